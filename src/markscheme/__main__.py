@@ -1,0 +1,3 @@
+from markscheme.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""From stored marks to findings."""

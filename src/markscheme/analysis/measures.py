@@ -1,0 +1,93 @@
+"""A marking as arrays: each metric's value for each item, and the cells that the items fall into."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from markscheme.analysis.attempts import Marking
+from markscheme.marking.formulas import drawing_scores
+from markscheme.schema.exam import Drawing, Item, Short, Written
+from markscheme.schema.marks import SCALES
+from markscheme.stats.intervals import Cells, Floats, Ints
+
+DRAWING = ("strict", "relaxed", "semantic", *SCALES)
+QUESTION = ("accuracy", "exact_match", "char_f1")
+NAN = float("nan")
+
+
+def _tags(item: Item) -> Iterator[tuple[str, str | None]]:
+    yield from (("subject", item.subject), ("difficulty", item.difficulty), ("image_type", item.image_type))
+    yield "format", item.format
+    for depth in range(1, len(item.taxonomy) + 1):
+        yield f"taxonomy_{depth}", "/".join(item.taxonomy[:depth])
+
+
+def _codes(labels: Sequence[object]) -> Ints:
+    seen: dict[object, int] = {}
+    return np.array([seen.setdefault(label, len(seen)) for label in labels], dtype=np.intp)
+
+
+def cluster_codes(items: Sequence[Item]) -> Ints:
+    return _codes([(item.group,) if item.group else item.id for item in items])
+
+
+class Layout:
+    """Cell 0 is the whole run."""
+
+    def __init__(self, items: Sequence[Item]) -> None:
+        self.items = items
+        members = [(index, ("", "")) for index in range(len(items))]
+        members += [(index, (by, value)) for index, item in enumerate(items) for by, value in _tags(item) if value]
+        self.names = list(dict.fromkeys(name for _, name in members))
+        indexes = np.array([index for index, _ in members], dtype=np.intp)
+        self.cells = Cells(indexes, _codes([name for _, name in members]), cluster_codes(items))
+        self.subjects = _codes([item.subject for item in items])
+        rates = [item.student_correct_rate if item.format != "drawing" else None for item in items]
+        self.student_rates = np.array([NAN if rate is None else rate for rate in rates])
+
+
+@dataclass(frozen=True)
+class Measure:
+    """By item, on a scale of 0 to 1, with NaN where the metric does not apply."""
+
+    mean: Floats
+    """Over the attempts that have a value, or NaN where none has."""
+    least: Floats
+    most: Floats
+
+
+def _applies(item: Item) -> list[bool]:
+    scheme = item.scheme
+    drawn = isinstance(scheme, Drawing)
+    has_text = isinstance(scheme, Short) or (isinstance(scheme, Written) and bool(scheme.model_answer))
+    return [drawn] * len(DRAWING) + [not drawn, not drawn and not isinstance(scheme, Written), has_text]
+
+
+def items_of(marking: Marking) -> tuple[list[Item], Ints]:
+    """The run's items, and the index among them of each attempt's."""
+    items = {sitting.item.id: sitting.item for sitting in marking.sittings}
+    return list(items.values()), _codes([sitting.item.id for sitting in marking.sittings])
+
+
+def measures(marking: Marking) -> dict[str, Measure]:
+    items, owner = items_of(marking)
+    rows: list[tuple[float | None, ...]] = []
+    for sitting, mark in zip(marking.sittings, marking.marks, strict=True):
+        scheme, answer = sitting.item.scheme, sitting.answer
+        if isinstance(scheme, Drawing) and mark and mark.points is not None and mark.scales:
+            semantic, strict, relaxed = drawing_scores(scheme.points, mark.points, mark.scales)
+            rows.append((strict, relaxed, semantic, *(scale / 2 for scale in mark.scales), None, None, None))
+        else:
+            rows.append((*[None] * len(DRAWING), mark.correct if mark else None, answer.exact, answer.char_f1))
+    table = np.array(rows, dtype=np.float64)
+    applies = np.array([_applies(item) for item in items])
+    tries = np.bincount(owner)
+    result = {}
+    for column, name in enumerate((*DRAWING, *QUESTION)):
+        if applies[:, 0 if name in DRAWING else len(DRAWING)].any():
+            known = np.bincount(owner, ~np.isnan(table[:, column]))
+            earned = np.where(applies[:, column], np.bincount(owner, np.nan_to_num(table[:, column])), NAN)
+            mean = earned / np.where(known > 0, known, NAN)
+            result[name] = Measure(mean, earned / tries, (earned + tries - known) / tries)
+    return result

@@ -1,0 +1,137 @@
+"""Scores with their intervals, coverage and warnings."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from markscheme.analysis.attempts import Marking, markings, status_of
+from markscheme.analysis.measures import NAN, Layout, Measure, items_of, measures
+from markscheme.errors import count
+from markscheme.schema.marks import OUTCOMES, SCALES, STATUSES
+from markscheme.schema.results import Cell, Metric, RunScore, Spend
+from markscheme.stats.intervals import Floats, Ints
+from markscheme.store.folder import Store
+
+_MACRO = ("accuracy", "strict", "relaxed")
+
+
+def _plain(values: Floats, scale: int) -> list[float | None]:
+    return [None if value != value else value for value in (values * scale).tolist()]
+
+
+def _metrics(layout: Layout, measure: Measure, scale: int = 1, macro: bool = False) -> list[Metric]:
+    """One for each cell."""
+
+    def weights(values: Floats) -> Floats | None:
+        sizes = np.bincount(layout.subjects, ~np.isnan(values))
+        return 1 / np.maximum(sizes, 1)[layout.subjects] if macro else None
+
+    found = layout.cells.estimate(measure.mean, weights(measure.mean))
+    least = layout.cells.means(measure.least, weights(measure.least))
+    most = layout.cells.means(measure.most, weights(measure.most))
+    open_ended = most > least
+    columns = (
+        found.value,
+        found.low,
+        found.high,
+        np.where(open_ended, least, NAN),
+        np.where(open_ended, most, NAN),
+    )
+    value, low, high, floor, ceiling = (_plain(np.round(column, 14), scale) for column in columns)
+    return list(map(Metric, value, low, high, found.n.tolist(), floor, ceiling))
+
+
+def _tallies(layout: Layout, owner: Ints, labels: Sequence[str | None], names: Sequence[str]) -> list[dict[str, int]]:
+    given = np.array(labels)
+    by_item = [np.bincount(owner, given == name).astype(np.float64) for name in names]
+    columns = [layout.cells.sums(counts[layout.cells.items]).astype(int).tolist() for counts in by_item]
+    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def _warnings(marking: Marking, whole: Cell) -> Iterator[str]:
+    info, counts, metrics = marking.run.info, whole.counts, whole.metrics
+    if info.exam.differs:
+        yield f"The copy of {info.exam.name} differs from the pinned release."
+    if cut := whole.outcomes["truncated"]:
+        mend = "Raise max_tokens where they were made." if info.answers_path else "Raise --model-option max_tokens."
+        yield f"{count(cut, 'reply')} cut off and worth 0. {mend}"
+    if counts["pending"]:
+        mend = f"Finish with --judge {marking.judge.info.agent.spec}." if marking.judge else "Add --judge to mark them."
+        yield f"{count(counts['pending'], 'attempt')} pending, and left out of the score. {mend}"
+    for status in ("failed", "missing"):
+        if counts[status]:
+            yield f"{count(counts[status], 'attempt')} {status}, and left out of the score."
+    if "student_accuracy" in metrics and (known := metrics["student_accuracy"].n) < metrics["accuracy"].n:
+        yield f"Only {known} of the {metrics['accuracy'].n} scored items have student figures."
+
+
+def _usage(store: Store, marking: Marking) -> dict[str, Spend]:
+    usage = {}
+    for role, marker in [("candidate", None), *([("judge", marking.judge.id)] if marking.judge else [])]:
+        usage[role] = Spend(*store.spend(marking.run, marker))
+    return usage
+
+
+def score_marking(store: Store, marking: Marking, layout: Layout) -> RunScore:
+    _, owner = items_of(marking)
+    found = measures(marking)
+    columns = {name: _metrics(layout, measure, 2 if name in SCALES else 1) for name, measure in found.items()}
+    has_students = not np.isnan(layout.student_rates).all()
+    if has_students:
+        rates = np.where(np.isnan(found["accuracy"].mean), NAN, layout.student_rates)
+        columns["student_accuracy"] = _metrics(layout, Measure(rates, rates, rates))
+    statuses = list(map(status_of, marking.sittings, marking.marks))
+    cells = list(
+        map(
+            Cell,
+            _tallies(layout, owner, statuses, STATUSES),
+            _tallies(layout, owner, [sitting.answer.outcome or "" for sitting in marking.sittings], OUTCOMES),
+            (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)),
+        )
+    )
+    whole = cells[0]
+    for name in _MACRO:
+        if name in found:
+            whole.metrics[f"{name}_macro"] = _metrics(layout, found[name], macro=True)[0]
+    by: dict[str, dict[str, Cell]] = {"subject": {}}
+    for (field, value), cell in zip(layout.names[1:], cells[1:], strict=True):
+        by.setdefault(field, {})[value] = cell
+
+    info, judge = marking.run.info, marking.judge
+    students = info.exam.students
+    return RunScore(
+        name=marking.run.name,
+        exam=info.exam.name,
+        edition=info.exam.edition,
+        differs=info.exam.differs,
+        subset=info.subset,
+        images=info.images,
+        candidate=info.candidate.spec,
+        candidate_options=info.candidate.options,
+        judge=judge.name if judge else None,
+        judge_options=judge.info.agent.options if judge else {},
+        judge_mode=judge.info.mode if judge else None,
+        judge_prompt=judge.info.prompt if judge else None,
+        students=students.label if has_students else None,
+        items=len(layout.items),
+        exam_items=info.exam.size,
+        complete=whole.counts["marked"] == len(statuses),
+        counts=whole.counts,
+        outcomes=whole.outcomes,
+        metrics=whole.metrics,
+        by=by,
+        usage=_usage(store, marking),
+        warnings=list(_warnings(marking, whole)),
+    )
+
+
+def score_runs(store: Store, names: Sequence[str] = (), judges: Sequence[str] = ()) -> list[RunScore]:
+    scores = []
+    layout = None
+    for marking in markings(store, names, judges):
+        items, _ = items_of(marking)
+        # Runs of one exam share their items, and so their layout.
+        if layout is None or layout.items != items:
+            layout = Layout(items)
+        scores.append(score_marking(store, marking, layout))
+    return scores

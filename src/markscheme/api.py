@@ -1,0 +1,165 @@
+"""Each command as a function. `markscheme` itself exports these.
+
+Heavy modules are imported where they are used, so that each command loads only what it needs.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from markscheme.errors import InputError
+
+if TYPE_CHECKING:
+    from markscheme.exams.catalog import Listing
+    from markscheme.exams.check import Check
+    from markscheme.runner.work import Job
+    from markscheme.schema.results import Attempt, Scores
+
+AnyPath = str | os.PathLike[str]
+Names = str | Sequence[str]
+
+RESULTS = "results"
+CONCURRENCY = 8
+DEMO_MODEL = "hf/HuggingFaceTB/SmolVLM-256M-Instruct"
+
+
+def _names(given: Names) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
+
+
+def _path(given: AnyPath) -> Path:
+    return Path(given).expanduser()
+
+
+def _exam_name(exam: AnyPath) -> str | Path:
+    return exam if isinstance(exam, str) else Path(exam)
+
+
+def list_exams() -> list[Listing]:
+    """The exams that are known by name."""
+    from markscheme.exams.catalog import listings
+
+    return listings()
+
+
+def check(exam: AnyPath, *, data: AnyPath | None = None, as_released: bool = False) -> Check:
+    """An exam's items, defects and corrections."""
+    from markscheme.exams.catalog import open_exam
+    from markscheme.exams.check import check_exam
+
+    return check_exam(open_exam(_exam_name(exam), _path(data) if data else None, as_released))
+
+
+def run(
+    exam: AnyPath,
+    *,
+    model: Names = (),
+    answers: AnyPath | None = None,
+    judge: Names = (),
+    out: AnyPath = RESULTS,
+    name: str | None = None,
+    data: AnyPath | None = None,
+    subset: str | None = None,
+    only: Mapping[str, Names] | None = None,
+    limit: int | None = None,
+    repeats: int | None = None,
+    images: bool = True,
+    as_released: bool = False,
+    model_options: Mapping[str, Any] | None = None,
+    judge_options: Mapping[str, Any] | None = None,
+    concurrency: int = CONCURRENCY,
+    timeout: float | None = None,
+    progress: bool = True,
+) -> Scores:
+    """Sits and marks an exam. The same call again makes only the model calls that are still needed."""
+    from markscheme.exams.catalog import load_exam, select
+    from markscheme.runner.commands import Calling, Entry, sit_and_mark
+
+    if limit is not None and limit < 1:
+        raise InputError("--limit must be at least 1.")
+    calling = Calling(_names(judge), judge_options or {}, concurrency, timeout, progress)
+    entry = Entry(
+        _names(model), model_options or {}, _path(answers) if answers else None, subset, repeats, images, name
+    )
+    loaded = load_exam(_exam_name(exam), _path(data) if data else None, as_released)
+    items = select(loaded, subset, {field: _names(values) for field, values in (only or {}).items()}, limit)
+    return _scores_of(_path(out), *sit_and_mark(loaded, items, entry, calling, _path(out)))
+
+
+def mark(
+    folder: AnyPath = RESULTS,
+    *,
+    judge: Names,
+    run: Names = (),
+    judge_options: Mapping[str, Any] | None = None,
+    concurrency: int = CONCURRENCY,
+    timeout: float | None = None,
+    progress: bool = True,
+) -> Scores:
+    """Marks stored answers with a further judge. Earlier judges' marks stay."""
+    from markscheme.runner.commands import Calling, mark_stored
+
+    calling = Calling(_names(judge), judge_options or {}, concurrency, timeout, progress)
+    return _scores_of(_path(folder), *mark_stored(_path(folder), _names(run), calling))
+
+
+def _scores_of(folder: Path, jobs: Sequence[Job], stopped: str | None) -> Scores:
+    from markscheme.analysis.scores import score_runs
+    from markscheme.schema.results import Scores
+    from markscheme.store.folder import Store
+
+    with Store(folder) as store:
+        runs = [s for job in jobs for s in score_runs(store, [job.run.name], [m.name for _, m in job.judges])]
+    return Scores(runs, stopped)
+
+
+def score(folder: AnyPath = RESULTS, *, run: Names = (), marker: Names = ()) -> Scores:
+    """Scores from the stored marks, one for each run and judge. Calls no model."""
+    from markscheme.analysis.scores import score_runs
+    from markscheme.schema.results import Scores
+    from markscheme.store.folder import Store
+
+    with Store(_path(folder)) as store:
+        return Scores(score_runs(store, _names(run), _names(marker)))
+
+
+def export(
+    folder: AnyPath = RESULTS,
+    *,
+    format: str = "jsonl",
+    to: AnyPath | None = None,
+    run: Names = (),
+    marker: Names = (),
+) -> list[Attempt]:
+    """Every attempt under every marker. They are also written to `to`, if given; `-` is standard output."""
+    from markscheme.analysis.attempts import attempts
+    from markscheme.report.export import replacing, write_csv, write_jsonl
+    from markscheme.store.folder import Store
+
+    writers = {"jsonl": write_jsonl, "csv": write_csv}
+    if format not in writers:
+        raise InputError(f"--format must be one of {', '.join(writers)}, not '{format}'.")
+    with Store(_path(folder)) as store:
+        found = list(attempts(store, _names(run), _names(marker)))
+    if to == "-":
+        writers[format](found, sys.stdout)
+    elif to is not None:
+        # Without the byte-order mark, Excel garbles Japanese.
+        with replacing(_path(to), "utf-8-sig" if format == "csv" else "utf-8") as file:
+            writers[format](found, file)
+    return found
+
+
+def demo(out: AnyPath = "demo-results", *, progress: bool = True) -> Scores:
+    """A very small model sits the sample questions and judges the sample drawings, on this machine."""
+    from markscheme.exams.catalog import SAMPLE_DRAWINGS
+    from markscheme.schema.results import Scores
+
+    shared: dict[str, Any] = {"judge": DEMO_MODEL, "out": out, "progress": progress}
+    sat = run("sample-questions", model=DEMO_MODEL, model_options={"max_tokens": 96}, **shared)
+    drawn = run("sample-drawings", answers=SAMPLE_DRAWINGS, **shared)
+    return Scores(sat.runs + drawn.runs, sat.stopped or drawn.stopped)

@@ -1,0 +1,1 @@
+"""Making model calls: reuse, retries, pacing and money."""

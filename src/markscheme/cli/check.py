@@ -1,0 +1,30 @@
+import typer
+
+from markscheme import api
+from markscheme.cli import shared
+from markscheme.errors import log
+
+
+def command(
+    exam: shared.ExamName,
+    data: shared.Data = None,
+    as_released: shared.AsReleased = False,
+    as_json: shared.AsJson = False,
+) -> None:
+    """Validate an exam, and list its items, defects and corrections.
+
+    \b
+    Example:
+      markscheme check my-exam.csv
+    """
+    from markscheme.report.terminal import show_check
+
+    found = api.check(exam, data=data, as_released=as_released)
+    if as_json:
+        print(found.model_dump_json(indent=2))
+    else:
+        show_check(found)
+    if not found.usable:
+        first = next(problem for problem in found.problems if problem.blocking)
+        log.error(f"The exam cannot be sat as it is. {first.message}")
+        raise typer.Exit(2)

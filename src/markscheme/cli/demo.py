@@ -1,0 +1,30 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from markscheme import api
+from markscheme.cli import shared
+from markscheme.errors import log
+
+_CAVEAT = """\
+These scores show the tool at work, and say little about the answers. SmolVLM-256M is a very weak judge: it
+passes many scoring points on a blank page. Use a strong judge for any number that you mean to publish.
+The student figures are made up."""
+
+
+def command(
+    out: Annotated[Path, Option(metavar="DIR", help="The results folder.")] = Path("demo-results"),
+) -> None:
+    """Sit and mark the sample exams with a very small model, on this machine.
+
+    \b
+    Example:
+      markscheme demo
+    """
+    log.info("SmolVLM-256M sits the sample questions, then judges the sample drawings. It is a 0.5 GB download, once.")
+    scores = api.demo(out)
+    try:
+        shared.finish(scores, as_json=False)
+    finally:
+        print(f"{_CAVEAT}\nEach reply and mark: markscheme export {out} --format csv")

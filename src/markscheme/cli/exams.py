@@ -1,0 +1,20 @@
+import json
+
+from markscheme import api
+from markscheme.cli import shared
+
+
+def command(as_json: shared.AsJson = False) -> None:
+    """List the exams that are known by name.
+
+    \b
+    Example:
+      markscheme exams
+    """
+    from markscheme.report.terminal import show_exams
+
+    listings = api.list_exams()
+    if as_json:
+        print(json.dumps({"exams": [listing.model_dump() for listing in listings]}, indent=2))
+    else:
+        show_exams(listings)

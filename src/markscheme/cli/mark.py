@@ -1,0 +1,30 @@
+from pathlib import Path
+
+from markscheme import api
+from markscheme.cli import shared
+
+
+def command(
+    folder: shared.Folder = Path(api.RESULTS),
+    judge: shared.Judges = None,
+    run: shared.Runs = None,
+    judge_option: shared.JudgeOptions = None,
+    concurrency: shared.Concurrency = api.CONCURRENCY,
+    timeout: shared.Timeout = None,
+    as_json: shared.AsJson = False,
+) -> None:
+    """Mark stored answers with a further judge.
+
+    \b
+    Example:
+      markscheme mark results --judge openai/JUDGE
+    """
+    scores = api.mark(
+        folder,
+        judge=judge or (),
+        run=run or (),
+        judge_options=shared.options(judge_option, "--judge-option"),
+        concurrency=concurrency,
+        timeout=timeout,
+    )
+    shared.finish(scores, as_json)

@@ -1,0 +1,69 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from markscheme import api
+from markscheme.cli import shared
+
+
+def command(
+    exam: shared.ExamName,
+    model: Annotated[
+        list[str] | None, Option(metavar="SPEC", help="A candidate, as provider/name. Repeatable.")
+    ] = None,
+    answers: Annotated[
+        Path | None,
+        Option(metavar="PATH", help="A JSONL or CSV file of id and reply, or a folder of <id>.png drawings."),
+    ] = None,
+    judge: shared.Judges = None,
+    out: Annotated[Path, Option(metavar="DIR", help="The results folder.")] = Path(api.RESULTS),
+    name: Annotated[str | None, Option("--name", metavar="NAME", help="The run's name.")] = None,
+    data: shared.Data = None,
+    subset: Annotated[str | None, Option(metavar="NAME", help="A named subset, such as mini.")] = None,
+    only: Annotated[
+        list[str] | None,
+        Option(metavar="FIELD=VALUE", help="Only items with this id, subject, format, ... Repeatable."),
+    ] = None,
+    limit: Annotated[int | None, Option(metavar="N", help="Only the first N items.")] = None,
+    repeats: Annotated[int | None, Option(metavar="N", help="Independent attempts at each item.")] = None,
+    no_images: Annotated[bool, Option("--no-images", help="Hide the figures from the candidate.")] = False,
+    as_released: shared.AsReleased = False,
+    model_option: Annotated[
+        list[str] | None,
+        Option(metavar="K=V", help="base_url, max_tokens, temperature and so on. Repeatable."),
+    ] = None,
+    judge_option: shared.JudgeOptions = None,
+    concurrency: shared.Concurrency = api.CONCURRENCY,
+    timeout: shared.Timeout = None,
+    as_json: shared.AsJson = False,
+) -> None:
+    """Sit and mark an exam. The same command again resumes.
+
+    \b
+    Example:
+      markscheme run gakucho --model openai/MODEL --judge openai/JUDGE
+    """
+    filters: dict[str, list[str]] = {}
+    for field, value in shared.pairs(only, "--only"):
+        filters.setdefault(field, []).append(value)
+    scores = api.run(
+        exam,
+        model=model or (),
+        answers=answers,
+        judge=judge or (),
+        out=out,
+        name=name,
+        data=data,
+        subset=subset,
+        only=filters,
+        limit=limit,
+        repeats=repeats,
+        images=not no_images,
+        as_released=as_released,
+        model_options=shared.options(model_option, "--model-option"),
+        judge_options=shared.options(judge_option, "--judge-option"),
+        concurrency=concurrency,
+        timeout=timeout,
+    )
+    shared.finish(scores, as_json)

@@ -1,0 +1,78 @@
+"""Options and endings that several commands have."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from markscheme.errors import InputError, log
+
+if TYPE_CHECKING:
+    from markscheme.schema.results import Scores
+
+ExamName = Annotated[str, Argument(metavar="EXAM", help="gakucho, genexam, a sample's name, or the path of your own.")]
+Folder = Annotated[Path, Argument(metavar="[DIR]", help="A results folder.")]
+Data = Annotated[Path | None, Option(metavar="PATH", help="A local copy of the release, in place of a download.")]
+AsReleased = Annotated[bool, Option("--as-released", help="Use the release untouched, with its defects.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON in place of tables.")]
+Runs = Annotated[list[str] | None, Option("--run", metavar="NAME", help="Only this run. Repeatable.")]
+Markers = Annotated[list[str] | None, Option("--marker", metavar="NAME", help="Only this judge's marks. Repeatable.")]
+Judges = Annotated[
+    list[str] | None,
+    Option("--judge", metavar="SPEC", help="A model that marks written answers and drawings. Repeatable."),
+]
+JudgeOptions = Annotated[
+    list[str] | None,
+    Option("--judge-option", metavar="K=V", help="base_url, max_tokens, mode and so on. Repeatable."),
+]
+Concurrency = Annotated[int, Option(metavar="N", help="The most calls in flight to one endpoint.")]
+Timeout = Annotated[float | None, Option(metavar="SECONDS", help="For each call.  [default: 240, or none in process]")]
+
+_ALWAYS_TEXT = ("api_key", "api_key_env", "base_url", "revision")
+
+
+def pairs(given: Sequence[str] | None, flag: str) -> list[tuple[str, str]]:
+    split = [pair.partition("=") for pair in given or ()]
+    # The value is not echoed, since it may be a key.
+    if not all(name.strip() and equals for name, equals, _ in split):
+        raise InputError(f"{flag} takes NAME=VALUE, with no space round the sign.")
+    return [(name.strip(), value) for name, _, value in split]
+
+
+def options(given: Sequence[str] | None, flag: str) -> dict[str, Any]:
+    """Values that are JSON (numbers, true, lists, objects) are taken as such, and the rest as text."""
+    found: dict[str, Any] = {}
+    for name, text in pairs(given, flag):
+        try:
+            literal = text.lower() if text in ("True", "False") else text
+            found[name] = text if name in _ALWAYS_TEXT else json.loads(literal)
+        except (ValueError, RecursionError):
+            found[name] = text
+    return found
+
+
+def show(scores: Scores, as_json: bool, by: Sequence[str] = ()) -> None:
+    if as_json:
+        from markscheme.schema.results import json_fields
+
+        # Indenting is slow, so a large folder's JSON is left on one line.
+        indent = 2 if len(scores.runs) < 5 else None
+        print(json.dumps({"runs": scores.runs}, default=json_fields, ensure_ascii=False, indent=indent))
+    else:
+        from markscheme.report.terminal import show_scores
+
+        show_scores(scores.runs, by)
+    for run in scores.runs:
+        for warning in run.warnings:
+            log.warning(f"{run.name}: {warning}")
+
+
+def finish(scores: Scores, as_json: bool) -> None:
+    show(scores, as_json)
+    if not scores.finished:
+        raise typer.Exit(3)

@@ -1,0 +1,1 @@
+"""Exam formats and the two releases."""

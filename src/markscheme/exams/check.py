@@ -1,0 +1,129 @@
+"""What an exam holds, and the defects that general rules find in it."""
+
+from collections.abc import Iterator
+from statistics import fmean
+
+from markscheme import images
+from markscheme.exams.assemble import shares_total
+from markscheme.schema.base import Frozen
+from markscheme.schema.exam import (
+    Choice,
+    Correction,
+    Drawing,
+    Exam,
+    Format,
+    Item,
+    Problem,
+    Short,
+    Slots,
+    Students,
+)
+
+Key = str | list[str] | dict[str, str] | None
+
+
+class CheckedItem(Frozen):
+    id: str
+    format: Format
+    subject: str | None
+    key: Key
+    images: list[str]
+    student_correct_rate: float | None
+    shares_unreliable: bool
+
+
+class Check(Frozen):
+    exam: str
+    title: str
+    edition: str
+    differs: bool
+    judge_prompt: str | None
+    students: Students
+    student_means: dict[str, float]
+    items: list[CheckedItem]
+    problems: list[Problem]
+    corrections: list[Correction]
+
+    @property
+    def usable(self) -> bool:
+        return not any(problem.blocking for problem in self.problems)
+
+
+def key_of(item: Item) -> Key:
+    scheme = item.scheme
+    if isinstance(scheme, Drawing):
+        return None
+    if isinstance(scheme, Short):
+        return scheme.key
+    if isinstance(scheme, Slots):
+        named = {slot.name: label for slot, label in zip(scheme.slots, scheme.key, strict=True)}
+        return list(scheme.key) if scheme.pick_any else named
+    if scheme.key:
+        return scheme.key[0] if len(scheme.key) == 1 else list(scheme.key)
+    return None if isinstance(scheme, Choice) else scheme.model_answer or None
+
+
+def _defects(item: Item) -> Iterator[tuple[str, str]]:
+    if (total := shares_total(item.types)) is not None:
+        yield (
+            "distribution_sum",
+            f"The students' shares add up to {total:g}%, so those of wrong answers are unreliable.",
+        )
+    credited = [kind.share for kind in item.types if kind.correct and kind.share is not None]
+    if credited and abs(sum(credited) - (item.student_correct_rate or 0)) > 0.01:
+        yield (
+            "rate_against_types",
+            f"The correct answers' shares add up to {sum(credited):.1%}, which is not percent_correct.",
+        )
+    if isinstance(item.scheme, Choice):
+        for kind in item.types:
+            for label in kind.answers:
+                if kind.correct != (label in item.scheme.key):
+                    yield (
+                        "key_against_types",
+                        f"The key and answer type {kind.id} disagree on whether {label} is right.",
+                    )
+    if isinstance(item.scheme, Drawing) and item.scheme.reference is None:
+        yield "no_reference", "It has no reference image, so a judge sees the drawing alone."
+
+
+def check_exam(exam: Exam) -> Check:
+    problems = list(exam.problems)
+    seen = set()
+    for item in exam.items:
+        problems += [Problem(id=item.id, kind=kind, message=message) for kind, message in _defects(item)]
+        for figure in item.all_figures:
+            if figure.image and figure.image not in seen:
+                seen.add(figure.image)
+                try:
+                    images.verify(images.read_file(exam.root / figure.path))
+                except images.BadImage as error:
+                    message = f"{exam.root / figure.path} {error}. Replace it."
+                    problems.append(Problem(id=item.id, kind="image_unreadable", message=message, blocking=True))
+    rates: dict[str, list[float]] = {}
+    for item in exam.items:
+        if item.student_correct_rate is not None:
+            rates.setdefault(item.subject or "all", []).append(item.student_correct_rate)
+    return Check(
+        exam=exam.info.name,
+        title=exam.info.title,
+        edition=exam.info.edition,
+        differs=exam.info.differs,
+        judge_prompt=exam.info.judge_prompt_name if any(item.format == "drawing" for item in exam.items) else None,
+        students=exam.info.students,
+        student_means={subject: fmean(found) for subject, found in rates.items()},
+        items=[
+            CheckedItem(
+                id=item.id,
+                format=item.format,
+                subject=item.subject,
+                key=key_of(item),
+                images=[figure.path for figure in item.all_figures],
+                student_correct_rate=item.student_correct_rate,
+                shares_unreliable=item.shares_unreliable,
+            )
+            for item in exam.items
+        ],
+        problems=problems,
+        corrections=list(exam.corrections),
+    )

@@ -1,0 +1,164 @@
+"""The one place that decodes and prepares pictures."""
+
+import hashlib
+import io
+import warnings
+from pathlib import Path
+
+from PIL import Image, ImageOps
+
+from markscheme import limits
+from markscheme.schema.calls import Blob, Picture
+
+JUDGE_SIDE = 768
+EXTENSIONS = frozenset({".png", ".jpg", ".jpeg", ".jfif", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif"})
+
+_FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
+_ORIENTATION = 0x0112
+
+
+class BadImage(Exception):
+    """The message completes a sentence about the file."""
+
+
+def _kind(data: bytes) -> str:
+    for magic, kind in ((b"\x89PNG", "png"), (b"\xff\xd8", "jpeg"), (b"GIF8", "gif")):
+        if data.startswith(magic):
+            return kind
+    return "webp" if data[8:12] == b"WEBP" else "img"
+
+
+def content_name(data: bytes) -> str:
+    return f"{hashlib.sha256(data).hexdigest()}.{_kind(data)}"
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        if not path.is_file():
+            raise BadImage("does not exist")
+        if path.stat().st_size > limits.IMAGE_BYTES:
+            raise BadImage(f"is over the limit of {limits.IMAGE_BYTES // limits.MEGABYTE} MB")
+        return path.read_bytes()
+    except OSError as error:
+        raise BadImage(f"cannot be read ({error.strerror})") from None
+
+
+def _open(data: bytes) -> Image.Image:
+    """Reads only the header."""
+    too_large = BadImage(f"has more than the limit of {limits.IMAGE_PIXELS:,} pixels")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            image = Image.open(io.BytesIO(data), formats=_FORMATS)
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except Exception:  # each of Pillow's decoders has its own errors
+        raise BadImage("is not a PNG, JPEG, WebP or other common image") from None
+    if image.width * image.height > limits.IMAGE_PIXELS:
+        raise too_large
+    return image
+
+
+def _load(data: bytes) -> Image.Image:
+    image = _open(data)
+    try:
+        image.load()
+    except Exception as error:
+        raise BadImage(f"is damaged or cut off ({error})") from None
+    return image
+
+
+def verify(data: bytes) -> None:
+    """Raises BadImage unless the picture is whole. A PNG's checksums tell that without decoding it."""
+    if _kind(data) == "png":
+        image = _open(data)
+        try:
+            image.verify()
+            return
+        except Exception:  # a stricter test than decoding, which has the last word
+            pass
+    _load(data)
+
+
+def size(data: bytes) -> tuple[int, int]:
+    return _open(data).size
+
+
+def view(data: bytes) -> Image.Image:
+    """The picture as a person sees it: upright, in RGB, with white behind what is transparent."""
+    image = _load(data)
+    with warnings.catch_warnings(action="ignore"):
+        ImageOps.exif_transpose(image, in_place=True)
+    if image.mode.startswith("I") or image.mode == "F":
+        image = _eight_bit(image)
+    if image.mode == "CMYK" and image.info.get("icc_profile"):
+        image = _through_profile(image)
+    if image.has_transparency_data:
+        image = image.convert("RGBA")
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)
+    image = image if image.mode == "RGB" else image.convert("RGB")
+    image.info.clear()
+    return image
+
+
+def _eight_bit(image: Image.Image) -> Image.Image:
+    """Pillow's own conversion clips at 255, which turns a 16-bit picture white."""
+    import numpy as np
+
+    values = np.asarray(image)
+    top = 65535 if image.mode != "F" or values.max() > 255 else 255 if values.max() > 1 else 1
+    grey = np.rint(values.astype(np.float32) * (255 / top)).clip(0, 255).astype(np.uint8)
+    if "transparency" in image.info:
+        grey[values == image.info["transparency"]] = 255
+    return Image.fromarray(grey)
+
+
+def _through_profile(image: Image.Image) -> Image.Image:
+    from PIL import ImageCms
+
+    try:
+        profile = ImageCms.ImageCmsProfile(io.BytesIO(image.info["icc_profile"]))
+        return ImageCms.profileToProfile(image, profile, ImageCms.createProfile("sRGB"), outputMode="RGB") or image
+    except (OSError, ImageCms.PyCMSError):
+        return image
+
+
+def encode(image: Image.Image, kind: str = "png", **settings: int) -> Blob:
+    out = io.BytesIO()
+    image.save(out, kind.upper(), **settings)
+    return Blob(f"image/{kind}", out.getvalue())
+
+
+def _fitted(width: int, height: int, side: int) -> tuple[int, int]:
+    longest = max(width, height, side)
+    return max(1, width * side // longest), max(1, height * side // longest)
+
+
+def _shrunk(image: Image.Image, side: int) -> Image.Image:
+    target = _fitted(image.width, image.height, side)
+    return image if target == image.size else image.resize(target, Image.Resampling.LANCZOS)
+
+
+def _is_plain(image: Image.Image) -> bool:
+    """Whether every decoder shows these bytes alike."""
+    return (
+        image.format in ("PNG", "JPEG")
+        and image.mode in ("RGB", "L")
+        and not image.has_transparency_data
+        and image.getexif().get(_ORIENTATION, 1) == 1
+    )
+
+
+def prepare(data: bytes, picture: Picture) -> Blob:
+    """The bytes that a model is sent."""
+    if picture.recipe == "judge-raw":
+        image = _load(data)
+        # Modes that JPEG cannot hold lose their alpha channel; the rest go as they are.
+        if image.mode not in ("RGB", "L", "1", "CMYK"):
+            image = image.convert("RGB")
+        return encode(_shrunk(image, JUDGE_SIDE), "jpeg")
+    if picture.recipe == "figure" and not picture.rotate and _is_plain(_load(data)):
+        return Blob(f"image/{_kind(data)}", data)
+    image = view(data)
+    if picture.rotate:
+        image = image.rotate(picture.rotate, expand=True)
+    return encode(image) if picture.recipe == "figure" else encode(_shrunk(image, JUDGE_SIDE), "jpeg")

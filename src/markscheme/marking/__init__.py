@@ -1,0 +1,1 @@
+"""Pure marking: read an answer, build a judge's request, parse its verdict."""

@@ -1,0 +1,274 @@
+"""Reading a mathematical answer out of a reply, and comparing it with a listed form."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+from itertools import permutations
+
+from markscheme.marking import phrases
+from markscheme.marking.claims import Claim, Passage, Stance, pick
+from markscheme.marking.labels import joining
+from markscheme.notation import values
+from markscheme.notation.plain import plain
+from markscheme.notation.values import DECIMAL, MORE, NAME, NUMBER, SIMPLE, Side
+from markscheme.schema.exam import WILDCARD, Short
+
+_ATOM = rf"\(?[-±]?(?:√?{DECIMAL}(?:[a-wyzπ](?![a-z])|x(?![a-z]| ?\d)|√\d{{1,9}})?|(?<![A-Za-z])[a-z](?![A-Za-z]))\)?(?:\^-?\d{{1,3}})?"
+_OPERATOR = r"(?: ?(?:[-+×*·・/÷xX]|times|かける) ?|\s?= ?|(?=\())"
+_EXPRESSION = re.compile(rf"(?<![A-Za-z\d.]){_ATOM}(?:{_OPERATOR}{_ATOM}){{0,60}}")
+_GOES_ON = r"(?![\d^]|\.\d| ?[-+×*·/÷=] ?[\d(a-z√]|[a-zπ√(](?![a-z]))"
+_UNIT = (
+    r" ?(?:[%°][CF]?|(?:square |cubic |degrees )?(?!(?:is|are|or|and|because|since|as|so|not|but|if|in|to|for|of|which|was|with|then)\b)"
+    r"[A-Za-zΩμ]{1,14}(?:/[A-Za-z]{1,4})?(?:\^?[23])?|[ァ-ー一-鿿]{1,6}(?<!又)(?<!以外))"
+)
+_AMOUNT = re.compile(rf"(?<![A-Za-z\d.^√±]){NUMBER}(?![\d^]|\.\d)(?P<unit>{_UNIT})?(?P<more>[π√]|:\d)?")
+_WORKING_BEFORE = re.compile(r"(?:[\w.()√^ ]{1,12}[-+×*·/÷] ?){1,9}[\w.()√^]{1,12} ?= ?$|(?<![A-Za-z])[A-Za-z] ?= ?$")
+_LOOSE = rf"{SIMPLE}[a-z]?"
+_TUPLE = re.compile(
+    rf"(?:\(? ?(?P<names>{NAME}(?: ?[,、] ?{NAME}){{1,9}}) ?\)? ?= ?|(?<![A-Za-z])点?[A-Z] ?[=:]? ?(?=\())?"
+    rf"(?:[(\[] ?(?P<inner>{_LOOSE}(?: ?[,、;] ?{_LOOSE}){{1,9}}) ?[)\]]"
+    rf"|(?<![\d.=(,])(?<![=,] )(?P<open>{SIMPLE}(?:[,、] ?{SIMPLE}){{1,9}}){_GOES_ON})"
+)
+_NUMBER_WORDS = [
+    "zero",
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+]
+_SCALES = re.compile("hundred|thousand|million|billion|dozen|[百千万億兆割]|以[上下]|未満|^[xπ]$")
+
+
+def _joined(passage: Passage, claims: list[Claim], lists: bool = False) -> list[Claim]:
+    """'3 or 4' is one claim with two values. With `lists`, so is '3, 4'."""
+    merged: list[Claim] = []
+    for claim in claims:
+        how = joining(passage, merged[-1].end, claim.start) if merged else None
+        gap = passage.text[merged[-1].end : claim.start] if how else ""
+        if how and "から" not in gap and (how == "either" or (lists and gap.strip())):
+            both = tuple(dict.fromkeys(merged[-1].values[:4] + claim.values))
+            merged[-1] = replace(merged[-1], end=claim.end, values=both, weak=claim.weak and merged[-1].weak)
+        else:
+            merged.append(claim)
+    return merged
+
+
+def _settle(passage: Passage, claims: list[Claim], lists: bool = False) -> tuple[str, ...]:
+    weighed = passage.weigh(_joined(passage, claims, lists))
+    # A lone number on a line of working does not outrank a result of the kind that was asked for.
+    if any(not claim.weak for claim in weighed):
+        weighed = [claim for claim in weighed if not claim.weak or claim.stance == Stance.STATED]
+    chosen = pick(passage, weighed, working=True)
+    return chosen.values if chosen else ()
+
+
+def _numbers(passage: Passage, question: str) -> Iterator[Claim]:
+    given = set(re.findall(DECIMAL, question))
+    for match in _AMOUNT.finditer(passage.text):
+        before = passage.before(match.start())[-60:]
+        if re.match(r" ?[-+×*·/÷=] ?[\d(a-z√]", passage.after(match.end())) and "\n" not in match[0]:
+            continue
+        if re.search(r"[\d)] ?[-+×*·/÷] ?\(?$", before) or (match[0][0] in "-+" and re.search(r"[\d)] ?$", before)):
+            continue
+        working = _WORKING_BEFORE.search(before)
+        start = match.start() - (len(working[0].lstrip()) if working else 0)
+        if working and (words := re.match(r"(?:[A-Za-z]{2,} )+", working[0].lstrip())):
+            start += words.end()
+        start -= before.endswith(("€", "£", "¥"))
+        bound = re.search(r"(?:[<>≤≥]|(?:more|less|fewer|greater) than|at (?:least|most)) ?$", before)
+        value = f"{bound[0]}{match[0]}" if bound else match[0]
+        echoed = not working and match[0].removesuffix(match["unit"] or "") in given
+        yield Claim(
+            start,
+            match.end(),
+            (value,),
+            weak=echoed and not phrases.AFTER_ENDS_SENTENCE.match(passage.after(match.end())),
+        )
+
+
+def _read_number(passage: Passage, scheme: Short, question: str) -> tuple[str, ...]:
+    claims = list(_numbers(passage, question))
+    if not claims:
+        for word in re.finditer(rf"(?<![\w-])({'|'.join(_NUMBER_WORDS)})(?=[.!]?$)", passage.text, re.I):
+            claims.append(Claim(*word.span(), (str(_NUMBER_WORDS.index(word[0].lower())),), weak=True))
+    return _settle(passage, claims, lists=True)
+
+
+def _tuples(passage: Passage) -> Iterator[tuple[Claim, list[str]]]:
+    for match in _TUPLE.finditer(passage.text):
+        members = [member.strip() for member in re.split("[,、;]", match["inner"] or match["open"])]
+        names = re.findall(NAME, match["names"] or "")
+        yield Claim(*match.span(), tuple(members), weak=bool(match["open"]) and not names), names
+
+
+def _read_values(passage: Passage, scheme: Short, question: str) -> tuple[str, ...]:
+    """Each unknown is read by itself, since working often finds them paragraphs apart."""
+    names = list(values.values(plain(scheme.key)) or ())
+    if scheme.kind == "tuple":
+        names = ["x", "y", "z"][: len(names)]
+    found: list[tuple[Claim, dict[str, str]]] = []
+    for claim, given in _tuples(passage):
+        order = given or names
+        if len(order) == len(claim.values) and sorted(order) == sorted(names):
+            found.append((claim, dict(zip(order, claim.values, strict=True))))
+    named = re.compile(
+        rf"(?<![A-Za-z\d)/^])(?<![-+×*/] )(?<![\w)][-+×*])\(?(?P<name>{'|'.join(names)})(?:の値|座標|-coordinate)? ?(?:=|:|は| is )\)? ?"
+        rf"(?:[-+×*·/÷()\d. a-z]{{1,40}}= ?){{0,4}}?(?P<value>±?{SIMPLE}){_GOES_ON}",
+        re.I if len({name.lower() for name in names}) == len(names) else 0,
+    )
+    for match in named.finditer(passage.text):
+        bulleted = passage.starts_line(match.start())
+        if bulleted or not re.search(r"[-+×*/=] ?$", passage.before(match.start())):
+            name = next(name for name in names if name.lower() == match["name"].lower() or name == match["name"])
+            found.append((Claim(*match.span(), ()), {name: match["value"]}))
+    for match in named.finditer(passage.text):
+        if (
+            other := re.match(rf" ?,? ?{phrases.EITHER} ?({SIMPLE})", passage.after(match.end()))
+        ) and "から" not in other[0]:
+            end = match.end() + other.end()
+            found.append((Claim(match.end() + other.start(1), end, ()), {match["name"]: other[1]}))
+    found.sort(key=lambda pair: pair[0].start)
+
+    runs: list[tuple[Claim, dict[str, tuple[str, ...]]]] = []
+    for claim, assigned in found:
+        if runs and claim.start < runs[-1][0].end:
+            continue
+        how = joining(passage, runs[-1][0].end, claim.start) if runs else None
+        gap = passage.text[runs[-1][0].end : claim.start] if runs else ""
+        fresh = bool(runs) and not set(assigned) & set(runs[-1][1])
+        if (how == "either" and "から" not in gap) or (fresh and (how or re.fullmatch(r"[,、]?\n[-*・ ]{0,3}", gap))):
+            last, held = runs.pop()
+            for name, value in assigned.items():
+                held[name] = tuple(dict.fromkeys((*held.get(name, ())[:4], value)))
+            runs.append((replace(last, end=claim.end), held))
+        else:
+            runs.append((claim, {name: (value,) for name, value in assigned.items()}))
+    weighed = {claim.start: claim for claim in passage.weigh([claim for claim, _ in runs])}
+
+    answer = {}
+    for name in names:
+        about = [
+            replace(weighed[c.start], values=held[name]) for c, held in runs if name in held and c.start in weighed
+        ]
+        chosen = pick(passage, about, working=True, elsewhere=list(weighed.values()))
+        passing = [claim for claim in about if claim.stance >= Stance.PASSING and not claim.weak]
+        if chosen is None and passing and len({c.values for c in about}) == 1 and not _withdrawn(passage, passing[-1]):
+            chosen = passing[-1]
+        if chosen and len(chosen.values) > 1:
+            return tuple(f"{name}={value}" for value in chosen.values)
+        if chosen:
+            answer[name] = chosen.values[0].replace(" ", "")
+    if scheme.kind == "tuple":
+        return (f"({', '.join(answer.values())})",) if len(answer) == len(names) else ()
+    return (", ".join(f"{name}={value}" for name, value in answer.items()),) if answer else ()
+
+
+def _withdrawn(passage: Passage, claim: Claim) -> bool:
+    rest = passage.text[claim.end :]
+    return passage.refuses or bool(
+        phrases.RETRACTS.search(rest) or phrases.RETRACTS_LAST.search(rest) or passage.unmet_cues([claim])
+    )
+
+
+def _read_arithmetic(passage: Passage, scheme: Short, question: str) -> tuple[str, ...]:
+    given = {values.number(found) for found in re.findall(DECIMAL, question)}
+    shown = question.replace(" ", "")
+    claims = []
+    for match in _EXPRESSION.finditer(passage.text):
+        text = re.sub(r"\s", "", match[0])
+        text = text[1:] if text.count("(") > text.count(")") and text[0] == "(" else text
+        text = text[:-1] if text.count(")") > text.count("(") and text[-1] == ")" else text
+        text = text[1:-1] if re.fullmatch(r"\([^()]+\)", text) else text
+        numeric = [(piece, side) for piece in text.split("=") if (side := values.side(piece))]
+        if not re.search(r"\d", text):
+            continue
+        worked = [(piece, side) for piece, side in numeric if not values.is_lone(side)]
+        totals = {values.total(side) for _, side in numeric}
+        if scheme.kind == "product":
+            # A product of some number that the question does not name is a step on the way.
+            weak = not worked or (bool(given) and not totals & given and len(numeric) > 1)
+            text = worked[-1][0] if worked and len(totals) == 1 else text
+        else:
+            weak = not worked or text in shown or not any(len(side) > 1 for _, side in worked)
+            text = "=".join(piece for piece, _ in numeric) if len(numeric) > 1 else text
+        claims.append(Claim(*match.span(), (text,), weak=weak))
+    return _settle(
+        passage,
+        claims,
+        lists=all(claim.weak for claim in claims) or (passage.text.count("\n") == 0 and len(passage.text) < 30),
+    )
+
+
+def _same_number(scheme: Short, answer: str, form: str) -> bool:
+    given, wanted = values.quantity(answer), values.quantity(form)
+    if given is None or wanted is None or abs(given[0] - wanted[0]) > Fraction(str(scheme.tolerance)):
+        return False
+    return given[1] == wanted[1] or not given[1] or (not wanted[1] and not _SCALES.search(given[1]))
+
+
+def _same_values(scheme: Short, answer: str, form: str) -> bool:
+    given, wanted = values.values(answer), values.values(form)
+    if given is None or wanted is None:
+        return False
+    return all(
+        value is None
+        or ((held := given.get(name)) is not None and abs(held - value) <= Fraction(str(scheme.tolerance)))
+        for name, value in wanted.items()
+    )
+
+
+def _fits(given: Side, form: Side) -> bool:
+    """`?` stands for one number, and `...` for any further factors or terms."""
+    if len(form) > 1:
+        terms = [term for term in form if term not in ((MORE,), (WILDCARD,))]
+        least = len(form) - form.count((MORE,))
+        sized = len(given) >= least if (MORE,) in form else len(given) == least
+        return sized and not Counter(terms) - Counter(given)
+    factors = [factor for factor in form[0] if factor not in (MORE, WILDCARD)]
+    least = len(form[0]) - form[0].count(MORE)
+    sized = len(given[0]) >= least if MORE in form[0] else len(given[0]) == least
+    return len(given) == 1 and sized and not Counter(factors) - Counter(given[0])
+
+
+def _same_arithmetic(scheme: Short, answer: str, form: str) -> bool:
+    given, wanted = values.sides(answer), values.sides(form)
+    if given is None or wanted is None or WILDCARD in answer or MORE in answer:
+        return False
+    if scheme.kind == "product":
+        wanted = wanted[-1:]
+    if len(wanted) == 1:
+        return len(given) == 1 and _fits(given[0], wanted[0])
+    # A longer chain holds the form if all its links are true.
+    if len(given) > len(wanted) and (len(given) > 8 or len(set(map(values.total, given))) > 1):
+        return False
+    return any(all(map(_fits, chosen, wanted)) for chosen in permutations(given, len(wanted)))
+
+
+_Reader = Callable[[Passage, Short, str], tuple[str, ...]]
+_Comparer = Callable[[Short, str, str], bool]
+_KINDS: dict[str, tuple[_Reader, _Comparer]] = {
+    "number": (_read_number, _same_number),
+    "tuple": (_read_values, _same_values),
+    "values": (_read_values, _same_values),
+    "product": (_read_arithmetic, _same_arithmetic),
+    "equation": (_read_arithmetic, _same_arithmetic),
+}
+
+
+def read_maths(passage: Passage, scheme: Short, question: str) -> tuple[str, ...]:
+    """The answer given; several for a hedge. Of the key it uses only the names of the unknowns."""
+    return _KINDS[scheme.kind][0](passage, scheme, question)
+
+
+def same_maths(scheme: Short, answer: str, form: str) -> bool:
+    return _KINDS[scheme.kind][1](scheme, answer, plain(form))

@@ -1,0 +1,172 @@
+"""Reading an answer that fills several blanks with labels."""
+
+import re
+from dataclasses import dataclass, replace
+
+from markscheme.marking import phrases
+from markscheme.marking.claims import Claim, Passage, Stance, pick
+from markscheme.marking.labels import FOREIGN, Mention, find_mentions, joining
+from markscheme.notation.plain import plain
+from markscheme.schema.exam import Option, Slots
+
+Filled = tuple[tuple[str, ...], ...]
+"""For each slot, what the reply put there: one label, none, or several."""
+
+_LINK = (
+    r"[ )\]」】\"']{0,3}(?:に(?:[当あ]てはまる|入る)[^\s。、,は]{0,8}|の答え|に|の方)?"
+    r"(?: ?(?:[:=→…]|-(?= )|[はがも]|is\b|are\b|should be|must be)[、,]?)?"
+    r"(?: ?(?:どちらも|ともに|共に|両方とも|いずれも|both|それぞれ))?[\s(「『\[\"']{0,4}"
+)
+_ANY_NAME = re.compile(r"(?:^|[\n。.,、;] ?)[-*・ ]{0,3}[^\n。.,、;:]{1,24}(?::|=|→) ?[(「]?$")
+_NEXT_SLOT = re.compile(
+    r"[ )」』\]\"']{0,3}(?:\([^()\n]{0,60}\)| [^\n。,、;]{1,30}(?=[\n,、]))?(?:です|で)?[\s,、;.。/]{0,4}(?:and )?[-*・ ]{0,3}"
+    r"(?P<name>[^\n。.,、;:]{1,24}(?::|=|→|は| is) ?)?[(「]?"
+)
+
+
+@dataclass(frozen=True)
+class _Entry:
+    mention: Mention
+    start: int
+    """Where its names begin, if it has any."""
+    slots: tuple[int, ...]
+    hedged: bool
+
+
+def _names_before(passage: Passage, position: int, names: list[str]) -> tuple[int, tuple[int, ...]]:
+    one = "|".join(rf"(?<![A-Za-z]){re.escape(name)}(?![A-Za-z])" for name in names)
+    before = passage.before(position)[-60:]
+    match = re.search(
+        rf"(?:both |空欄)?[(\[「【\"]?((?:(?:{one})(?:も|と|[,、・=] ?| and | = )?){{1,6}}){_LINK}$",
+        before,
+        re.I,
+    )
+    if match is None:
+        return position, ()
+    folded = [name.casefold() for name in names]
+    slots = tuple(folded.index(name.casefold()) for name in re.findall(one, match[1], re.I))
+    return position - len(match[0]), slots
+
+
+def _runs(passage: Passage, scheme: Slots) -> list[list[_Entry]]:
+    """Mentions that follow one another as the parts of one answer."""
+    names = [plain(slot.name) for slot in scheme.slots]
+    options = list(dict.fromkeys(option for slot in scheme.slots for option in slot.options))
+    mentions = [
+        mention
+        for mention in find_mentions(passage, options)[-2000:]
+        if passage.text[mention.start : mention.end] not in names or _is_label(options, passage, mention)
+    ]
+    runs: list[list[_Entry]] = []
+    for mention in mentions:
+        start, slots = _names_before(passage, mention.start, names)
+        last = runs[-1][-1].mention if runs else None
+        if last and start < last.end:
+            start, slots = mention.start, ()
+        how = joining(passage, last.end, start) if last else None
+        follows = bool(how)
+        if last and not how and (gap := _NEXT_SLOT.fullmatch(passage.text, last.end, start)):
+            after = passage.after(mention.end)
+            if slots or gap["name"]:
+                follows = not phrases.AFTER_SUBJECT.match(after) or bool(phrases.AFTER_ENDS_SENTENCE.match(after))
+                follows &= not re.search(r"\n\n", gap[0]) and not passage.is_cued(start)
+            else:
+                follows = "\n\n" not in gap[0] and bool(phrases.AFTER_ENDS_LINE.match(after))
+        # A slash lists the labels of different blanks as often as it offers a choice.
+        hedged = last is not None and how == "either" and "/" not in passage.text[last.end : start]
+        entry = _Entry(mention, start, slots, hedged)
+        if follows:
+            runs[-1].append(entry)
+        else:
+            runs.append([entry])
+    return runs
+
+
+def _is_label(options: list[Option], passage: Passage, mention: Mention) -> bool:
+    offered = passage.text[mention.start : mention.end] in [plain(option.label) for option in options]
+    return offered and not re.match(r" ?[:=]", passage.after(mention.end))
+
+
+def _assign(passage: Passage, run: list[_Entry], scheme: Slots) -> list[list[str]]:
+    """Each label goes to the slot that names it, or that alone offers it, or that is next in order."""
+    filled: list[list[str]] = [[] for _ in scheme.slots]
+    previous: tuple[int, ...] = ()
+    in_order = len(run) == len(run[0].slots) > 1
+    for position, entry in enumerate(run):
+        labels = entry.mention.labels
+        said = passage.text[entry.mention.start : entry.mention.end]
+        offering = [i for i, slot in enumerate(scheme.slots) if any(o.label in labels for o in slot.options)]
+        worded = [
+            i
+            for i, slot in enumerate(scheme.slots)
+            if any(o.text and plain(o.text).casefold() in said.casefold() for o in slot.options)
+        ]
+        if in_order:
+            slots: tuple[int, ...] = (run[0].slots[position],)
+        elif entry.slots:
+            slots = entry.slots
+        elif len(offering) == 1 or len(worded) == 1:
+            slots = tuple(offering if len(offering) == 1 else worded)
+        elif entry.hedged or (previous and run[0].slots and any(other.slots for other in run[position:])):
+            slots = previous
+        elif len(run) > 1:
+            slots = (min(previous[-1] + 1, len(filled) - 1) if previous else 0,)
+        else:
+            slots = ()
+        for index in slots:
+            crossed = len(worded) == 1 and worded != [index]
+            filled[index] += [FOREIGN] if crossed else labels
+        previous = slots
+    return filled
+
+
+def _claim(passage: Passage, run: list[_Entry]) -> Claim:
+    named = bool(run[0].slots or _ANY_NAME.search(passage.before(run[0].start))) or any(e.slots for e in run)
+    return Claim(run[0].start, run[-1].mention.end, (), weak=all(e.mention.weak for e in run), named=named)
+
+
+def read_slots(passage: Passage, scheme: Slots) -> Filled:
+    runs = _runs(passage, scheme)
+    weighed = {claim.start: claim for claim in passage.weigh([_claim(passage, run) for run in runs])}
+    runs = [run for run in runs if run[0].start in weighed]
+    claims = [weighed[run[0].start] for run in runs]
+    if not scheme.ordered:
+        return _read_set(passage, runs, claims, None if scheme.pick_any else len(scheme.slots))
+    assigned = [_assign(passage, run, scheme) for run in runs]
+    return tuple(
+        _picked(passage, claims, [tuple(dict.fromkeys(filled[index])) for filled in assigned])
+        for index in range(len(scheme.slots))
+    )
+
+
+def _picked(passage: Passage, claims: list[Claim], values: list[tuple[str, ...]]) -> tuple[str, ...]:
+    about = [replace(claim, values=value) for claim, value in zip(claims, values, strict=True) if value]
+    chosen = pick(passage, about, elsewhere=claims)
+    return chosen.values if chosen else ()
+
+
+def _read_set(passage: Passage, runs: list[list[_Entry]], claims: list[Claim], size: int | None) -> Filled:
+    sets = [tuple(sorted({label for entry in run for label in entry.mention.labels})) for run in runs]
+    if any(
+        entry.hedged
+        for run, claim in zip(runs, claims, strict=True)
+        for entry in run
+        if claim.stance > Stance.CONCLUDED
+    ):
+        sets = [
+            (*labels, FOREIGN) if any(e.hedged for e in run) else labels for run, labels in zip(runs, sets, strict=True)
+        ]
+    # The labels may be given apart, each under the name of its blank or with a verdict of its own.
+    if not any(len(labels) > 1 and claim.stance > Stance.PASSING for labels, claim in zip(sets, claims, strict=True)):
+        for least in (Stance.STATED, Stance.CHOSEN):
+            firm = {
+                label for labels, claim in zip(sets, claims, strict=True) if claim.stance >= least for label in labels
+            }
+            if len(firm) == (size or max(2, len(firm))) and not phrases.RETRACTS.search(passage.text):
+                return tuple((label,) for label in sorted(firm))
+    whole = [
+        replace(claim, stance=Stance.ALONE) if claim.stance == Stance.LEADING and len(labels) > 1 else claim
+        for claim, labels in zip(claims, sets, strict=True)
+    ]
+    chosen = _picked(passage, whole, [(" ".join(labels),) for labels in sets])
+    return tuple((label,) for label in chosen[0].split(" ")) if len(chosen) == 1 else (chosen,) * bool(chosen)

@@ -1,0 +1,172 @@
+"""Reading a word or phrase out of a reply."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from markscheme.marking import phrases
+from markscheme.marking.claims import Claim, Passage, Stance, pick
+from markscheme.marking.labels import joining
+from markscheme.notation.plain import bare, fold_width
+from markscheme.schema.exam import Short
+
+_LONGEST = 120
+_QUOTED = re.compile(r"「([^「」\n]{1,120})」|『([^『』\n]{1,120})』|\"([^\"\n]{1,120})\"")
+_PHRASE_END = re.compile(
+    r"\n|。|\.(?: |$)|!|;|です|である|だ(?=[。\nと]|$)|でしょう|[とに]な(?:る|ります)|では(?:な|あり)|じゃな|と(?:思|考え)"
+    r"|が(?:入[るり]|[当あ]てはま|正解|答え|正し|適切)|,? (?:because|since|which|as it|not)\b| [-—] |$"
+)
+_COPULA = re.compile(
+    r"(?<![でにと又])(?<!また)(?<!もしく)(?<!あるい)は[、,]? ?|(?:→|⇒|->) ?|\b(?:is|are|was|it's)(?: called| known as)? "
+)
+_HEADING = re.compile(r"#|(?:理由|解説|説明|根拠|補足|考え方|explanation|reason(?:ing)?|why|note)\b", re.I)
+_SENTENCE = re.compile(r"[:。]$|[^\x00-\x7f]ます|: ?\S|(?:\w+ ){5}\w+\.$")
+_GLOSS = re.compile(r" ?\(([^()]*)\)")
+_HEDGE = re.compile(
+    r"\bor\b|または|又は|もしくは|あるいは|どちらか|いずれか|[^\x00-\x7fぁ-ん]か[、,]?[^\x00-\x7fぁ-ん]", re.I
+)
+
+
+def _blank_pattern(name: str) -> str:
+    name = fold_width(name)
+    if "①" <= name <= "⑨":
+        digit = ord(name) - ord("①") + 1
+        return rf"(?:{name}|\({digit}\)|(?:^|(?<=\s)){digit}[.):](?!\d))"
+    return rf"(?<![A-Za-z]){re.escape(name)}(?![A-Za-z])"
+
+
+def own_part(source: str, scheme: Short) -> str:
+    """The reply without what it says about the question's other blanks."""
+    if scheme.blank is None or len(scheme.blanks) < 2:
+        return source
+    text = fold_width(source)
+    marks = list(re.finditer("|".join(f"({_blank_pattern(name)})" for name in scheme.blanks), text))
+    own = scheme.blanks.index(scheme.blank)
+    if not marks:
+        last = list(phrases.CUE.finditer(text))[-1:]
+        pieces = re.split(r"[,、・\s]+|(?<=[」*])と(?=[「*])", text[last[0].end() if last else 0 :].strip())
+        listed = len(pieces) == len(scheme.blanks) and all(0 < len(bare(piece)) <= 12 for piece in pieces)
+        return pieces[own] if listed and not re.search(r"です$|は|^or$", pieces[0] + " " + pieces[-1][:2]) else source
+    kept = [re.sub(r"[-*・ ]*(?:下?線部)?$", "", text[: marks[0].start()])]
+    for mark, end in zip(marks, [*(mark.start() for mark in marks[1:]), len(text)], strict=True):
+        part = text[mark.end() : end]
+        if mark.lastindex == own + 1:
+            # Emphasis that opened before the blank's name has lost its other half.
+            part = part.replace("**", "", 1) if part.count("**") % 2 else part
+            kept.append(scheme.blank + re.sub(r"[-*・,、 \n]*(?:下?線部)?$", "", part) + ("**" * (part.endswith("**"))))
+        elif (cue := phrases.CUE.search(part)) and cue["heading"] and not part[cue.end() :].strip("*- \n"):
+            kept.append(cue[0].strip())
+    return "\n".join(kept)
+
+
+def _phrase_at(passage: Passage, start: int) -> tuple[int, int]:
+    rest = passage.after(start)
+    end = _PHRASE_END.search(rest)
+    return start, start + len(rest[: end.start() if end else 0].rstrip(" ,、"))
+
+
+def _spans(passage: Passage, scheme: Short, question: str) -> Iterator[tuple[int, int, bool]]:
+    """Stretches that could be the answer, best evidence first, and whether each follows its blank's name."""
+    text = passage.text
+    name = _blank_pattern(scheme.blank) if scheme.blank else "(?!)"
+    naming = re.compile(rf"{name}[ )\]」】]{{0,2}}(?:に(?=は))?(?:[:=は→]| is\b)?[、,]?\s?")
+    named = {match.end() for match in naming.finditer(text)}
+
+    def marked(start: int, end: int) -> tuple[int, int, bool]:
+        return start, end, start in named or start - 1 in named
+
+    yield from (marked(start, end) for start, end in passage.boxed)
+    stressed = [
+        (start, end)
+        for start, end in passage.stressed
+        if not (
+            phrases.CUE.search(text, start, end + 2) or _HEADING.match(text, start) or naming.match(text, start, end)
+        )
+    ]
+    for start, end in [*(match.span(match.lastindex or 1) for match in _QUOTED.finditer(text)), *stressed]:
+        # Stress on part of a word, as in **除**く, marks the whole word.
+        tail = re.match(
+            r"\([ぁ-ん]{1,4}\)|(?!です|である|だ|[はがをとかもやにの]|で[はし])[ぁ-ん]{1,3}(?![ぁ-ん])|[一-鿿ァ-ー]{1,8}",
+            passage.after(end),
+        )
+        head = re.search(r"[一-鿿ァ-ー]{1,8}$", passage.before(start))
+        yield marked(start - (len(head[0]) if head else 0), end + (tail.end() if tail else 0))
+    for position in [*(cue.end() for cue in passage.cues), *sorted(named)]:
+        if not naming.match(text, position):
+            start, end = _phrase_at(passage, position)
+            arrow = re.search(r".*(?:→|⇒|->|: ?|=) ?", text[start:end])
+            yield start + (arrow.end() if arrow else 0), end, position in named
+    for line in re.finditer(r"[^\n。]{1,400}。?", text):
+        links = list(_COPULA.finditer(line[0]))
+        if links:
+            start, end = _phrase_at(passage, line.start() + links[-1].end())
+            subject = line[0][: links[-1].start()].strip()
+            # In "Paris is the capital of France", the answer is the side that the question does not hold.
+            if (
+                subject.isascii()
+                and _echo(text[start:end], question) > 0.5 > _echo(subject, question)
+                and len(subject) > 2
+            ):
+                yield line.start(), line.start() + len(subject), True
+            else:
+                yield start, end, False
+        elif not _HEADING.match(line[0]):
+            lead = phrases.BEFORE_LINE.match(line[0])
+            opener = re.match(r"(?:したがって|よって|つまり|therefore|so|thus)[、, ]+", line[0], re.I) or lead
+            start, end = _phrase_at(passage, line.start() + (opener.end() if opener else 0))
+            if not _SENTENCE.search(text[start:end]) or len(line[0]) == len(text):
+                yield start, end, False
+
+
+def _echo(phrase: str, question: str) -> float:
+    words = re.findall(r"\w{3,}", phrase.casefold())
+    return sum(word in question.casefold() for word in words) / len(words) if words else 0
+
+
+def read_words(passage: Passage, scheme: Short, question: str) -> tuple[str, ...]:
+    """The phrase given; several for a hedge."""
+    taken = bytearray(len(passage.text) + 1)
+    claims = []
+    for start, end, named in _spans(passage, scheme, question):
+        phrase = passage.text[start:end].strip()
+        if end - start <= _LONGEST and bare(phrase) and not any(taken[start:end]):
+            taken[start:end] = b"\x01" * (end - start)
+            claims.append(Claim(start, end, (phrase,), named=named))
+    merged: list[Claim] = []
+    for claim in sorted(claims, key=lambda claim: claim.start):
+        how = joining(passage, merged[-1].end, claim.start) if merged else None
+        if how and (how != "comma" or re.fullmatch(r"」[,、]?「", passage.text[merged[-1].end : claim.start])):
+            merged[-1] = replace(merged[-1], end=claim.end, values=merged[-1].values[:4] + claim.values)
+        else:
+            merged.append(claim)
+    weighed = [_in_context(passage, claim) for claim in passage.weigh(merged)]
+    chosen = pick(passage, weighed, enumerates=False)
+    if chosen is None or phrases.REFUSES.search(chosen.values[0]):
+        return ()
+    return chosen.values
+
+
+def _in_context(passage: Passage, claim: Claim) -> Claim:
+    after = passage.after(claim.end)
+    if re.match(r"[」』\"]? ?(?:→|⇒|->)", after):
+        return replace(claim, stance=Stance.DOUBTED)
+    # Words left over beside a quotation, as in 「sun」or the wind, may be a second answer.
+    if re.match(rf"[」』\"]?[ ,、(]{{0,2}}(?!から|/){phrases.EITHER}(?![a-z])", after):
+        return replace(claim, values=(*claim.values, after[:20]))
+    if claim.named and claim.stance > Stance.DOUBTED and re.match(r" (?:is|are|was) ", after):
+        return replace(claim, stance=Stance.CHOSEN)
+    return claim
+
+
+def is_hedge(phrase: str) -> bool:
+    return bool(_HEDGE.search(phrase))
+
+
+def writings(phrase: str) -> list[str]:
+    """The phrase in normal form with its brackets opened, then without what they hold."""
+    forms = [phrase] if is_hedge(phrase) else [phrase, _GLOSS.sub("", phrase)]
+    return [bare(re.sub(r"^(?:the|an?) (?=\w)", "", form.strip(), flags=re.I)) for form in forms]
+
+
+def glosses(phrase: str) -> list[str]:
+    return _GLOSS.findall(phrase)

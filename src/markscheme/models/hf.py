@@ -1,0 +1,158 @@
+"""`hf/`: transformers' image-text-to-text models, in this process."""
+
+import functools
+import threading
+from collections.abc import Mapping
+from typing import Any
+
+from markscheme import images
+from markscheme.errors import InputError, suggest
+from markscheme.models.base import Parts, Response, Role
+from markscheme.models.local import Local
+from markscheme.schema.calls import Picture, Reply, Request, Usage
+
+_SAMPLING = (
+    "do_sample",
+    "temperature",
+    "top_p",
+    "top_k",
+    "min_p",
+    "repetition_penalty",
+    "no_repeat_ngram_size",
+)
+_OPTIONS = (
+    *_SAMPLING,
+    "max_tokens",
+    "seed",
+    "dtype",
+    "revision",
+    "image_splitting",
+    "enable_thinking",
+    "device",
+)
+
+
+class Transformers(Local):
+    extra = "local"
+    package = "transformers"
+    tasks = frozenset({"text", "yes_no"})
+
+    def __init__(self, spec: str, options: Mapping[str, Any], role: Role) -> None:
+        for name in options:
+            if name not in _OPTIONS:
+                raise InputError(
+                    f"hf/ has no option '{name}'.{suggest(name, _OPTIONS)} It takes {', '.join(_OPTIONS)}."
+                )
+        super().__init__(spec, options, role)
+        self.options.setdefault("max_tokens", 1024)
+        if self.device == "cpu":
+            # Tiling an image costs fifteen times the time.
+            self.options.setdefault("image_splitting", False)
+        if self.options.get("temperature") == 0:
+            del self.options["temperature"]
+            self.options["do_sample"] = False
+        elif role.repeats > 1 or {"temperature", "top_p", "top_k", "min_p"} & set(self.options):
+            # Greedy decoding would give every repeat the same reply.
+            self.options.setdefault("do_sample", True)
+
+    def load(self) -> None:
+        import torch
+        import transformers
+
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        revision = self.options.get("revision")
+        self._processor = transformers.AutoProcessor.from_pretrained(self.source, revision=revision)
+        if "image_splitting" in self.options and hasattr(self._processor.image_processor, "do_image_splitting"):
+            self._processor.image_processor.do_image_splitting = self.options["image_splitting"]
+        spread = {"device_map": "auto"} if self.device == "auto" else {}
+        model = transformers.AutoModelForImageTextToText.from_pretrained(
+            self.source, revision=revision, dtype=getattr(torch, self.options["dtype"]), **spread
+        )
+        self._model = (model if spread else model.to(self.device)).eval()
+        self._remember_features()
+
+    def _remember_features(self) -> None:
+        """A drawing's scoring points all show one image, and encoding it is nine tenths of the work."""
+        self._showing: tuple[Picture, ...] = ()
+        core = getattr(self._model, "model", None)
+        encode = getattr(core, "get_image_features", None)
+        if core is None or encode is None:
+            return
+        last: dict[tuple[Picture, ...], Any] = {}
+
+        # Generation reads the method's signature to tell which inputs are the image's.
+        @functools.wraps(encode)
+        def remembered(*args: Any, **kwargs: Any) -> Any:
+            if not self._showing:
+                return encode(*args, **kwargs)
+            if self._showing not in last:
+                last.clear()
+                last[self._showing] = encode(*args, **kwargs)
+            return last[self._showing]
+
+        core.get_image_features = remembered
+
+    def respond(self, request: Request, parts: Parts, given_up: threading.Event) -> Response:
+        import torch
+
+        content = [
+            {"type": "text", "text": part}
+            if isinstance(part, str)
+            else {"type": "image", "image": images.view(part.data)}
+            for part in parts
+        ]
+        thinking = {name: self.options[name] for name in ("enable_thinking",) if name in self.options}
+        inputs = self._processor.apply_chat_template(
+            [{"role": "user", "content": content}],
+            add_generation_prompt=True,
+            tokenize=True,
+            return_dict=True,
+            return_tensors="pt",
+            **thinking,
+        ).to(self._model.device, dtype=self._model.dtype)
+        self._showing = tuple(part for part in request.parts if isinstance(part, Picture) and request.task == "yes_no")
+        with torch.inference_mode():
+            reply = self._yes_or_no(inputs) if request.task == "yes_no" else self._generate(request, inputs, given_up)
+        return Response(reply.model_copy(update={"served_by": getattr(self._model.config, "_commit_hash", None)}))
+
+    def _yes_or_no(self, inputs: Any) -> Reply:
+        tokenizer = self._processor.tokenizer
+        logits = self._model(**inputs, logits_to_keep=1).logits[0, -1].float()
+
+        def mass(word: str) -> Any:
+            forms = (word, word.lower(), f" {word}", f" {word.lower()}")
+            tokens = [tokenizer.encode(form, add_special_tokens=False) for form in forms]
+            firsts = {ids[0] for ids in tokens if tokenizer.decode(ids[:1]).strip()}
+            return logits[sorted(firsts)].logsumexp(0)
+
+        yes = float((mass("Yes") - mass("No")).sigmoid())
+        return Reply(
+            text="Yes" if yes > 0.5 else "No",
+            yes=yes,
+            usage=Usage(input=inputs["input_ids"].shape[1], output=1),
+        )
+
+    def _generate(self, request: Request, inputs: Any, given_up: threading.Event) -> Reply:
+        import torch
+
+        settings = {name: self.options[name] for name in _SAMPLING if name in self.options}
+        if request.retry:
+            settings.setdefault("do_sample", True)
+        torch.manual_seed(self.seed(request))
+        length = inputs["input_ids"].shape[1]
+        output = self._model.generate(
+            **inputs,
+            **settings,
+            max_new_tokens=self.options["max_tokens"],
+            stopping_criteria=[lambda ids, *_, **__: torch.full((len(ids),), given_up.is_set(), device=ids.device)],
+        )[0, length:].tolist()
+        stops = self._model.generation_config.eos_token_id
+        ended = len(output) < self.options["max_tokens"] or output[-1] in (
+            stops if isinstance(stops, list) else [stops]
+        )
+        return Reply(
+            text=self._processor.decode(output, skip_special_tokens=True).strip(),
+            ending="done" if ended else "truncated",
+            usage=Usage(input=length, output=len(output)),
+        )

@@ -1,0 +1,97 @@
+"""What models that run in this process have in common."""
+
+import asyncio
+import hashlib
+import importlib.util
+import threading
+from abc import abstractmethod
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, ClassVar
+
+from markscheme.errors import InputError, missing_extra
+from markscheme.models.base import CallError, Model, Parts, Response, Role
+from markscheme.schema.base import digest
+from markscheme.schema.calls import Request
+
+_SAMPLE = 1 << 16
+
+
+def _fingerprint(folder: Path) -> str:
+    """Tells a checkpoint from one trained further in the same folder, without reading all its weights."""
+    found = hashlib.sha256()
+    for path in sorted(folder.rglob("*")):
+        if path.is_file() and not any(part.startswith(".") for part in path.relative_to(folder).parts):
+            size = path.stat().st_size
+            found.update(f"{path.relative_to(folder).as_posix()}:{size}".encode())
+            with path.open("rb") as file:
+                for offset in range(0, size, max(_SAMPLE, size // 256)):
+                    file.seek(offset)
+                    found.update(file.read(_SAMPLE))
+    return found.hexdigest()[:12]
+
+
+def first_line(error: BaseException) -> str:
+    return next((line for line in str(error).splitlines() if line.strip()), type(error).__name__)[:300]
+
+
+class Local(Model):
+    in_process = True
+    extra: ClassVar[str]
+    package: ClassVar[str]
+
+    def __init__(self, spec: str, options: Mapping[str, Any], role: Role) -> None:
+        super().__init__(spec, options, role)
+        if not all(importlib.util.find_spec(name) for name in ("torch", self.package)):
+            raise missing_extra(spec, self.extra)
+        import torch
+
+        best = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+        self.device = str(self.options.pop("device", best))
+        # On a CPU, bfloat16 is five times slower.
+        half = "bfloat16" if self.device.startswith("cuda") else "float16"
+        dtype = self.options.setdefault("dtype", "float32" if self.device == "cpu" else half)
+        if not isinstance(getattr(torch, str(dtype), None), torch.dtype):
+            raise InputError(f"{role.flag} dtype must be float32, float16 or bfloat16, not '{dtype}'.")
+        self.source = str(Path(self.name).expanduser()) if self.name.startswith("~") else self.name
+        if Path(self.source).is_dir():
+            self.endpoint = f"weights {_fingerprint(Path(self.source))}"
+
+    def seed(self, request: Request) -> int:
+        """Fixed by the attempt alone, so that order and resuming change nothing."""
+        return int(digest(self.options.get("seed", 0), request.item, request.repeat, request.retry)[:8], 16)
+
+    async def open(self) -> None:
+        self._thread = ThreadPoolExecutor(1)
+        try:
+            await asyncio.get_running_loop().run_in_executor(self._thread, self.load)
+        except Exception as error:  # the hub, the file system and each architecture fail in their own ways
+            raise CallError(
+                "fatal",
+                f"{self.spec} could not be loaded: {first_line(error)}\nCheck the name or folder, "
+                f"{self.role.flag} device, and for a gated model 'hf auth login'.",
+            ) from None
+
+    async def close(self) -> None:
+        self._thread.shutdown(wait=False, cancel_futures=True)
+
+    async def send(self, request: Request, parts: Parts) -> Response:
+        given_up = threading.Event()
+        try:
+            return await asyncio.get_running_loop().run_in_executor(
+                self._thread, self.respond, request, parts, given_up
+            )
+        except CallError:
+            raise
+        except Exception as error:
+            raise CallError("rejected", f"{self.spec} failed: {type(error).__name__}: {first_line(error)}") from None
+        finally:
+            given_up.set()
+
+    @abstractmethod
+    def load(self) -> None: ...
+
+    @abstractmethod
+    def respond(self, request: Request, parts: Parts, given_up: threading.Event) -> Response:
+        """Runs in the model's own thread, and stops early once `given_up` is set."""

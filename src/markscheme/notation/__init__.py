@@ -1,0 +1,1 @@
+"""Written answers reduced to forms that can be compared."""

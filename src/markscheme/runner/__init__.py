@@ -1,0 +1,1 @@
+"""Plan, sit, mark and resume."""

@@ -1,0 +1,54 @@
+"""A progress bar on a terminal, and a line now and then in a log."""
+
+import time
+from typing import Self
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+from markscheme.calls.caller import Caller
+from markscheme.errors import count
+from markscheme.runner.work import Tally
+
+_SECONDS_BETWEEN_LINES = 20
+
+
+class Meter:
+    def __init__(self, tally: Tally, caller: Caller, show: bool) -> None:
+        self._tally, self._caller = tally, caller
+        self._console = Console(stderr=True, quiet=not show, markup=False, highlight=False, soft_wrap=True)
+        self._bar = Progress(
+            BarColumn(),
+            MofNCompleteColumn(),
+            TimeRemainingColumn(),
+            TextColumn("{task.description}", markup=False),
+            console=self._console,
+            transient=True,
+            refresh_per_second=4,
+            disable=not (self._console.is_terminal or self._console.is_jupyter),
+        )
+        self._task = self._bar.add_task("starting", total=None)
+        self._last_line = time.monotonic()
+
+    def __enter__(self) -> Self:
+        self._bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if not self._bar.disable:
+            self._bar.stop()
+        if self._tally.done:
+            self._line()
+
+    def _detail(self) -> str:
+        failed = f", {len(self._tally.errors)} failed" if self._tally.errors else ""
+        return f"{count(len(self._caller.made), 'new call')}{failed}"
+
+    def _line(self) -> None:
+        self._last_line = time.monotonic()
+        self._console.print(f"{self._tally.done} of {self._tally.total} answers and marks: {self._detail()}")
+
+    def update(self) -> None:
+        self._bar.update(self._task, completed=self._tally.done, total=self._tally.total, description=self._detail())
+        if self._bar.disable and time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES:
+            self._line()

@@ -1,0 +1,61 @@
+"""What is asked of a model, and what comes back."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator
+
+from markscheme.schema.base import Frozen, storable
+
+Ending = Literal["done", "truncated", "refused"]
+Task = Literal["text", "image", "yes_no"]
+Recipe = Literal["figure", "judge", "judge-raw"]
+ModelText = Annotated[str, BeforeValidator(lambda text: storable(text) if isinstance(text, str) else text)]
+
+
+class Picture(Frozen):
+    """An image by content, and how to prepare it. Together they fix the bytes that are sent."""
+
+    image: str
+    recipe: Recipe = "figure"
+    rotate: int = 0
+
+
+class Request(Frozen):
+    parts: tuple[str | Picture, ...]
+    task: Task = "text"
+    json_schema: dict[str, Any] | None = None
+    item: str = ""
+    repeat: int = 0
+    retry: int = 0
+    """How many invalid verdicts came before this request."""
+
+
+@dataclass(frozen=True, slots=True)
+class Blob:
+    """A prepared image."""
+
+    mime: str
+    data: bytes
+
+
+class Usage(Frozen):
+    """Tokens. `input` includes both cache counts, and `output` includes `reasoning`."""
+
+    input: int = 0
+    output: int = 0
+    cached: int = 0
+    cache_written: int = 0
+    reasoning: int = 0
+
+
+class Reply(Frozen):
+    text: ModelText = ""
+    reasoning: ModelText = ""
+    image: str | None = None
+    ending: Ending = "done"
+    yes: float | None = None
+    """For a yes/no task, the probability of yes against no."""
+    usage: Usage | None = None
+    served_by: str | None = None
+    """The model's name as the service gave it, which may be a dated snapshot."""

@@ -1,0 +1,118 @@
+"""What the commands return. Scores are derived from marks each time, and never stored."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+from markscheme.schema.marks import Outcome, Status
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """One attempt as one marker marked it."""
+
+    run: str
+    id: str
+    repeat: int
+    marker: str | None
+    status: Status
+    outcome: Outcome | None
+    exam: str
+    edition: str
+    subject: str | None
+    format: str
+    reply: str | None = None
+    answer: str | None = None
+    correct: bool | None = None
+    type_id: int | None = None
+    exact_match: bool | None = None
+    char_f1: float | None = None
+    points: list[int] | None = None
+    spelling: int | None = None
+    readability: int | None = None
+    logic: int | None = None
+    semantic: float | None = None
+    strict: int | None = None
+    relaxed: float | None = None
+    image: str | None = None
+    reason: str | None = None
+    point_reasons: list[str] | None = None
+    reasoning: str | None = None
+    error: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Metric:
+    value: float | None
+    low: float | None
+    high: float | None
+    n: int
+    """The number of items behind the value."""
+    least: float | None = None
+    most: float | None = None
+    """With `least`, where some attempts are unmarked: the bounds on the score once they all are."""
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    counts: dict[str, int]
+    outcomes: dict[str, int]
+    metrics: dict[str, Metric]
+
+
+@dataclass(frozen=True, slots=True)
+class Spend:
+    """Calls that a run paid for. Replies reused from another run are counted there."""
+
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    cost: float | None
+    """In US dollars, or None where the price or the usage of some call is unknown."""
+
+
+@dataclass(frozen=True, slots=True)
+class RunScore:
+    """One run under one judge."""
+
+    name: str
+    exam: str
+    edition: str
+    differs: bool
+    subset: str | None
+    images: bool
+    candidate: str
+    candidate_options: dict[str, Any]
+    judge: str | None
+    judge_options: dict[str, Any]
+    judge_mode: str | None
+    judge_prompt: str | None
+    students: str | None
+    items: int
+    exam_items: int
+    complete: bool
+    counts: dict[str, int]
+    outcomes: dict[str, int]
+    metrics: dict[str, Metric]
+    by: dict[str, dict[str, Cell]]
+    usage: dict[str, Spend]
+    warnings: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    runs: list[RunScore]
+    stopped: str | None = None
+    """Why the command that made these ended early, if it did."""
+
+    @property
+    def finished(self) -> bool:
+        """Nothing failed, is missing or was left undone. Attempts may still await a judge."""
+        return not self.stopped and not any(run.counts["failed"] or run.counts["missing"] for run in self.runs)
+
+
+def json_fields(value: Any) -> dict[str, Any]:
+    """For `json.dumps(default=...)`."""
+    if isinstance(value, Metric):
+        bounds = {} if value.least is None else {"least": value.least, "most": value.most}
+        return {"value": value.value, "low": value.low, "high": value.high, "n": value.n, **bounds}
+    return {field.name: getattr(value, field.name) for field in fields(value)}

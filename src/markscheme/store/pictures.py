@@ -1,0 +1,46 @@
+"""A results folder's images, each named by its content."""
+
+import os
+import re
+import uuid
+from pathlib import Path
+
+from markscheme import images
+from markscheme.store.database import explained
+
+
+class Pictures:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def path(self, name: str) -> Path:
+        if not re.fullmatch(r"[0-9a-f]{64}\.[a-z]+", name):
+            raise images.BadImage("is not the name of a stored image")
+        return self._folder / "images" / name[:2] / name
+
+    def has(self, name: str, size: int | None = None) -> bool:
+        path = self.path(name)
+        return path.is_file() and size in (None, path.stat().st_size)
+
+    def read(self, name: str) -> bytes:
+        return images.read_file(self.path(name))
+
+    def add(self, data: bytes, name: str | None = None, only_copy: bool = False) -> str:
+        """`only_copy` waits for the disk, for a picture that was paid for and exists nowhere else."""
+        name = name or images.content_name(data)
+        if self.has(name, len(data)):
+            return name
+        path = self.path(name)
+        partial = path.with_suffix(f".{uuid.uuid4().hex}.partial")
+        with explained(self._folder):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                with partial.open("wb") as file:
+                    file.write(data)
+                    if only_copy:
+                        file.flush()
+                        os.fsync(file.fileno())
+                partial.replace(path)
+            finally:
+                partial.unlink(missing_ok=True)
+        return name
