@@ -49,7 +49,7 @@ def _filled(value: Any, keep_empty: bool = False) -> Any:
     if isinstance(value, list):
         return [_filled(member) for member in value]
     if isinstance(value, dict) and not keep_empty:
-        return {name: _filled(v, name in ("options", "slots")) for name, v in value.items() if v is not None}
+        return {name: _filled(v, name.casefold() in ("options", "slots")) for name, v in value.items() if v is not None}
     return value
 
 

@@ -16,13 +16,17 @@ def load_exam_file(path: Path) -> Exam:
         line = line_of(raw, steps)
         return f"{path}, line {line}" if line else str(path)
 
-    if not isinstance(raw, dict) or raw.get("version") is None:
+    version = (
+        next((v for name, v in raw.items() if name.casefold() == "version"), None) if isinstance(raw, dict) else None
+    )
+    if version is None:
         raise InputError(f"{path} does not say its version. Start it with 'version: {VERSION}', then 'items:'.")
-    if str(raw["version"]).removesuffix(".0") != str(VERSION):
+    if str(version).removesuffix(".0") != str(VERSION):
         raise InputError(
             f"{place(('version',))}: this markscheme reads version {VERSION} of the exam format, "
-            f"not '{raw['version']}'. Upgrade markscheme, or correct the version."
+            f"not '{version}'. Upgrade markscheme, or correct the version."
         )
+    fields = exam_fields(raw, place)
     if path.stem.casefold() != "exam":
-        raw["name"] = raw.get("name") or path.stem
-    return assemble(exam_fields(raw, place), path.parent, place, source=path)
+        fields.name = fields.name or path.stem
+    return assemble(fields, path.parent, place, source=path)

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from markscheme.notation.plain import fold_width
 from markscheme.schema.exam import Format, ShortKind
@@ -43,6 +43,16 @@ Given = str | list[str] | dict[str, str]
 
 class Fields(BaseModel):
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_any_case(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        folded = {re.sub(r"[ -]", "_", name.strip().casefold()): value for name, value in given.items()}
+        if len(folded) < len(given):
+            raise ValueError("a field is given twice, in different spellings. Keep one")
+        return folded
 
 
 class TypeFields(Fields):

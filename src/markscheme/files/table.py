@@ -1,7 +1,9 @@
 """Tables from CSV and xlsx files: find the header, then give each row by column name."""
 
+import contextlib
 import csv
 import io
+import itertools
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -61,7 +63,7 @@ def read_table(path: Path, required: Collection[str], rename: Callable[[str], st
     nearest: list[str] = []
     found: list[tuple[str, Table]] = []
     for place, delimiter, lines in _readings(path, data):
-        for _, (_, cells) in zip(range(_ROWS_BEFORE_HEADER), lines, strict=False):
+        for cells in _opening_rows(lines):
             columns = names(cells)
             if set(required) <= set(columns):
                 rows = _rows(place, columns, lines, names, strict_width=delimiter is not None)
@@ -82,6 +84,13 @@ def read_table(path: Path, required: Collection[str], rename: Callable[[str], st
         sheets = some([place.removeprefix(f"{path}, ").removesuffix(", row") for place, _ in found])
         raise InputError(f"{path} has such a table on several sheets ({sheets}). Keep one, or join them.")
     return found[0][1]
+
+
+def _opening_rows(lines: Iterator[Line]) -> Iterator[list[str]]:
+    # Under the wrong delimiter, quotes seem to be out of place.
+    with contextlib.suppress(InputError):
+        for _, cells in itertools.islice(lines, _ROWS_BEFORE_HEADER):
+            yield cells
 
 
 def _readings(path: Path, data: bytes) -> Iterator[tuple[str, str | None, Iterator[Line]]]:
@@ -108,8 +117,6 @@ def _csv_lines(path: Path, text: str, delimiter: str) -> Iterator[Line]:
         if cells == [end]:
             return
         if cells and cells[-1].endswith(end):
-            if start == 1:
-                return
             raise InputError(f'{path}, line {start}: a quote opens and never closes. Close it, or double it ("").')
         if reader.line_num > start:
             _refuse_stray_quote(path, text, delimiter, start, cells)
@@ -120,7 +127,7 @@ def _csv_lines(path: Path, text: str, delimiter: str) -> Iterator[Line]:
 def _refuse_stray_quote(path: Path, text: str, delimiter: str, line: int, cells: list[str]) -> None:
     """A stray quote that a later one closes swallows the rows between them."""
     for cell in cells:
-        if line > 1 and "\n" in cell and delimiter in cell:
+        if "\n" in cell and delimiter in cell:
             quoted = cell.replace('"', '""') + '"'
             if quoted not in text and quoted[:-1].rstrip() + '"' not in text:
                 raise InputError(

@@ -1,7 +1,7 @@
-"""Which of the things that a reply mentions it gives as its answer.
+"""How firmly a reply puts forward each thing that it mentions.
 
-Each format finds its own candidates (labels, numbers, phrases). This module weighs the words round
-them and picks one, or none. It never sees the key.
+Each format finds its own candidates (labels, numbers, phrases), and this module weighs the words
+round them. It never sees the key.
 """
 
 import json
@@ -10,7 +10,6 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from itertools import pairwise
 
 from markscheme.marking import phrases
 from markscheme.notation.plain import Span, to_plain
@@ -62,11 +61,24 @@ def _json_answer(source: str) -> str | None:
     except (ValueError, RecursionError):
         return None
     given = next((value for name, value in data.items() if _ANSWER_FIELD.fullmatch(name)), None)
+    if given is None and data and not start and all(len(name) <= 2 for name in data):
+        given = data  # one field for each blank or unknown
     if isinstance(given, dict):
         return "Answer: " + ", ".join(f"{name}: {value}" for name, value in given.items())
     if isinstance(given, list):
         return "Answer: " + ", ".join(map(str, given))
     return None if given is None else f"Answer: {given}"
+
+
+def untabled(source: str) -> str:
+    """Each row of a Markdown table as a line: its first cell names it, and its last is its result."""
+
+    def line(row: re.Match[str]) -> str:
+        name, *cells = (cell.strip() for cell in row[1].split("|"))
+        return f"{name}: {' → '.join(cells)}" if cells else name
+
+    source = re.sub(r"^\|[^\n]*\n\|[-:| ]+\n", "", source, flags=re.M)
+    return re.sub(r"^\|([^\n]{1,500})\| *$", line, source, flags=re.M)
 
 
 def _within(spans: Sequence[Span], start: int, end: int) -> bool:
@@ -78,7 +90,7 @@ class Passage:
     """A reply in plain text, with the places where it announces an answer."""
 
     def __init__(self, source: str) -> None:
-        plain = to_plain(_json_answer(source) or source)
+        plain = to_plain(_json_answer(source) or untabled(source))
         self.text, self.stressed, self.boxed = plain.text, plain.stressed, plain.boxed
         self.cues = list(phrases.CUE.finditer(self.text))
         self._cue_spans = [(cue.start() + 1, cue.end() + 1) for cue in self.cues]
@@ -136,7 +148,9 @@ class Passage:
         if starts_line and phrases.AFTER_ENDS_LINE.match(after):
             return Stance.ALONE
         picked = chosen or (not subject and phrases.BEFORE_CHOSEN.search(before))
-        linked = closed and phrases.BEFORE_COPULA.search(before)
+        # In an English sentence a kana label is never an ordinary word, so it may stand further from its verb.
+        foreign = not self.text[claim.start].isascii() and re.search(r"\b(?:is|are)(?: [a-z]+){1,2} $", before)
+        linked = closed and (foreign or phrases.BEFORE_COPULA.search(before))
         therefore = phrases.BEFORE_THEREFORE.search(before)
         if therefore and (picked or linked or (closed and len(therefore[0]) < 16)):
             return Stance.THEREFORE
@@ -171,162 +185,3 @@ class Passage:
             if not met and line and len(line) <= 40 and self.is_last(end):
                 unmet.append(Claim(end, end + len(line), (), stance=Stance.STATED))
         return unmet
-
-
-def pick(
-    passage: Passage,
-    claims: Sequence[Claim],
-    *,
-    working: bool = False,
-    enumerates: bool = True,
-    elsewhere: Sequence[Claim] = (),
-) -> Claim | None:
-    """The weighed claim that the reply stands by.
-
-    With `working`, later steps replace earlier ones. `enumerates` says that the values are labels,
-    which a reply may go through in order. `elsewhere` holds the claims about every blank, where these
-    are about one.
-    """
-    live = [
-        claim
-        for claim in claims
-        if claim.stance >= (Stance.ALONE if claim.weak else Stance.PASSING)
-        or (claim.weak and claim.stance == Stance.CHOSEN and not working)
-    ]
-    live = _after_retraction(passage, live, claims)
-    if enumerates and not working:
-        live = _without_enumeration(passage, live)
-    if any(claim.stance == Stance.STATED for claim in live):
-        chosen: Claim | None = _last_stated(passage, live)
-    else:
-        chosen = _end_of_working(passage, live) if working else _unannounced(passage, live)
-    if chosen is None and len(claims) == 1:
-        chosen = _only_mention(passage, live)
-    if chosen is None:
-        return None
-    if any(void.start > chosen.end for void in passage.unmet_cues(elsewhere or claims)):
-        return None
-    for other in claims:
-        if other.values != chosen.values and phrases.AFTER_ALSO.match(passage.after(other.end)):
-            return _both(chosen, other)
-    return chosen
-
-
-def _both(one: Claim, other: Claim) -> Claim:
-    return replace(one, values=tuple(dict.fromkeys(one.values + other.values)))
-
-
-def _agreed(claims: Sequence[Claim]) -> Claim | None:
-    return claims[-1] if len({claim.values for claim in claims}) == 1 else None
-
-
-def _after_retraction(passage: Passage, live: list[Claim], everything: Sequence[Claim]) -> list[Claim]:
-    firm = [claim for claim in live if claim.stance >= Stance.CONCLUDED]
-    if not firm:
-        return live
-    text, cut = passage.text, 0
-    for pattern in (phrases.RETRACTS, phrases.RECONSIDERS):
-        for word in pattern.finditer(text, firm[0].end):
-            if pattern is phrases.RETRACTS or word.end() <= firm[-1].start:
-                cut = max(cut, word.end())
-    last = firm[-1]
-    others = [claim for claim in everything if claim.start >= last.end]
-    if word_ := phrases.RETRACTS_LAST.search(text, last.end, others[0].start if others else len(text)):
-        cut = max(cut, word_.end())
-    for claim in others:
-        denied = claim.stance == Stance.REJECTED and claim.values == last.values
-        if denied and phrases.RECONSIDERS.search(text, last.end, claim.start):
-            cut = max(cut, claim.end)
-            break
-    return [claim for claim in live if claim.start >= cut]
-
-
-def _without_enumeration(passage: Passage, live: list[Claim]) -> list[Claim]:
-    """Lines that go through the options in order choose none of them."""
-    heads = [claim for claim in live if claim.stance != Stance.STATED and passage.starts_line(claim.start)]
-    listed = set()
-    for one, other in pairwise(heads):
-        if one.values < other.values and (
-            one.end - one.start > 1 or one.stance != Stance.ALONE or other.stance == Stance.ALONE
-        ):
-            listed.add(one.start)
-            if other.end - other.start > 1 or other.stance != Stance.ALONE or one.end - one.start == 1:
-                listed.add(other.start)
-    return [
-        replace(claim, stance=Stance.PASSING, stressed=False)
-        if claim.start in listed and claim.stance in (Stance.ALONE, Stance.LEADING, Stance.PASSING)
-        else claim
-        for claim in live
-    ]
-
-
-def _last_stated(passage: Passage, live: list[Claim]) -> Claim:
-    stated = [claim for claim in live if claim.stance == Stance.STATED]
-    last = stated[-1]
-    if len(stated) > 1 and stated[-2].values != last.values:
-        between = passage.text[stated[-2].end : last.start]
-        words = re.sub(r"\W|です", "", phrases.CUE.sub("", between))
-        if (
-            "inal" not in between
-            and "最終" not in between
-            and "正しくは" not in between
-            and (not words or re.fullmatch(rf"(?:{phrases.EITHER}|the){{1,2}}", words, re.I))
-        ):
-            return _both(last, stated[-2])
-    end = live[-1]
-    if end.values != last.values and not end.weak and passage.is_last(end.end):
-        if end.stance in (Stance.THEREFORE, Stance.CHOSEN) and phrases.CONTRASTS.search(
-            passage.text, last.end, end.start
-        ):
-            return end
-        if end.stance == Stance.ALONE and end.end - end.start == 1:
-            return _both(last, end)
-    return last
-
-
-def _unannounced(passage: Passage, live: list[Claim]) -> Claim | None:
-    def having(stance: Stance) -> list[Claim]:
-        return [claim for claim in live if claim.stance == stance]
-
-    alone, therefore, chosen = having(Stance.ALONE), having(Stance.THEREFORE), having(Stance.CHOSEN)
-    closing = therefore[-1] if therefore and passage.is_last(therefore[-1].end) else None
-    if alone:
-        if closing and closing.values != alone[-1].values:
-            return closing if phrases.CONTRASTS.search(passage.text, alone[-1].end) else _both(closing, alone[-1])
-        return _agreed(alone) or _both(alone[-1], next(c for c in alone if c.values != alone[-1].values))
-    if closing or chosen or therefore:
-        return closing or _agreed(chosen or therefore)
-    if passage.refuses:
-        return None
-    opening = [claim for claim in having(Stance.LEADING) if not re.search(r"\w\n", passage.text[: claim.start])]
-    concluded = having(Stance.CONCLUDED)
-    if concluded and passage.is_last(concluded[-1].end) and (not opening or phrases.CONTRASTS.search(passage.text)):
-        return _agreed([claim for claim in concluded if passage.is_last(claim.end)])
-    stressed = [c for c in live if c.stressed and not phrases.AFTER_SUBJECT.match(passage.after(c.end))]
-    return _agreed(opening) or _agreed(stressed) or _agreed(concluded) or _agreed(having(Stance.LEADING))
-
-
-def _end_of_working(passage: Passage, live: list[Claim]) -> Claim | None:
-    firm = [claim for claim in live if claim.stance >= Stance.CONCLUDED and claim.stance != Stance.LEADING]
-    if firm and (check := phrases.CHECKS.search(passage.text, firm[0].end)):
-        firm = [c for c in firm if c.start < check.start() or (c.stance == Stance.THEREFORE and passage.is_last(c.end))]
-    if stressed := [claim for claim in live if claim.stressed]:
-        if not firm or firm[-1].stance != Stance.THEREFORE or firm[-1].start <= stressed[-1].start:
-            return stressed[-1] if stressed[-1] in firm else _agreed(stressed)
-    if not firm:
-        return None if passage.refuses else _agreed([c for c in live if c.stance == Stance.LEADING])
-    first = firm[0]
-    headline = first.stance == Stance.ALONE and first.start < 3 and re.match(r"[^\n]*\n\n", passage.after(first.end))
-    if headline and not (firm[-1].stance == Stance.THEREFORE and passage.is_last(firm[-1].end)):
-        return first
-    return firm[-1]
-
-
-def _only_mention(passage: Passage, live: list[Claim]) -> Claim | None:
-    """One plain, finished sentence that names one thing, such as 'Iron rusts.'"""
-    text = passage.text.strip()
-    if not live or passage.refuses or passage.cues or len(text) > 120 or "\n" in text:
-        return None
-    rest = text[: live[0].start] + text[live[0].end :]
-    finished = text.endswith((".", "。", "!", "です", "ます")) or live[0].end >= len(text) - 1
-    return live[0] if finished and not phrases.NEGATES.search(rest) else None

@@ -153,7 +153,7 @@ def _short(item: Item, scheme: Short, passage: Passage, reply: str) -> _Reading:
             passage.text[passage.cues[0].end() :] if len(passage.cues) == 1 and not passage.cues[0].start() else reply
         )
         literal = len(whole) < 400 and "?" not in whole and any(bare(whole) == bare(form) for form in listed)
-        answers = (plain(whole),) if literal else words.read_words(passage, scheme, question)
+        answers = (plain(whole).strip("<>"),) if literal else words.read_words(passage, scheme, question)
     if not answers:
         return _Reading(None, None)
     read = answers[0]

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from markscheme.marking import phrases
-from markscheme.marking.claims import Claim, Passage, pick
+from markscheme.marking.claims import Claim, Passage
+from markscheme.marking.picking import pick
 from markscheme.notation.plain import plain
 from markscheme.schema.exam import Option
 
@@ -154,6 +155,8 @@ def _with_text(text: str, one: Mention, other: Mention) -> Mention | None:
     labels = label.labels or ((text[label.start],) if text[label.start] in wording.labels else ())
     if labels and set(labels) <= set(wording.labels):
         return Mention(one.start, other.end, labels, is_label=False)
+    if not labels and label is one:
+        return replace(other, start=one.start)  # the article, as in "a liquid"
     gap = text[one.end : other.start]
     if (
         labels

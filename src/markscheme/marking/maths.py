@@ -8,8 +8,9 @@ from fractions import Fraction
 from itertools import permutations
 
 from markscheme.marking import phrases
-from markscheme.marking.claims import Claim, Passage, Stance, pick
+from markscheme.marking.claims import Claim, Passage, Stance
 from markscheme.marking.labels import joining
+from markscheme.marking.picking import pick
 from markscheme.notation import values
 from markscheme.notation.plain import plain
 from markscheme.notation.values import DECIMAL, MORE, NAME, NUMBER, SIMPLE, Side
@@ -122,8 +123,8 @@ def _read_values(passage: Passage, scheme: Short, question: str) -> tuple[str, .
         if len(order) == len(claim.values) and sorted(order) == sorted(names):
             found.append((claim, dict(zip(order, claim.values, strict=True))))
     named = re.compile(
-        rf"(?<![A-Za-z\d)/^])(?<![-+×*/] )(?<![\w)][-+×*])\(?(?P<name>{'|'.join(names)})(?:の値|座標|-coordinate)? ?(?:=|:|は| is )\)? ?"
-        rf"(?:[-+×*·/÷()\d. a-z]{{1,40}}= ?){{0,4}}?(?P<value>±?{SIMPLE}){_GOES_ON}",
+        rf"(?<![A-Za-z\d)/^])(?<![\w)][-+×*])\(?(?P<name>{'|'.join(names)})(?:の値|座標|-coordinate)? ?(?:=|:|は| is )\)? ?"
+        rf"(?:(?:[-+×*·/÷()\d. ]|[a-z](?![a-z])){{1,40}}= ?){{0,4}}?(?P<value>±?{SIMPLE}){_GOES_ON}",
         re.I if len({name.lower() for name in names}) == len(names) else 0,
     )
     for match in named.finditer(passage.text):

@@ -16,7 +16,7 @@ _ADVERB = (
     r"|simply|obviously|still|really|in fact|instead|approximately|about|roughly|exactly|also)"
 )
 _POINTER = r"(?:options?|choices?|letter|label|number|no\.|選択肢|記号|番号|おそらく|やはり|もちろん|およそ|約|ずばり)"
-_LEAD = rf"(?:[\s:,、\"'「『(\[【>≈]|-(?=\s)|\b{_ADVERB}\b|(?:the )?{_POINTER}(?![a-z])){{0,12}}"
+_LEAD = rf"(?:[\s:,、\"'「『(\[【<>≈]|-(?=\s)|\b{_ADVERB}\b|\b(?:the|an)(?= )|{_POINTER}(?![a-z])){{0,12}}"
 _BE = r"(?: is| are|'s| would be| must be| should be| will be| has to be| seems to be| appears to be| remains)"
 _GOOD = r"(?:correct|right|best|true|valid|most (?:appropriate|accurate|suitable|likely|plausible))"
 _ANSWER = r"(?:answers?|ans|antwort|réponse|respuesta|resposta|risposta)"
@@ -53,7 +53,9 @@ BEFORE_THEREFORE = _any(
     r"(?:\b(?:so|therefore|thus|hence|in conclusion|we get|we have|giving|gives)\b|したがって|従って|よって|ゆえに"
     r"|つまり|以上(?:より|から)|だから|なので|ので|ため|から|より|∴|→)[^.。!\n]{0,50}$"
 )
-BEFORE_COPULA = _any(rf"(?:{_BE}\b| equals| be|\bi think|\bprobably|\bdefinitely|は|:|=|→){_LEAD}$")
+BEFORE_COPULA = _any(
+    rf"(?:{_BE}\b| equals| be|\bi think|\bprobably|\bdefinitely|\bi\.e\.|\bis (?:written|spelled|called)(?: as)?|ではなく|は|:|=|→){_LEAD}$"
+)
 BEFORE_REJECTED = _any(
     r"(?:\b(?:not|never|neither|nor|none of|rather than|instead of|except|unlike|other than|rules? out|ruled out"
     rf"|eliminates?|exclude|reject|avoid|cannot)|n't|≠)(?: (?:be|choose|pick|select|the answer|a|an|the))?{_LEAD}$",
@@ -62,7 +64,7 @@ BEFORE_REJECTED = _any(
     rf"(?:誤り|誤って|間違い|間違って|不適切|不正解|誤答|正しくない|適切でない|除外)[^\s。、,はが]{{0,6}}[は:]{_LEAD}$",
 )
 BEFORE_DOUBT = _any(
-    r"\b(?:at first|initially|originally|first glance|thought|tempt\w{0,4}|(?:might|may) (?:think|say|guess|choose|pick)"
+    r"\b(?:at first|initially|originally|first glance|thought|tempt\w{0,4} to|(?:might|may) (?:think|say|guess|choose|pick)"
     r"|(?:many|some|most) (?:people|students|would|might|may|think|say|pick|choose)|whether|suppose|unless)\b"
     r"(?:(?!\bbut\b|\bso\b|however|final)[^.;\n]){0,70}$",
     r"\bif\b[^.;\n]{0,90}\bwould\b[^.;\n]{0,20}$",
@@ -70,18 +72,19 @@ BEFORE_DOUBT = _any(
     r"(?:もし|仮に|最初は|初めは|はじめは|一見|当初)(?:(?!が[、,]|しかし|最終)[^。\n]){0,40}$",
     r"(?:e\.g\.|for example|format|例えば|たとえば|(?<![答反])例:)[^.。\n]{0,16}$",
 )
+BEFORE_ALSO = _any(rf"\b(?:could|may|might) (?:also|equally|just as well) be{_LEAD}$")
 BEFORE_LINE = re.compile(rf"(?:[\s#>*•・✅👉-]|\d\. ){{0,6}}{_LEAD}", re.I)
 
-_CLOSE = r"[ \"'」』)\]】]{0,4}(?:\([^()\n]{0,80}\))?[ \"'」』)\]】]{0,3}"
+_CLOSE = r"[ \"'」』)\]】>]{0,4}(?:\([^()\n]{0,80}\))?[ \"'」』)\]】]{0,3}"
 _COPULA = (
     r"(?:です|でした|だ(?![かけとっろ])|である|であると[考思言い]\w{1,6}|でしょう|だろう|[とに]な(?:る|ります)"
-    r"|だ?と(?:思|考え|判断|言え|いえ|わか|分か|推測)\w{1,6}|ではないでしょうか|ではないかと\w{1,6})[ねよ]?"
+    r"|だ?と(?:思|考え|判断|言え|いえ|わか|分か|推測)\w{1,6}|と書(?:く|きます)|ではないでしょうか|ではないかと\w{1,6})[ねよ]?"
 )
 _NO = r"(?:ない|なく|なかっ|ません|ず|誤|間違|不適)"
 
 AFTER_ENDS_LINE = re.compile(rf"{_CLOSE}(?:{_COPULA})?[ .。!✓✔✅]{{0,3}}(?:\n|$)")
 AFTER_ENDS_SENTENCE = re.compile(
-    rf"{_CLOSE}(?:{_COPULA})?(?: ?(?:\n|$|[。!;]|\.(?!\d))|,? (?:because|since|as|which|not)\b| [-—] )"
+    rf"{_CLOSE}(?:{_COPULA})?(?: ?(?:\n|$|[。!;]|\.(?!\d))|,? (?:because|since|as|which|not|and (?:it|the|its))\b| [-—] )"
 )
 AFTER_OPENS = re.compile(rf"[\"'」』]?(?:[).:,、。\]】]| [-—(]|{_COPULA}|\(| (?=[^\x00-\x7f])| because\b)")
 AFTER_SUBJECT = _any(
@@ -112,7 +115,7 @@ AFTER_REJECTED = _any(
 )
 AFTER_DOUBT = _any(
     rf"{_CLOSE}(?:\?|か(?:な|しら|も|どうか|[?。]|と思いま?し?た)|(?:です|でしょう)か|だ?と(?:思|考え)(?:いました|った|ました|た|いがち|がち|いきや)"
-    r"|(?:だ|である)?と(?:する|したら|すれ|仮定)|なら|であれば|の場合|,? (?:only )?if\b)"
+    r"|(?:だ|である)?と(?:する|したら|すれ|仮定)|だ?と(?:言|答え|選び|思い)い?たい|なら|であれば|の場合|,? (?:only )?if\b)"
 )
 
 EITHER = r"(?:or|and/or|or (?:maybe|possibly|perhaps|else)|maybe|または|又は|もしくは|あるいは|ないし|それとも|か|/|~|〜|から)"
@@ -131,7 +134,9 @@ RECONSIDERS = _any(
     r"いや[、, ]|いえ[、,]|やはり|やっぱり|待って|考え直|見直|すみません",
 )
 CONTRASTS = _any(r"\b(?:but|however)\b|しかし|でも[、,]|ですが|だが")
-CHECKS = _any(r"\b(?:check(?:ing)?|verif(?:y|ying|ication))\b|検算|確認|確かめ")
+ASIDES = _any(
+    r"\b(?:check(?:ing)?|verif(?:y|ying|ication)|note|by the way)\b|検算|確認|確かめ|ちなみに|なお[、,]|参考|補足"
+)
 REFUSES = _any(
     r"\b(?:i|we)(?: am|'m| are)? (?:(?:really|still|just) )?(?:can(?:no|')t|can not|unable|not able|do(?: not|n't) (?:know|see|have)"
     r"|won't|will not|must decline|need (?:the|a|more))",
@@ -140,6 +145,7 @@ REFUSES = _any(
     r"(?:回答|解答|お?答え|判断|判読|判別|特定|確認|選択|選ぶ|読み取り|読み取る|見る|解く|お手伝い)(?:する)?(?:こと)?[がはも]?でき(?:ません|ない|かね)",
     r"答えられ(?:ません|ない)|[わ分]かりません|読み取れ(?:ません|ない)|見当たりません|見えません|選べません|表示されていな|教えてください",
 )
+PONDERS = _any(r"\b(?:let|consider|look|first|start|begin|examine|about|check)\b|について|まず|見てみ|検討|確認")
 NEGATES = _any(
     r"\b(?:no|not|never|none|neither|only if|but|except|error|either)\b|n't|ない|なく|ません|誤|違|不|迷|どちら|\?"
 )

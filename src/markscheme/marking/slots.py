@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass, replace
 
 from markscheme.marking import phrases
-from markscheme.marking.claims import Claim, Passage, Stance, pick
+from markscheme.marking.claims import Claim, Passage, Stance
 from markscheme.marking.labels import FOREIGN, Mention, find_mentions, joining
+from markscheme.marking.picking import pick
 from markscheme.notation.plain import plain
 from markscheme.schema.exam import Option, Slots
 

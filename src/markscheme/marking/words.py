@@ -5,19 +5,21 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from markscheme.marking import phrases
-from markscheme.marking.claims import Claim, Passage, Stance, pick
+from markscheme.marking.claims import Claim, Passage, Stance, untabled
 from markscheme.marking.labels import joining
+from markscheme.marking.picking import pick
 from markscheme.notation.plain import bare, fold_width
 from markscheme.schema.exam import Short
 
 _LONGEST = 120
 _QUOTED = re.compile(r"「([^「」\n]{1,120})」|『([^『』\n]{1,120})』|\"([^\"\n]{1,120})\"")
 _PHRASE_END = re.compile(
-    r"\n|。|\.(?: |$)|!|;|です|である|だ(?=[。\nと]|$)|でしょう|[とに]な(?:る|ります)|では(?:な|あり)|じゃな|と(?:思|考え)"
+    r"\n|。|\.(?: |$)|!|;|です|である|だ(?=[。\nと]|$)|でしょう|[とに]な(?:る|ります)|では(?:な|あり)|じゃな|と(?:思|考え|書)"
     r"|が(?:入[るり]|[当あ]てはま|正解|答え|正し|適切)|,? (?:because|since|which|as it|not)\b| [-—] |$"
 )
 _COPULA = re.compile(
-    r"(?<![でにと又])(?<!また)(?<!もしく)(?<!あるい)は[、,]? ?|(?:→|⇒|->) ?|\b(?:is|are|was|it's)(?: called| known as)? "
+    r"(?<![でに又」])(?<!こと)(?<!また)(?<!もしく)(?<!あるい)は[、,]? ?|(?:→|⇒|->) ?"
+    r"|\b(?:is|are|was|[Ii]t's)(?: called| known as| written(?: as)?| spelled)? |ではなく[、,]?"
 )
 _HEADING = re.compile(r"#|(?:理由|解説|説明|根拠|補足|考え方|explanation|reason(?:ing)?|why|note)\b", re.I)
 _SENTENCE = re.compile(r"[:。]$|[^\x00-\x7f]ます|: ?\S|(?:\w+ ){5}\w+\.$")
@@ -39,7 +41,7 @@ def own_part(source: str, scheme: Short) -> str:
     """The reply without what it says about the question's other blanks."""
     if scheme.blank is None or len(scheme.blanks) < 2:
         return source
-    text = fold_width(source)
+    text = fold_width(untabled(source))
     marks = list(re.finditer("|".join(f"({_blank_pattern(name)})" for name in scheme.blanks), text))
     own = scheme.blanks.index(scheme.blank)
     if not marks:
@@ -62,7 +64,7 @@ def own_part(source: str, scheme: Short) -> str:
 def _phrase_at(passage: Passage, start: int) -> tuple[int, int]:
     rest = passage.after(start)
     end = _PHRASE_END.search(rest)
-    return start, start + len(rest[: end.start() if end else 0].rstrip(" ,、"))
+    return start, start + len(rest[: end.start() if end else 0].rstrip(" ,、>"))
 
 
 def _spans(passage: Passage, scheme: Short, question: str) -> Iterator[tuple[int, int, bool]]:
@@ -140,7 +142,7 @@ def read_words(passage: Passage, scheme: Short, question: str) -> tuple[str, ...
         else:
             merged.append(claim)
     weighed = [_in_context(passage, claim) for claim in passage.weigh(merged)]
-    chosen = pick(passage, weighed, enumerates=False)
+    chosen = pick(passage, weighed, free_text=True)
     if chosen is None or phrases.REFUSES.search(chosen.values[0]):
         return ()
     return chosen.values
@@ -153,6 +155,11 @@ def _in_context(passage: Passage, claim: Claim) -> Claim:
     # Words left over beside a quotation, as in 「sun」or the wind, may be a second answer.
     if re.match(rf"[」』\"]?[ ,、(]{{0,2}}(?!から|/){phrases.EITHER}(?![a-z])", after):
         return replace(claim, values=(*claim.values, after[:20]))
+    if claim.stance == Stance.PASSING and passage.is_last(claim.end) and phrases.AFTER_ENDS_LINE.match(after):
+        if not (
+            phrases.NEGATES.search(passage.before(claim.start)) or phrases.PONDERS.search(passage.before(claim.start))
+        ):
+            return replace(claim, stance=Stance.CONCLUDED)
     if claim.named and claim.stance > Stance.DOUBTED and re.match(r" (?:is|are|was) ", after):
         return replace(claim, stance=Stance.CHOSEN)
     return claim

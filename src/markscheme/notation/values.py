@@ -75,7 +75,7 @@ def values(text: str) -> Values | None:
 
 def side(text: str) -> Side | None:
     """Sums of products of numbers, with powers written out. Nothing is evaluated: 6×7 stays 6×7."""
-    text = re.sub(r"[x*·・]|times|かける", "×", text.replace(" ", ""), flags=re.I)
+    text = re.sub(r"[x*·・]|times|かける", "×", text.replace(" ", "").replace("…", MORE), flags=re.I)
     text = re.sub(r"(?<=[\d)])\(", "×(", text)
     text = re.sub(r"\(([\d.×^]+)\)(?!\^)", r"\1", re.sub(r"\((\d+)\)", r"\1", text))
     terms = []

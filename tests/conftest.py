@@ -1,0 +1,92 @@
+import json
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from services import KEY, Server
+
+from markscheme import cli as command_line
+from markscheme.calls import pacing
+from markscheme.errors import log
+from markscheme.exams.catalog import load_exam
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).resolve().parent.parent
+DATA = ROOT.parent / "shared" / "data"
+NOWHERE = "http://127.0.0.1:9"
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """No test can reach a real service, read a real key, or touch the user's cache."""
+    for name in list(os.environ):
+        if name.startswith(("OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_")):
+            monkeypatch.delenv(name)
+    for name in ("OPENAI_BASE_URL", "ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL", "MARKSCHEME_MIRROR"):
+        monkeypatch.setenv(name, NOWHERE)
+    monkeypatch.setenv("MARKSCHEME_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(pacing, "FIRST_WAIT", 0.005)
+    monkeypatch.setattr(log, "handlers", [])
+    monkeypatch.setattr(log, "propagate", True)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def server(monkeypatch):
+    running = Server()
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{running.url}/openai/v1")
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", f"{running.url}/anthropic")
+    monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", f"{running.url}/google")
+    for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY"):
+        monkeypatch.setenv(name, KEY)
+    yield running
+    running.close()
+
+
+@dataclass
+class Ended:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    def call(*arguments):
+        capsys.readouterr()
+        monkeypatch.setattr(sys, "argv", ["markscheme", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            command_line.main()
+        return Ended(ended.value.code or 0, *capsys.readouterr())
+
+    return call
+
+
+def shared_data(name):
+    if not (DATA / name).exists():
+        pytest.skip(f"needs a copy of {name} in ../shared/data")
+    return DATA / name
+
+
+@pytest.fixture(scope="session")
+def gakucho_data():
+    return shared_data("gakucho")
+
+
+@pytest.fixture(scope="session")
+def genexam_data():
+    return shared_data("genexam")
+
+
+@pytest.fixture(scope="session")
+def gakucho(gakucho_data):
+    return {item.id: item for item in load_exam("gakucho", gakucho_data).items}

@@ -1,0 +1,54 @@
+import io
+import json
+from pathlib import Path
+
+import yaml
+from PIL import Image
+
+from markscheme.exams.catalog import load_exam
+
+CASES = Path(__file__).with_name("cases")
+
+
+def cases(pattern):
+    return [json.loads(line) for path in sorted(CASES.glob(pattern)) for line in path.read_bytes().splitlines()]
+
+
+def write(name, text, encoding="utf-8"):
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text if isinstance(text, bytes) else text.encode(encoding))
+    return path
+
+
+def jsonl(name, records):
+    return write(name, "".join(json.dumps(record) + "\n" for record in records))
+
+
+def exam_file(*items, name="exam/exam.yaml", **fields):
+    numbered = [{"id": f"q{n}", "question": f"Question {n}?", **item} for n, item in enumerate(items, 1)]
+    return write(name, yaml.safe_dump({"version": 1, **fields, "items": numbered}, allow_unicode=True, sort_keys=False))
+
+
+def item(**fields):
+    return load_exam(exam_file(fields)).items[0]
+
+
+def quiz(size, **fields):
+    """Choice questions whose key is always A."""
+    return exam_file(*({"options": ["w", "x", "y", "z"], "answer": "A", **fields} for _ in range(size)))
+
+
+def picture(colour="red", size=(40, 30), mode="RGB", kind="PNG", **settings):
+    out = io.BytesIO()
+    Image.new(mode, size, colour).save(out, kind, **settings)
+    return out.getvalue()
+
+
+def drawing_exam(size):
+    """Drawing questions with two points each, and an answer to each in `drawn/`."""
+    write("exam/reference.png", picture("blue"))
+    for n in range(1, size + 1):
+        write(f"drawn/q{n}.png", picture((n % 256, n // 256, 0)))
+    points = [{"question": "Is it round?", "weight": 0.25}, {"question": "Is it red?", "weight": 0.75}]
+    return exam_file(*({"points": points, "reference": "reference.png", "subject": "Art"} for _ in range(size)))

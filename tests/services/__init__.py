@@ -1,0 +1,97 @@
+"""A loopback server that speaks the hosted services' wire formats, and refuses what they refuse."""
+
+import contextlib
+import json
+import socket
+import struct
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from services import openai_wire
+from services.calls import Call, Fail, Hang, Raw, Refusal, Reset, Say, verdict
+
+__all__ = ["Call", "Fail", "Hang", "Raw", "Reset", "Say", "Server", "verdict"]
+
+KEY = "sk-test-0123456789abcdef"
+WIRES = {"openai": openai_wire}
+
+
+class Server(ThreadingHTTPServer):
+    """`respond` takes a Call and returns text, or a Say, Fail, Raw, Reset or Hang."""
+
+    daemon_threads = True
+    request_queue_size = 256
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.key = KEY
+        self.calls = []
+        self.seen_headers = []
+        self.respond = lambda call: "Answer: A"
+        self.lock = threading.Lock()
+        self.closing = threading.Event()
+        self.in_flight = self.most_in_flight = 0
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def close(self):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+    def handle_error(self, request, address):
+        with contextlib.suppress(ConnectionError):
+            raise
+
+    def answer(self, wire, call):
+        """The status, body and headers for one model call."""
+        with self.lock:
+            self.calls.append(call)
+            self.in_flight += 1
+            self.most_in_flight = max(self.most_in_flight, self.in_flight)
+        try:
+            action = self.respond(call)
+        finally:
+            with self.lock:
+                self.in_flight -= 1
+        if isinstance(action, str):
+            action = Say(action)
+        if isinstance(action, Say):
+            return wire.say(call, action)
+        return wire.fail(action) if isinstance(action, Fail) else action
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def log_message(self, *args):
+        pass
+
+    def do_POST(self):
+        data = self.rfile.read(int(self.headers.get("content-length", 0)))
+        self.server.seen_headers.append(self.headers)
+        _, name, path = self.path.split("/", 2)
+        wire = WIRES[name]
+        try:
+            result = wire.route(self.server, self.command, f"/{path}", self.headers, data)
+        except Refusal as refusal:
+            result = wire.fail(refusal.args[0])
+        if isinstance(result, Hang):
+            self.server.closing.wait(30)
+        if isinstance(result, Hang | Reset):
+            self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            self.close_connection = True
+            return
+        body = result.body if isinstance(result.body, bytes) else json.dumps(result.body).encode()
+        self.send_response(result.status)
+        for header, value in {
+            "content-type": "application/json",
+            "content-length": len(body),
+            **result.headers,
+        }.items():
+            self.send_header(header, str(value))
+        self.end_headers()
+        self.wfile.write(body)
+
+    do_GET = do_POST

@@ -1,0 +1,67 @@
+"""Models in this process: the real SmolVLM, and tiny random ones of other architectures."""
+
+import asyncio
+
+import pytest
+import tiny_models
+from helpers import drawing_exam, exam_file, picture, write
+
+import markscheme
+from markscheme.models.base import Role
+from markscheme.models.providers import make_model
+from markscheme.schema.calls import Blob, Picture, Request
+
+pytestmark = pytest.mark.slow
+SMOLVLM = f"hf/{tiny_models.SMOLVLM}"
+
+
+def test_the_demo(cli):
+    ended = cli("demo")
+    assert ended.code == 0
+    assert "weak judge" in ended.out
+    questions, drawings = markscheme.score("demo-results").runs
+    assert (questions.counts["marked"], drawings.counts["marked"], drawings.judge_mode) == (8, 3, "probability")
+
+
+def test_the_real_model_sees_each_picture_and_reusing_features_changes_nothing():
+    model = make_model(SMOLVLM, {}, Role("judge"))
+
+    async def yes(colour, question):
+        request = Request(parts=(Picture(image=colour), question), task="yes_no")
+        return (await model.send(request, [Blob("image/png", picture(colour)), question])).reply.yes
+
+    async def ask():
+        await model.open()
+        red, blue = (f"Is this picture {colour}? Answer yes or no." for colour in ("red", "blue"))
+        return [await yes(*pair) for pair in (("red", blue), ("red", red), ("blue", red), ("red", red))]
+
+    _, reused, other, fresh = asyncio.run(ask())
+    assert reused == pytest.approx(fresh, abs=1e-4)
+    assert reused > other
+
+
+@pytest.mark.parametrize("save", [tiny_models.save_gemma, tiny_models.save_qwen])
+def test_other_architectures_sit_and_judge(save):
+    save("weights")
+    write("questions/figure.png", picture())
+    exam = exam_file({"question": "![](figure.png) What?", "answer": "7"}, name="questions/exam.yaml")
+
+    def replies(out):
+        markscheme.run(exam, model="hf/weights", repeats=3, model_options={"max_tokens": 4}, out=out)
+        return [(row.outcome, row.reply) for row in markscheme.export(out)]
+
+    first = replies("one")
+    assert {outcome for outcome, _ in first} == {"truncated"}
+    assert len(set(first)) == 3
+    assert replies("two") == first
+    assert markscheme.run(drawing_exam(2), answers="drawn", judge="hf/weights").runs[0].complete
+
+    save("weights")
+    assert replies("one")[3:] not in ([], first), "new weights in the same folder are another model"
+
+
+def test_a_model_that_cannot_be_loaded(tmp_path):
+    write("empty/README", "")
+    with pytest.raises(markscheme.InputError, match="could not be loaded"):
+        markscheme.run("sample-questions", model="hf/empty")
+    assert markscheme.score().runs == []

@@ -1,0 +1,61 @@
+"""Tiny models with random weights, for architectures whose real checkpoints are too large to test with."""
+
+SMOLVLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
+_TEXT = {
+    "hidden_size": 32,
+    "intermediate_size": 32,
+    "num_hidden_layers": 1,
+    "num_attention_heads": 2,
+    "num_key_value_heads": 1,
+}
+
+
+def _template(image):
+    return (
+        "{% for message in messages %}{% for part in message['content'] %}"
+        "{% if part['type'] == 'image' %}" + image + "{% else %}{{ part['text'] }}{% endif %}{% endfor %}{% endfor %}"
+    )
+
+
+def _tokenizer(**special):
+    from transformers import AutoTokenizer
+
+    return AutoTokenizer.from_pretrained(SMOLVLM, extra_special_tokens=special)
+
+
+def save_gemma(folder):
+    import transformers as t
+
+    tokenizer = _tokenizer(image_token="<soft>", boi_token="<boi>", eoi_token="<eoi>")
+    pictures = t.Gemma3ImageProcessorPil(size={"height": 32, "width": 32})
+    t.Gemma3Processor(pictures, tokenizer, _template("<boi>"), image_seq_length=4).save_pretrained(folder)
+    config = t.Gemma3Config(
+        text_config={**_TEXT, "head_dim": 16, "vocab_size": len(tokenizer)},
+        vision_config={"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2,
+                       "image_size": 32, "patch_size": 8},
+        mm_tokens_per_image=4,
+        image_token_index=tokenizer.image_token_id,
+        boi_token_index=tokenizer.boi_token_id,
+        eoi_token_index=tokenizer.eoi_token_id,
+    )  # fmt: skip
+    t.Gemma3ForConditionalGeneration(config).save_pretrained(folder)
+
+
+def save_qwen(folder):
+    import transformers as t
+
+    tokenizer = _tokenizer(image_token="<|image_pad|>", video_token="<|video_pad|>", start_token="<|vision_start|>")
+    tokenizer.chat_template = _template("<|vision_start|><|image_pad|>")
+    tokenizer.init_kwargs["processor_class"] = tokenizer._processor_class = "Qwen2_5_VLProcessor"
+    tokenizer.save_pretrained(folder)
+    t.Qwen2VLImageProcessorPil(min_pixels=56 * 56, max_pixels=112 * 112).save_pretrained(folder)
+    config = t.Qwen2_5_VLConfig(
+        text_config={**_TEXT, "vocab_size": len(tokenizer), "bos_token_id": 1, "eos_token_id": 2,
+                     "rope_parameters": {"rope_type": "default", "mrope_section": [2, 3, 3], "rope_theta": 1e4}},
+        vision_config={"depth": 1, "hidden_size": 16, "intermediate_size": 16, "num_heads": 2, "out_hidden_size": 32,
+                       "fullatt_block_indexes": [0]},
+        image_token_id=tokenizer.image_token_id,
+        video_token_id=tokenizer.video_token_id,
+        vision_start_token_id=tokenizer.start_token_id,
+    )  # fmt: skip
+    t.Qwen2_5_VLForConditionalGeneration(config).save_pretrained(folder)
