@@ -24,5 +24,5 @@ $(VENV)/.has-local: pyproject.toml constraints.txt | $(BIN)/pip
 	touch $@
 
 $(VENV)/.has-dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[local,dev]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[diffusers,dev]'
 	touch $@ $(VENV)/.has-local

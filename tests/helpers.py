@@ -5,6 +5,7 @@ from pathlib import Path
 import yaml
 from PIL import Image
 
+import markscheme
 from markscheme.exams.catalog import load_exam
 
 CASES = Path(__file__).with_name("cases")
@@ -12,6 +13,10 @@ CASES = Path(__file__).with_name("cases")
 
 def cases(pattern):
     return [json.loads(line) for path in sorted(CASES.glob(pattern)) for line in path.read_bytes().splitlines()]
+
+
+def rows(*fields, **which):
+    return [tuple(getattr(row, field) for field in fields) for row in markscheme.export(**which)]
 
 
 def write(name, text, encoding="utf-8"):

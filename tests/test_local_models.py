@@ -42,6 +42,9 @@ def test_the_real_model_sees_each_picture_and_reusing_features_changes_nothing()
 
 @pytest.mark.parametrize("save", [tiny_models.save_gemma, tiny_models.save_qwen])
 def test_other_architectures_sit_and_judge(save):
+    import torch
+
+    torch.manual_seed(1)
     save("weights")
     write("questions/figure.png", picture())
     exam = exam_file({"question": "![](figure.png) What?", "answer": "7"}, name="questions/exam.yaml")
@@ -56,6 +59,7 @@ def test_other_architectures_sit_and_judge(save):
     assert replies("two") == first
     assert markscheme.run(drawing_exam(2), answers="drawn", judge="hf/weights").runs[0].complete
 
+    torch.manual_seed(2)
     save("weights")
     assert replies("one")[3:] not in ([], first), "new weights in the same folder are another model"
 
@@ -65,3 +69,20 @@ def test_a_model_that_cannot_be_loaded(tmp_path):
     with pytest.raises(markscheme.InputError, match="could not be loaded"):
         markscheme.run("sample-questions", model="hf/empty")
     assert markscheme.score().runs == []
+
+
+def test_a_diffusers_pipeline_draws_real_prompts_from_its_seed(genexam_data, caplog):
+    tiny_models.save_diffusion("weights")
+
+    def drawings(out, **options):
+        run = {"data": genexam_data, "subset": "mini", "limit": 2, "repeats": 2, "out": out}
+        markscheme.run("genexam", model="diffusers/weights", model_options={"steps": 2, **options}, **run)
+        return [row.image for row in markscheme.export(out)]
+
+    first = drawings("one")
+    assert len(set(first) - {None}) == 4
+    assert drawings("two") == first
+    assert not set(drawings("three", seed=1)) & set(first)
+    assert "only the first 77 tokens" in caplog.text
+    with pytest.raises(markscheme.InputError, match="Did you mean 'height'"):
+        drawings("four", hieght=8)

@@ -6,15 +6,11 @@ import sqlite3
 from pathlib import Path
 
 import pytest
-from helpers import drawing_exam, exam_file, jsonl, picture, quiz, write
+from helpers import drawing_exam, exam_file, jsonl, picture, quiz, rows, write
 from services import KEY, Fail, Raw, Say, verdict
 
 import markscheme
 from markscheme import InputError
-
-
-def rows(*fields, **which):
-    return [tuple(getattr(row, field) for field in fields) for row in markscheme.export(**which)]
 
 
 def test_images_stand_where_the_text_has_them(server):

@@ -59,3 +59,30 @@ def save_qwen(folder):
         vision_start_token_id=tokenizer.start_token_id,
     )  # fmt: skip
     t.Qwen2_5_VLForConditionalGeneration(config).save_pretrained(folder)
+
+
+def save_diffusion(folder):
+    import diffusers as d
+    import transformers as t
+
+    blocks = {"block_out_channels": (8,), "norm_num_groups": 4}
+    unet = d.UNet2DConditionModel(
+        sample_size=16, down_block_types=("CrossAttnDownBlock2D",), up_block_types=("CrossAttnUpBlock2D",),
+        cross_attention_dim=8, attention_head_dim=2, layers_per_block=1, **blocks,
+    )  # fmt: skip
+    letters = [chr(code) + end for code in range(33, 127) for end in ("", "</w>")]
+    vocabulary = {token: n for n, token in enumerate(["<|startoftext|>", "<|endoftext|>", *letters])}
+    text = t.CLIPTextConfig(
+        vocab_size=len(vocabulary), hidden_size=8, intermediate_size=8, num_hidden_layers=1, num_attention_heads=2,
+        bos_token_id=0, eos_token_id=1,
+    )  # fmt: skip
+    d.StableDiffusionPipeline(
+        vae=d.AutoencoderKL(**blocks),
+        text_encoder=t.CLIPTextModel(text),
+        tokenizer=t.CLIPTokenizer(vocab=vocabulary, merges=[], model_max_length=77),
+        unet=unet,
+        scheduler=d.DDIMScheduler(steps_offset=1, clip_sample=False),
+        safety_checker=None,
+        feature_extractor=None,
+        requires_safety_checker=False,
+    ).save_pretrained(folder)

@@ -5,8 +5,9 @@ What `__all__` names is the public API. Every module is private.
 
 from typing import TYPE_CHECKING, Any
 
-from markscheme.api import check, demo, export, list_exams, mark, run, score
+from markscheme.api import check, demo, export, import_results, list_exams, mark, run, score
 from markscheme.errors import InputError, MarkschemeError, StorageError
+from markscheme.schema.prompt import Prompt
 
 if TYPE_CHECKING:
     from markscheme.exams.check import Check
@@ -18,12 +19,14 @@ __all__ = [
     "InputError",
     "MarkschemeError",
     "Metric",
+    "Prompt",
     "RunScore",
     "Scores",
     "StorageError",
     "check",
     "demo",
     "export",
+    "import_results",
     "list_exams",
     "mark",
     "run",

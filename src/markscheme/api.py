@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from markscheme.errors import InputError
+from markscheme.errors import InputError, count, log
 
 if TYPE_CHECKING:
     from markscheme.exams.catalog import Listing
@@ -35,6 +35,10 @@ def _path(given: AnyPath) -> Path:
     return Path(given).expanduser()
 
 
+def _optional(given: AnyPath | None) -> Path | None:
+    return None if given is None else _path(given)
+
+
 def _exam_name(exam: AnyPath) -> str | Path:
     return exam if isinstance(exam, str) else Path(exam)
 
@@ -51,7 +55,7 @@ def check(exam: AnyPath, *, data: AnyPath | None = None, as_released: bool = Fal
     from markscheme.exams.catalog import open_exam
     from markscheme.exams.check import check_exam
 
-    return check_exam(open_exam(_exam_name(exam), _path(data) if data else None, as_released))
+    return check_exam(open_exam(_exam_name(exam), _optional(data), as_released))
 
 
 def run(
@@ -82,10 +86,8 @@ def run(
     if limit is not None and limit < 1:
         raise InputError("--limit must be at least 1.")
     calling = Calling(_names(judge), judge_options or {}, concurrency, timeout, progress)
-    entry = Entry(
-        _names(model), model_options or {}, _path(answers) if answers else None, subset, repeats, images, name
-    )
-    loaded = load_exam(_exam_name(exam), _path(data) if data else None, as_released)
+    entry = Entry(_names(model), model_options or {}, _optional(answers), subset, repeats, images, name)
+    loaded = load_exam(_exam_name(exam), _optional(data), as_released)
     items = select(loaded, subset, {field: _names(values) for field, values in (only or {}).items()}, limit)
     return _scores_of(_path(out), *sit_and_mark(loaded, items, entry, calling, _path(out)))
 
@@ -135,23 +137,53 @@ def export(
     run: Names = (),
     marker: Names = (),
 ) -> list[Attempt]:
-    """Every attempt under every marker. They are also written to `to`, if given; `-` is standard output."""
-    from markscheme.analysis.attempts import attempts
+    """Every attempt under every marker. With `to`, they are also written there in the given format.
+
+    For `jsonl` and `csv`, `to` is a file, or `-` for standard output. For `genexam` and `drawings` it is a folder.
+    """
+    from markscheme.analysis.attempts import attempts, markings
     from markscheme.report.export import replacing, write_csv, write_jsonl
+    from markscheme.report.folders import WRITERS, write_folder
     from markscheme.store.folder import Store
 
     writers = {"jsonl": write_jsonl, "csv": write_csv}
-    if format not in writers:
-        raise InputError(f"--format must be one of {', '.join(writers)}, not '{format}'.")
+    if format not in (*writers, *WRITERS):
+        raise InputError(f"--format must be one of {', '.join([*writers, *WRITERS])}, not '{format}'.")
+    if format in WRITERS and to in (None, "-"):
+        raise InputError(f"--format {format} writes a file for each drawing. Name their folder with --to.")
     with Store(_path(folder)) as store:
         found = list(attempts(store, _names(run), _names(marker)))
-    if to == "-":
-        writers[format](found, sys.stdout)
-    elif to is not None:
-        # Without the byte-order mark, Excel garbles Japanese.
-        with replacing(_path(to), "utf-8-sig" if format == "csv" else "utf-8") as file:
-            writers[format](found, file)
+        if to is None:
+            return found
+        if format in WRITERS:
+            files = write_folder(store, list(markings(store, _names(run), _names(marker), True)), format, _path(to))
+            log.info(f"Wrote {count(files, 'file')} to {to}.")
+        elif to == "-":
+            writers[format](found, sys.stdout)
+        else:
+            # Without the byte-order mark, Excel garbles Japanese.
+            with replacing(_path(to), "utf-8-sig" if format == "csv" else "utf-8") as file:
+                writers[format](found, file)
+            log.info(f"Wrote {count(len(found), 'attempt')} to {to}.")
     return found
+
+
+def import_results(
+    path: AnyPath,
+    *,
+    out: AnyPath = RESULTS,
+    name: str | None = None,
+    data: AnyPath | None = None,
+    subset: str | None = None,
+    subject: str | None = None,
+    drawings: AnyPath | None = None,
+    as_released: bool = False,
+) -> Scores:
+    """Brings in result files or run folders that were made elsewhere. Calls no model."""
+    from markscheme.runner.importing import Importing, import_path
+
+    given = Importing(_path(path), _path(out), name, _optional(data), subset, subject, _optional(drawings), as_released)
+    return score(out, run=import_path(given))
 
 
 def demo(out: AnyPath = "demo-results", *, progress: bool = True) -> Scores:

@@ -16,6 +16,9 @@ EXTENSIONS = frozenset({".png", ".jpg", ".jpeg", ".jfif", ".webp", ".gif", ".bmp
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
 _ORIENTATION = 0x0112
 
+# Pillow warns of large images and odd metadata, both handled here. A narrower filter would not be thread-safe.
+warnings.filterwarnings("ignore", module=r"PIL\.")
+
 
 class BadImage(Exception):
     """The message completes a sentence about the file."""
@@ -47,8 +50,7 @@ def _open(data: bytes) -> Image.Image:
     """Reads only the header."""
     too_large = BadImage(f"has more than the limit of {limits.IMAGE_PIXELS:,} pixels")
     try:
-        with warnings.catch_warnings(action="ignore"):
-            image = Image.open(io.BytesIO(data), formats=_FORMATS)
+        image = Image.open(io.BytesIO(data), formats=_FORMATS)
     except Image.DecompressionBombError:
         raise too_large from None
     except Exception:  # each of Pillow's decoders has its own errors
@@ -86,8 +88,7 @@ def size(data: bytes) -> tuple[int, int]:
 def view(data: bytes) -> Image.Image:
     """The picture as a person sees it: upright, in RGB, with white behind what is transparent."""
     image = _load(data)
-    with warnings.catch_warnings(action="ignore"):
-        ImageOps.exif_transpose(image, in_place=True)
+    ImageOps.exif_transpose(image, in_place=True)
     if image.mode.startswith("I") or image.mode == "F":
         image = _eight_bit(image)
     if image.mode == "CMYK" and image.info.get("icc_profile"):
@@ -162,3 +163,16 @@ def prepare(data: bytes, picture: Picture) -> Blob:
     if picture.rotate:
         image = image.rotate(picture.rotate, expand=True)
     return encode(image) if picture.recipe == "figure" else encode(_shrunk(image, JUDGE_SIDE), "jpeg")
+
+
+def within(blob: Blob, side: int, size_in_bytes: int) -> Blob:
+    """The same blob if it meets both limits, or else the best picture that does."""
+    if len(blob.data) <= size_in_bytes and max(size(blob.data)) <= side:
+        return blob
+    image = _shrunk(view(blob.data), side)
+    blob = encode(image)
+    while len(blob.data) > size_in_bytes and max(image.size) > 16:
+        if blob.mime == "image/jpeg":
+            image = _shrunk(image, max(image.size) * 3 // 4)
+        blob = encode(image, "jpeg", quality=90)
+    return blob

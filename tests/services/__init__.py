@@ -7,13 +7,13 @@ import struct
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from services import openai_wire
+from services import anthropic_wire, google_wire, openai_wire
 from services.calls import Call, Fail, Hang, Raw, Refusal, Reset, Say, verdict
 
 __all__ = ["Call", "Fail", "Hang", "Raw", "Reset", "Say", "Server", "verdict"]
 
 KEY = "sk-test-0123456789abcdef"
-WIRES = {"openai": openai_wire}
+WIRES = {"openai": openai_wire, "anthropic": anthropic_wire, "google": google_wire}
 
 
 class Server(ThreadingHTTPServer):

@@ -23,8 +23,16 @@ def route(server, method, path, headers, data):
     given = headers.get("authorization", "")
     require(not server.key or given == f"Bearer {server.key}", f"Incorrect API key provided: {given[7:]}", "key")
     path = path.partition("?")[0]
+    return server.answer(openai_wire, _call(path, json.loads(data)))
+
+
+def _call(path, body):
+    if path == "/v1/images/generations":
+        for name in body:
+            require(name in ("model", "prompt", "size", "quality"), f"Unknown parameter: '{name}'.")
+        return Call(body["model"], [body["prompt"]], body, draws=True)
     require(path == "/v1/chat/completions", "Invalid URL", "model")
-    return server.answer(openai_wire, _chat(json.loads(data)))
+    return _chat(body)
 
 
 def _chat(body):
@@ -50,6 +58,11 @@ def _chat(body):
 
 def say(call, said):
     refused = said.ending == "refused"
+    if call.draws and refused:
+        return Raw({"error": {"message": "Rejected by the safety system.", "code": "moderation_blocked"}}, 400)
+    if call.draws:
+        usage = {"input_tokens": said.input, "output_tokens": said.output, "total_tokens": said.input + said.output}
+        return Raw({"created": 1, "data": [{"b64_json": base64.b64encode(said.image).decode()}], "usage": usage})
     message = {"role": "assistant", "content": None if refused else said.text, "refusal": "No." if refused else None}
     if said.reasoning:
         message["reasoning"] = said.reasoning

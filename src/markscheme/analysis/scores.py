@@ -108,6 +108,7 @@ def score_marking(store: Store, marking: Marking, layout: Layout) -> RunScore:
         images=info.images,
         candidate=info.candidate.spec,
         candidate_options=info.candidate.options,
+        drawn_by_code=info.candidate.draws_by_code,
         judge=judge.name if judge else None,
         judge_options=judge.info.agent.options if judge else {},
         judge_mode=judge.info.mode if judge else None,

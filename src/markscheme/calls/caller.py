@@ -86,7 +86,7 @@ class Caller:
         def prepare() -> Parts:
             if self.stopped:
                 return []
-            return [self._blob(part) if isinstance(part, Picture) else part for part in request.parts]
+            return model.fit([self._blob(part) if isinstance(part, Picture) else part for part in request.parts])
 
         return await asyncio.get_running_loop().run_in_executor(self._threads, prepare)
 
@@ -99,12 +99,14 @@ class Caller:
     async def fetch(self, account: Account, request: Request, name: str) -> Reply:
         model = account.model
         self._check()
+        if objection := model.objection(request):
+            raise CallError("rejected", objection)
         parts = await self.prepared(model, request)
         self._check()
         await self.opened(model)
         # Models in this process share the machine, so they take turns.
-        place, most = ("process", 1) if model.in_process else (model.endpoint or model.spec, self.concurrency)
-        gate = self._gates.setdefault(place, Gate(most))
+        place = "process" if model.at_once == 1 else model if model.at_once else model.endpoint or model.spec
+        gate = self._gates.setdefault(place, Gate(model.at_once or self.concurrency))
         began = time.monotonic()
         tries: Counter[str] = Counter()
         while True:

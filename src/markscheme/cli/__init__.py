@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from markscheme.cli import check, demo, exams, export, mark, run, score
+from markscheme.cli import check, demo, exams, export, import_, mark, run, score
 from markscheme.errors import InputError, MarkschemeError, log
 
 app = typer.Typer(
@@ -19,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for module in (demo, exams, check, run, mark, score, export):
+for module in (demo, exams, check, run, mark, score, export, import_):
     app.command(module.__name__.rpartition(".")[2].rstrip("_"))(module.command)
 
 

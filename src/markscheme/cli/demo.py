@@ -1,7 +1,4 @@
 from pathlib import Path
-from typing import Annotated
-
-from typer import Option
 
 from markscheme import api
 from markscheme.cli import shared
@@ -14,7 +11,7 @@ The student figures are made up."""
 
 
 def command(
-    out: Annotated[Path, Option(metavar="DIR", help="The results folder.")] = Path("demo-results"),
+    out: shared.Out = Path("demo-results"),
 ) -> None:
     """Sit and mark the sample exams with a very small model, on this machine.
 

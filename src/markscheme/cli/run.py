@@ -17,8 +17,8 @@ def command(
         Option(metavar="PATH", help="A JSONL or CSV file of id and reply, or a folder of <id>.png drawings."),
     ] = None,
     judge: shared.Judges = None,
-    out: Annotated[Path, Option(metavar="DIR", help="The results folder.")] = Path(api.RESULTS),
-    name: Annotated[str | None, Option("--name", metavar="NAME", help="The run's name.")] = None,
+    out: shared.Out = Path(api.RESULTS),
+    name: shared.Name = None,
     data: shared.Data = None,
     subset: Annotated[str | None, Option(metavar="NAME", help="A named subset, such as mini.")] = None,
     only: Annotated[
@@ -31,7 +31,7 @@ def command(
     as_released: shared.AsReleased = False,
     model_option: Annotated[
         list[str] | None,
-        Option(metavar="K=V", help="base_url, max_tokens, temperature and so on. Repeatable."),
+        Option(metavar="K=V", help="base_url, max_tokens, draw=svg, ... SPEC:K=V is for one model. Repeatable."),
     ] = None,
     judge_option: shared.JudgeOptions = None,
     concurrency: shared.Concurrency = api.CONCURRENCY,

@@ -19,6 +19,8 @@ ExamName = Annotated[str, Argument(metavar="EXAM", help="gakucho, genexam, a sam
 Folder = Annotated[Path, Argument(metavar="[DIR]", help="A results folder.")]
 Data = Annotated[Path | None, Option(metavar="PATH", help="A local copy of the release, in place of a download.")]
 AsReleased = Annotated[bool, Option("--as-released", help="Use the release untouched, with its defects.")]
+Out = Annotated[Path, Option(metavar="DIR", help="The results folder.")]
+Name = Annotated[str | None, Option("--name", metavar="NAME", help="The run's name.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON in place of tables.")]
 Runs = Annotated[list[str] | None, Option("--run", metavar="NAME", help="Only this run. Repeatable.")]
 Markers = Annotated[list[str] | None, Option("--marker", metavar="NAME", help="Only this judge's marks. Repeatable.")]
@@ -50,7 +52,7 @@ def options(given: Sequence[str] | None, flag: str) -> dict[str, Any]:
     for name, text in pairs(given, flag):
         try:
             literal = text.lower() if text in ("True", "False") else text
-            found[name] = text if name in _ALWAYS_TEXT else json.loads(literal)
+            found[name] = text if name.rpartition(":")[2] in _ALWAYS_TEXT else json.loads(literal)
         except (ValueError, RecursionError):
             found[name] = text
     return found

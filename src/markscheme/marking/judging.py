@@ -9,7 +9,6 @@ from markscheme.marking import rubrics
 from markscheme.marking.prompts import joined
 from markscheme.marking.reasoning import without_reasoning
 from markscheme.marking.verdicts import (
-    SCALE_NAMES,
     InvalidVerdict,
     read_drawing_verdict,
     read_written_verdict,
@@ -17,7 +16,7 @@ from markscheme.marking.verdicts import (
 from markscheme.schema.base import digest
 from markscheme.schema.calls import Picture, Reply, Request
 from markscheme.schema.exam import Drawing, ExamInfo, Figure, Item, Short, Written
-from markscheme.schema.marks import Agent, Answer, JudgeInfo, JudgeMode, Mark
+from markscheme.schema.marks import SCALE_NAMES, Agent, Answer, JudgeInfo, JudgeMode, Mark
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ class Wording:
     write: str
     choose_and_explain: str
     no_figure: str
+    svg: str
 
 
 LANGUAGES = {
@@ -33,6 +34,8 @@ LANGUAGES = {
         write="Write your answer as you would on the answer sheet.",
         choose_and_explain="Give your choice ({}), then your reason.",
         no_figure="[figure not shown]",
+        svg="Draw your answer by writing one complete SVG image with a viewBox. Write labels in <text> elements. "
+        "Use no scripts, embedded HTML or outside files.",
     ),
     "ja": Wording(
         finish="最後の行に、次の形式で解答を書きなさい。",
@@ -44,6 +47,8 @@ LANGUAGES = {
         write="解答用紙に書くとおりに、解答を書きなさい。",
         choose_and_explain="選んだ記号（{}）を書き、続けてその理由を書きなさい。",
         no_figure="［図は省略］",
+        svg="解答の図を、viewBox のある一つの完全な SVG として書きなさい。文字は <text> 要素で書き、"
+        "スクリプト、HTML、外部のファイルは使わないこと。",
     ),
 }
 
@@ -96,12 +101,13 @@ def wording_for(item: Item) -> Wording | None:
     return LANGUAGES.get(item.language.casefold().replace("_", "-").partition("-")[0])
 
 
-def candidate_request(item: Item, repeat: int, images: bool = True) -> Request:
+def candidate_request(item: Item, repeat: int, images: bool = True, by_code: bool = False) -> Request:
     words = wording_for(item) or LANGUAGES["en"]
     shown = [part if images or isinstance(part, str) else words.no_figure for part in item.prompt]
+    drawing = item.format == "drawing"
     return Request(
-        parts=joined([*shown, _instruction(item, words)]),
-        task="image" if item.format == "drawing" else "text",
+        parts=joined([*shown, _instruction(item, words), words.svg if drawing and by_code else ""]),
+        task="image" if drawing and not by_code else "text",
         item=item.id,
         repeat=repeat,
     )

@@ -9,9 +9,8 @@ from markscheme.marking.reasoning import without_reasoning
 from markscheme.notation.plain import fold_width
 from markscheme.schema.base import storable
 from markscheme.schema.exam import Item
-from markscheme.schema.marks import Mark
+from markscheme.schema.marks import SCALE_NAMES, Mark
 
-SCALE_NAMES = ("Spelling", "Clarity and Readability", "Logical Consistency")
 _SCALE_ALIASES = (
     ("spelling",),
     ("clarityandreadability", "clarityreadability", "readability"),

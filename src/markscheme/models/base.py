@@ -22,6 +22,10 @@ class CallError(Exception):
         self.fault, self.wait = fault, wait
 
 
+def first_line(error: BaseException) -> str:
+    return next((line for line in str(error).splitlines() if line.strip()), type(error).__name__)[:300]
+
+
 @dataclass(frozen=True)
 class Response:
     reply: Reply
@@ -41,7 +45,11 @@ class Role:
 
 
 class Model(ABC):
-    in_process: ClassVar[bool] = False
+    in_process = False
+    """It computes here, so a call has no default timeout and is not tried twice."""
+    at_once: int | None = None
+    """The most calls that it can take together, where that is not the user's to say."""
+    draws_from_figures: ClassVar[bool] = True
     tasks: frozenset[Task] = frozenset({"text"})
 
     def __init__(self, spec: str, options: Mapping[str, Any], role: Role) -> None:
@@ -52,6 +60,8 @@ class Model(ABC):
         self.endpoint = ""
         self.whole_number("max_tokens", least=1)
         self.whole_number("seed", least=0)
+        if self.options.get("draw", "svg") != "svg":
+            raise InputError(f"{role.flag} draw can only be svg. Leave it out for the model's own image output.")
 
     def whole_number(self, option: str, least: int) -> None:
         value = self.options.get(option, least)
@@ -65,11 +75,23 @@ class Model(ABC):
     def digest(self, request: Request) -> str:
         return digest(self.agent, request)
 
-    def cannot(self, task: Task, item: str) -> str:
-        """Why the model cannot take this on, and what to do."""
-        if task == "image":
-            return f"{item} asks for a drawing, and {self.spec} does not draw. Give drawings with --answers."
-        return f"{self.spec} cannot give the {'text' if task == 'text' else 'probabilities'} that {item} needs."
+    def seed(self, request: Request) -> int:
+        """Fixed by the attempt alone, so that order and resuming change nothing."""
+        return int(digest(self.options.get("seed", 0), request.item, request.repeat, request.retry)[:8], 16)
+
+    def objection(self, request: Request) -> str | None:
+        """Why the model cannot take this request on, and what to do about it."""
+        if request.task == "image" and "image" not in self.tasks:
+            return f"{self.spec} has no image output. Add --model-option draw=svg to have it draw in SVG."
+        if request.task not in self.tasks:
+            return f"{self.spec} only draws. Add --only format=drawing, or choose another model."
+        if request.task == "image" and request.pictures and not self.draws_from_figures:
+            return f"{self.spec} cannot be shown figures when it draws. Add --no-images."
+        return None
+
+    def fit(self, parts: Parts) -> Parts:
+        """The prepared parts, brought within the service's limits."""
+        return parts
 
     async def open(self) -> None:  # noqa: B027
         """Called once before the first call, and not at all where every reply is already stored."""

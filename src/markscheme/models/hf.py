@@ -29,7 +29,21 @@ _OPTIONS = (
     "image_splitting",
     "enable_thinking",
     "device",
+    "draw",
 )
+
+
+def _processor(source: str, revision: str | None) -> Any:
+    import transformers
+
+    try:
+        return transformers.AutoProcessor.from_pretrained(source, revision=revision)
+    except ImportError:
+        # Qwen-VL's processor wants torchvision, but only for video, which an exam never has.
+        whole = transformers.PROCESSOR_MAPPING[type(transformers.AutoConfig.from_pretrained(source, revision=revision))]
+        parts = [part for part in whole.get_attributes() if part != "video_processor"]
+        stills = type(whole.__name__, (whole,), {"get_attributes": classmethod(lambda _: parts)})
+        return stills.from_pretrained(source, revision=revision)  # type: ignore[attr-defined]
 
 
 class Transformers(Local):
@@ -62,7 +76,7 @@ class Transformers(Local):
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         revision = self.options.get("revision")
-        self._processor = transformers.AutoProcessor.from_pretrained(self.source, revision=revision)
+        self._processor = _processor(self.source, revision)
         if "image_splitting" in self.options and hasattr(self._processor.image_processor, "do_image_splitting"):
             self._processor.image_processor.do_image_splitting = self.options["image_splitting"]
         spread = {"device_map": "auto"} if self.device == "auto" else {}
@@ -111,7 +125,7 @@ class Transformers(Local):
             return_tensors="pt",
             **thinking,
         ).to(self._model.device, dtype=self._model.dtype)
-        self._showing = tuple(part for part in request.parts if isinstance(part, Picture) and request.task == "yes_no")
+        self._showing = request.pictures if request.task == "yes_no" else ()
         with torch.inference_mode():
             reply = self._yes_or_no(inputs) if request.task == "yes_no" else self._generate(request, inputs, given_up)
         return Response(reply.model_copy(update={"served_by": getattr(self._model.config, "_commit_hash", None)}))

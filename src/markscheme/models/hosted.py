@@ -4,13 +4,18 @@ import json
 import os
 import re
 import time
-from collections.abc import Mapping
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
-from markscheme.errors import InputError
-from markscheme.models.base import CallError, Model, Role
+from markscheme import images
+from markscheme.errors import InputError, log
+from markscheme.models.base import CallError, Model, Parts, Response, Role
+from markscheme.schema.calls import Blob, Reply, Request, Usage
 
 CONNECT_SECONDS = 5.0
 
@@ -21,6 +26,7 @@ _NO_MONEY = re.compile(
 _BAD_KEY = re.compile(r"API_KEY_INVALID|invalid_api_key|API key (?:not valid|expired)")
 _NO_MODEL = re.compile(
     r"model_not_found|DeploymentNotFound|not a valid model|invalid model"
+    r"|Invalid value: .{1,80}Supported values are: .{1,3}(?:gpt-image|dall-e)"
     r"|model\b[^.]{0,120}(?:does not exist|not found|deprecated|retired|shut down|no longer)",
     re.I,
 )
@@ -31,6 +37,26 @@ _UNREACHABLE = (
     "ConnectionTimeoutError",
     "ConnectionRefusedError",
 )
+
+
+_ABOUT_LENGTH = re.compile(r"context (?:length|window|limit|size)|input tokens|too long", re.I)
+_ABOUT_SCHEMA = re.compile(r"response_format|schema|structured|grammar|guided|JSON mode|output.format", re.I)
+
+
+@dataclass(frozen=True)
+class ImageLimits:
+    """`each` and `total` are bytes of base64."""
+
+    count: int
+    each: int
+    total: int
+    side: int = 1 << 16
+    many: tuple[int, int] | None = None
+    """Past this many images, this is the longest side."""
+
+
+class Refused(Exception):
+    """The service's filter turned the prompt away."""
 
 
 def retry_hint(headers: Mapping[str, str], body: str) -> float | None:
@@ -59,6 +85,7 @@ class Hosted(Model):
     home: ClassVar[str]
     url_variable: ClassVar[str]
     key_variables: ClassVar[tuple[str, ...]]
+    image_limits: ClassVar[ImageLimits]
 
     def __init__(self, spec: str, options: Mapping[str, Any], role: Role) -> None:
         super().__init__(spec, options, role)
@@ -77,6 +104,8 @@ class Hosted(Model):
         # A password or a query in the address may be a secret, so neither is kept or shown.
         self.endpoint = f"{address.scheme}://{address.netloc.rpartition('@')[2]}{address.path}".rstrip("/")
         self.key = self._find_key(usual)
+        self.sends_schema = self.options.get("schema", True) is not False
+        self._has_shrunk = False
         queries = re.findall(r"=([^&]{12,})", address.query)
         self._secrets = [secret for secret in (self.key, address.password, *queries) if secret and len(secret) > 5]
 
@@ -93,8 +122,9 @@ class Hosted(Model):
             if not key:
                 raise InputError(f"The variable that {flag} api_key_env names is not set. Give its name, not the key.")
         elif key is None and self.url == usual:
-            key = next(filter(None, map(os.environ.get, self.key_variables)), None)
-            self.key_mend = f"Set {self.key_variables[0]} to a valid key."
+            variables = [name for name in self.key_variables if os.environ.get(name)]
+            key = os.environ[variables[0]] if variables else None
+            self.key_mend = f"Set {' or '.join(variables[:1] or self.key_variables)} to a valid key."
         elif key is None:
             self.key_mend = (
                 f"No key was sent, since {self.key_variables[0]} goes only to its own endpoint. "
@@ -105,6 +135,93 @@ class Hosted(Model):
         if key and not re.fullmatch(r"[!-~]+", str(key).strip()):
             raise InputError(f"The key for {self.spec} has a space or an odd character in it. {self.key_mend}")
         return str(key).strip() if key else None
+
+    def settings(self, request: Request) -> dict[str, Any]:
+        """The options that are for the service. Nothing is added that the user did not ask for."""
+        settings = {name: value for name, value in self.options.items() if name not in ("schema", "draw")}
+        if "seed" in settings:
+            # One seed for all would make every repeat, and every second asking, the same.
+            settings["seed"] += request.repeat + 1000 * request.retry
+        return settings
+
+    def objection(self, request: Request) -> str | None:
+        if len(request.pictures) > self.image_limits.count:
+            most = self.image_limits.count
+            return (
+                f"{self.spec} takes {most} images at most, not {len(request.pictures)}. Join some, or split the item."
+            )
+        return super().objection(request)
+
+    def fit(self, parts: Parts) -> Parts:
+        limits, blobs = self.image_limits, [part for part in parts if isinstance(part, Blob)]
+        side = limits.many[1] if limits.many and len(blobs) > limits.many[0] else limits.side
+        each, total = limits.each * 3 // 4, limits.total * 3 // 4
+        if sum(min(len(blob.data), each) for blob in blobs) > total:
+            each = min(each, total // len(blobs))
+        fitted = [images.within(part, side, each) if isinstance(part, Blob) else part for part in parts]
+        if not self._has_shrunk and any(new is not old for new, old in zip(fitted, parts, strict=True)):
+            self._has_shrunk = True
+            log.warning(f"Some images are over the limits of {self.spec}, and are made smaller for it.")
+        return fitted
+
+    @abstractmethod
+    def body(self, request: Request, parts: Parts) -> dict[str, Any]: ...
+
+    @abstractmethod
+    async def post(self, request: Request, body: dict[str, Any]) -> Any: ...
+
+    @abstractmethod
+    def parse(self, request: Request, data: Any) -> Response: ...
+
+    @abstractmethod
+    def translated(self, error: Exception) -> Exception:
+        """The SDK's error as a CallError or Refused. Any other comes back as it is."""
+
+    @contextmanager
+    def errors(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if (ours := self.translated(error)) is error:
+                raise
+            raise ours from None
+
+    async def send(self, request: Request, parts: Parts) -> Response:
+        while True:
+            body, with_schema = self.body(request, parts), bool(request.json_schema) and self.sends_schema
+            try:
+                with self.errors():
+                    data = await self.post(request, body)
+                return self.read(request, data)
+            except Refused:
+                return Response(Reply(ending="refused", usage=Usage()))
+            except CallError as error:
+                if error.fault == "rate_limit":
+                    raise
+                if with_schema and _ABOUT_SCHEMA.search(str(error)):
+                    # The prompt describes the verdict too, and every verdict is validated here.
+                    self.sends_schema = False
+                elif not self.learn(body, error):
+                    raise
+
+    def read(self, request: Request, data: Any) -> Response:
+        try:
+            return self.parse(request, data)
+        except (KeyError, IndexError, TypeError, AttributeError, ValueError):
+            raise self.garbled() from None
+
+    def learn(self, body: dict[str, Any], error: CallError) -> bool:
+        """Takes note of what this server will not accept. Returns whether the request would now differ."""
+        return False
+
+    def decoded(self, text: str) -> Any:
+        try:
+            return json.loads(text)
+        except (ValueError, RecursionError):
+            raise self.garbled() from None
+
+    def garbled(self) -> CallError:
+        return CallError("transient", f"{self.endpoint} answered with something that is not a model's reply.")
 
     def scrubbed(self, text: str) -> str:
         for secret in self._secrets:
@@ -124,7 +241,7 @@ class Hosted(Model):
             return CallError("fatal", f"{self.spec} was not found. {said} {mend}")
         if status in (400, 422):
             for option in self.options:
-                if re.search(rf"\b{re.escape(option)}\b", _message(body)) and not re.search("context|input", body):
+                if re.search(rf"\b{re.escape(option)}\b", _message(body)) and not _ABOUT_LENGTH.search(body):
                     return CallError(
                         "fatal", f"{self.spec} refused an option. {said} Change {self.role.flag} {option}."
                     )

@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from markscheme.errors import InputError, missing_extra
-from markscheme.models.base import CallError, Model, Parts, Response, Role
-from markscheme.schema.base import digest
+from markscheme.models.base import CallError, Model, Parts, Response, Role, first_line
 from markscheme.schema.calls import Request
 
 _SAMPLE = 1 << 16
@@ -32,12 +31,9 @@ def _fingerprint(folder: Path) -> str:
     return found.hexdigest()[:12]
 
 
-def first_line(error: BaseException) -> str:
-    return next((line for line in str(error).splitlines() if line.strip()), type(error).__name__)[:300]
-
-
 class Local(Model):
     in_process = True
+    at_once = 1
     extra: ClassVar[str]
     package: ClassVar[str]
 
@@ -58,14 +54,12 @@ class Local(Model):
         if Path(self.source).is_dir():
             self.endpoint = f"weights {_fingerprint(Path(self.source))}"
 
-    def seed(self, request: Request) -> int:
-        """Fixed by the attempt alone, so that order and resuming change nothing."""
-        return int(digest(self.options.get("seed", 0), request.item, request.repeat, request.retry)[:8], 16)
-
     async def open(self) -> None:
         self._thread = ThreadPoolExecutor(1)
         try:
             await asyncio.get_running_loop().run_in_executor(self._thread, self.load)
+        except CallError:
+            raise
         except Exception as error:  # the hub, the file system and each architecture fail in their own ways
             raise CallError(
                 "fatal",

@@ -1,4 +1,4 @@
-"""`openai/`: chat completions, at OpenAI or any compatible server."""
+"""`openai/`: chat completions and image generation, at OpenAI or any compatible server."""
 
 import base64
 import json
@@ -6,38 +6,45 @@ import math
 import re
 from collections.abc import Mapping
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urljoin, urlsplit
 
+from markscheme.errors import InputError
+from markscheme.limits import MEGABYTE
 from markscheme.models.base import CallError, Parts, Response, Role
-from markscheme.models.hosted import CONNECT_SECONDS, Hosted
+from markscheme.models.hosted import CONNECT_SECONDS, Hosted, ImageLimits, Refused
 from markscheme.schema.calls import Ending, Reply, Request, Usage
 
-_MODERATED = re.compile(r"moderation|content_policy|content_filter|ResponsibleAIPolicy|flagged", re.I)
-_ABOUT_SCHEMA = re.compile(r"response_format|schema|structured|grammar|guided", re.I)
+_MODERATED = re.compile(
+    r"moderation_blocked|requires moderation|content_policy|content_filter|ResponsibleAIPolicy|flagged", re.I
+)
 _ENDINGS: dict[str, Ending] = {"length": "truncated", "content_filter": "refused"}
 
 
-class Refused(Exception):
-    """The service's filter turned the prompt away."""
-
-
-class OpenAIChat(Hosted):
+class OpenAI(Hosted):
     home = "https://api.openai.com/v1"
     url_variable = "OPENAI_BASE_URL"
     key_variables = ("OPENAI_API_KEY",)
-    tasks = frozenset({"text", "yes_no"})
+    tasks = frozenset({"text", "image", "yes_no"})
+    draws_from_figures = False
+    # The service's earlier, lower limits, which gateways in front of it may still have.
+    image_limits = ImageLimits(count=500, each=20 * MEGABYTE, total=48 * MEGABYTE)
 
     def __init__(self, spec: str, options: Mapping[str, Any], role: Role) -> None:
         super().__init__(spec, options, role)
-        self._sends_schema = self.options.get("schema", True) is not False
         host = urlsplit(self.url).hostname or ""
         newer = host.endswith(("openai.com", "azure.com")) or re.match(r"gpt-[5-9]|o\d", self.name)
+        for name in ("n", "stream"):
+            if name in self.options:
+                raise InputError(f"{role.flag} {name} is not supported. For several attempts, use --repeats.")
         self._limit_field = "max_completion_tokens" if newer else "max_tokens"
 
     async def open(self) -> None:
         import openai
 
+        # Azure's older deployment addresses take the key only in a header of their own.
+        azure = self.key and ("/openai/deployments/" in self.url or ".azure.com" in self.endpoint)
         self.client = openai.AsyncOpenAI(
+            default_headers={"api-key": self.key} if azure and self.key else None,
             api_key=self.key or "none",
             base_url=self.url.partition("?")[0],
             default_query=dict(parse_qsl(urlsplit(self.url).query)),
@@ -50,6 +57,8 @@ class OpenAIChat(Hosted):
         await self.client.close()
 
     def body(self, request: Request, parts: Parts) -> dict[str, Any]:
+        if request.task == "image":
+            return self.settings(request) | {"model": self.name, "prompt": "\n\n".join(map(str, parts))}
         content: list[dict[str, Any]] = []
         for part in parts:
             if isinstance(part, str):
@@ -62,61 +71,69 @@ class OpenAIChat(Hosted):
             "role": "user",
             "content": parts[0] if len(parts) == 1 and isinstance(parts[0], str) else content,
         }
-        body = {name: value for name, value in self.options.items() if name != "schema"}
-        body |= {"model": self.name, "messages": [message]}
+        body = self.settings(request) | {"model": self.name, "messages": [message]}
         if request.task == "yes_no":
             body = {"logprobs": True, "top_logprobs": 5, "max_tokens": 16} | body
         if "max_tokens" in body:
             body[self._limit_field] = body.pop("max_tokens")
-        if "seed" in body:
-            # One seed for all would make every repeat, and every second asking, the same.
-            body["seed"] += request.repeat + 1000 * request.retry
-        if request.json_schema and self._sends_schema:
+        if request.json_schema and self.sends_schema:
             schema = {"name": "verdict", "strict": True, "schema": request.json_schema}
             body.setdefault("response_format", {"type": "json_schema", "json_schema": schema})
         return body
 
-    async def post(self, path: str, body: dict[str, Any]) -> Any:
+    def path(self, request: Request) -> str:
+        return "/images/generations" if request.task == "image" else "/chat/completions"
+
+    async def post(self, request: Request, body: dict[str, Any]) -> Any:
         import openai
 
         headers = {} if self.key else {"Authorization": openai.omit}
+        data = self.decoded(
+            await self.client.post(self.path(request), body=body, cast_to=str, options={"headers": headers})
+        )
+        if request.task == "image":
+            await self._fetch_linked(data)
+        return data
+
+    async def _fetch_linked(self, data: Any) -> None:
+        """Some compatible servers answer with a link. It is followed without the key."""
+        import aiohttp
+
         try:
-            text = await self.client.post(path, body=body, cast_to=str, options={"headers": headers})
-        except openai.APIStatusError as error:
-            raise self.failure(error.status_code, error.response.text, error.response.headers) from None
-        except openai.APIConnectionError as error:
-            raise self.connection_error(error) from None
-        try:
-            return json.loads(text)
-        except (ValueError, RecursionError):
-            raise CallError("transient", f"{self.endpoint} answered with something that is not JSON.") from None
+            picture = data["data"][0]
+            link = "" if picture.get("b64_json") else urljoin(self.url, picture["url"])
+        except (KeyError, IndexError, TypeError, AttributeError):
+            return
+        if link.startswith("data:"):
+            picture["b64_json"] = link.partition(",")[2]
+        elif link.startswith("https:") or (link and urlsplit(link).hostname == urlsplit(self.url).hostname):
+            try:
+                async with aiohttp.ClientSession(raise_for_status=True) as session, session.get(link) as response:
+                    picture["b64_json"] = base64.b64encode(await response.read())
+            except aiohttp.ClientError:
+                mend = f"Try {self.role.flag} response_format=b64_json."
+                raise CallError(
+                    "fatal", f"{self.spec} gave a link to its image that cannot be fetched. {mend}"
+                ) from None
+
+    def translated(self, error: Exception) -> Exception:
+        import openai
+
+        if isinstance(error, openai.APIStatusError):
+            return self.failure(error.status_code, error.response.text, error.response.headers)
+        return self.connection_error(error) if isinstance(error, openai.APIConnectionError) else error
 
     def failure(self, status: int, body: str, headers: Mapping[str, str]) -> Exception:
         if status in (400, 403) and _MODERATED.search(body):
             return Refused()
         return self.status_error(status, body, headers)
 
-    async def send(self, request: Request, parts: Parts) -> Response:
-        body = self.body(request, parts)
-        try:
-            return self.parse(request, await self.post("/chat/completions", body))
-        except Refused:
-            return Response(Reply(ending="refused", usage=Usage()))
-        except CallError as error:
-            if not self._adapt(request, body, error):
-                raise
-        return await self.send(request, parts)
-
-    def _adapt(self, request: Request, body: dict[str, Any], error: CallError) -> bool:
-        """Learns what this server will not take. Each lesson can be learnt once, so asking again ends."""
-        if error.fault == "rate_limit":
-            return False
-        if "response_format" in body and "response_format" not in self.options and _ABOUT_SCHEMA.search(str(error)):
-            self._sends_schema = False
-            return True
+    def learn(self, body: dict[str, Any], error: CallError) -> bool:
+        if "prompt" in body and error.fault == "fatal" and "not found" in str(error):
+            raise CallError("fatal", f"{error} A text model draws with --model-option draw=svg.")
         if "max_tokens" in body and "max_completion_tokens" in str(error):
             self._limit_field = "max_completion_tokens"
-            return True
+            return "messages" in body
         return False
 
     def raise_inner_error(self, data: Any) -> None:
@@ -133,21 +150,23 @@ class OpenAIChat(Hosted):
 
     def parse(self, request: Request, data: Any) -> Response:
         self.raise_inner_error(data)
-        try:
-            choice = data["choices"][0]
-            message = choice["message"]
-            text, thoughts = _texts(message.get("content"))
-            refusal = message.get("refusal")
-            reply = Reply(
-                text=text or refusal or "",
-                reasoning=thoughts or message.get("reasoning") or message.get("reasoning_content") or "",
-                ending="refused" if refusal else _ENDINGS.get(choice.get("finish_reason"), "done"),
-                yes=_probability_of_yes(choice) if request.task == "yes_no" else None,
-                usage=_usage(data.get("usage")),
-                served_by=data.get("model"),
-            )
-        except (KeyError, IndexError, TypeError, AttributeError, ValueError):
-            raise CallError("transient", f"{self.endpoint} answered with no chat completion in it.") from None
+        if request.task == "image":
+            used = data.get("usage") or {}
+            counted = {name: used[f"{name}_tokens"] for name in ("input", "output") if f"{name}_tokens" in used}
+            usage = Usage(**counted, image=counted.get("output", 0)) if counted else None
+            return Response(Reply(usage=usage), base64.b64decode(data["data"][0]["b64_json"]))
+        choice = data["choices"][0]
+        message = choice["message"]
+        text, thoughts = _texts(message.get("content"))
+        refusal = message.get("refusal")
+        reply = Reply(
+            text=text or refusal or "",
+            reasoning=thoughts or message.get("reasoning") or message.get("reasoning_content") or "",
+            ending="refused" if refusal else _ENDINGS.get(choice.get("finish_reason"), "done"),
+            yes=_probability_of_yes(choice) if request.task == "yes_no" else None,
+            usage=_usage(data.get("usage")),
+            served_by=data.get("model"),
+        )
         return Response(reply)
 
 

@@ -80,7 +80,7 @@ def _heading(run: RunScore) -> None:
     notes = [f"{run.edition} edition", f"{run.items:,} of {count(run.exam_items, 'item')}"]
     notes += [f"subset {run.subset}"] * bool(run.subset) + ["no images"] * (not run.images)
     say(f"exam       {run.exam}: {', '.join(notes + ['copy differs from the release'] * run.differs)}")
-    say(f"candidate  {_agent(run.candidate, run.candidate_options)}")
+    say(f"candidate  {_agent(run.candidate, run.candidate_options)}" + ": drawn by code" * run.drawn_by_code)
     if run.judge:
         say(f"judge      {_agent(run.judge, run.judge_options)}: {run.judge_mode} mode, {run.judge_prompt} prompt")
     if run.students:

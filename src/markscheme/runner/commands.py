@@ -11,7 +11,7 @@ from markscheme.calls.caller import Caller
 from markscheme.errors import InputError
 from markscheme.marking.judging import describe_judge
 from markscheme.models.base import Model, Role
-from markscheme.models.providers import make_model
+from markscheme.models.providers import make_model, options_by_spec
 from markscheme.runner import naming, plan
 from markscheme.runner.session import carry_out
 from markscheme.runner.supplied import read_supplied
@@ -69,12 +69,11 @@ Judges = Sequence[tuple[Model, JudgeMode]]
 
 
 def _judges(calling: Calling) -> Judges:
-    options = dict(calling.judge_options)
-    given = options.pop("mode", None)
-    if given not in (None, "verdict", "probability"):
-        raise InputError(f"--judge-option mode must be verdict or probability, not '{given}'.")
     judges: list[tuple[Model, JudgeMode]] = []
-    for spec in dict.fromkeys(calling.judges):
+    for spec, options in options_by_spec(calling.judges, calling.judge_options, Role("judge")).items():
+        given = options.pop("mode", None)
+        if given not in (None, "verdict", "probability"):
+            raise InputError(f"--judge-option mode must be verdict or probability, not '{given}'.")
         model = make_model(spec, options, Role("judge"))
         # Most models small enough to run in process cannot write a whole verdict.
         mode: JudgeMode = given or ("probability" if model.in_process and "yes_no" in model.tasks else "verdict")
@@ -108,7 +107,7 @@ def sit_and_mark(
 ) -> tuple[list[Job], str | None]:
     """The jobs that were carried out, and why they stopped early, if they did."""
     role = Role("model", entry.repeats or 1)
-    models = [make_model(spec, entry.model_options, role) for spec in dict.fromkeys(entry.models)]
+    models = [make_model(*given, role) for given in options_by_spec(entry.models, entry.model_options, role).items()]
     judges = _judges(calling)
     supplied = read_supplied(entry.answers, exam) if entry.answers else {}
     sat = [item for item in items if models or item.id in supplied]
@@ -143,8 +142,7 @@ def mark_stored(folder: Path, names: Sequence[str], calling: Calling) -> tuple[l
         held = []
         for run in store.runs(names):
             stack.enter_context(store.locked(run.name))
-            if sittings := [sitting for sitting in store.sittings(run) if sitting.needs_judge]:
-                plan.require_figures([s.item for s in sittings], False, True, f"The run '{run.name}'")
+            if sittings := plan.markable(store, run):
                 held.append((run, sittings))
         if not held:
             raise InputError(f"No answer in {folder} needs a judge. 'markscheme score' shows what it holds.")

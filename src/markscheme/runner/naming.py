@@ -34,11 +34,16 @@ def _numbered(base: str, joiner: str) -> Iterator[str]:
 
 
 def _default_name(info: RunInfo) -> str:
-    candidate = (
-        Path(info.answers_path).stem if info.answers_path else info.candidate.spec.rstrip("/").rpartition("/")[2]
-    )
+    candidate = re.sub(r"\.(jsonl?|csv|tsv|xlsx)$", "", Path(info.answers_path or info.candidate.spec).name)
     edition = info.exam.edition if info.exam.edition == "as-released" else None
-    parts = (info.exam.name, info.subset, candidate, edition, None if info.images else "no-images")
+    parts = (
+        info.exam.name,
+        info.subset,
+        candidate,
+        "svg" if info.candidate.draws_by_code else None,
+        edition,
+        None if info.images else "no-images",
+    )
     return re.sub(r"[^\w.-]+", "-", "-".join(filter(None, parts)))
 
 

@@ -3,21 +3,20 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from markscheme import images, limits
+from markscheme import images
 from markscheme.errors import InputError, count, log, some
-from markscheme.marking.key import mark_reply
 from markscheme.marking.prompts import candidate_request, wording_for
 from markscheme.models.base import Model
+from markscheme.runner.answers import Unusable, failed, with_text
 from markscheme.runner.supplied import Supplied
 from markscheme.schema.base import digest
-from markscheme.schema.calls import Ending
+from markscheme.schema.calls import Reply
 from markscheme.schema.exam import Exam, Figure, Item
 from markscheme.schema.marks import Answer
-from markscheme.store.folder import Sitting
+from markscheme.store.folder import Run, Sitting, Store
 from markscheme.store.pictures import Pictures
 
 T = TypeVar("T")
@@ -67,12 +66,24 @@ def keep_figures(pictures: Pictures | None, exam: Exam, items: Sequence[Item]) -
     _in_threads(keep, list({figure.image: figure for item in items for figure in item.all_figures}.values()))
 
 
-def with_reply(sitting: Sitting, reply: str, ending: Ending = "done", reasoning: str = "") -> Sitting:
-    if len(reply) > limits.REPLY_CHARS:
-        error = f"The reply has {len(reply):,} characters; the limit is {limits.REPLY_CHARS:,}."
-        return replace(sitting, answer=Answer(error=error), key_mark=None)
-    answer, mark = mark_reply(sitting.item, reply, ending)
-    return replace(sitting, answer=answer.model_copy(update={"reasoning": reasoning}), key_mark=mark)
+def markable(store: Store, run: Run) -> list[Sitting]:
+    """The run's answers that a judge can be shown."""
+    waiting = [sitting for sitting in store.sittings(run) if sitting.needs_judge]
+    ready: list[Sitting] = []
+    lacking: list[Sitting] = []
+    for sitting in waiting:
+        names = [figure.image for figure in sitting.item.all_figures]
+        names += [sitting.answer.image] * (sitting.item.format == "drawing")
+        (ready if all(name and store.pictures.has(name) for name in names) else lacking).append(sitting)
+    if lacking:
+        message = (
+            f"The run '{run.name}' lacks the drawing or the exam's images for {some([s.item.id for s in lacking])}. "
+            "Run or import it again with a whole copy of the exam and the drawings."
+        )
+        if not ready:
+            raise InputError(message)
+        log.warning(message)
+    return ready
 
 
 def for_model(model: Model, items: Sequence[Item], repeats: int, show_images: bool) -> list[Sitting]:
@@ -81,9 +92,9 @@ def for_model(model: Model, items: Sequence[Item], repeats: int, show_images: bo
     sittings = []
     for item in items:
         for repeat in range(repeats):
-            request = candidate_request(item, repeat, show_images)
-            if request.task not in model.tasks:
-                raise InputError(model.cannot(request.task, item.id))
+            request = candidate_request(item, repeat, show_images, model.agent.draws_by_code)
+            if objection := model.objection(request):
+                raise InputError(f"{item.id}: {objection}")
             sittings.append(Sitting(item, repeat, model.digest(request)))
     return sittings
 
@@ -95,7 +106,10 @@ def for_supplied(
         item, repeat, given = task
         if not isinstance(given, Path):
             sitting = Sitting(item, repeat, digest(given))
-            return sitting if given is None else with_reply(sitting, given)
+            try:
+                return sitting if given is None else with_text(sitting, Reply(text=given))
+            except Unusable as error:
+                return failed(sitting, error)
         try:
             data = images.read_file(given)
             name = images.content_name(data)

@@ -1,7 +1,8 @@
 """Answers that the user already has: a file of replies, or a folder of drawings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from urllib.parse import unquote
 
 from markscheme import images
 from markscheme.errors import InputError, count, log, some, suggest
@@ -11,7 +12,7 @@ from markscheme.files.table import column_name, read_table
 from markscheme.schema.base import storable
 from markscheme.schema.exam import Exam, Item
 
-Supplied = dict[str, list[str | Path | None]]
+Supplied = Mapping[str, Sequence[str | Path | None]]
 """For each id, its repeats in order. None is an answer that was not given."""
 
 _NOT_DRAWINGS = {".json", ".jsonl", ".txt", ".csv", ".log", ".md", ".yaml", ".xml", ".db", ".ini"}
@@ -52,7 +53,7 @@ def _lines(path: Path) -> Iterator[tuple[str, object, object]]:
 
 def _replies(path: Path, exam: Exam) -> Supplied:
     ids = Ids(exam.items)
-    supplied: Supplied = {}
+    supplied: dict[str, list[str | None]] = {}
     for place, name, reply in _lines(path):
         if not isinstance(name, str) or not name.strip():
             raise InputError(f"{place}: the id is empty or is not text. Give the item's id, or remove the line.")
@@ -80,7 +81,7 @@ def _drawings(folder: Path, exam: Exam) -> Supplied:
         relative = path.relative_to(folder)
         if path.is_dir() or path.suffix.casefold() in _NOT_DRAWINGS or any(p.startswith(".") for p in relative.parts):
             continue
-        item = ids.find(relative.with_suffix("").as_posix())
+        item = ids.find(name := relative.with_suffix("").as_posix()) or ids.find(unquote(name))
         # One level down counts only in the item's subject's folder, so that old/ is never taken by accident.
         if (
             item is None
@@ -97,7 +98,7 @@ def _drawings(folder: Path, exam: Exam) -> Supplied:
         raise InputError(f"{folder} has no drawing named after an item, such as {drawn[0].id}.png.{first}")
     if strays:
         log.warning(f"{folder}: left out {count(len(strays), 'image')} named after no item: {some(strays)}.")
-    supplied: Supplied = {}
+    supplied: dict[str, list[Path]] = {}
     for name, paths in found.items():
         paths = [path for path in paths if path.suffix.casefold() in images.EXTENSIONS] or paths
         if len(paths) > 1:

@@ -1,21 +1,24 @@
 """Sitting and marking, side by side: each answer goes to the judges as soon as it exists."""
 
 import asyncio
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import count
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
 
+from markscheme import limits
 from markscheme.calls.caller import Account, Caller, NotNow
 from markscheme.marking.judging import Inquiry, inquiry
 from markscheme.marking.prompts import candidate_request
 from markscheme.marking.verdicts import InvalidVerdict
 from markscheme.models.base import CallError, Model
-from markscheme.runner.plan import with_reply
+from markscheme.runner.answers import Unusable, failed, with_drawing, with_text
 from markscheme.schema.calls import Reply, Request
-from markscheme.schema.marks import Answer, Mark
+from markscheme.schema.marks import Mark
 from markscheme.store.folder import AttemptKey, Marker, Run, Sitting
 
 VERDICT_TRIES = 3
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,8 @@ class Tally:
 
 
 def read_verdict(asked: Inquiry, reply: Reply) -> Mark:
+    if len(reply.text) > limits.REPLY_CHARS:
+        raise InvalidVerdict(f"it is over the limit of {limits.REPLY_CHARS:,} characters")
     try:
         return asked.read(reply)
     except InvalidVerdict:
@@ -51,7 +56,7 @@ class Work:
 
     def _workers(self, model: Model) -> range:
         # Twice the calls allowed, so that the next ones' images are ready when a slot comes free.
-        return range(1 if model.in_process else 2 * self._caller.concurrency)
+        return range(model.at_once or 2 * self._caller.concurrency)
 
     def _step(self, sitting: Sitting, error: str | None) -> None:
         self._tally.done += 1
@@ -88,12 +93,9 @@ class Work:
     async def _sit(self, account: Account, waiting: Iterator[Sitting], answered: Callable[[Sitting], None]) -> None:
         for before in waiting:
             try:
-                reply = await self._caller.ask(
-                    account, candidate_request(before.item, before.repeat, account.run.info.images)
-                )
-                after = with_reply(before, reply.text, reply.ending, reply.reasoning)
-            except CallError as error:
-                after = replace(before, answer=Answer(error=str(error)), key_mark=None)
+                after = await self._answer(account, before)
+            except (CallError, Unusable) as error:
+                after = failed(before, error)
             except NotNow:
                 continue
             if after != before:
@@ -121,16 +123,38 @@ class Work:
             self._step(sitting, mark.error)
         queue.put_nowait(None)
 
-    async def _verdict(self, account: Account, asked: Inquiry, request: Request) -> Mark:
-        """Invalid verdicts from earlier commands are passed over, so a failed attempt is tried afresh."""
-        tries = 0
-        for retry in count():
-            again = request.model_copy(update={"retry": retry})
-            reply = await self._caller.ask(account, again)
+    async def _until_usable(
+        self, account: Account, request: Request, use: Callable[[Reply], Awaitable[T]], tries: int
+    ) -> T:
+        """Unusable replies from earlier commands are passed over, so a failed attempt is tried afresh."""
+        while True:
+            reply = await self._caller.ask(account, request)
             try:
-                return read_verdict(asked, reply)
-            except InvalidVerdict as error:
-                tries += account.model.digest(again) in self._caller.made
-                if tries == VERDICT_TRIES:
-                    raise InvalidVerdict(f"No valid verdict in {tries} tries. The last: {error}.") from None
-        raise AssertionError
+                return await use(reply)
+            except (InvalidVerdict, Unusable):
+                tries -= account.model.digest(request) in self._caller.made
+                if not tries:
+                    raise
+            request = request.model_copy(update={"retry": request.retry + 1})
+
+    async def _answer(self, account: Account, sitting: Sitting) -> Sitting:
+        info = account.run.info
+
+        async def use(reply: Reply) -> Sitting:
+            if sitting.item.format != "drawing":
+                return with_text(sitting, reply)
+            return await asyncio.to_thread(
+                with_drawing, sitting, reply, info.candidate.draws_by_code, self._store.pictures
+            )
+
+        request = candidate_request(sitting.item, sitting.repeat, info.images, info.candidate.draws_by_code)
+        return await self._until_usable(account, request, use, tries=1)
+
+    async def _verdict(self, account: Account, asked: Inquiry, request: Request) -> Mark:
+        async def use(reply: Reply) -> Mark:
+            return read_verdict(asked, reply)
+
+        try:
+            return await self._until_usable(account, request, use, VERDICT_TRIES)
+        except InvalidVerdict as error:
+            raise InvalidVerdict(f"No valid verdict in {VERDICT_TRIES} tries. The last: {error}.") from None

@@ -28,7 +28,11 @@ class Request(Frozen):
     item: str = ""
     repeat: int = 0
     retry: int = 0
-    """How many invalid verdicts came before this request."""
+    """How many unusable replies came before this request."""
+
+    @property
+    def pictures(self) -> tuple[Picture, ...]:
+        return tuple(part for part in self.parts if isinstance(part, Picture))
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,13 +44,14 @@ class Blob:
 
 
 class Usage(Frozen):
-    """Tokens. `input` includes both cache counts, and `output` includes `reasoning`."""
+    """Tokens. `input` includes both cache counts, and `output` includes `reasoning` and `image`."""
 
     input: int = 0
     output: int = 0
     cached: int = 0
     cache_written: int = 0
     reasoning: int = 0
+    image: int = 0
 
 
 class Reply(Frozen):

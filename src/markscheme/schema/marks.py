@@ -16,6 +16,9 @@ STATUSES: tuple[Status, ...] = ("marked", "pending", "failed", "missing")
 OUTCOMES: tuple[Outcome, ...] = ("answered", "blank", "unreadable", "refused", "truncated")
 SCALES = ("spelling", "readability", "logic")
 
+SCALE_NAMES = ("Spelling", "Clarity and Readability", "Logical Consistency")
+"""The same scales, as a verdict names them."""
+
 KEY = "key"
 """The marker of whatever needs no judge."""
 
@@ -54,6 +57,10 @@ class Agent(Frozen):
     spec: str
     endpoint: str = ""
     options: dict[str, Any] = Field(default_factory=dict)
+
+    @property
+    def draws_by_code(self) -> bool:
+        return self.options.get("draw") == "svg"
 
 
 class JudgeInfo(Frozen):

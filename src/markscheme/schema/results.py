@@ -82,6 +82,7 @@ class RunScore:
     images: bool
     candidate: str
     candidate_options: dict[str, Any]
+    drawn_by_code: bool
     judge: str | None
     judge_options: dict[str, Any]
     judge_mode: str | None

@@ -1,0 +1,65 @@
+"""From a candidate's reply to the answer that is stored and marked."""
+
+from dataclasses import replace
+
+from markscheme import images, limits, svg
+from markscheme.marking import phrases
+from markscheme.marking.key import mark_reply, no_marks
+from markscheme.marking.reasoning import without_reasoning
+from markscheme.schema.calls import Reply
+from markscheme.schema.marks import Answer, Outcome
+from markscheme.store.folder import Sitting
+from markscheme.store.pictures import Pictures
+
+
+class Unusable(Exception):
+    """The reply is no answer at all, through no fault of the candidate's, so it is worth asking again."""
+
+
+def failed(sitting: Sitting, error: object) -> Sitting:
+    return replace(sitting, answer=Answer(error=str(error)), key_mark=None)
+
+
+def _check_length(reply: Reply) -> None:
+    if len(reply.text) > limits.REPLY_CHARS:
+        raise Unusable(f"The reply has {len(reply.text):,} characters; the limit is {limits.REPLY_CHARS:,}.")
+
+
+def with_text(sitting: Sitting, reply: Reply) -> Sitting:
+    _check_length(reply)
+    answer, mark = mark_reply(sitting.item, reply.text, reply.ending)
+    return replace(sitting, answer=answer.model_copy(update={"reasoning": reply.reasoning}), key_mark=mark)
+
+
+def with_drawing(sitting: Sitting, reply: Reply, by_code: bool, pictures: Pictures) -> Sitting:
+    _check_length(reply)
+
+    def answer(outcome: Outcome, image: str | None = None, reason: str = "") -> Sitting:
+        given = Answer(outcome=outcome, reply=reply.text or None, reasoning=reply.reasoning, image=image)
+        return replace(sitting, answer=given, key_mark=None if image else no_marks(sitting.item, outcome, reason))
+
+    # On resuming, a drawing is neither rendered nor checked again.
+    before = sitting.answer
+    if before.image and reply.image in (None, before.image) and pictures.has(before.image):
+        return sitting
+    visible = without_reasoning(reply.text)
+    if reply.ending != "done":
+        return answer(reply.ending)
+    if reply.image:
+        try:
+            images.verify(pictures.read(reply.image))
+        except images.BadImage as error:
+            raise Unusable(f"The image that came back {error}.") from None
+        return answer("answered", reply.image)
+    if not visible.text:
+        return answer("truncated" if visible.cut_off else "blank")
+    if "<svg" not in visible.text and phrases.REFUSES.search(visible.text.replace("’", "'")):
+        return answer("refused")
+    if not by_code:
+        return answer("unreadable", reason="The reply is text, with no drawing.")
+    try:
+        return answer("answered", pictures.add(svg.render(visible.text)))
+    except svg.BrokenSvg as error:
+        return answer("unreadable", reason=f"The SVG cannot be drawn: {error}.")
+    except svg.CannotRender as error:
+        return failed(sitting, f"The SVG is stored, but this machine cannot draw it: {error}.")

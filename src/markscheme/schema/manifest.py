@@ -1,0 +1,25 @@
+"""The note that an export leaves beside its files, so that importing them loses nothing."""
+
+from typing import Literal
+
+from markscheme.schema.base import Frozen
+from markscheme.schema.exam import Item
+from markscheme.schema.marks import JudgeInfo, Outcome, RunInfo
+
+MANIFEST = ".markscheme"
+
+
+class Exported(Frozen):
+    id: str
+    repeat: int
+    outcome: Outcome | None
+    file: str | None
+
+
+class Manifest(Frozen):
+    version: Literal[1]
+    name: str
+    run: RunInfo
+    judge: JudgeInfo | None
+    items: tuple[Item, ...]
+    attempts: tuple[Exported, ...]

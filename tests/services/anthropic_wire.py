@@ -1,0 +1,73 @@
+import base64
+import json
+
+from services.calls import Call, Raw, checked_image, require, require_closed_schema
+
+_FIELDS = {"model", "messages", "max_tokens", "thinking", "output_config", "system", "stop_sequences"}
+_ERRORS = {
+    "bad_request": (400, "invalid_request_error"),
+    "key": (401, "authentication_error"),
+    "model": (404, "not_found_error"),
+    "quota": (429, "rate_limit_error"),
+    "rate_limit": (429, "rate_limit_error"),
+    "server": (500, "api_error"),
+}
+_STOPS = {"done": "end_turn", "truncated": "max_tokens", "refused": "refusal"}
+
+
+def route(server, method, path, headers, data):
+    from services import anthropic_wire
+
+    given = headers.get("x-api-key") or headers.get("authorization", "").removeprefix("Bearer ")
+    require(given == server.key, "invalid x-api-key", "key")
+    require(headers.get("anthropic-version"), "anthropic-version: header is required")
+    require(path == "/v1/messages", "Not found", "model")
+    require(len(data) <= 32 << 20, "Request exceeds the maximum size")
+    return server.answer(anthropic_wire, _call(json.loads(data)))
+
+
+def _call(body):
+    for name in body:
+        require(name in _FIELDS, f"{name}: Extra inputs are not permitted")
+    require("max_tokens" in body, "max_tokens: Field required")
+    if "haiku" in body["model"]:
+        require(body["max_tokens"] <= 8192, f"max_tokens: {body['max_tokens']} > 8192, which is the maximum allowed")
+    require(body.get("thinking", {}).get("budget_tokens", 0) < body["max_tokens"], "max_tokens must exceed the budget")
+    parts = []
+    for block in body["messages"][0]["content"]:
+        if block["type"] == "text":
+            require(block["text"].strip(), "text content blocks must be non-empty")
+            parts.append(block["text"])
+        else:
+            require(len(block["source"]["data"]) <= 5 << 20, "image exceeds 5 MB maximum")
+            parts.append(checked_image(base64.b64decode(block["source"]["data"]), block["source"]["media_type"]))
+    call = Call(
+        body["model"], parts, body, body.get("output_config", {}).get("format", {}).get("schema"), body["max_tokens"]
+    )
+    side = 2000 if len(call.images) > 20 else 8000
+    require(len(call.images) <= 100 and all(max(i.size) <= side for i in call.images), "images exceed the limits")
+    if call.schema:
+        require_closed_schema(call.schema)
+    return call
+
+
+def say(call, said):
+    content = [{"type": "thinking", "thinking": said.reasoning, "signature": "s"}] * bool(said.reasoning)
+    content += [{"type": "text", "text": said.text}] * bool(said.text)
+    usage = {
+        "input_tokens": said.input - said.cached,
+        "cache_read_input_tokens": said.cached,
+        "cache_creation_input_tokens": 0,
+        "output_tokens": said.output,
+        "output_tokens_details": {"thinking_tokens": said.thought},
+    }
+    message = {"id": "m", "type": "message", "role": "assistant", "model": call.model, "content": content}
+    return Raw({**message, "stop_reason": _STOPS[said.ending], "usage": usage})
+
+
+def fail(failure):
+    status, kind = _ERRORS[failure.kind]
+    error = {"type": kind, "message": failure.message}
+    if failure.kind == "quota":
+        error["details"] = {"error_code": "enforced_spend_limit_reached"}
+    return Raw({"type": "error", "error": error}, status, {} if failure.wait is None else {"retry-after": failure.wait})
