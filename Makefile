@@ -2,7 +2,9 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint
+GENEXAM ?= $(wildcard ../shared/data/genexam)
+
+.PHONY: demo test lint bench
 
 demo: $(VENV)/.has-local
 	$(BIN)/markscheme demo
@@ -15,6 +17,13 @@ lint: $(VENV)/.has-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: $(VENV)/.has-dev .bench/inspect/bin/inspect
+	$(BIN)/python bench/speed.py --inspect .bench/inspect/bin/inspect $(if $(GENEXAM),--data $(GENEXAM)) $(BENCH_FLAGS)
+
+.bench/inspect/bin/inspect:
+	$(PYTHON) -m venv .bench/inspect
+	.bench/inspect/bin/pip install --quiet inspect-ai openai pillow
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

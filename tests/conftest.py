@@ -1,5 +1,6 @@
 import json
 import os
+import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,7 @@ from hypothesis import settings
 from services import KEY, Server
 
 from markscheme import cli as command_line
-from markscheme.calls import pacing
+from markscheme.calls import batches, pacing
 from markscheme.errors import log
 from markscheme.exams.catalog import load_exam
 
@@ -31,6 +32,7 @@ def isolated(tmp_path, monkeypatch):
         monkeypatch.setenv(name, NOWHERE)
     monkeypatch.setenv("MARKSCHEME_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(pacing, "FIRST_WAIT", 0.005)
+    monkeypatch.setattr(batches, "FIRST_POLL", 0.01)
     monkeypatch.setattr(log, "handlers", [])
     monkeypatch.setattr(log, "propagate", True)
     monkeypatch.chdir(tmp_path)
@@ -69,6 +71,24 @@ def cli(monkeypatch, capsys):
         return Ended(ended.value.code or 0, *capsys.readouterr())
 
     return call
+
+
+@pytest.fixture
+def start():
+    """Starts the command as a process of its own, and ends it with the test."""
+    started = []
+
+    def call(*arguments, before=""):
+        quick = "from markscheme.calls import pacing, batches; pacing.FIRST_WAIT = batches.FIRST_POLL = 0.01"
+        program = f"{before}\n{quick}\nfrom markscheme.cli import main; main()"
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        started.append(subprocess.Popen([sys.executable, "-B", "-c", program, *map(str, arguments)], **pipes))
+        return started[-1]
+
+    yield call
+    for process in started:
+        process.kill()
+        process.communicate()
 
 
 def shared_data(name):

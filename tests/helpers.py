@@ -1,5 +1,6 @@
 import io
 import json
+import time
 from pathlib import Path
 
 import yaml
@@ -17,6 +18,13 @@ def cases(pattern):
 
 def rows(*fields, **which):
     return [tuple(getattr(row, field) for field in fields) for row in markscheme.export(**which)]
+
+
+def until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.005)
 
 
 def write(name, text, encoding="utf-8"):

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 import tiny_models
-from helpers import drawing_exam, exam_file, picture, write
+from helpers import drawing_exam, exam_file, picture, rows, write
 
 import markscheme
 from markscheme.models.base import Role
@@ -38,6 +38,20 @@ def test_the_real_model_sees_each_picture_and_reusing_features_changes_nothing()
     _, reused, other, fresh = asyncio.run(ask())
     assert reused == pytest.approx(fresh, abs=1e-4)
     assert reused > other
+
+
+def test_a_batch_gives_the_replies_that_single_calls_give(monkeypatch):
+    from markscheme.models.hf import Transformers
+
+    sizes, generate = [], Transformers._generate
+    monkeypatch.setattr(Transformers, "_generate", lambda *given: sizes.append(len(given[3])) or generate(*given))
+    write("exam/a.png", picture("green"))
+    questions = ("What is the capital of France?", "![](a.png) What colour is this?", "Say yes.")
+    exam = exam_file(*({"question": text, "answer": "x", "instruction": ""} for text in questions))
+    for size in (3, 1):
+        markscheme.run(exam, model=SMOLVLM, model_options={"batch_size": size, "max_tokens": 12}, out=f"by{size}")
+    assert sizes[-3:] == [1, 1, 1] and len(sizes) < 6
+    assert rows("reply", "outcome", folder="by3") == rows("reply", "outcome", folder="by1")
 
 
 @pytest.mark.parametrize("save", [tiny_models.save_gemma, tiny_models.save_qwen])

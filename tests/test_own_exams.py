@@ -159,8 +159,12 @@ BOMB = "version: 1\na0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a
         (YAML.replace("Time?", "'![](gone.png)'"), "gone.png does not exist"),
         ("version: 1\nitems: " + "[" * 100_000, "nest"),
         (BOMB, "too large"),
+        (
+            YAML.replace("answer: no", "options: [x, y]\n    answer: A\n    percent: {A: 44,3, B: 55}"),
+            "line 7: the comma in 44,3",
+        ),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_broken_exam_file_names_the_place(text, cause):
     with pytest.raises(InputError, match=rf"exam\.yaml.*{cause}"):
@@ -176,6 +180,15 @@ def test_an_image_cannot_be_outside_the_folder(path, tmp_path):
     (tmp_path / "exam/link.png").symlink_to(secret)
     with pytest.raises(InputError, match="outside the exam's folder"):
         item(question=f"![]({path.replace('ABSOLUTE', str(secret))})", answer="1")
+
+
+def test_text_that_yaml_takes_for_a_comment_is_pointed_out(caplog):
+    load_exam(write("exam.yaml", YAML.replace("Time?", "When is bus #7?")))
+    assert "line 8: all after '#' is a comment" in caplog.text
+
+
+def test_a_subject_typed_in_two_ways_is_one():
+    assert {item.subject for item in load_exam(write("test.csv", CLEAN.replace("理科", "Math"))).items} == {"Math"}
 
 
 def test_image_paths_typed_on_windows_and_shared_figures():

@@ -16,7 +16,7 @@ from markscheme.errors import InputError, count, log
 if TYPE_CHECKING:
     from markscheme.exams.catalog import Listing
     from markscheme.exams.check import Check
-    from markscheme.runner.work import Job
+    from markscheme.runner.commands import Done
     from markscheme.schema.results import Attempt, Scores
 
 AnyPath = str | os.PathLike[str]
@@ -77,19 +77,23 @@ def run(
     judge_options: Mapping[str, Any] | None = None,
     concurrency: int = CONCURRENCY,
     timeout: float | None = None,
+    max_cost: float | None = None,
+    batch: bool = False,
+    dry_run: bool = False,
     progress: bool = True,
 ) -> Scores:
     """Sits and marks an exam. The same call again makes only the model calls that are still needed."""
     from markscheme.exams.catalog import load_exam, select
-    from markscheme.runner.commands import Calling, Entry, sit_and_mark
+    from markscheme.runner.commands import sit_and_mark
+    from markscheme.runner.settings import Calling, Entry
 
     if limit is not None and limit < 1:
         raise InputError("--limit must be at least 1.")
-    calling = Calling(_names(judge), judge_options or {}, concurrency, timeout, progress)
+    calling = Calling(_names(judge), judge_options or {}, concurrency, timeout, max_cost, batch, dry_run, progress)
     entry = Entry(_names(model), model_options or {}, _optional(answers), subset, repeats, images, name)
     loaded = load_exam(_exam_name(exam), _optional(data), as_released)
     items = select(loaded, subset, {field: _names(values) for field, values in (only or {}).items()}, limit)
-    return _scores_of(_path(out), *sit_and_mark(loaded, items, entry, calling, _path(out)))
+    return _scores_of(_path(out), sit_and_mark(loaded, items, entry, calling, _path(out)))
 
 
 def mark(
@@ -100,23 +104,27 @@ def mark(
     judge_options: Mapping[str, Any] | None = None,
     concurrency: int = CONCURRENCY,
     timeout: float | None = None,
+    max_cost: float | None = None,
+    batch: bool = False,
+    dry_run: bool = False,
     progress: bool = True,
 ) -> Scores:
     """Marks stored answers with a further judge. Earlier judges' marks stay."""
-    from markscheme.runner.commands import Calling, mark_stored
+    from markscheme.runner.commands import mark_stored
+    from markscheme.runner.settings import Calling
 
-    calling = Calling(_names(judge), judge_options or {}, concurrency, timeout, progress)
-    return _scores_of(_path(folder), *mark_stored(_path(folder), _names(run), calling))
+    calling = Calling(_names(judge), judge_options or {}, concurrency, timeout, max_cost, batch, dry_run, progress)
+    return _scores_of(_path(folder), mark_stored(_path(folder), _names(run), calling))
 
 
-def _scores_of(folder: Path, jobs: Sequence[Job], stopped: str | None) -> Scores:
-    from markscheme.analysis.scores import score_runs
+def _scores_of(folder: Path, done: Done) -> Scores:
     from markscheme.schema.results import Scores
-    from markscheme.store.folder import Store
 
-    with Store(folder) as store:
-        runs = [s for job in jobs for s in score_runs(store, [job.run.name], [m.name for _, m in job.judges])]
-    return Scores(runs, stopped)
+    runs = []
+    for job in done.jobs:
+        markers = [judge.marker.name for judge in job.judges if judge.marker]
+        runs += score(folder, run=job.run.name, marker=markers).runs
+    return Scores(runs, done.stopped, done.needed)
 
 
 def score(folder: AnyPath = RESULTS, *, run: Names = (), marker: Names = ()) -> Scores:

@@ -3,7 +3,9 @@
 import hashlib
 import io
 import warnings
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from PIL import Image, ImageOps
 
@@ -149,6 +151,40 @@ def _is_plain(image: Image.Image) -> bool:
     )
 
 
+@cache
+def _vips() -> Any:
+    import pyvips
+
+    # Pictures are prepared on several threads already, and none is seen twice.
+    pyvips.cache_set_max(0)
+    pyvips.concurrency_set(1)
+    return pyvips
+
+
+def _quickly_for_judge(data: bytes) -> Blob | None:
+    """The commonest drawing, a plain 8-bit PNG, in half of Pillow's time. None leaves it to Pillow."""
+    header = _open(data)
+    plain = header.format == "PNG" and header.mode in ("RGB", "RGBA", "L") and data[24] == 8
+    if (
+        not plain
+        or "transparency" in header.info
+        or any(word in data for word in (b"eXIf", b"Raw profile", b"tiff:Orientation"))
+    ):
+        return None
+    vips = _vips()
+    width, height = _fitted(header.width, header.height, JUDGE_SIDE)
+    try:
+        image = vips.Image.pngload_buffer(data, access="sequential", fail_on="error")
+        if header.mode == "RGBA":
+            image = image.flatten(background=255)
+        if (width, height) != header.size:
+            image = image.resize(width / header.width, vscale=height / header.height, kernel="lanczos3")
+        blob = Blob("image/jpeg", image.jpegsave_buffer(Q=75, keep=0))
+    except vips.Error:
+        return None
+    return blob if (image.width, image.height) == (width, height) else None
+
+
 def prepare(data: bytes, picture: Picture) -> Blob:
     """The bytes that a model is sent."""
     if picture.recipe == "judge-raw":
@@ -159,6 +195,8 @@ def prepare(data: bytes, picture: Picture) -> Blob:
         return encode(_shrunk(image, JUDGE_SIDE), "jpeg")
     if picture.recipe == "figure" and not picture.rotate and _is_plain(_load(data)):
         return Blob(f"image/{_kind(data)}", data)
+    if picture.recipe == "judge" and not picture.rotate and (blob := _quickly_for_judge(data)):
+        return blob
     image = view(data)
     if picture.rotate:
         image = image.rotate(picture.rotate, expand=True)

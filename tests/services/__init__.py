@@ -8,7 +8,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from services import anthropic_wire, google_wire, openai_wire
-from services.calls import Call, Fail, Hang, Raw, Refusal, Reset, Say, verdict
+from services.calls import Batch, Call, Fail, Hang, Raw, Refusal, Reset, Say, require, verdict
 
 __all__ = ["Call", "Fail", "Hang", "Raw", "Reset", "Say", "Server", "verdict"]
 
@@ -32,6 +32,9 @@ class Server(ThreadingHTTPServer):
         self.lock = threading.Lock()
         self.closing = threading.Event()
         self.in_flight = self.most_in_flight = 0
+        self.files, self.batches = {}, {}
+        self.batches_end = True
+        self.on_submit = lambda batch: None
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def close(self):
@@ -42,6 +45,23 @@ class Server(ThreadingHTTPServer):
     def handle_error(self, request, address):
         with contextlib.suppress(ConnectionError):
             raise
+
+    def submit(self, wire, calls, label=None):
+        """Takes a batch. `on_submit` may return a Reset, to accept it and lose the answer."""
+        with self.lock:
+            batch = Batch(f"b{len(self.batches)}", calls, label)
+            self.batches[batch.id] = batch
+        return self.on_submit(batch) or Raw(wire.describe(self, batch))
+
+    def settle(self, wire, name):
+        """The batch, run if it is due. Calls that would have hung or broken off expire."""
+        require(name in self.batches, "No such batch", "model")
+        batch = self.batches[name]
+        with batch.lock:
+            if self.batches_end and batch.results is None:
+                results = {key: self.answer(wire, call) for key, call in batch.calls.items()}
+                batch.results = {key: result if isinstance(result, Raw) else None for key, result in results.items()}
+        return batch
 
     def answer(self, wire, call):
         """The status, body and headers for one model call."""

@@ -1,5 +1,7 @@
 import base64
+import datetime
 import json
+import re
 
 from services.calls import Call, Raw, checked_image, require, require_closed_schema
 
@@ -21,9 +23,46 @@ def route(server, method, path, headers, data):
     given = headers.get("x-api-key") or headers.get("authorization", "").removeprefix("Bearer ")
     require(given == server.key, "invalid x-api-key", "key")
     require(headers.get("anthropic-version"), "anthropic-version: header is required")
+    path = path.partition("?")[0]
+    if path == "/v1/messages/batches" and method == "POST":
+        requests = json.loads(data)["requests"]
+        require(all(re.fullmatch(r"[\w-]{1,64}", request["custom_id"]) for request in requests), "custom_id: invalid")
+        return server.submit(anthropic_wire, {request["custom_id"]: _call(request["params"]) for request in requests})
+    if path == "/v1/messages/batches":
+        return Raw(
+            {"data": [describe(server, batch) for batch in reversed(server.batches.values())], "has_more": False}
+        )
+    if path.startswith("/v1/messages/batches/"):
+        batch = server.settle(anthropic_wire, path.split("/")[4])
+        return Raw(_results(batch) if path.endswith("/results") else describe(server, batch))
     require(path == "/v1/messages", "Not found", "model")
     require(len(data) <= 32 << 20, "Request exceeds the maximum size")
     return server.answer(anthropic_wire, _call(json.loads(data)))
+
+
+def describe(server, batch):
+    return {
+        "id": batch.id,
+        "type": "message_batch",
+        "created_at": datetime.datetime.now(datetime.UTC).isoformat(),
+        "processing_status": "in_progress" if batch.results is None else "ended",
+        "request_counts": {"processing": len(batch.calls), "succeeded": 0, "errored": 0, "canceled": 0, "expired": 0},
+        "results_url": f"{server.url}/anthropic/v1/messages/batches/{batch.id}/results",
+    }
+
+
+def _results(batch):
+    def outcome(result):
+        if result is None:
+            return {"type": "expired"}
+        return (
+            {"type": "succeeded", "message": result.body}
+            if result.status == 200
+            else {"type": "errored", "error": result.body}
+        )
+
+    lines = ({"custom_id": key, "result": outcome(result)} for key, result in reversed(batch.results.items()))
+    return "".join(json.dumps(line) + "\n" for line in lines).encode()
 
 
 def _call(body):

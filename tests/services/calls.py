@@ -4,6 +4,7 @@ import ast
 import io
 import json
 import re
+import threading
 from dataclasses import dataclass, field
 
 from PIL import Image
@@ -59,6 +60,15 @@ class Raw:
     body: object
     status: int = 200
     headers: dict = field(default_factory=dict)
+
+
+@dataclass
+class Batch:
+    id: str
+    calls: dict
+    label: str | None
+    results: dict | None = None
+    lock: object = field(default_factory=threading.Lock)
 
 
 class Reset:

@@ -20,9 +20,33 @@ def route(server, method, path, headers, data):
 
     require(headers.get("x-goog-api-key") == server.key, "API key not valid. Please pass a valid API key.", "key")
     require(len(data) <= 20 << 20, "Request payload size exceeds the limit")
-    found = re.fullmatch(r"/v1(?:beta)?/models/([^:]+):generateContent", path)
+    path = re.sub(r"^/v1(beta)?/|\?.*", "", path)
+    if path == "batches":
+        return Raw({"operations": [describe(server, batch) for batch in server.batches.values()]})
+    if path.startswith("batches/"):
+        return Raw(describe(server, server.settle(google_wire, path.removeprefix("batches/"))))
+    found = re.fullmatch(r"models/([^:]+):(generateContent|batchGenerateContent)", path)
     require(found, "Not found", "model")
-    return server.answer(google_wire, _call(found[1], json.loads(data)))
+    if found[2] == "generateContent":
+        return server.answer(google_wire, _call(found[1], json.loads(data)))
+    batch = json.loads(data)["batch"]
+    calls = {r["metadata"]["key"]: _call(found[1], r["request"]) for r in batch["inputConfig"]["requests"]["requests"]}
+    return server.submit(google_wire, calls, batch["displayName"])
+
+
+def describe(server, batch):
+    def entry(result):
+        if result is None or result.status != 200:
+            return {"error": {"code": {400: 3, 429: 8}.get(result and result.status, 13), "message": "failed"}}
+        return {"response": result.body}
+
+    about = {"displayName": batch.label, "state": "BATCH_STATE_RUNNING"}
+    if batch.results is not None and not any(batch.results.values()):
+        about["state"] = "BATCH_STATE_EXPIRED"
+    elif batch.results is not None:
+        entries = [{**entry(result), "metadata": {"key": key}} for key, result in batch.results.items()]
+        about |= {"state": "BATCH_STATE_SUCCEEDED", "output": {"inlinedResponses": {"inlinedResponses": entries}}}
+    return {"name": f"batches/{batch.id}", "metadata": about}
 
 
 def _call(model, body):

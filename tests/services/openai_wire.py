@@ -23,7 +23,46 @@ def route(server, method, path, headers, data):
     given = headers.get("authorization", "")
     require(not server.key or given == f"Bearer {server.key}", f"Incorrect API key provided: {given[7:]}", "key")
     path = path.partition("?")[0]
+    if path == "/v1/files":
+        require(len(data) <= 200 << 20 and b"\r\n\r\nbatch\r\n" in data, "not a batch file")
+        name = f"file-{len(server.files)}"
+        server.files[name] = [json.loads(line) for line in data.splitlines() if line.startswith(b'{"custom_id"')]
+        return Raw({"id": name})
+    if path == "/v1/batches" and method == "POST":
+        body = json.loads(data)
+        lines = server.files[body["input_file_id"]]
+        require(all(line["url"] == body["endpoint"] for line in lines), "mismatched endpoint")
+        require(len({line["custom_id"] for line in lines}) == len(lines), "duplicate custom_id")
+        calls = {line["custom_id"]: _call(line["url"], line["body"]) for line in lines}
+        return server.submit(openai_wire, calls, body["metadata"]["markscheme"])
+    if path == "/v1/batches":
+        return Raw(
+            {"data": [describe(server, batch) for batch in reversed(server.batches.values())], "has_more": False}
+        )
+    if path.startswith("/v1/batches/"):
+        return Raw(describe(server, server.settle(openai_wire, path.rpartition("/")[2])))
+    if path.startswith("/v1/files/"):
+        return Raw(_file(server, *path.split("/")[3].split("-")))
     return server.answer(openai_wire, _call(path, json.loads(data)))
+
+
+def describe(server, batch):
+    found = {"id": batch.id, "status": "in_progress", "metadata": {"markscheme": batch.label}}
+    if batch.results is not None:
+        found["status"] = "expired" if None in batch.results.values() else "completed"
+        found |= {"output_file_id": f"out-{batch.id}", "error_file_id": f"errors-{batch.id}"}
+    return found
+
+
+def _file(server, kind, name):
+    lines = []
+    for key, result in reversed(server.batches[name].results.items()):
+        if (kind == "out") == bool(result and result.status == 200):
+            response = result and {"status_code": result.status, "body": result.body}
+            lines.append(
+                {"custom_id": key, "response": response, "error": None if result else {"code": "batch_expired"}}
+            )
+    return "".join(json.dumps(line) + "\n" for line in lines).encode()
 
 
 def _call(path, body):

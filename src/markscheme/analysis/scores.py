@@ -68,7 +68,7 @@ def _warnings(marking: Marking, whole: Cell) -> Iterator[str]:
 def _usage(store: Store, marking: Marking) -> dict[str, Spend]:
     usage = {}
     for role, marker in [("candidate", None), *([("judge", marking.judge.id)] if marking.judge else [])]:
-        usage[role] = Spend(*store.spend(marking.run, marker))
+        usage[role] = store.replies.spend(marking.run.id, marker)[0]
     return usage
 
 

@@ -2,27 +2,34 @@
 
 import asyncio
 import contextlib
-import os
 import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
-from markscheme import images
 from markscheme.calls import pacing
+from markscheme.calls.budget import Budget, CapReached, Hold
 from markscheme.calls.pacing import Gate
-from markscheme.models.base import CallError, Model, Parts, Response
-from markscheme.schema.calls import Blob, Picture, Reply, Request
+from markscheme.calls.preparing import Preparer
+from markscheme.calls.prices import Price
+from markscheme.errors import StorageError
+from markscheme.models.base import CallError, Model, Response
+from markscheme.schema.base import digest
+from markscheme.schema.calls import Reply, Request
+from markscheme.schema.results import Spend
 from markscheme.store.folder import Marker, Run, Store
 
 DEFAULT_TIMEOUT = 240.0
+
+T = TypeVar("T")
 
 
 class NotNow(Exception):
     """The call was not made, and the attempt stays as it was."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Account:
     """Whom a call is made for."""
 
@@ -30,80 +37,99 @@ class Account:
     run: Run
     marker: Marker | None = None
 
+    @property
+    def marker_id(self) -> int | None:
+        return self.marker.id if self.marker else None
+
 
 class Caller:
-    def __init__(self, store: Store, concurrency: int, timeout: float | None) -> None:
-        self.store, self.concurrency, self._timeout = store, concurrency, timeout
+    def __init__(self, store: Store, concurrency: int, timeout: float | None, budget: Budget) -> None:
+        self.store, self.concurrency, self.budget, self._timeout = store, concurrency, budget, timeout
+        self.preparer = Preparer(store.pictures)
         self.made: set[str] = set()
         """Digests of the requests that this command has paid for."""
+        self.spend = Spend(0, 0, 0, 0)
         self.stopped: str | None = None
+        self.blames_input = False
+        """It stopped over a key, a name or an address, and not at the cap or on a full disk."""
         self._stopping = asyncio.Event()
         self._gates: dict[object, Gate] = {}
         self._opening: dict[Model, asyncio.Task[None]] = {}
         self._under_way: dict[str, asyncio.Event] = {}
-        self._threads = ThreadPoolExecutor(min(8, os.cpu_count() or 1))
 
-    def stop(self, why: str) -> None:
+    def stop(self, why: object) -> None:
         """No further call starts. Those in flight finish and are stored."""
-        self.stopped = self.stopped or why
+        if self.stopped is None:
+            self.stopped, self.blames_input = str(why), isinstance(why, CallError)
+        self.preparer.stopped = True
         self._stopping.set()
 
+    def check(self) -> None:
+        if self.stopped:
+            raise NotNow
+
+    async def sleep(self, seconds: float) -> None:
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._stopping.wait(), seconds)
+
     async def close(self) -> None:
-        self._threads.shutdown(cancel_futures=True)
+        self.preparer.close()
         for model, opening in self._opening.items():
             if not opening.cancel() and not opening.cancelled() and opening.exception() is None:
                 await model.close()
 
+    async def another_pass(self) -> bool:
+        """Whether replies have come in, since the attempts were gone through, that may let more be done."""
+        return False
+
     async def ask(self, account: Account, request: Request) -> Reply:
-        """Raises CallError where this call fails for good, and NotNow where the command is stopping."""
+        """Raises CallError where this call fails for good, and NotNow where it is not made."""
         name = account.model.digest(request)
         while twin := self._under_way.get(name):
             await twin.wait()
-        if (stored := self.store.reply(name, account.run)) is not None:
+        if (stored := self.store.replies.find(name, account.run.id)) is not None:
             return stored
         done = self._under_way[name] = asyncio.Event()
         try:
             return await self.fetch(account, request, name)
-        except CallError as error:
-            if error.fault != "fatal":
+        except (CallError, CapReached) as error:
+            if isinstance(error, CallError) and error.fault != "fatal":
                 raise
-            self.stop(str(error))
+            self.stop(error)
             raise NotNow from None
         finally:
             del self._under_way[name]
             done.set()
-
-    def _check(self) -> None:
-        if self.stopped:
-            raise NotNow
 
     async def opened(self, model: Model) -> None:
         if model not in self._opening:
             self._opening[model] = asyncio.create_task(model.open())
         await asyncio.shield(self._opening[model])
 
-    async def prepared(self, model: Model, request: Request) -> Parts:
-        def prepare() -> Parts:
-            if self.stopped:
-                return []
-            return model.fit([self._blob(part) if isinstance(part, Picture) else part for part in request.parts])
-
-        return await asyncio.get_running_loop().run_in_executor(self._threads, prepare)
-
-    def _blob(self, picture: Picture) -> Blob:
-        try:
-            return images.prepare(self.store.pictures.read(picture.image), picture)
-        except images.BadImage as error:
-            raise CallError("rejected", f"The image {picture.image} in {self.store.folder} {error}.") from None
-
     async def fetch(self, account: Account, request: Request, name: str) -> Reply:
-        model = account.model
-        self._check()
-        if objection := model.objection(request):
-            raise CallError("rejected", objection)
-        parts = await self.prepared(model, request)
-        self._check()
+        model, price = account.model, Price(account.model)
+        self.check()
+        parts = await self.preparer.parts(model, request)
+        self.check()
         await self.opened(model)
+
+        async def call() -> Reply | None:
+            hold, late = await self.budget.hold(price, request), False
+            try:
+                self.check()
+                response = await self.timed(model, model.send(hold.request, parts))
+                return self.keep(account, name, response, hold, price)
+            except CallError as error:
+                late = error.fault == "timeout"
+                raise
+            finally:
+                self.budget.release(hold, may_be_billed=late)
+
+        while (reply := await self.retrying(model, call)) is None:
+            pass
+        return reply
+
+    async def retrying(self, model: Model, call: Callable[[], Awaitable[T]]) -> T:
         # Models in this process share the machine, so they take turns.
         place = "process" if model.at_once == 1 else model if model.at_once else model.endpoint or model.spec
         gate = self._gates.setdefault(place, Gate(model.at_once or self.concurrency))
@@ -111,47 +137,63 @@ class Caller:
         tries: Counter[str] = Counter()
         while True:
             async with gate:
-                self._check()
+                self.check()
                 sent = time.monotonic()
                 try:
-                    response = await self._send(model, request, parts)
+                    result = await call()
                 except CallError as error:
                     failure = error
                     if error.fault == "rate_limit":
                         gate.throttled(sent)
                     elif error.fault == "fatal":
-                        self.stop(str(error))
+                        self.stop(error)
                 else:
                     gate.succeeded()
-                    return self.keep(account, name, response)
+                    return result
             tries[failure.fault] += 1
-            self._give_up_if_due(model, failure, tries[failure.fault], gate, began)
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._stopping.wait(), pacing.pause(failure, tries.total()))
+            if final := pacing.final_error(model, failure, tries[failure.fault], gate, began):
+                raise final
+            await self.sleep(pacing.pause(failure, tries.total()))
 
-    def _give_up_if_due(self, model: Model, error: CallError, tries: int, gate: Gate, began: float) -> None:
-        if (error.wait or 0) > pacing.LONGEST_HINT:
-            raise CallError("fatal", f"{model.spec} asks for a wait of {(error.wait or 0) / 60:.0f} minutes. {error}")
-        if error.fault == "unreachable" and gate.last_success is None and tries >= 2:
-            raise CallError("fatal", str(error))
-        if tries >= (1 if model.in_process else pacing.TRIES[error.fault]):
-            down = error.fault == "unreachable" and (gate.last_success or 0) < began
-            raise CallError("fatal", str(error)) if down else error
-
-    async def _send(self, model: Model, request: Request, parts: Parts) -> Response:
+    async def timed(self, model: Model, call: Awaitable[T], times: int = 1) -> T:
         seconds = self._timeout or (None if model.in_process else DEFAULT_TIMEOUT)
         try:
-            async with asyncio.timeout(seconds):
-                return await model.send(request, parts)
+            async with asyncio.timeout(seconds and seconds * times):
+                return await call
         except TimeoutError:
             raise CallError(
-                "timeout", f"{model.spec} gave no reply in {seconds:g} s. Raise --timeout if it is slow."
+                "timeout", f"{model.spec} gave no reply in {seconds or 0:g} s. Raise --timeout if it is slow."
             ) from None
 
-    def keep(self, account: Account, name: str, response: Response) -> Reply:
-        reply = response.reply
-        if response.image is not None:
-            reply = reply.model_copy(update={"image": self.store.pictures.add(response.image, only_copy=True)})
-        self.store.add_reply(name, account.run, account.marker, account.model.spec, reply, None)
+    def write(self, work: Callable[[], T]) -> T:
+        """On a full disk, stops the run and gives up the spare space, so that the calls in flight can be saved."""
+        try:
+            return work()
+        except StorageError as error:
+            self.stop(error)
+            self.store.free_spare_space()
+        try:
+            return work()
+        except StorageError:
+            raise NotNow from None
+
+    def keep(self, account: Account, name: str, response: Response, hold: Hold, price: Price) -> Reply | None:
+        """Stores the reply. Returns None if the cap's ceiling cut it short, which is not the candidate's doing."""
+        reply, ceiling = response.reply, hold.request.ceiling
+        cost = price.of(reply.usage)
+        self.budget.charge(hold, reply, cost)
+        self.spend = self.spend.plus(reply.usage, cost)
+        usual = price.longest(hold.request.model_copy(update={"ceiling": None}))
+        if clipped := bool(ceiling and ceiling < usual and reply.ending == "truncated"):
+            self.budget.was_too_short(hold)
+            name = digest(name, ceiling)
+
+        def store() -> Reply:
+            image = None if response.image is None else self.store.pictures.add(response.image, only_copy=True)
+            kept = reply.model_copy(update={"image": image})
+            self.store.replies.add(name, account.run.id, account.marker_id, account.model.spec, kept, cost)
+            return kept
+
+        kept = self.write(store)
         self.made.add(name)
-        return reply
+        return None if clipped else kept

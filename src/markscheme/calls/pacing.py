@@ -5,7 +5,7 @@ import random
 import time
 from collections import deque
 
-from markscheme.models.base import CallError, Fault
+from markscheme.models.base import CallError, Fault, Model
 
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 60.0
@@ -68,3 +68,15 @@ class Gate:
         if sent >= self._last_cut:
             self.limit = max(1.0, min(self.limit, self._inside) * 0.6)
             self._last_cut = time.monotonic()
+
+
+def final_error(model: Model, error: CallError, tries: int, gate: Gate, began: float) -> CallError | None:
+    """The error to give up with, or None where another try is due."""
+    if (error.wait or 0) > LONGEST_HINT:
+        return CallError("fatal", f"{model.spec} asks for a wait of {(error.wait or 0) / 60:.0f} minutes. {error}")
+    # An address that has never answered is most likely wrong. One that has may be restarting.
+    unknown = error.fault == "unreachable" and gate.last_success is None
+    if tries < (1 if model.in_process else 2 if unknown else TRIES[error.fault]):
+        return None
+    down = error.fault == "unreachable" and (gate.last_success or 0) < began
+    return CallError("fatal", str(error)) if down else error

@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+import signal
 import sys
 
 import typer
@@ -52,6 +53,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             # JSON and CSV are UTF-8 whatever the locale, and a terminal shows what it can.
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace", newline="")
+    # A scheduler ends a job with SIGTERM, which should save the calls in flight as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     log.handlers[:] = [_ToStandardError()]
     log.setLevel(logging.INFO)
     log.propagate = False

@@ -36,6 +36,9 @@ def command(
     judge_option: shared.JudgeOptions = None,
     concurrency: shared.Concurrency = api.CONCURRENCY,
     timeout: shared.Timeout = None,
+    max_cost: shared.MaxCost = None,
+    batch: shared.Batch = False,
+    dry_run: shared.DryRun = False,
     as_json: shared.AsJson = False,
 ) -> None:
     """Sit and mark an exam. The same command again resumes.
@@ -65,5 +68,8 @@ def command(
         judge_options=shared.options(judge_option, "--judge-option"),
         concurrency=concurrency,
         timeout=timeout,
+        max_cost=max_cost,
+        batch=batch,
+        dry_run=dry_run,
     )
     shared.finish(scores, as_json)

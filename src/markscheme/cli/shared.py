@@ -13,7 +13,7 @@ from typer import Argument, Option
 from markscheme.errors import InputError, log
 
 if TYPE_CHECKING:
-    from markscheme.schema.results import Scores
+    from markscheme.schema.results import Needed, Scores
 
 ExamName = Annotated[str, Argument(metavar="EXAM", help="gakucho, genexam, a sample's name, or the path of your own.")]
 Folder = Annotated[Path, Argument(metavar="[DIR]", help="A results folder.")]
@@ -34,6 +34,12 @@ JudgeOptions = Annotated[
 ]
 Concurrency = Annotated[int, Option(metavar="N", help="The most calls in flight to one endpoint.")]
 Timeout = Annotated[float | None, Option(metavar="SECONDS", help="For each call.  [default: 240, or none in process]")]
+
+MaxCost = Annotated[
+    float | None, Option(metavar="USD", help="Stop before the cost, with earlier commands', passes this.")
+]
+Batch = Annotated[bool, Option("--batch", help="Use the services' half-price batch APIs, which can take a day.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Show the calls still needed and their cost, and call nothing.")]
 
 _ALWAYS_TEXT = ("api_key", "api_key_env", "base_url", "revision")
 
@@ -74,7 +80,27 @@ def show(scores: Scores, as_json: bool, by: Sequence[str] = ()) -> None:
             log.warning(f"{run.name}: {warning}")
 
 
+def _show_needed(needed: Sequence[Needed], as_json: bool) -> None:
+    from markscheme.report.terminal import show_needed
+    from markscheme.schema.results import Needed, json_fields
+
+    known = all(need.low is not None for need in needed)
+    low, high = (sum(getattr(need, end) for need in needed) if known else None for end in ("low", "high"))
+    total = Needed("", "", "", sum(need.calls for need in needed), low, high)
+    if as_json:
+        print(
+            json.dumps(
+                {"calls": total.calls, "low": low, "high": high, "needed": needed}, default=json_fields, indent=2
+            )
+        )
+    else:
+        show_needed(needed, total)
+
+
 def finish(scores: Scores, as_json: bool) -> None:
+    if scores.needed is not None:
+        _show_needed(scores.needed, as_json)
+        return
     show(scores, as_json)
     if not scores.finished:
         raise typer.Exit(3)

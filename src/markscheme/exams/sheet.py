@@ -116,5 +116,10 @@ def load_sheet(path: Path) -> Exam:
         return table.rows[steps[1]].place if len(steps) > 1 and isinstance(steps[1], int) else str(path)
 
     items = [_item(row, labels, decimal_commas) for row in table.rows]
+    # "Math" and "math" in one column are one subject, spelt as it first was.
+    spellings: dict[tuple[str, str], str] = {}
+    for item in items:
+        for name in item.keys() & {"subject", "group", "difficulty", "image_type"}:
+            item[name] = spellings.setdefault((name, fold_width(item[name]).casefold().strip(" .")), item[name])
     raw = {"version": VERSION, "name": path.stem, "items": items}
     return assemble(exam_fields(raw, place), path.parent, place, source=path)

@@ -3,13 +3,15 @@
 Plain YAML would turn the answer `no` into false, `010` into 8 and the id `1.10` into 1.1.
 """
 
+import re
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from markscheme import limits
-from markscheme.errors import InputError
+from markscheme.errors import InputError, log
 from markscheme.files.text import read_text
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -57,7 +59,7 @@ def read_yaml(path: Path) -> Any:
         raise InputError(f"{path} is not valid YAML ({error}). Remove that character.") from None
     if len(documents) != 1:
         raise InputError(f"{path} holds {len(documents)} YAML documents. It must hold one.")
-    return _Builder(path).build(documents[0], 0)
+    return _Builder(path, text).build(documents[0], 0)
 
 
 def _check_depth(path: Path, text: str) -> None:
@@ -70,12 +72,31 @@ def _check_depth(path: Path, text: str) -> None:
 
 
 class _Builder:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, text: str) -> None:
+        self.path, self.lines = path, text.split("\n")
         self.nodes = 0
 
     def fail(self, node: yaml.Node, message: str) -> InputError:
         return InputError(f"{self.path}, line {node.start_mark.line + 1}: {message}")
+
+    def check_commas(self, node: yaml.Node) -> None:
+        """Between brackets, the comma in 44,3 would quietly make it two values."""
+        members = node.value if isinstance(node, yaml.SequenceNode) else [n for pair in node.value for n in pair]
+        plain = [member for member in members if isinstance(member, yaml.ScalarNode) and member.value]
+        gaps = [(a, b, b.start_mark.index - a.end_mark.index) for a, b in pairwise(plain) if not (a.style or b.style)]
+        if any(gap > 1 for _, _, gap in gaps):
+            for one, other, gap in gaps:
+                if gap == 1 and one.value[-1].isdigit() and other.value[0].isdigit():
+                    raise self.fail(
+                        one, f"the comma in {one.value},{other.value} splits it. Put it in quotes, or use a point."
+                    )
+
+    def check_comment(self, node: yaml.Node) -> None:
+        mark = node.end_mark
+        if mark.line < len(self.lines) and re.match(r" +#\S", self.lines[mark.line][mark.column :]):
+            log.warning(
+                f"{self.path}, line {mark.line + 1}: all after '#' is a comment. If it is text, put quotes round it."
+            )
 
     def build(self, node: yaml.Node, depth: int) -> Any:
         self.nodes += 1
@@ -84,7 +105,12 @@ class _Builder:
         if node.tag.startswith("!") and node.tag != "!":
             raise self.fail(node, "text that starts with '!' needs quotes round it.")
         if isinstance(node, yaml.ScalarNode):
-            return None if not node.style and node.value in ("", "~", "null") else node.value
+            if node.style:
+                return node.value
+            self.check_comment(node)
+            return None if node.value in ("", "~", "null") else node.value
+        if getattr(node, "flow_style", False):
+            self.check_commas(node)
         if isinstance(node, yaml.SequenceNode):
             return [self.build(child, depth + 1) for child in node.value]
         mapping, merged = Mapping(node.start_mark.line + 1), []

@@ -8,7 +8,7 @@ from typing import Any
 
 from markscheme.limits import MEGABYTE
 from markscheme.models.base import CallError, Parts, Response, Role
-from markscheme.models.hosted import CONNECT_SECONDS, Hosted, ImageLimits
+from markscheme.models.hosted import CONNECT_SECONDS, Hosted, ImageLimits, capped_client
 from markscheme.schema.calls import Ending, Reply, Request, Usage
 
 _ENDINGS: dict[str, Ending] = {
@@ -42,7 +42,7 @@ class Anthropic(Hosted):
             base_url=self.url,
             max_retries=0,
             timeout=anthropic.Timeout(None, connect=CONNECT_SECONDS),
-            http_client=anthropic.DefaultAioHttpClient(),
+            http_client=capped_client(anthropic.DefaultAioHttpClient),
         )
 
     async def close(self) -> None:
@@ -59,6 +59,9 @@ class Anthropic(Hosted):
             for part in parts
         ]
         body = {"max_tokens": self.default_max_tokens, **self.settings(request)}
+        if request.ceiling:
+            least = self.options.get("thinking_budget", 0) + 1
+            body["max_tokens"] = max(least, min(request.ceiling, self.default_max_tokens or request.ceiling))
         output = dict(body.pop("output_config", {}))
         for name in ("reasoning_effort", "effort"):
             if name in body:
@@ -76,7 +79,7 @@ class Anthropic(Hosted):
         import anthropic
 
         if isinstance(error, anthropic.APIStatusError):
-            return self.status_error(error.status_code, error.response.text, error.response.headers)
+            return self.failure(error.status_code, error.response.text, error.response.headers)
         return self.connection_error(error) if isinstance(error, anthropic.APIConnectionError) else error
 
     async def post(self, request: Request, body: dict[str, Any]) -> Any:

@@ -10,6 +10,8 @@ from markscheme.schema.base import digest
 from markscheme.schema.calls import Blob, Reply, Request, Task
 from markscheme.schema.marks import Agent
 
+_PRICES = ("price_input", "price_output", "price_cached", "price_call")
+
 Parts = Sequence[str | Blob]
 Fault = Literal["transient", "timeout", "rate_limit", "unreachable", "rejected", "fatal"]
 
@@ -17,9 +19,9 @@ Fault = Literal["transient", "timeout", "rate_limit", "unreachable", "rejected",
 class CallError(Exception):
     """`rejected` fails this call alone, `fatal` would fail every call, and the rest may pass."""
 
-    def __init__(self, fault: Fault, message: str, wait: float | None = None) -> None:
+    def __init__(self, fault: Fault, message: str, wait: float | None = None, status: int | None = None) -> None:
         super().__init__(message)
-        self.fault, self.wait = fault, wait
+        self.fault, self.wait, self.status = fault, wait, status
 
 
 def first_line(error: BaseException) -> str:
@@ -50,6 +52,10 @@ class Model(ABC):
     at_once: int | None = None
     """The most calls that it can take together, where that is not the user's to say."""
     draws_from_figures: ClassVar[bool] = True
+    counts_tokens: ClassVar[bool] = False
+    default_max_tokens: int | None = None
+    unready: str | None = None
+    """Why no call can be made yet, though one can be planned."""
     tasks: frozenset[Task] = frozenset({"text"})
 
     def __init__(self, spec: str, options: Mapping[str, Any], role: Role) -> None:
@@ -58,10 +64,29 @@ class Model(ABC):
         self.options = dict(options)
         """What is left here once the adapter is built shapes the replies, and is stored."""
         self.endpoint = ""
+        self.prices = self._take_prices()
         self.whole_number("max_tokens", least=1)
         self.whole_number("seed", least=0)
         if self.options.get("draw", "svg") != "svg":
             raise InputError(f"{role.flag} draw can only be svg. Leave it out for the model's own image output.")
+
+    def _take_prices(self) -> dict[str, float]:
+        prices = {name: self.options.pop(name) for name in _PRICES if name in self.options}
+        for name, price in prices.items():
+            if isinstance(price, bool) or not isinstance(price, int | float) or price < 0:
+                raise InputError(f"{self.role.flag} {name} must be an amount in US dollars, such as 1.25.")
+        if set(prices) - {"price_call"} and not (self.counts_tokens and {"price_input", "price_output"} <= set(prices)):
+            both = "both price_input and price_output, or " * self.counts_tokens
+            raise InputError(f"For {self.spec}, {self.role.flag} takes {both}price_call.")
+        return prices
+
+    @property
+    def is_free(self) -> bool:
+        return bool(self.prices) and not any(self.prices.values())
+
+    @property
+    def service(self) -> str:
+        return f"{self.spec} at {self.endpoint}"
 
     def whole_number(self, option: str, least: int) -> None:
         value = self.options.get(option, least)

@@ -8,7 +8,7 @@ from typing import Any
 from markscheme.errors import InputError
 from markscheme.limits import MEGABYTE
 from markscheme.models.base import CallError, Parts, Response, Role
-from markscheme.models.hosted import Hosted, ImageLimits
+from markscheme.models.hosted import CONNECT_SECONDS, Hosted, ImageLimits, capped_client
 from markscheme.schema.calls import Ending, Reply, Request, Usage
 
 _REFUSALS = (
@@ -52,16 +52,24 @@ class Google(Hosted):
             ) from None
 
     async def open(self) -> None:
+        import httpx2
         from google import genai
         from google.genai import types
 
-        # With no retry options at all, the SDK still tries a broken connection again by itself.
-        http = types.HttpOptions(base_url=self.url, retry_options=types.HttpRetryOptions(attempts=1))
+        async def connect_quickly(request: httpx2.Request) -> None:
+            # The SDK sets one timeout for everything, and none by default.
+            request.extensions["timeout"] = httpx2.Timeout(None, connect=CONNECT_SECONDS).as_dict()
+
+        self._http = capped_client(httpx2.AsyncClient, limits=httpx2.Limits(max_connections=None))
+        self._http.event_hooks["request"] = [connect_quickly]
+        retries = types.HttpRetryOptions(attempts=1)
+        http = types.HttpOptions(base_url=self.url, retry_options=retries, httpx_async_client=self._http)
         self._whole_client = genai.Client(vertexai=False, api_key=self.key or "none", http_options=http)
         self.client = self._whole_client.aio
 
     async def close(self) -> None:
         await self.client.aclose()
+        await self._http.aclose()
 
     def body(self, request: Request, parts: Parts) -> dict[str, Any]:
         from google.genai import types
@@ -89,13 +97,13 @@ class Google(Hosted):
         }
 
     def translated(self, error: Exception) -> Exception:
-        import aiohttp
+        import httpx2
         from google.genai import errors
 
         if isinstance(error, errors.APIError):
             headers = {name.lower(): value for name, value in getattr(error.response, "headers", {}).items()}
-            return self.status_error(error.code, json.dumps(error.details), headers)
-        if isinstance(error, aiohttp.ClientError | OSError):
+            return self.failure(error.code, json.dumps(error.details), headers)
+        if isinstance(error, httpx2.HTTPError | OSError):
             return self.connection_error(error)
         return self.garbled() if isinstance(error, ValueError | TypeError | AttributeError) else error
 

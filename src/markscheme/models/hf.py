@@ -2,14 +2,14 @@
 
 import functools
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from markscheme import images
 from markscheme.errors import InputError, suggest
 from markscheme.models.base import Parts, Response, Role
-from markscheme.models.local import Local
-from markscheme.schema.calls import Picture, Reply, Request, Usage
+from markscheme.models.local import Local, Turn
+from markscheme.schema.calls import Blob, Picture, Reply, Request, Usage
 
 _SAMPLING = (
     "do_sample",
@@ -30,6 +30,8 @@ _OPTIONS = (
     "enable_thinking",
     "device",
     "draw",
+    "batch_size",
+    "price_call",
 )
 
 
@@ -59,6 +61,8 @@ class Transformers(Local):
                 )
         super().__init__(spec, options, role)
         self.options.setdefault("max_tokens", 1024)
+        self.whole_number("batch_size", least=1)
+        self.at_once = self.options.pop("batch_size", 8 if self.device.startswith(("cuda", "auto")) else 1)
         if self.device == "cpu":
             # Tiling an image costs fifteen times the time.
             self.options.setdefault("image_splitting", False)
@@ -101,34 +105,58 @@ class Transformers(Local):
             if not self._showing:
                 return encode(*args, **kwargs)
             if self._showing not in last:
-                last.clear()
+                if len(last) >= (self.at_once or 1):
+                    del last[next(iter(last))]
                 last[self._showing] = encode(*args, **kwargs)
+            last[self._showing] = last.pop(self._showing)  # the one used longest ago goes first
             return last[self._showing]
 
         core.get_image_features = remembered
 
-    def respond(self, request: Request, parts: Parts, given_up: threading.Event) -> Response:
-        import torch
+    def _inputs(self, prompts: Sequence[Parts]) -> Any:
+        def content(part: str | Blob) -> dict[str, Any]:
+            return (
+                {"type": "text", "text": part}
+                if isinstance(part, str)
+                else {"type": "image", "image": images.view(part.data)}
+            )
 
-        content = [
-            {"type": "text", "text": part}
-            if isinstance(part, str)
-            else {"type": "image", "image": images.view(part.data)}
-            for part in parts
-        ]
         thinking = {name: self.options[name] for name in ("enable_thinking",) if name in self.options}
-        inputs = self._processor.apply_chat_template(
-            [{"role": "user", "content": content}],
+        self._processor.tokenizer.padding_side = "left"
+        return self._processor.apply_chat_template(
+            [[{"role": "user", "content": list(map(content, parts))}] for parts in prompts],
             add_generation_prompt=True,
             tokenize=True,
             return_dict=True,
             return_tensors="pt",
+            processor_kwargs={"padding": len(prompts) > 1},
             **thinking,
         ).to(self._model.device, dtype=self._model.dtype)
+
+    def respond(self, request: Request, parts: Parts, given_up: threading.Event) -> Response:
+        import torch
+
         self._showing = request.pictures if request.task == "yes_no" else ()
         with torch.inference_mode():
-            reply = self._yes_or_no(inputs) if request.task == "yes_no" else self._generate(request, inputs, given_up)
-        return Response(reply.model_copy(update={"served_by": getattr(self._model.config, "_commit_hash", None)}))
+            inputs = self._inputs([parts])
+            return Response(
+                self._yes_or_no(inputs) if request.task == "yes_no" else self._generate(request, inputs, [given_up])[0]
+            )
+
+    def respond_together(self, turns: Sequence[Turn]) -> Iterable[tuple[Turn, Response]]:
+        """Only greedy text goes together, since a sampled reply would depend on the others in its batch."""
+        import torch
+
+        samples = self.options.get("do_sample", self._model.generation_config.do_sample)
+        alike = [turn for turn in turns if turn.request.task == "text" and not (samples or turn.request.retry)]
+        if len(alike) < 2:
+            return ()
+        self._showing = ()
+        with torch.inference_mode():
+            replies = self._generate(
+                alike[0].request, self._inputs([t.parts for t in alike]), [t.given_up for t in alike]
+            )
+        return zip(alike, map(Response, replies), strict=True)
 
     def _yes_or_no(self, inputs: Any) -> Reply:
         tokenizer = self._processor.tokenizer
@@ -147,26 +175,30 @@ class Transformers(Local):
             usage=Usage(input=inputs["input_ids"].shape[1], output=1),
         )
 
-    def _generate(self, request: Request, inputs: Any, given_up: threading.Event) -> Reply:
+    def _generate(self, request: Request, inputs: Any, given_up: Sequence[threading.Event]) -> list[Reply]:
         import torch
 
         settings = {name: self.options[name] for name in _SAMPLING if name in self.options}
         if request.retry:
             settings.setdefault("do_sample", True)
         torch.manual_seed(self.seed(request))
-        length = inputs["input_ids"].shape[1]
-        output = self._model.generate(
+        outputs = self._model.generate(
             **inputs,
             **settings,
             max_new_tokens=self.options["max_tokens"],
-            stopping_criteria=[lambda ids, *_, **__: torch.full((len(ids),), given_up.is_set(), device=ids.device)],
-        )[0, length:].tolist()
+            stopping_criteria=[lambda ids, *_, **__: torch.tensor([e.is_set() for e in given_up], device=ids.device)],
+        )[:, inputs["input_ids"].shape[1] :].tolist()
         stops = self._model.generation_config.eos_token_id
-        ended = len(output) < self.options["max_tokens"] or output[-1] in (
-            stops if isinstance(stops, list) else [stops]
-        )
-        return Reply(
-            text=self._processor.decode(output, skip_special_tokens=True).strip(),
-            ending="done" if ended else "truncated",
-            usage=Usage(input=length, output=len(output)),
-        )
+        stops = stops if isinstance(stops, list) else [stops]
+        replies = []
+        for output, read in zip(outputs, inputs["attention_mask"].sum(1).tolist(), strict=True):
+            end = next((position for position, token in enumerate(output, 1) if token in stops), None)
+            replies.append(
+                Reply(
+                    text=self._processor.decode(output[:end], skip_special_tokens=True).strip(),
+                    ending="done" if end else "truncated",
+                    usage=Usage(input=read, output=end or len(output)),
+                    served_by=getattr(self._model.config, "_commit_hash", None),
+                )
+            )
+        return replies

@@ -5,19 +5,21 @@ import os
 import re
 import time
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 from urllib.parse import urlsplit
 
-from markscheme import images
+from markscheme import images, limits
 from markscheme.errors import InputError, log
 from markscheme.models.base import CallError, Model, Parts, Response, Role
 from markscheme.schema.calls import Blob, Reply, Request, Usage
 
 CONNECT_SECONDS = 5.0
+
+T = TypeVar("T")
 
 _NO_MONEY = re.compile(
     r"insufficient_quota|credit_balance_exhausted|spend_limit|usage_limit_exceeded|billing_hard_limit|PerDay"
@@ -59,6 +61,38 @@ class Refused(Exception):
     """The service's filter turned the prompt away."""
 
 
+REFUSAL = Response(Reply(ending="refused", usage=Usage()))
+
+
+def capped_client(kind: Callable[..., T], **settings: Any) -> T:
+    """An HTTP client that gives up on a model's response once it is over the limit, before it fills the memory."""
+    import httpx2
+
+    class Capped(httpx2.AsyncByteStream):
+        def __init__(self, inner: Any) -> None:
+            self.inner = inner
+
+        async def __aiter__(self) -> AsyncIterator[bytes]:
+            size = 0
+            async for chunk in self.inner:
+                size += len(chunk)
+                if size > limits.RESPONSE_BYTES:
+                    raise CallError(
+                        "rejected", f"The response is over the limit of {limits.RESPONSE_BYTES // limits.MEGABYTE} MB."
+                    )
+                yield chunk
+
+        async def aclose(self) -> None:
+            await self.inner.aclose()
+
+    async def cap(response: httpx2.Response) -> None:
+        # A batch's results, which are fetched with GET, hold many replies.
+        if response.request.method == "POST":
+            response.stream = Capped(response.stream)
+
+    return kind(event_hooks={"response": [cap]}, **settings)
+
+
 def retry_hint(headers: Mapping[str, str], body: str) -> float | None:
     try:
         if "retry-after-ms" in headers:
@@ -86,6 +120,7 @@ class Hosted(Model):
     url_variable: ClassVar[str]
     key_variables: ClassVar[tuple[str, ...]]
     image_limits: ClassVar[ImageLimits]
+    counts_tokens = True
 
     def __init__(self, spec: str, options: Mapping[str, Any], role: Role) -> None:
         super().__init__(spec, options, role)
@@ -131,7 +166,7 @@ class Hosted(Model):
                 f"Name this one's variable with {flag} api_key_env=NAME."
             )
         if not key and self.url == self.home:
-            raise InputError(f"{self.spec} needs a key. {self.key_mend} For another server, set {flag} base_url.")
+            self.unready = f"{self.spec} needs a key. {self.key_mend} For another server, set {flag} base_url."
         if key and not re.fullmatch(r"[!-~]+", str(key).strip()):
             raise InputError(f"The key for {self.spec} has a space or an odd character in it. {self.key_mend}")
         return str(key).strip() if key else None
@@ -139,6 +174,8 @@ class Hosted(Model):
     def settings(self, request: Request) -> dict[str, Any]:
         """The options that are for the service. Nothing is added that the user did not ask for."""
         settings = {name: value for name, value in self.options.items() if name not in ("schema", "draw")}
+        if request.ceiling:
+            settings["max_tokens"] = request.ceiling
         if "seed" in settings:
             # One seed for all would make every repeat, and every second asking, the same.
             settings["seed"] += request.repeat + 1000 * request.retry
@@ -153,9 +190,9 @@ class Hosted(Model):
         return super().objection(request)
 
     def fit(self, parts: Parts) -> Parts:
-        limits, blobs = self.image_limits, [part for part in parts if isinstance(part, Blob)]
-        side = limits.many[1] if limits.many and len(blobs) > limits.many[0] else limits.side
-        each, total = limits.each * 3 // 4, limits.total * 3 // 4
+        most, blobs = self.image_limits, [part for part in parts if isinstance(part, Blob)]
+        side = most.many[1] if most.many and len(blobs) > most.many[0] else most.side
+        each, total = most.each * 3 // 4, most.total * 3 // 4
         if sum(min(len(blob.data), each) for blob in blobs) > total:
             each = min(each, total // len(blobs))
         fitted = [images.within(part, side, each) if isinstance(part, Blob) else part for part in parts]
@@ -194,15 +231,20 @@ class Hosted(Model):
                     data = await self.post(request, body)
                 return self.read(request, data)
             except Refused:
-                return Response(Reply(ending="refused", usage=Usage()))
+                return REFUSAL
             except CallError as error:
-                if error.fault == "rate_limit":
+                if not self.adapt(body, with_schema, error):
                     raise
-                if with_schema and _ABOUT_SCHEMA.search(str(error)):
-                    # The prompt describes the verdict too, and every verdict is validated here.
-                    self.sends_schema = False
-                elif not self.learn(body, error):
-                    raise
+
+    def adapt(self, body: dict[str, Any], with_schema: bool, error: CallError) -> bool:
+        """Takes note of what this server will not accept. Returns whether the request would now differ."""
+        if error.fault == "rate_limit":
+            return False
+        if with_schema and _ABOUT_SCHEMA.search(str(error)):
+            # The prompt describes the verdict too, and every verdict is validated here.
+            self.sends_schema = False
+            return True
+        return self.learn(body, error)
 
     def read(self, request: Request, data: Any) -> Response:
         try:
@@ -211,10 +253,10 @@ class Hosted(Model):
             raise self.garbled() from None
 
     def learn(self, body: dict[str, Any], error: CallError) -> bool:
-        """Takes note of what this server will not accept. Returns whether the request would now differ."""
+        """The part of `adapt` that is one service's own."""
         return False
 
-    def decoded(self, text: str) -> Any:
+    def decoded(self, text: str | bytes) -> Any:
         try:
             return json.loads(text)
         except (ValueError, RecursionError):
@@ -228,7 +270,7 @@ class Hosted(Model):
             text = text.replace(secret, "[key]")
         return " ".join(text.split())[:400]
 
-    def status_error(self, status: int, body: str, headers: Mapping[str, str]) -> CallError:
+    def failure(self, status: int, body: str, headers: Mapping[str, str]) -> Exception:
         said = f"{self.endpoint} answered {status}: {self.scrubbed(_message(body))}".rstrip(".: ") + "."
         if status == 402 or _NO_MONEY.search(body):
             return CallError("fatal", f"{self.spec} is out of quota or credit. {said} Add credit or raise the limit.")
@@ -238,7 +280,7 @@ class Hosted(Model):
             return CallError("fatal", f"{self.spec} refused the key. {words} {self.key_mend}")
         if status in (404, 405, 410) or (status < 429 and _NO_MODEL.search(body)):
             mend = "Check the model's name, that it is not retired, and the address (it often ends in /v1)."
-            return CallError("fatal", f"{self.spec} was not found. {said} {mend}")
+            return CallError("fatal", f"{self.spec} was not found. {said} {mend}", status=status)
         if status in (400, 422):
             for option in self.options:
                 if re.search(rf"\b{re.escape(option)}\b", _message(body)) and not _ABOUT_LENGTH.search(body):
@@ -254,6 +296,8 @@ class Hosted(Model):
         chain = [error]
         while len(chain) < 10 and (cause := chain[-1].__cause__ or chain[-1].__context__):
             chain.append(cause)
+        if ours := next((link for link in chain if isinstance(link, CallError)), None):
+            return ours
         why = self.scrubbed(next((str(link) for link in reversed(chain) if str(link)), type(error).__name__))
         if any(kind.__name__ in _UNREACHABLE for link in chain for kind in type(link).__mro__) and not any(
             type(link).__name__ in ("ServerDisconnectedError", "ClientOSError", "ClientPayloadError") for link in chain

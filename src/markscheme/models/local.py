@@ -1,12 +1,15 @@
 """What models that run in this process have in common."""
 
 import asyncio
+import contextlib
 import hashlib
 import importlib.util
 import threading
 from abc import abstractmethod
-from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -31,6 +34,14 @@ def _fingerprint(folder: Path) -> str:
     return found.hexdigest()[:12]
 
 
+@dataclass(frozen=True)
+class Turn:
+    request: Request
+    parts: Parts
+    given_up: threading.Event
+    result: Future[Response]
+
+
 class Local(Model):
     in_process = True
     at_once = 1
@@ -41,6 +52,7 @@ class Local(Model):
         super().__init__(spec, options, role)
         if not all(importlib.util.find_spec(name) for name in ("torch", self.package)):
             raise missing_extra(spec, self.extra)
+        self.prices = self.prices or {"price_call": 0}
         import torch
 
         best = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
@@ -56,6 +68,7 @@ class Local(Model):
 
     async def open(self) -> None:
         self._thread = ThreadPoolExecutor(1)
+        self._waiting: deque[Turn] = deque()
         try:
             await asyncio.get_running_loop().run_in_executor(self._thread, self.load)
         except CallError:
@@ -71,17 +84,35 @@ class Local(Model):
         self._thread.shutdown(wait=False, cancel_futures=True)
 
     async def send(self, request: Request, parts: Parts) -> Response:
-        given_up = threading.Event()
+        turn = Turn(request, parts, threading.Event(), Future())
+        self._waiting.append(turn)
+        # Calls that are already on their way get the moment that they need to join this one.
+        await asyncio.sleep(0.05 if self.at_once != 1 else 0)
+        self._thread.submit(self._serve)
         try:
-            return await asyncio.get_running_loop().run_in_executor(
-                self._thread, self.respond, request, parts, given_up
-            )
-        except CallError:
-            raise
-        except Exception as error:
-            raise CallError("rejected", f"{self.spec} failed: {type(error).__name__}: {first_line(error)}") from None
+            return await asyncio.wrap_future(turn.result)
         finally:
-            given_up.set()
+            turn.given_up.set()
+
+    def _serve(self) -> None:
+        turns = [self._waiting.popleft() for _ in range(len(self._waiting))]
+        turns = [turn for turn in turns if turn.result.set_running_or_notify_cancel()]
+        if len(turns) > 1:
+            # A batch can fail, above all for memory, where each call alone would not.
+            with contextlib.suppress(Exception):
+                for turn, response in self.respond_together(turns):
+                    turn.result.set_result(response)
+        for turn in (turn for turn in turns if not turn.result.done()):
+            try:
+                turn.result.set_result(self.respond(turn.request, turn.parts, turn.given_up))
+            except Exception as error:
+                turn.result.set_exception(
+                    CallError("rejected", f"{self.spec} failed: {type(error).__name__}: {first_line(error)}")
+                )
+
+    def respond_together(self, turns: Sequence[Turn]) -> Iterable[tuple[Turn, Response]]:
+        """Answers those calls that gain from going as a batch. The rest go one by one."""
+        return ()
 
     @abstractmethod
     def load(self) -> None: ...

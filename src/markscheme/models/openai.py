@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, urljoin, urlsplit
 from markscheme.errors import InputError
 from markscheme.limits import MEGABYTE
 from markscheme.models.base import CallError, Parts, Response, Role
-from markscheme.models.hosted import CONNECT_SECONDS, Hosted, ImageLimits, Refused
+from markscheme.models.hosted import CONNECT_SECONDS, Hosted, ImageLimits, Refused, capped_client
 from markscheme.schema.calls import Ending, Reply, Request, Usage
 
 _MODERATED = re.compile(
@@ -50,7 +50,7 @@ class OpenAI(Hosted):
             default_query=dict(parse_qsl(urlsplit(self.url).query)),
             max_retries=0,
             timeout=openai.Timeout(None, connect=CONNECT_SECONDS),
-            http_client=openai.DefaultAioHttpClient(),
+            http_client=capped_client(openai.DefaultAioHttpClient),
         )
 
     async def close(self) -> None:
@@ -126,10 +126,10 @@ class OpenAI(Hosted):
     def failure(self, status: int, body: str, headers: Mapping[str, str]) -> Exception:
         if status in (400, 403) and _MODERATED.search(body):
             return Refused()
-        return self.status_error(status, body, headers)
+        return super().failure(status, body, headers)
 
     def learn(self, body: dict[str, Any], error: CallError) -> bool:
-        if "prompt" in body and error.fault == "fatal" and "not found" in str(error):
+        if "prompt" in body and error.fault == "fatal" and error.status:
             raise CallError("fatal", f"{error} A text model draws with --model-option draw=svg.")
         if "max_tokens" in body and "max_completion_tokens" in str(error):
             self._limit_field = "max_completion_tokens"

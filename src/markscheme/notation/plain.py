@@ -7,7 +7,7 @@ from dataclasses import dataclass
 Span = tuple[int, int]
 
 _BOLD_ON, _BOLD_OFF, _BOX_ON, _BOX_OFF = "\x01\x02\x03\x04"
-_INVISIBLE = re.compile("[\x00-\x08\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufe0e\ufe0f\ufeff]")
+_INVISIBLE = re.compile("\x1b\\[[0-9;]{0,20}m|[\x00-\x08\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufe0e\ufe0f\ufeff]")
 # NFKC would make the blank ① look like the label 1, and 2² like 22, and … like the end of a sentence.
 _KEPT = re.compile("([①-⑳…]+)")
 _SUPERSCRIPT = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+")

@@ -12,7 +12,7 @@ from markscheme.errors import InputError, count, some
 from markscheme.exams.catalog import Listing
 from markscheme.exams.check import Check
 from markscheme.schema.marks import SCALES
-from markscheme.schema.results import Cell, Metric, RunScore, Spend
+from markscheme.schema.results import Cell, Metric, Needed, RunScore, dollars
 
 LABELS = {
     "accuracy": "accuracy",
@@ -65,12 +65,6 @@ def with_interval(name: str, metric: Metric) -> str:
     return number(name, metric.value) + (f" ({span(name, metric.low, metric.high)})" if metric.n else "")
 
 
-def _spend(role: str, spend: Spend) -> str:
-    cost = "cost unknown" if spend.cost is None else f"${spend.cost:,.{2 if spend.cost >= 1 else 4}f}"
-    tokens = f"{spend.input_tokens:,} tokens in, {spend.output_tokens:,} out"
-    return f"{role}: {count(spend.calls, 'call')}, {tokens}, {cost}"
-
-
 def _agent(spec: str, options: dict[str, object]) -> str:
     return spec + (f" ({', '.join(f'{name}={value}' for name, value in options.items())})" if options else "")
 
@@ -89,7 +83,7 @@ def _heading(run: RunScore) -> None:
     say("outcomes   " + ", ".join(f"{n:,} {outcome}" for outcome, n in run.outcomes.items()))
     for role, spend in run.usage.items():
         if spend.calls:
-            say(f"spent on   {_spend(role, spend)}")
+            say(f"spent on   {role}: {spend}")
     say()
 
 
@@ -142,6 +136,21 @@ def show_scores(runs: Sequence[RunScore], by: Sequence[str] = ()) -> None:
             usual = len(cells) > 1 and not field.startswith("taxonomy")
             if cells and (any(field.startswith(given) or given == "all" for given in by) if by else usual):
                 _breakdown(run, field, cells)
+
+
+def show_needed(needed: Sequence[Needed], total: Needed) -> None:
+    def cost(need: Needed) -> str:
+        return "unknown" if need.low is None or need.high is None else f"{dollars(need.low)} to {dollars(need.high)}"
+
+    table(
+        ["run", "role", "model", "calls", "cost"],
+        ([n.run, n.role, n.model, f"{n.calls:,}", cost(n)] for n in needed),
+        left=3,
+    )
+    say(f"Still needed: {count(total.calls, 'call')}, cost {cost(total)}. Nothing was called.")
+    if total.calls:
+        mend = "Give prices as the options price_input and price_output." if total.low is None else ""
+        say(mend or "The high figure has every reply run to max_tokens, or to 16,384 tokens where that is not set.")
 
 
 def show_exams(listings: Sequence[Listing]) -> None:

@@ -1,93 +1,41 @@
 """The two things that make calls: a run, and marking stored answers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from markscheme import limits
-from markscheme.calls.caller import Caller
-from markscheme.errors import InputError
+from markscheme.calls.budget import Budget
+from markscheme.calls.caller import Account, Caller
+from markscheme.calls.prices import Price
+from markscheme.errors import InputError, log
 from markscheme.marking.judging import describe_judge
-from markscheme.models.base import Model, Role
-from markscheme.models.providers import make_model, options_by_spec
+from markscheme.models.base import Model
 from markscheme.runner import naming, plan
+from markscheme.runner.estimate import Estimator
 from markscheme.runner.session import carry_out
+from markscheme.runner.settings import Calling, Entry, Judges
 from markscheme.runner.supplied import read_supplied
 from markscheme.runner.work import Job
 from markscheme.schema.exam import Exam, Item
-from markscheme.schema.marks import Agent, JudgeMode, RunInfo
-from markscheme.store.folder import Marker, Run, Sitting, Store
+from markscheme.schema.marks import Agent, RunInfo
+from markscheme.schema.results import Needed
+from markscheme.store.folder import Run, Sitting, Store
 
 
 @dataclass(frozen=True)
-class Calling:
-    """How calls are made, whatever they are for."""
-
-    judges: Sequence[str]
-    judge_options: Mapping[str, Any]
-    concurrency: int
-    timeout: float | None
-    progress: bool
-
-    def __post_init__(self) -> None:
-        if not 1 <= self.concurrency <= 1000:
-            raise InputError("--concurrency must be from 1 to 1000.")
-        if self.timeout is not None and not self.timeout > 0:
-            raise InputError("--timeout must be more than 0 seconds.")
-        if self.judge_options and not self.judges:
-            raise InputError("--judge-option needs a --judge.")
+class Done:
+    jobs: list[Job] = field(default_factory=list)
+    stopped: str | None = None
+    needed: list[Needed] | None = None
 
 
-@dataclass(frozen=True)
-class Entry:
-    """Who sits, and how."""
-
-    models: Sequence[str]
-    model_options: Mapping[str, Any]
-    answers: Path | None
-    subset: str | None
-    repeats: int | None
-    images: bool
-    name: str | None
-
-    def __post_init__(self) -> None:
-        if bool(self.models) == bool(self.answers):
-            raise InputError(
-                "Give either --model or --answers, such as --model openai/NAME or --answers replies.jsonl."
-            )
-        if self.model_options and not self.models:
-            raise InputError("--model-option needs a --model.")
-        if self.repeats is not None and not 1 <= self.repeats <= limits.REPEATS:
-            raise InputError(f"--repeats must be from 1 to {limits.REPEATS}.")
-        if self.name is not None and (len(self.models) > 1 or not self.name.strip() or not self.name.isprintable()):
-            raise InputError("--name must be printable text, and names one run, so it goes with one --model.")
-
-
-Judges = Sequence[tuple[Model, JudgeMode]]
-
-
-def _judges(calling: Calling) -> Judges:
-    judges: list[tuple[Model, JudgeMode]] = []
-    for spec, options in options_by_spec(calling.judges, calling.judge_options, Role("judge")).items():
-        given = options.pop("mode", None)
-        if given not in (None, "verdict", "probability"):
-            raise InputError(f"--judge-option mode must be verdict or probability, not '{given}'.")
-        model = make_model(spec, options, Role("judge"))
-        # Most models small enough to run in process cannot write a whole verdict.
-        mode: JudgeMode = given or ("probability" if model.in_process and "yes_no" in model.tasks else "verdict")
-        if ("yes_no" if mode == "probability" else "text") not in model.tasks:
-            raise InputError(f"{spec} cannot judge in {mode} mode. Choose another judge or --judge-option mode.")
-        judges.append((model, mode))
-    return judges
-
-
-def _markers(store: Store, run: Run, judges: Judges) -> list[tuple[Model, Marker]]:
-    return [
-        (model, naming.marker_for(store, run, describe_judge(model.agent, mode, run.info.exam)))
-        for model, mode in judges
+def _job(store: Store, run: Run, sittings: list[Sitting], model: Model | None, judges: Judges) -> Job:
+    marking = [
+        Account(judge, run, naming.marker_for(store, run, describe_judge(judge.agent, mode, run.info.exam)))
+        for judge, mode in judges
     ]
+    return Job(run, sittings, Account(model, run) if model else None, marking)
 
 
 def _run_info(exam: Exam, entry: Entry, model: Model | None) -> RunInfo:
@@ -102,60 +50,96 @@ def _run_info(exam: Exam, entry: Entry, model: Model | None) -> RunInfo:
     )
 
 
-def sit_and_mark(
-    exam: Exam, items: Sequence[Item], entry: Entry, calling: Calling, out: Path
-) -> tuple[list[Job], str | None]:
-    """The jobs that were carried out, and why they stopped early, if they did."""
-    role = Role("model", entry.repeats or 1)
-    models = [make_model(*given, role) for given in options_by_spec(entry.models, entry.model_options, role).items()]
-    judges = _judges(calling)
+def sit_and_mark(exam: Exam, items: Sequence[Item], entry: Entry, calling: Calling, out: Path) -> Done:
+    models, judges = entry.make_candidates(calling), calling.make_judges()
     supplied = read_supplied(entry.answers, exam) if entry.answers else {}
     sat = [item for item in items if models or item.id in supplied]
     plan.require_figures(sat, bool(models) and entry.images, bool(judges), exam.root)
     wanted: list[tuple[Model | None, list[Sitting]]] = [
         (model, plan.for_model(model, items, entry.repeats or 1, entry.images)) for model in models
     ]
-
-    with Store(out, create=True) as store, ExitStack() as stack:
-        plan.keep_figures(store.pictures, exam, sat)
-        jobs = []
-        for model, sittings in wanted or [(None, plan.for_supplied(supplied, items, entry.repeats, store.pictures))]:
+    jobs: list[Job] = []
+    needed: list[Needed] = []
+    with ExitStack() as stack:
+        writing = None if calling.dry_run else stack.enter_context(Store(out, create=True))
+        store = writing or (stack.enter_context(Store(out)) if Store.exists(out) else None)
+        pictures = writing.pictures if writing else None
+        plan.keep_figures(pictures, exam, sat)
+        for model, sittings in wanted or [(None, plan.for_supplied(supplied, items, entry.repeats, pictures))]:
             info = _run_info(exam, entry, model)
-            with store.together():
-                runs = store.runs()
+            with writing.together() if writing else ExitStack():
+                runs = store.runs() if store else []
                 name = naming.run_name(runs, info, entry.name)
-                stack.enter_context(store.locked(name))
-                others = naming.keeps_others(next((run for run in runs if run.name == name), None), info)
-                run = store.save_run(name, info)
-                held = plan.merged(exam, sittings, store.sittings(run), others, supplied=model is None)
-                store.set_sittings(run, held)
-                asked = {sitting.key for sitting in sittings}
-                jobs.append(Job(run, [s for s in held if s.key in asked], model, _markers(store, run, judges)))
-        return jobs, _carry_out(store, jobs, calling)
+                if writing:
+                    stack.enter_context(writing.locked(name))
+                before = next((run for run in runs if run.name == name), None)
+                stored = store.sittings(before) if store and before else []
+                held = plan.merged(exam, sittings, stored, naming.keeps_others(before, info), supplied=model is None)
+                keys = {sitting.key for sitting in sittings}
+                asked = [sitting for sitting in held if sitting.key in keys]
+                if writing is None:
+                    needed += Estimator(store, before, info, name, calling.batch).estimate(asked, model, judges)
+                    continue
+                run = writing.save_run(name, info)
+                if held != stored:
+                    writing.set_sittings(run, held)
+                jobs.append(_job(writing, run, asked, model, judges))
+        return _carry_out(writing, jobs, calling) if writing else Done(needed=needed)
 
 
-def mark_stored(folder: Path, names: Sequence[str], calling: Calling) -> tuple[list[Job], str | None]:
-    judges = _judges(calling)
+def mark_stored(folder: Path, names: Sequence[str], calling: Calling) -> Done:
+    judges = calling.make_judges()
     if not judges:
         raise InputError("Name the judge, such as --judge openai/NAME. There is no default one.")
-    with Store(folder, write=True) as store, ExitStack() as stack:
+    with Store(folder, write=not calling.dry_run) as store, ExitStack() as stack:
         held = []
         for run in store.runs(names):
-            stack.enter_context(store.locked(run.name))
+            if not calling.dry_run:
+                stack.enter_context(store.locked(run.name))
             if sittings := plan.markable(store, run):
                 held.append((run, sittings))
         if not held:
             raise InputError(f"No answer in {folder} needs a judge. 'markscheme score' shows what it holds.")
-        jobs = [Job(run, sittings, None, _markers(store, run, judges)) for run, sittings in held]
-        return jobs, _carry_out(store, jobs, calling)
+        if not calling.dry_run:
+            return _carry_out(store, [_job(store, run, sittings, None, judges) for run, sittings in held], calling)
+        estimates = (
+            Estimator(store, run, run.info, run.name, calling.batch).estimate(s, None, judges) for run, s in held
+        )
+        return Done(needed=[need for estimate in estimates for need in estimate])
 
 
-def _carry_out(store: Store, jobs: Sequence[Job], calling: Calling) -> str | None:
-    caller = Caller(store, calling.concurrency, calling.timeout)
+def _caller(store: Store, accounts: Sequence[Account], calling: Calling) -> Caller:
+    """The cap covers what earlier commands spent on these runs and judges, so resuming cannot pass it."""
+    spent = 0.0
+    for account in accounts:
+        run, marker = account.run.id, account.marker_id
+        with store.together():
+            store.replies.fill_costs(run, marker, Price(account.model).of)
+        spent += store.replies.spend(run, marker)[1]
+        if not calling.batch and any(
+            batch.service == account.model.service for batch in store.batches.open(run, marker)
+        ):
+            raise InputError(
+                f"The run '{account.run.name}' has batches that are paid for. Add --batch to collect them."
+            )
+    settings = (store, calling.concurrency, calling.timeout, Budget(calling.max_cost, spent))
+    if not calling.batch:
+        return Caller(*settings)
+    from markscheme.calls.batches import BatchCaller
+    from markscheme.models.batching import batches_of
+
+    for spec in dict.fromkeys(account.model.spec for account in accounts if not batches_of(account.model)):
+        log.warning(f"{spec} has no batch API, so it is called directly.")
+    return BatchCaller(*settings, accounts)
+
+
+def _carry_out(store: Store, jobs: list[Job], calling: Calling) -> Done:
     try:
-        carry_out(jobs, caller, calling.progress)
+        caller = _caller(store, [account for job in jobs for account in job.accounts], calling)
+        with store.spare_space():
+            carry_out(jobs, caller, calling.progress)
     except InputError:
         for job in jobs:
             store.drop_if_empty(job.run)
         raise
-    return caller.stopped
+    return Done(jobs, caller.stopped)

@@ -7,7 +7,6 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from markscheme.calls.caller import Caller
-from markscheme.errors import count
 from markscheme.runner.work import Tally
 
 _SECONDS_BETWEEN_LINES = 20
@@ -37,12 +36,12 @@ class Meter:
     def __exit__(self, *_: object) -> None:
         if not self._bar.disable:
             self._bar.stop()
-        if self._tally.done:
+        if self._tally.done and self._caller.spend.calls:
             self._line()
 
     def _detail(self) -> str:
         failed = f", {len(self._tally.errors)} failed" if self._tally.errors else ""
-        return f"{count(len(self._caller.made), 'new call')}{failed}"
+        return f"{self._caller.spend}{failed}"
 
     def _line(self) -> None:
         self._last_line = time.monotonic()

@@ -26,9 +26,13 @@ def carry_out(jobs: Sequence[Job], caller: Caller, show_progress: bool) -> None:
     async def everything(meter: Meter) -> None:
         work = Work(caller, tally, meter.update)
         try:
-            async with asyncio.TaskGroup() as group:
-                for job in jobs:
-                    group.create_task(work.do(job))
+            again = True
+            while again:
+                tally.done, tally.total, tally.errors = 0, 0, []
+                async with asyncio.TaskGroup() as group:
+                    for job in jobs:
+                        group.create_task(work.do(job))
+                again = await caller.another_pass()
         finally:
             await caller.close()
 
@@ -65,7 +69,7 @@ def carry_out(jobs: Sequence[Job], caller: Caller, show_progress: bool) -> None:
 
 
 def _explain(tally: Tally, caller: Caller) -> None:
-    if caller.stopped and not caller.made:
+    if caller.stopped and caller.blames_input and not caller.made:
         raise InputError(caller.stopped)
     if tally.errors:
         lines = "".join(f"\n  {error}" for error in tally.errors[:5])

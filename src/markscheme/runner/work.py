@@ -2,11 +2,14 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TypeVar
 
 from markscheme import limits
 from markscheme.calls.caller import Account, Caller, NotNow
+from markscheme.errors import StorageError
 from markscheme.marking.judging import Inquiry, inquiry
 from markscheme.marking.prompts import candidate_request
 from markscheme.marking.verdicts import InvalidVerdict
@@ -24,10 +27,15 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Job:
     run: Run
-    sittings: Sequence[Sitting]
-    candidate: Model | None
+    sittings: list[Sitting]
+    """Kept up to date as answers come in."""
+    candidate: Account | None
     """None where the answers are already there."""
-    judges: Sequence[tuple[Model, Marker]]
+    judges: Sequence[Account]
+
+    @property
+    def accounts(self) -> list[Account]:
+        return [*filter(None, [self.candidate]), *self.judges]
 
 
 @dataclass
@@ -74,54 +82,66 @@ class Work:
                     queue.put_nowait(sitting)
 
         async with asyncio.TaskGroup() as marking:
-            for (model, marker), queue in zip(job.judges, queues, strict=True):
-                marks = self._store.marks(job.run, marker)
-                for _ in self._workers(model):
-                    marking.create_task(self._judge(Account(model, job.run, marker), marker, queue, marks))
+            for judge, queue in zip(job.judges, queues, strict=True):
+                assert judge.marker is not None
+                marks = self._store.marks(job.run, judge.marker)
+                for _ in self._workers(judge.model):
+                    marking.create_task(self._judge(judge, judge.marker, queue, marks))
             if job.candidate is None:
                 for sitting in job.sittings:
                     answered(sitting)
             else:
                 self._tally.total += len(job.sittings)
-                waiting = iter(job.sittings)
+                waiting = iter(range(len(job.sittings)))
                 async with asyncio.TaskGroup() as sitting_group:
-                    for _ in self._workers(job.candidate):
-                        sitting_group.create_task(self._sit(Account(job.candidate, job.run), waiting, answered))
+                    for _ in self._workers(job.candidate.model):
+                        sitting_group.create_task(self._sit(job.candidate, job.sittings, waiting, answered))
             for queue in queues:
                 queue.put_nowait(None)
 
-    async def _sit(self, account: Account, waiting: Iterator[Sitting], answered: Callable[[Sitting], None]) -> None:
-        for before in waiting:
-            try:
-                after = await self._answer(account, before)
-            except (CallError, Unusable) as error:
-                after = failed(before, error)
-            except NotNow:
-                continue
-            if after != before:
-                self._store.save_answer(account.run, after)
-            answered(after)
-            self._step(after, after.answer.error)
+    async def _sit(
+        self, account: Account, sittings: list[Sitting], waiting: Iterator[int], answered: Callable[[Sitting], None]
+    ) -> None:
+        for index in waiting:
+            with suppress(NotNow):
+                before = sittings[index]
+                try:
+                    after = await self._answer(account, before)
+                except (CallError, Unusable) as error:
+                    after = failed(before, error)
+                except StorageError as error:
+                    self._caller.stop(error)
+                    continue
+                if after != before:
+                    self._caller.write(partial(self._store.save_answer, account.run, after))
+                sittings[index] = after
+                answered(after)
+                self._step(after, after.answer.error)
 
     async def _judge(
-        self,
-        account: Account,
-        marker: Marker,
-        queue: asyncio.Queue[Sitting | None],
-        marks: dict[AttemptKey, Mark],
+        self, account: Account, marker: Marker, queue: asyncio.Queue[Sitting | None], marks: dict[AttemptKey, Mark]
     ) -> None:
         while (sitting := await queue.get()) is not None:
-            asked = inquiry(sitting.item, sitting.repeat, sitting.answer, account.run.info.exam, marker.info.mode)
-            try:
-                mark = asked.combine([await self._verdict(account, asked, request) for request in asked.requests])
-            except (CallError, InvalidVerdict) as error:
-                mark = Mark(error=str(error))
-            except NotNow:
-                continue
-            if mark != marks.pop(sitting.key, None):
-                self._store.add_mark(marker, sitting, mark)
-            self._step(sitting, mark.error)
+            with suppress(NotNow):
+                try:
+                    mark = await self._mark(account, marker, sitting)
+                except (CallError, InvalidVerdict) as error:
+                    mark = Mark(error=str(error))
+                if mark != marks.pop(sitting.key, None):
+                    self._caller.write(partial(self._store.add_mark, marker, sitting, mark))
+                self._step(sitting, mark.error)
         queue.put_nowait(None)
+
+    async def _mark(self, account: Account, marker: Marker, sitting: Sitting) -> Mark:
+        asked = inquiry(sitting.item, sitting.repeat, sitting.answer, account.run.info.exam, marker.info.mode)
+        parts = []
+        for request in asked.requests:
+            # Each is asked even if one must wait, so that they all go into one batch.
+            with suppress(NotNow):
+                parts.append(await self._verdict(account, asked, request))
+        if len(parts) < len(asked.requests):
+            raise NotNow
+        return asked.combine(parts)
 
     async def _until_usable(
         self, account: Account, request: Request, use: Callable[[Reply], Awaitable[T]], tries: int

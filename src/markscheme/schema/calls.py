@@ -1,6 +1,6 @@
 """What is asked of a model, and what comes back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator
@@ -29,6 +29,8 @@ class Request(Frozen):
     repeat: int = 0
     retry: int = 0
     """How many unusable replies came before this request."""
+    ceiling: int | None = None
+    """A limit on the reply's tokens that the cost cap set. It is added after the digest is taken."""
 
     @property
     def pictures(self) -> tuple[Picture, ...]:
@@ -64,3 +66,16 @@ class Reply(Frozen):
     usage: Usage | None = None
     served_by: str | None = None
     """The model's name as the service gave it, which may be a dated snapshot."""
+
+
+@dataclass(eq=False)
+class Batch:
+    token: str
+    """Our own name for it, chosen before it is submitted."""
+    service: str
+    created: float
+    requests: dict[str, Request]
+    """By digest, in the order submitted."""
+    remote: str | None = None
+    not_ours: set[str] = field(default_factory=set)
+    """Batches at the service that looked like this one and were not."""

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
+from markscheme.errors import count
+from markscheme.schema.calls import Usage
 from markscheme.schema.marks import Outcome, Status
 
 
@@ -69,6 +71,32 @@ class Spend:
     cost: float | None
     """In US dollars, or None where the price or the usage of some call is unknown."""
 
+    def plus(self, usage: Usage | None, cost: float | None) -> "Spend":
+        usage = usage or Usage()
+        total = None if cost is None or self.cost is None else self.cost + cost
+        return Spend(self.calls + 1, self.input_tokens + usage.input, self.output_tokens + usage.output, total)
+
+    def __str__(self) -> str:
+        tokens = f"{self.input_tokens:,} tokens in, {self.output_tokens:,} out"
+        return f"{count(self.calls, 'call')}, {tokens}, {'cost unknown' if self.cost is None else dollars(self.cost)}"
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:,.{4 if 0 < amount < 1 else 2}f}"
+
+
+@dataclass(frozen=True, slots=True)
+class Needed:
+    """What a dry run found that one model still has to do for one run."""
+
+    run: str
+    role: str
+    model: str
+    calls: int
+    low: float | None
+    high: float | None
+    """With `low`, the likely cost in US dollars, or None where the price is unknown."""
+
 
 @dataclass(frozen=True, slots=True)
 class RunScore:
@@ -104,6 +132,8 @@ class Scores:
     runs: list[RunScore]
     stopped: str | None = None
     """Why the command that made these ended early, if it did."""
+    needed: list[Needed] | None = None
+    """Set by a dry run, which has no scores."""
 
     @property
     def finished(self) -> bool:

@@ -3,11 +3,14 @@
 import re
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from markscheme.errors import InputError, StorageError
+
+Query = Callable[..., list[Any]]
 
 FILE = "results.sqlite"
 APPLICATION_ID = 0x4D4B5343
@@ -40,6 +43,9 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             created TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP, reply TEXT NOT NULL)""",
         "CREATE INDEX replies_by_digest ON replies (digest)",
         "CREATE INDEX replies_by_run ON replies (run, marker, input_tokens, output_tokens, cost)",
+        """CREATE TABLE batches (
+            token TEXT PRIMARY KEY, run INTEGER NOT NULL, marker INTEGER, service TEXT NOT NULL,
+            created REAL NOT NULL, remote TEXT, requests TEXT)""",
     ),
 )
 VERSION = len(MIGRATIONS)

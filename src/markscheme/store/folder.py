@@ -1,25 +1,30 @@
 """Runs, attempts, marks and replies in a results folder."""
 
 import json
+import os
+import shutil
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import IO, Any, Self
 
 from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from markscheme.errors import InputError, some, suggest
 from markscheme.schema.base import digest
-from markscheme.schema.calls import Reply
 from markscheme.schema.exam import Item
 from markscheme.schema.marks import Answer, JudgeInfo, Mark, RunInfo
 from markscheme.store import database
+from markscheme.store.batches import OpenBatches
 from markscheme.store.pictures import Pictures
+from markscheme.store.replies import Replies
 
 _TEXTS = {"reply", "reasoning", "reason", "point_reasons", "scale_reasons"}
 _NO_ANSWER = Answer()
+_SPARE_BYTES = 128 << 20
 
 AttemptKey = tuple[str, int]
 
@@ -81,11 +86,16 @@ class Store:
                 raise InputError(
                     f"{folder} cannot be made a results folder ({error.strerror}). Choose another."
                 ) from None
-        elif not (folder / database.FILE).is_file():
+        elif not self.exists(folder):
             raise InputError(f"{folder} is not a results folder. Give the one that 'markscheme run --out' wrote.")
         self._db = database.connect(folder, write or create)
         self._items: dict[str, Item] = {}
-        self.pictures = Pictures(folder)
+        self._spare: IO[bytes] | None = None
+        self.pictures, self.replies, self.batches = Pictures(folder), Replies(self.query), OpenBatches(self.query)
+
+    @staticmethod
+    def exists(folder: Path) -> bool:
+        return (folder / database.FILE).is_file()
 
     def __enter__(self) -> Self:
         return self
@@ -120,6 +130,23 @@ class Store:
         finally:
             lock.release()
 
+    @contextmanager
+    def spare_space(self) -> Iterator[None]:
+        """Sets disk space aside, in a file with no name, for the replies in flight should the disk fill."""
+        with suppress(OSError):
+            self._spare = tempfile.TemporaryFile(dir=self.folder)  # noqa: SIM115
+            size = min(_SPARE_BYTES, shutil.disk_usage(self.folder).free // 3)
+            if hasattr(os, "posix_fallocate"):
+                os.posix_fallocate(self._spare.fileno(), 0, size)
+        try:
+            yield
+        finally:
+            self.free_spare_space()
+
+    def free_spare_space(self) -> None:
+        if self._spare:
+            self._spare.close()
+
     def runs(self, names: Sequence[str] = ()) -> list[Run]:
         rows = self.query("SELECT id, name, info FROM runs ORDER BY id")
         known = [name for _, name, _ in rows]
@@ -139,11 +166,13 @@ class Store:
         with self.together():
             self.query(
                 """DELETE FROM markers WHERE run = ?1 AND id NOT IN (SELECT marker FROM marks WHERE marker = markers.id)
-                AND id NOT IN (SELECT marker FROM replies WHERE run = ?1 AND marker IS NOT NULL)""",
+                AND id NOT IN (SELECT marker FROM replies WHERE run = ?1 AND marker IS NOT NULL)
+                AND id NOT IN (SELECT marker FROM batches WHERE marker IS NOT NULL AND requests IS NOT NULL)""",
                 run.id,
             )
             held = """SELECT 1 FROM attempts WHERE run = ?1 AND answer IS NOT NULL
-                UNION SELECT 1 FROM replies WHERE run = ?1 UNION SELECT 1 FROM markers WHERE run = ?1"""
+                UNION SELECT 1 FROM replies WHERE run = ?1 UNION SELECT 1 FROM markers WHERE run = ?1
+                UNION SELECT 1 FROM batches WHERE run = ?1 AND requests IS NOT NULL"""
             if not self.query(held, run.id):
                 self.query("DELETE FROM attempts WHERE run = ?", run.id)
                 self.query("DELETE FROM runs WHERE id = ?", run.id)
@@ -212,7 +241,8 @@ class Store:
 
     def has_marked(self, marker: Marker) -> bool:
         sql = "SELECT 1 FROM marks WHERE marker = ? AND json_extract(mark, '$.error') IS NULL LIMIT 1"
-        return bool(self.query(sql, marker.id))
+        waiting = "SELECT 1 FROM batches WHERE marker = ? AND requests IS NOT NULL"
+        return bool(self.query(sql, marker.id) or self.query(waiting, marker.id))
 
     def marks(self, run: Run, marker: Marker, texts: bool = True) -> dict[AttemptKey, Mark]:
         """The marker's latest word on each answer as it stands now."""
@@ -234,41 +264,3 @@ class Store:
             _dump(mark, exclude=_TEXTS),
             _dump(mark, include=_TEXTS),
         )
-
-    def reply(self, request_digest: str, run: Run | None) -> Reply | None:
-        """Two commands may have paid for one request at once. Each run then keeps to its own reply."""
-        sql = "SELECT reply FROM replies WHERE digest = ? ORDER BY run = ? DESC, id LIMIT 1"
-        rows = self.query(sql, request_digest, run and run.id)
-        return Reply.model_validate_json(rows[0][0]) if rows else None
-
-    def add_reply(
-        self,
-        request_digest: str,
-        run: Run,
-        marker: Marker | None,
-        model: str,
-        reply: Reply,
-        cost: float | None,
-    ) -> None:
-        self.query(
-            """INSERT INTO replies (digest, run, marker, model, input_tokens, output_tokens, cost, reply)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
-            request_digest,
-            run.id,
-            marker and marker.id,
-            model,
-            reply.usage and reply.usage.input,
-            reply.usage and reply.usage.output,
-            cost,
-            _dump(reply),
-        )
-
-    def spend(self, run: Run, marker_id: int | None) -> tuple[int, int, int, float | None]:
-        """Calls, input and output tokens, and cost, which is unknown if that of any call is."""
-        calls, priced, read, written, cost = self.query(
-            """SELECT count(*), count(cost), total(input_tokens), total(output_tokens), total(cost)
-            FROM replies WHERE run = ? AND marker IS ?""",
-            run.id,
-            marker_id,
-        )[0]
-        return calls, int(read), int(written), cost if priced == calls else None

@@ -3,9 +3,13 @@
 import os
 import re
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 from markscheme import images
+from markscheme.errors import StorageError
+from markscheme.schema.base import digest
+from markscheme.schema.calls import Blob, Picture
 from markscheme.store.database import explained
 
 
@@ -30,7 +34,25 @@ class Pictures:
         name = name or images.content_name(data)
         if self.has(name, len(data)):
             return name
-        path = self.path(name)
+        self._write(self.path(name), data, only_copy)
+        return name
+
+    def _prepared_path(self, picture: Picture) -> Path:
+        return self._folder / "prepared" / f"{digest(picture)[:40]}.jpeg"
+
+    def prepared(self, picture: Picture) -> Blob | None:
+        try:
+            data = self._prepared_path(picture).read_bytes()
+        except OSError:
+            return None
+        # A power cut can leave a file that has its name and not its end.
+        return Blob("image/jpeg", data) if data.endswith(b"\xff\xd9") else None
+
+    def keep_prepared(self, picture: Picture, blob: Blob) -> None:
+        with suppress(StorageError):
+            self._write(self._prepared_path(picture), blob.data, only_copy=False)
+
+    def _write(self, path: Path, data: bytes, only_copy: bool) -> None:
         partial = path.with_suffix(f".{uuid.uuid4().hex}.partial")
         with explained(self._folder):
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -43,4 +65,3 @@ class Pictures:
                 partial.replace(path)
             finally:
                 partial.unlink(missing_ok=True)
-        return name

@@ -1,0 +1,45 @@
+"""A request's pictures, made ready on other threads while earlier calls are in flight."""
+
+import asyncio
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+from markscheme import images
+from markscheme.models.base import CallError, Model, Parts
+from markscheme.schema.calls import Blob, Picture, Request
+from markscheme.store.pictures import Pictures
+
+
+class Preparer:
+    def __init__(self, pictures: Pictures) -> None:
+        self._pictures = pictures
+        self._threads = ThreadPoolExecutor(min(8, os.cpu_count() or 1))
+        self.stopped = False
+
+    def close(self) -> None:
+        self._threads.shutdown(cancel_futures=True)
+
+    async def parts(self, model: Model, request: Request) -> Parts:
+        if objection := model.objection(request):
+            raise CallError("rejected", objection)
+        return await asyncio.get_running_loop().run_in_executor(self._threads, self._parts, model, request)
+
+    def _parts(self, model: Model, request: Request) -> Parts:
+        if self.stopped:
+            return []
+        # A judge's first picture is the drawing. Its others are references, which every run shows again.
+        reused = [picture for picture in request.pictures[1:] if picture.recipe != "figure"]
+        return model.fit(
+            [part if isinstance(part, str) else self._blob(part, part in reused) for part in request.parts]
+        )
+
+    def _blob(self, picture: Picture, reused: bool) -> Blob:
+        if reused and (blob := self._pictures.prepared(picture)):
+            return blob
+        try:
+            blob = images.prepare(self._pictures.read(picture.image), picture)
+        except images.BadImage as error:
+            raise CallError("rejected", f"The stored image {picture.image} {error}.") from None
+        if reused:
+            self._pictures.keep_prepared(picture, blob)
+        return blob

@@ -1,0 +1,82 @@
+"""A dry run: the calls still needed and what they may cost. Nothing is called or written."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import count
+
+from markscheme.calls.prices import Price
+from markscheme.marking.judging import inquiry
+from markscheme.marking.prompts import candidate_request
+from markscheme.marking.verdicts import InvalidVerdict
+from markscheme.models.base import Model
+from markscheme.models.hosted import Hosted
+from markscheme.runner.answers import Unusable, with_text
+from markscheme.runner.work import read_verdict
+from markscheme.schema.calls import Reply, Request
+from markscheme.schema.exam import Drawing, Written
+from markscheme.schema.marks import Answer, JudgeMode, RunInfo
+from markscheme.schema.results import Needed
+from markscheme.store.folder import Run, Sitting, Store
+
+_STAND_IN = Answer(outcome="answered", reply="An answer of a usual length. " * 20, image="not yet drawn")
+
+
+class Estimator:
+    def __init__(self, store: Store | None, run: Run | None, info: RunInfo, name: str, batch: bool) -> None:
+        self._store, self._run, self._info, self._name, self._batch = store, run, info, name, batch
+
+    def _stored(self, model: Model, request: Request, use: Callable[[Reply], object]) -> bool:
+        for retry in count():
+            name = model.digest(request.model_copy(update={"retry": retry}))
+            reply = self._store.replies.find(name, self._run.id if self._run else None) if self._store else None
+            if reply is None:
+                break
+            try:
+                use(reply)
+            except (InvalidVerdict, Unusable):
+                continue
+            return True
+        return False
+
+    def _needed(self, model: Model, requests: Sequence[Request]) -> Needed:
+        price = Price(model, self._batch and isinstance(model, Hosted))
+        costs = [price.between(request) for request in requests] if price.known else []
+        low, high = (sum(cost[end] for cost in costs) if len(costs) == len(requests) else None for end in (0, 1))
+        return Needed(self._name, model.role.name, model.spec, len(requests), low, high)
+
+    def _sat(self, model: Model, sitting: Sitting, wanted: list[Request]) -> Sitting:
+        """The attempt with its stored answer, or with a stand-in if a judge will have to see it."""
+        found: list[Sitting] = []
+
+        def use(reply: Reply) -> None:
+            if isinstance(sitting.item.scheme, Drawing):
+                found.append(
+                    replace(sitting, answer=_STAND_IN.model_copy(update={"image": reply.image or _STAND_IN.image}))
+                )
+            else:
+                found.append(with_text(sitting, reply))
+
+        request = candidate_request(sitting.item, sitting.repeat, self._info.images, model.agent.draws_by_code)
+        if sitting.answer.outcome:
+            return sitting
+        if self._stored(model, request, use):
+            return found[-1]
+        wanted.append(request)
+        return replace(sitting, answer=_STAND_IN) if isinstance(sitting.item.scheme, Written | Drawing) else sitting
+
+    def estimate(
+        self, sittings: Sequence[Sitting], model: Model | None, judges: Sequence[tuple[Model, JudgeMode]]
+    ) -> list[Needed]:
+        needed = []
+        if model:
+            wanted: list[Request] = []
+            sittings = [self._sat(model, sitting, wanted) for sitting in sittings]
+            needed.append(self._needed(model, wanted))
+        for judge, mode in judges:
+            wanted = []
+            for sitting in (sitting for sitting in sittings if sitting.needs_judge):
+                asked = inquiry(sitting.item, sitting.repeat, sitting.answer, self._info.exam, mode)
+                wanted += [r for r in asked.requests if not self._stored(judge, r, partial(read_verdict, asked))]
+            needed.append(self._needed(judge, wanted))
+        return needed
