@@ -12,7 +12,7 @@ from typing import Any
 from markscheme.calls.budget import Budget, Hold
 from markscheme.calls.caller import Account, Caller, NotNow
 from markscheme.calls.prices import Price
-from markscheme.errors import count, log
+from markscheme.errors import StorageError, count, log
 from markscheme.models.base import CallError, Response
 from markscheme.models.batching import batches_of
 from markscheme.schema.calls import Batch, Reply, Request
@@ -61,6 +61,8 @@ class BatchCaller(Caller):
             await self._wait_for_any()
         except CallError as error:
             self.stop(error if error.fault == "fatal" else f"The batch service is failing. {error}")
+        except StorageError as error:
+            self.stop(error)
         except NotNow:
             pass
         return True

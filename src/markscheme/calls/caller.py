@@ -92,7 +92,7 @@ class Caller:
         done = self._under_way[name] = asyncio.Event()
         try:
             return await self.fetch(account, request, name)
-        except (CallError, CapReached) as error:
+        except (CallError, CapReached, StorageError) as error:
             if isinstance(error, CallError) and error.fault != "fatal":
                 raise
             self.stop(error)
@@ -104,14 +104,15 @@ class Caller:
     async def opened(self, model: Model) -> None:
         if model not in self._opening:
             self._opening[model] = asyncio.create_task(model.open())
+            # The price list takes a moment to load, which is better spent while the first calls are out.
+            asyncio.get_running_loop().call_later(1.5, lambda: Price(model).known)
         await asyncio.shield(self._opening[model])
 
     async def fetch(self, account: Account, request: Request, name: str) -> Reply:
         model, price = account.model, Price(account.model)
         self.check()
-        parts = await self.preparer.parts(model, request)
-        self.check()
         await self.opened(model)
+        parts = await self.preparer.parts(model, request)
 
         async def call() -> Reply | None:
             hold, late = await self.budget.hold(price, request), False

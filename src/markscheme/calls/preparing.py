@@ -2,7 +2,9 @@
 
 import asyncio
 import os
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 from markscheme import images
 from markscheme.models.base import CallError, Model, Parts
@@ -10,10 +12,17 @@ from markscheme.schema.calls import Blob, Picture, Request
 from markscheme.store.pictures import Pictures
 
 
+def _give_way() -> None:
+    """These threads work ahead, so the one that sends calls and stores replies goes first."""
+    if sys.platform == "linux":  # elsewhere the priority is the whole process's
+        with suppress(OSError):
+            os.nice(5)
+
+
 class Preparer:
     def __init__(self, pictures: Pictures) -> None:
         self._pictures = pictures
-        self._threads = ThreadPoolExecutor(min(8, os.cpu_count() or 1))
+        self._threads = ThreadPoolExecutor(min(8, os.cpu_count() or 1), initializer=_give_way)
         self.stopped = False
 
     def close(self) -> None:
@@ -39,7 +48,7 @@ class Preparer:
         try:
             blob = images.prepare(self._pictures.read(picture.image), picture)
         except images.BadImage as error:
-            raise CallError("rejected", f"The stored image {picture.image} {error}.") from None
+            raise CallError("rejected", f"The image {picture.image} {error}.") from None
         if reused:
             self._pictures.keep_prepared(picture, blob)
         return blob

@@ -1,5 +1,7 @@
 """The command line: one thin file for each command."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -65,3 +67,6 @@ def main() -> None:
         sys.exit(2 if isinstance(error, InputError) else 3)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    finally:
+        # The process is about to end, and need not first collect all that the SDKs loaded.
+        atexit.register(gc.freeze)

@@ -72,8 +72,10 @@ def _holders(value: Any, names: tuple[str, ...], depth: int = 0) -> Iterator[dic
 def _one_verdict(reply: str, names: tuple[str, ...], read: Callable[[dict[str, Any]], Mark]) -> Mark:
     visible = without_reasoning(reply)
     # A verdict's own text may quote a reasoning tag, so a reply that is one object is taken whole.
-    whole = reply.lstrip("` \n\ufeff").removeprefix("json").lstrip().startswith("{") and (
-        sum(1 for _ in objects(reply)) == 1 and reply.rstrip("` \n").endswith("}")
+    whole = (
+        visible.text != reply.strip()
+        and reply.lstrip("` \n\ufeff").removeprefix("json").lstrip().startswith("{")
+        and (sum(1 for _ in objects(reply)) == 1 and reply.rstrip("` \n").endswith("}"))
     )
     if visible.cut_off and not whole:
         raise InvalidVerdict("it ends inside a reasoning block")

@@ -142,4 +142,6 @@ def _carry_out(store: Store, jobs: list[Job], calling: Calling) -> Done:
         for job in jobs:
             store.drop_if_empty(job.run)
         raise
+    finally:
+        store.pictures.keep_promises()
     return Done(jobs, caller.stopped)

@@ -116,7 +116,7 @@ def for_supplied(
             if not (pictures and pictures.has(name, len(data))):
                 images.verify(data)
                 if pictures:
-                    pictures.add(data, name)
+                    pictures.promise(name, given)
         except images.BadImage as error:
             return Sitting(item, repeat, "", Answer(error=f"{given.name} {error}."))
         return Sitting(item, repeat, name, Answer(outcome="answered", image=name))

@@ -4,6 +4,7 @@ import asyncio
 import threading
 from collections.abc import Sequence
 from concurrent.futures import Future
+from importlib import import_module
 
 from markscheme.calls.caller import Caller
 from markscheme.errors import InputError, MarkschemeError, count, log
@@ -49,9 +50,12 @@ def carry_out(jobs: Sequence[Job], caller: Caller, show_progress: bool) -> None:
         thread.start()
         while not ended.done():
             try:
+                if len(caller.made) > 2 * caller.concurrency:
+                    # Scoring will need it, and this thread has nothing else to do.
+                    import_module("scipy.special")
                 ended.exception(timeout=0.2)
             except TimeoutError:
-                continue
+                pass
             except KeyboardInterrupt:
                 interrupts += 1
                 if interrupts == 1:

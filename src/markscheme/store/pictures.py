@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from markscheme import images
-from markscheme.errors import StorageError
+from markscheme.errors import StorageError, log
 from markscheme.schema.base import digest
 from markscheme.schema.calls import Blob, Picture
 from markscheme.store.database import explained
@@ -16,6 +16,7 @@ from markscheme.store.database import explained
 class Pictures:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self._promised: dict[str, Path] = {}
 
     def path(self, name: str) -> Path:
         if not re.fullmatch(r"[0-9a-f]{64}\.[a-z]+", name):
@@ -27,7 +28,26 @@ class Pictures:
         return path.is_file() and size in (None, path.stat().st_size)
 
     def read(self, name: str) -> bytes:
-        return images.read_file(self.path(name))
+        source = self._promised.get(name)
+        if source is None:
+            return images.read_file(self.path(name))
+        data = images.read_file(source)
+        if images.content_name(data) != name:
+            raise images.BadImage(f"changed in {source} after it was checked")
+        self.add(data, name)
+        self._promised.pop(name, None)
+        return data
+
+    def promise(self, name: str, source: Path) -> None:
+        """Puts off copying a checked file until it is read, so that a gigabyte of drawings delays no call."""
+        self._promised[name] = source
+
+    def keep_promises(self) -> None:
+        for name in list(self._promised):
+            try:
+                self.read(name)
+            except images.BadImage as error:
+                log.warning(f"A drawing {error}. Give the same command again.")
 
     def add(self, data: bytes, name: str | None = None, only_copy: bool = False) -> str:
         """`only_copy` waits for the disk, for a picture that was paid for and exists nowhere else."""
