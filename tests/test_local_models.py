@@ -1,6 +1,7 @@
 """Models in this process: the real SmolVLM, and tiny random ones of other architectures."""
 
 import asyncio
+from pathlib import Path
 
 import pytest
 import tiny_models
@@ -19,6 +20,7 @@ def test_the_demo(cli):
     ended = cli("demo")
     assert ended.code == 0
     assert "weak judge" in ended.out
+    assert "made-up" in Path("demo-results/report.html").read_text(encoding="utf-8")
     questions, drawings = markscheme.score("demo-results").runs
     assert (questions.counts["marked"], drawings.counts["marked"], drawings.judge_mode) == (8, 3, "probability")
 

@@ -5,17 +5,19 @@ What `__all__` names is the public API. Every module is private.
 
 from typing import TYPE_CHECKING, Any
 
-from markscheme.api import check, demo, export, import_results, list_exams, mark, run, score
+from markscheme.api import check, compare, demo, export, import_results, list_exams, mark, run, score, write_report
 from markscheme.errors import InputError, MarkschemeError, StorageError
 from markscheme.schema.prompt import Prompt
 
 if TYPE_CHECKING:
     from markscheme.exams.check import Check
+    from markscheme.schema.findings import Comparison
     from markscheme.schema.results import Attempt, Metric, RunScore, Scores
 
 __all__ = [
     "Attempt",
     "Check",
+    "Comparison",
     "InputError",
     "MarkschemeError",
     "Metric",
@@ -24,6 +26,7 @@ __all__ = [
     "Scores",
     "StorageError",
     "check",
+    "compare",
     "demo",
     "export",
     "import_results",
@@ -31,6 +34,7 @@ __all__ = [
     "mark",
     "run",
     "score",
+    "write_report",
 ]
 
 
@@ -40,4 +44,5 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module 'markscheme' has no attribute '{name}'")
     from importlib import import_module
 
-    return getattr(import_module("markscheme.exams.check" if name == "Check" else "markscheme.schema.results"), name)
+    module = {"Check": "exams.check", "Comparison": "schema.findings"}.get(name, "schema.results")
+    return getattr(import_module(f"markscheme.{module}"), name)

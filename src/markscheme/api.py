@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from markscheme.exams.catalog import Listing
     from markscheme.exams.check import Check
     from markscheme.runner.commands import Done
+    from markscheme.schema.findings import Comparison
     from markscheme.schema.results import Attempt, Scores
 
 AnyPath = str | os.PathLike[str]
@@ -129,12 +130,45 @@ def _scores_of(folder: Path, done: Done) -> Scores:
 
 def score(folder: AnyPath = RESULTS, *, run: Names = (), marker: Names = ()) -> Scores:
     """Scores from the stored marks, one for each run and judge. Calls no model."""
-    from markscheme.analysis.scores import score_runs
+    from markscheme.analysis.attempts import markings
+    from markscheme.analysis.scores import score_markings
     from markscheme.schema.results import Scores
     from markscheme.store.folder import Store
 
     with Store(_path(folder)) as store:
-        return Scores(score_runs(store, _names(run), _names(marker)))
+        return Scores(score_markings(store, markings(store, _names(run), _names(marker))))
+
+
+def compare(folder: AnyPath = RESULTS, *, run: Names = (), marker: Names = (), published: bool = False) -> Comparison:
+    """For each exam: a leaderboard, paired differences, ablations, and each run beside the students."""
+    from markscheme.analysis.compare import compare_runs
+    from markscheme.schema.findings import Comparison
+    from markscheme.store.folder import Store
+
+    with Store(_path(folder)) as store:
+        return Comparison([field.board for field in compare_runs(store, _names(run), _names(marker), published)])
+
+
+def write_report(
+    folder: AnyPath = RESULTS,
+    *,
+    to: AnyPath | None = None,
+    run: Names = (),
+    marker: Names = (),
+    published: bool = False,
+    figures: str | None = None,
+    tables: str | None = None,
+) -> Path:
+    """Writes one self-contained HTML file, and returns its path. Figures and tables go into a folder beside it."""
+    from markscheme.analysis.compare import compare_runs
+    from markscheme.report.publishing import check_formats, publish
+    from markscheme.store.folder import Store
+
+    check_formats(figures, tables)
+    page = _optional(to) or _path(folder) / "report.html"
+    with Store(_path(folder)) as store:
+        publish(store, compare_runs(store, _names(run), _names(marker), published, texts=True), page, figures, tables)
+    return page
 
 
 def export(
@@ -195,11 +229,12 @@ def import_results(
 
 
 def demo(out: AnyPath = "demo-results", *, progress: bool = True) -> Scores:
-    """A very small model sits the sample questions and judges the sample drawings, on this machine."""
+    """A very small model sits the sample questions and judges the sample drawings. The report is `out/report.html`."""
     from markscheme.exams.catalog import SAMPLE_DRAWINGS
     from markscheme.schema.results import Scores
 
     shared: dict[str, Any] = {"judge": DEMO_MODEL, "out": out, "progress": progress}
     sat = run("sample-questions", model=DEMO_MODEL, model_options={"max_tokens": 96}, **shared)
     drawn = run("sample-drawings", answers=SAMPLE_DRAWINGS, **shared)
+    write_report(out)
     return Scores(sat.runs + drawn.runs, sat.stopped or drawn.stopped)

@@ -214,3 +214,14 @@ def within(blob: Blob, side: int, size_in_bytes: int) -> Blob:
             image = _shrunk(image, max(image.size) * 3 // 4)
         blob = encode(image, "jpeg", quality=90)
     return blob
+
+
+def thumbnail(data: bytes, rotate: int, side: int, size_in_bytes: int) -> Blob:
+    """For a page: as large as fits both limits."""
+    image = view(data).rotate(rotate, expand=True)
+    while True:
+        image.thumbnail((side, side), Image.Resampling.BICUBIC, reducing_gap=1)
+        blob = encode(image, "webp", quality=70, method=2)
+        if len(blob.data) <= size_in_bytes or side <= 64:
+            return blob
+        side = int(max(image.size) * min(0.9, (size_in_bytes / len(blob.data)) ** 0.6))

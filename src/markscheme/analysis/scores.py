@@ -1,14 +1,16 @@
 """Scores with their intervals, coverage and warnings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from markscheme.analysis.attempts import Marking, markings, status_of
+from markscheme.analysis.attempts import Marking, status_of
 from markscheme.analysis.measures import NAN, Layout, Measure, items_of, measures
 from markscheme.errors import count
+from markscheme.schema.exam import Students
 from markscheme.schema.marks import OUTCOMES, SCALES, STATUSES
 from markscheme.schema.results import Cell, Metric, RunScore, Spend
+from markscheme.stats import standing
 from markscheme.stats.intervals import Floats, Ints
 from markscheme.store.folder import Store
 
@@ -72,7 +74,20 @@ def _usage(store: Store, marking: Marking) -> dict[str, Spend]:
     return usage
 
 
-def score_marking(store: Store, marking: Marking, layout: Layout) -> RunScore:
+def _percentiles(layout: Layout, accuracy: Floats, students: Students) -> Iterator[tuple[str | None, Metric]]:
+    """Each subject is a paper of its own, sat perhaps by other students, so there is no standing across them."""
+    for subject in dict.fromkeys(item.subject for item in layout.items):
+        chosen = np.array([item.subject == subject for item in layout.items]) & ~np.isnan(
+            accuracy + layout.student_rates
+        )
+        if chosen.any():
+            tuned = students.ability_sd.get(subject or "all")
+            sd, band = (standing.USUAL_SD, standing.BAND) if tuned is None else (tuned, standing.TUNED_BAND)
+            below, ties = standing.standing(layout.student_rates[chosen].tolist(), float(accuracy[chosen].sum()), sd)
+            yield subject, Metric(below, max(0, below - band), min(100, below + band), int(chosen.sum()), ties=ties)
+
+
+def _score(store: Store, marking: Marking, layout: Layout) -> RunScore:
     _, owner = items_of(marking)
     found = measures(marking)
     columns = {name: _metrics(layout, measure, 2 if name in SCALES else 1) for name, measure in found.items()}
@@ -99,6 +114,11 @@ def score_marking(store: Store, marking: Marking, layout: Layout) -> RunScore:
 
     info, judge = marking.run.info, marking.judge
     students = info.exam.students
+    for subject, percentile in _percentiles(layout, found["accuracy"].mean, students) if has_students else ():
+        if subject:
+            by["subject"][subject].metrics["percentile"] = percentile
+        if not layout.subjects.any():
+            whole.metrics["percentile"] = percentile
     return RunScore(
         name=marking.run.name,
         exam=info.exam.name,
@@ -126,13 +146,13 @@ def score_marking(store: Store, marking: Marking, layout: Layout) -> RunScore:
     )
 
 
-def score_runs(store: Store, names: Sequence[str] = (), judges: Sequence[str] = ()) -> list[RunScore]:
+def score_markings(store: Store, found: Iterable[Marking]) -> list[RunScore]:
     scores = []
     layout = None
-    for marking in markings(store, names, judges):
+    for marking in found:
         items, _ = items_of(marking)
         # Runs of one exam share their items, and so their layout.
         if layout is None or layout.items != items:
             layout = Layout(items)
-        scores.append(score_marking(store, marking, layout))
+        scores.append(_score(store, marking, layout))
     return scores

@@ -10,7 +10,7 @@ import sys
 
 import typer
 
-from markscheme.cli import check, demo, exams, export, import_, mark, run, score
+from markscheme.cli import check, compare, demo, exams, export, import_, mark, report, run, score
 from markscheme.errors import InputError, MarkschemeError, log
 
 app = typer.Typer(
@@ -22,7 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for module in (demo, exams, check, run, mark, score, export, import_):
+for module in (demo, exams, check, run, mark, score, compare, report, export, import_):
     app.command(module.__name__.rpartition(".")[2].rstrip("_"))(module.command)
 
 

@@ -24,4 +24,4 @@ def command(
     try:
         shared.finish(scores, as_json=False)
     finally:
-        print(f"{_CAVEAT}\nEach reply and mark: markscheme export {out} --format csv")
+        print(f"{_CAVEAT}\n\nOpen the report in a browser: {out / 'report.html'}")

@@ -35,6 +35,7 @@ JudgeOptions = Annotated[
 Concurrency = Annotated[int, Option(metavar="N", help="The most calls in flight to one endpoint.")]
 Timeout = Annotated[float | None, Option(metavar="SECONDS", help="For each call.  [default: 240, or none in process]")]
 
+Published = Annotated[bool, Option("--published", help="Show the benchmark's published scores alongside.")]
 MaxCost = Annotated[
     float | None, Option(metavar="USD", help="Stop before the cost, with earlier commands', passes this.")
 ]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -167,6 +167,27 @@ def _grouped_by_figure(items: list[Item]) -> list[Item]:
     return result
 
 
+def _ability_sd(fields: ExamFields, items: Collection[Item], place: Placer) -> dict[str, float]:
+    found = {}
+    for subject, total_sd in fields.students.total_sd.items():
+        from markscheme.stats.standing import ability_sd
+
+        where = f"{place(('students', 'total_sd', subject))}: total_sd"
+        rates = [item.student_correct_rate for item in items if (item.subject or "all") == subject]
+        known = [rate for rate in rates if rate is not None]
+        if not known or len(known) < len(rates):
+            raise InputError(
+                f"{where}: '{subject}' must be a subject whose items all have student rates, or 'all' if there are no subjects."
+            )
+        if (sd := ability_sd(known, total_sd)) is None:
+            raise InputError(
+                f"{where}: no cohort with these {len(known)} item rates has totals with an SD of {total_sd:g}. "
+                "Give it in marks, one for each item."
+            )
+        found[subject] = sd
+    return found
+
+
 def assemble(fields: ExamFields, root: Path, place: Placer, source: Path | None = None) -> Exam:
     """An item that cannot be built is left out, and stands among the problems as a blocking one.
 
@@ -214,7 +235,9 @@ def assemble(fields: ExamFields, root: Path, place: Placer, source: Path | None 
         title=fields.title,
         credit=fields.credit,
         size=len(items),
-        students=Students(**fields.students.model_dump()),
+        students=Students(
+            **fields.students.model_dump(), ability_sd={} if problems else _ability_sd(fields, items.values(), place)
+        ),
         judge_prompt=fields.judge_prompt,
         judge_prompt_name="exam" if fields.judge_prompt else "markscheme",
     )

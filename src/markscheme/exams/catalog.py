@@ -7,6 +7,7 @@ from pathlib import Path
 from markscheme.errors import InputError, some, suggest
 from markscheme.exams import gakucho, genexam
 from markscheme.exams.examfile import load_exam_file
+from markscheme.exams.genexam import published
 from markscheme.exams.sheet import load_sheet
 from markscheme.schema.base import Frozen
 from markscheme.schema.exam import Exam, Item
@@ -114,3 +115,11 @@ def select(exam: Exam, subset: str | None, only: Mapping[str, Sequence[str]], li
     if not items:
         raise InputError("No item meets all of --subset and --only together. Loosen one.")
     return items[:limit]
+
+
+def published_scores(exam: str) -> tuple[str, str, list[tuple[str, float, float]]] | None:
+    """The credit, the caution and the rows of the exam's own leaderboard, if it has one."""
+    if exam != genexam.RELEASE.name:
+        return None
+    rows = [(model, round(strict / 100, 3), round(relaxed / 100, 3)) for model, strict, relaxed in published.SCORES]
+    return published.CREDIT, published.CAUTION, rows

@@ -29,6 +29,8 @@ LABELS = {
     "readability": "readability (0 to 2)",
     "logic": "logic (0 to 2)",
 }
+STANDING_HEADERS = ("subject", "items", "% of students below", "band", "% tied")
+STANDING_NOTE = "Standing is estimated from item rates, by a one-parameter logistic model with normal ability."
 _HEADLINES = ("accuracy", "strict", "relaxed")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -41,7 +43,7 @@ def say(text: str = "", style: str = "") -> None:
     Console(soft_wrap=True).print(Text(printable(text), style))
 
 
-def table(headers: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1) -> None:
+def table(headers: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1, note: str = "") -> None:
     """The first `left` columns hold words, and the rest figures."""
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for index, header in enumerate(headers):
@@ -50,7 +52,7 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1) 
         grid.add_row(*(Text(printable(cell)) for cell in row))
     console = Console()
     (console if console.is_terminal else Console(width=160)).print(grid)
-    say()
+    say(note and f"{note}\n", "dim")
 
 
 def number(name: str, value: float | None) -> str:
@@ -109,6 +111,20 @@ def _breakdown(run: RunScore, field: str, cells: dict[str, Cell]) -> None:
     )
 
 
+def standing_rows(run: RunScore) -> list[list[str]]:
+    papers = {name: cell.metrics for name, cell in run.by["subject"].items()} or {"all": run.metrics}
+    return [
+        [name, str(m.n), f"{m.value:.0f}", f"{m.low:.0f} to {m.high:.0f}", f"{m.ties:.0f}"]
+        for name, metrics in papers.items()
+        if (m := metrics.get("percentile"))
+    ]
+
+
+def _standing(run: RunScore) -> None:
+    if rows := standing_rows(run):
+        table(STANDING_HEADERS, rows, note=STANDING_NOTE)
+
+
 def show_scores(runs: Sequence[RunScore], by: Sequence[str] = ()) -> None:
     known = list(dict.fromkeys(field for run in runs for field in run.by))
     for field in by:
@@ -132,6 +148,7 @@ def show_scores(runs: Sequence[RunScore], by: Sequence[str] = ()) -> None:
                 if len(run.by["subject"]) > 1 or not name.endswith("_macro")
             ),
         )
+        _standing(run)
         for field, cells in run.by.items():
             usual = len(cells) > 1 and not field.startswith("taxonomy")
             if cells and (any(field.startswith(given) or given == "all" for given in by) if by else usual):

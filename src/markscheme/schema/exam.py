@@ -154,6 +154,8 @@ class Students(Frozen):
     made_up: bool = False
     total_sd: dict[str, float] = Field(default_factory=dict)
     """The standard deviation of total scores in marks, by subject."""
+    ability_sd: dict[str, float] = Field(default_factory=dict)
+    """What that makes the SD of ability in logits, worked out while the whole paper is at hand."""
 
     @property
     def label(self) -> str:

@@ -52,6 +52,8 @@ class Metric:
     least: float | None = None
     most: float | None = None
     """With `least`, where some attempts are unmarked: the bounds on the score once they all are."""
+    ties: float | None = None
+    """For a percentile, the percentage of students with the same total."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,5 +147,6 @@ def json_fields(value: Any) -> dict[str, Any]:
     """For `json.dumps(default=...)`."""
     if isinstance(value, Metric):
         bounds = {} if value.least is None else {"least": value.least, "most": value.most}
+        bounds |= {} if value.ties is None else {"ties": value.ties}
         return {"value": value.value, "low": value.low, "high": value.high, "n": value.n, **bounds}
     return {field.name: getattr(value, field.name) for field in fields(value)}

@@ -58,7 +58,8 @@ class Cells:
 
         cluster_share = np.bincount(self._pair, share)
         clusters = np.bincount(self._cell_of_pair, cluster_share > 0, self.size)
-        squares = np.bincount(self._pair, share * residual) ** 2 / np.maximum(1 - cluster_share, 1e-12)
+        # Each cluster's residual is taken as if it had been left out of the mean, as in a jackknife.
+        squares = np.bincount(self._pair, share * residual) ** 2 / np.maximum(1 - cluster_share, 1e-6) ** 2
         t = stdtrit(np.maximum(clusters - 1, 1), 0.975)
         clustered = np.bincount(self._cell_of_pair, squares, self.size) * (t / Z) ** 2
         # Never narrower than independent items would give, with one imagined item of the greatest spread.

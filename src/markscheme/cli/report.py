@@ -1,0 +1,29 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from markscheme import api
+from markscheme.cli import shared
+
+
+def command(
+    folder: shared.Folder = Path(api.RESULTS),
+    to: Annotated[Path | None, Option(metavar="FILE", help="Where to write it.  [default: DIR/report.html]")] = None,
+    run: shared.Runs = None,
+    marker: shared.Markers = None,
+    published: shared.Published = False,
+    figures: Annotated[str | None, Option(metavar="FORMAT", help="Also write each figure, as svg or pdf.")] = None,
+    tables: Annotated[str | None, Option(metavar="FORMAT", help="Also write each table, as markdown or latex.")] = None,
+) -> None:
+    """Write one HTML file with every finding and item. Calls no model.
+
+    \b
+    Example:
+      markscheme report results --to report.html --figures pdf --tables latex
+    """
+    print(
+        api.write_report(
+            folder, to=to, run=run or (), marker=marker or (), published=published, figures=figures, tables=tables
+        )
+    )

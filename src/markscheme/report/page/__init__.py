@@ -1,0 +1,75 @@
+"""The report: one HTML file that needs nothing else."""
+
+import base64
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+from typing import TextIO
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from markscheme.analysis.compare import Field
+from markscheme.analysis.feedback import feedback
+from markscheme.report import sentences, tables, terminal
+from markscheme.report.items import ItemData
+from markscheme.schema.findings import Board
+from markscheme.schema.results import Metric
+from markscheme.store.folder import Store
+
+_HERE = Path(__file__).parent
+
+
+@dataclass
+class Topic:
+    name: str
+    scores: dict[str, Metric] = field(default_factory=dict)
+    """By the run's label."""
+    children: dict[str, "Topic"] = field(default_factory=dict)
+
+
+def _taxonomy(board: Board) -> Topic:
+    root = Topic("")
+    for entry in board.entries:
+        for level, cells in entry.score.by.items():
+            for path, cell in cells.items() if level.startswith("taxonomy") else ():
+                topic = root
+                for name in path.split("/"):
+                    topic = topic.children.setdefault(name, Topic(name))
+                if metric := cell.metrics.get(board.metrics[-1]):
+                    topic.scores[entry.label] = metric
+    return root
+
+
+def _as_script(data: object) -> str:
+    """JSON in which no text can close the script element that holds it."""
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def write_page(store: Store, fields: Sequence[Field], out: TextIO) -> None:
+    templates = Environment(
+        loader=FileSystemLoader(_HERE), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    templates.filters.update(percent=sentences.percent)
+    script, data = (_HERE / "report.js").read_text(encoding="utf-8"), ItemData(store, fields)
+    page = templates.get_template("report.html").generate(
+        fields=fields,
+        findings=sentences.findings,
+        tables_of=tables.tables_of,
+        coverage=tables.coverage,
+        number=terminal.number,
+        span=terminal.span,
+        feedback=feedback,
+        taxonomy=_taxonomy,
+        widest_splits=sentences.widest_splits,
+        thin=sentences.THIN,
+        version=version("markscheme"),
+        style=(_HERE / "report.css").read_text(encoding="utf-8"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        data=_as_script(data.exams),
+        pictures=data.pictures(),
+    )
+    out.writelines(page)

@@ -1,0 +1,191 @@
+"use strict";
+// Replies and reasons are only ever set as text. HTML comes solely from markup.py, which escapes what it is given.
+const PAGE = 50;
+const SCALES = ["Spelling", "Readability", "Logic"];
+const exams = JSON.parse(document.getElementById("data").textContent);
+
+function el(tag, attributes, ...children) {
+  const node = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children.flat(2).filter((child) => child || child === 0));
+  if (/[ぁ-ヶ]/.test(children.filter((child) => typeof child === "string").join(""))) node.lang = "ja";
+  return node;
+}
+
+function rendered(html, tag = "div") {
+  const node = el(tag, { class: "prose" });
+  node.innerHTML = html;
+  if (/[ぁ-ヶ]/.test(html)) node.lang = "ja";
+  return node;
+}
+
+const percent = (share) => (share == null ? "–" : `${(share * 100).toFixed(1)}%`);
+const tick = (good) => (good ? "✓" : "✗");
+const fold = (text) => text.normalize("NFKC").toLowerCase();
+const runsOf = (item) => item.versions.flatMap((version) => version.runs).sort((a, b) => a.run - b.run);
+const head = (...names) => el("thead", {}, el("tr", {}, names.map((name) => el("th", { scope: "col" }, name))));
+
+function picture(number, description) {
+  if (number == null) return el("p", { class: "note" }, "There is no image.");
+  const image = el("img", { alt: description });
+  const button = el("button", { type: "button", class: "picture" }, image);
+  const load = () => {
+    const address = document.getElementById(`picture-${number}`).textContent;
+    if (address) image.src = address;
+    else image.alt = "This image is not in the results folder.";
+  };
+  if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", load);
+  else load();
+  button.addEventListener("click", () => {
+    const zoom = document.getElementById("zoom");
+    Object.assign(zoom.querySelector("img"), { src: image.src, alt: description });
+    zoom.showModal();
+  });
+  return button;
+}
+
+function distribution(exam, version) {
+  const rows = version.types.map(([id, html, correct, share]) => {
+    const pins = version.runs.flatMap(({ run, attempts }) => {
+      const times = attempts.filter((attempt) => attempt.type_id === id).length;
+      return times ? [el("b", { class: "pin", title: exam.runs[run] }, run + 1), times > 1 && `×${times} `] : [];
+    });
+    const fill = el("span", { class: correct ? "fill" : "fill wrong", style: `width:${100 * (share || 0)}%` });
+    return el("tr", {}, el("td", {}, `${tick(correct)} ${id}`), el("td", {}, rendered(html, "span")),
+      el("td", { class: "figure" }, percent(share), el("span", { class: "track" }, fill)), el("td", {}, pins));
+  });
+  return el("div", { class: "card" }, el("h4", {}, "Answer types"),
+    el("table", {}, head("type", "answer", "students", "runs"), el("tbody", {}, rows)),
+    exam.students && el("p", { class: "note" }, `Students: ${exam.students}.`),
+    version.unreliable && el("p", { class: "note" }, "These shares do not add up, so those of wrong answers are unreliable."));
+}
+
+function scoring(version, attempt) {
+  const row = (mark, what, why, weight) =>
+    el("tr", {}, el("td", {}, mark), el("td", {}, what, why && el("div", { class: "note" }, why)), el("td", { class: "figure" }, weight));
+  return el("table", {}, head("", "scoring point", "weight"), el("tbody", {},
+    version.points.map(([question, weight], n) =>
+      row(attempt.points ? tick(attempt.points[n]) : "·", question, attempt.point_reasons?.[n], weight.toFixed(2))),
+    (attempt.scales || []).map((score, n) => row(`${score}/2`, SCALES[n], attempt.scale_reasons?.[n], ""))));
+}
+
+function attemptView(version, attempt, number, many) {
+  const state = attempt.status !== "marked" ? attempt.status : attempt.outcome !== "answered" ? `✗ ${attempt.outcome}`
+    : version.points ? "" : attempt.correct ? "✓ right" : "✗ wrong";
+  const facts = [many && `Attempt ${number + 1}`, state, attempt.read && `read as ${attempt.read}`,
+    attempt.type_id != null && `type ${attempt.type_id}`].filter(Boolean).join(" · ");
+  const text = (title, words, open) => words != null && el("details", open ? { open: "" } : {},
+    el("summary", { class: "link" }, title), el("pre", { tabindex: 0 }, words || "(empty)"));
+  const figure = (title, image) => el("figure", {}, el("figcaption", { class: "note" }, title), picture(image, title));
+  return el("div", { class: "attempt" },
+    facts && el("p", {}, el("b", {}, facts)),
+    attempt.error && el("p", {}, attempt.error),
+    attempt.reason && el("p", { class: "quiet" }, attempt.reason),
+    text("Reasoning", attempt.reasoning, false),
+    text("Reply", attempt.reply, !version.points),
+    version.points && attempt.outcome === "answered" &&
+      el("div", { class: "side" }, figure("Drawing", attempt.image), figure("Reference", version.reference), scoring(version, attempt)));
+}
+
+function versionView(exam, item, version) {
+  const sitters = version.runs.map(({ run }) => exam.runs[run]).join(", ");
+  const question = el("div", { class: "card" },
+    el("p", { class: "note" }, [...item.tags, ...(item.versions.length > 1 ? [`as sat by ${sitters}`] : [])].join(" · ")),
+    version.prompt.map((part) => (typeof part === "string" ? rendered(part) : picture(part, "Figure"))),
+    version.key && [el("h4", {}, "Key"), rendered(version.key)],
+    version.conditions && [el("h4", {}, "Conditions"), rendered(version.conditions)],
+    version.students != null && el("p", { class: "note" }, `Right among ${exam.students}: ${percent(version.students)}`));
+  const runs = version.runs.map(({ run, value, attempts }) => el("div", { class: "card" },
+    el("h4", {}, el("b", { class: "pin" }, run + 1), ` ${exam.runs[run]}`,
+      version.points && value != null && el("span", { class: "quiet" }, ` · relaxed ${percent(value)}`)),
+    attempts.map((attempt, number) => attemptView(version, attempt, number, attempts.length > 1))));
+  return el("div", { class: version.points ? "version drawn" : "version" }, question,
+    el("div", { class: "attempts" }, runs, version.types.length > 0 && distribution(exam, version)));
+}
+
+function chip(name, value) {
+  const sign = value == null ? "·" : value === 1 ? "✓" : value === 0 ? "✗" : Math.min(99, Math.round(value * 100));
+  const shade = value == null ? "none" : `s${Math.floor(value * 4.999)}`;
+  return el("span", { class: `cell ${shade}`, title: name, role: "img", "aria-label": `${name}: ${percent(value)}` }, String(sign));
+}
+
+function questionText(item) {
+  const html = item.versions[0].prompt.filter((part) => typeof part === "string").join(" ");
+  return (item.text ??= rendered(html.replace(/<rt>.*?<\/rt>/g, "")).textContent);
+}
+
+function itemView(exam, item) {
+  const values = new Map(runsOf(item).map(({ run, value }) => [run, value]));
+  const view = el("details", { class: "item" }, el("summary", {}, el("b", {}, item.id),
+    el("span", { class: "clip quiet" }, questionText(item).slice(0, 200)),
+    el("span", { class: "chips" }, exam.runs.map((name, run) => chip(name, values.get(run))))));
+  view.addEventListener("toggle", () => {
+    if (view.children.length === 1) view.append(...item.versions.map((version) => versionView(exam, item, version)));
+  });
+  return view;
+}
+
+const RESULTS = {
+  "": () => true,
+  lost: (runs) => runs.some(({ value }) => value != null && value < 1),
+  full: (runs) => runs.every(({ value }) => value === 1),
+  unmarked: (runs) => runs.some(({ attempts }) => attempts.some(({ status }) => status !== "marked")),
+  none: (runs) => runs.some(({ attempts }) => attempts.some(({ outcome }) => outcome && outcome !== "answered")),
+  split: (_, all) => {
+    const values = all.map(({ value }) => value).filter((value) => value != null);
+    return Math.max(...values) - Math.min(...values) >= 0.5;
+  },
+};
+
+function matches(item, { text, subject, run, result }) {
+  const all = runsOf(item);
+  const runs = all.filter((each) => run === "" || each.run === Number(run));
+  if (!runs.length || (subject && item.subject !== subject) || !RESULTS[result](runs, all)) return false;
+  const haystack = () => [item.id, ...item.tags, questionText(item),
+    ...runs.flatMap(({ attempts }) => attempts.flatMap(({ reply, reason }) => [reply, reason]))].join("\n");
+  return !text.trim() || fold(haystack()).includes(fold(text.trim()));
+}
+
+for (const article of document.querySelectorAll("article")) {
+  const exam = exams[article.dataset.exam];
+  const [form, list, more, tally] = [".filters", ".list", ".more", ".tally"].map((name) => article.querySelector(name));
+  let found = [];
+
+  const extend = (to) => {
+    list.append(...found.slice(list.children.length, to).map((item) => itemView(exam, item)));
+    more.hidden = list.children.length >= found.length;
+  };
+  const filter = () => {
+    const wanted = Object.fromEntries(new FormData(form));
+    found = exam.items.filter((item) => matches(item, wanted));
+    tally.textContent = `${found.length} of ${exam.items.length} items. Results are in the order ${exam.runs.join(", ")}.`;
+    list.replaceChildren();
+    extend(PAGE);
+  };
+  const showMore = () => {
+    const first = list.children.length;
+    extend(first + PAGE);
+    list.children[first].firstChild.focus();
+  };
+  const open = (id) => {
+    if (!found.some((item) => item.id === id)) {
+      form.reset();
+      filter();
+    }
+    const index = found.findIndex((item) => item.id === id);
+    extend(index + 1);
+    list.children[index].open = true;
+    list.children[index].firstChild.focus();
+    list.children[index].scrollIntoView();
+  };
+
+  for (const subject of new Set(exam.items.map((item) => item.subject))) {
+    if (subject) form.elements.subject.append(el("option", { value: subject }, subject));
+  }
+  form.elements.run.append(...exam.runs.map((name, run) => el("option", { value: run }, name)));
+  form.addEventListener("input", filter);
+  form.addEventListener("submit", (event) => event.preventDefault());
+  more.addEventListener("click", showMore);
+  article.addEventListener("click", ({ target }) => target.dataset.item && open(target.dataset.item));
+  filter();
+}

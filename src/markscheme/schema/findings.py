@@ -1,0 +1,147 @@
+"""What the analyses return: a run beside the students, and runs beside one another."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from markscheme.schema.results import Metric, RunScore
+
+
+@dataclass(frozen=True, slots=True)
+class TypeShare:
+    id: int
+    text: str
+    correct: bool
+    catch_all: bool
+    blank: bool
+    students: float | None
+    attempts: int
+    """How many of the run's attempts fell into it."""
+
+
+@dataclass(frozen=True, slots=True)
+class ItemResult:
+    id: str
+    subject: str | None
+    model: float | None
+    """The share of its marked attempts that were right."""
+    students: float | None
+    types: list[TypeShare]
+    shares_unreliable: bool
+    distance: float | None
+    """Jensen-Shannon, between the run's answers and the students'."""
+
+
+@dataclass(frozen=True, slots=True)
+class WrongAnswer:
+    id: str
+    type_id: int
+    text: str
+    attempts: int
+    students: float
+    """The share of all students who gave it."""
+    of_erring: float
+    """The share of those who got the item wrong."""
+    chance: float
+    """What `of_erring` would be on average for a wrong answer picked at random."""
+
+
+@dataclass(frozen=True, slots=True)
+class Likeness:
+    of_erring: float | None
+    chance: float | None
+    excess: Metric
+    """The first less the second. Above 0, the run errs as students do."""
+    verdict: Literal["like students", "unlike students", "not told from chance", "too few errors"]
+
+
+@dataclass(frozen=True, slots=True)
+class Band:
+    name: str
+    accuracy: Metric
+    students: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class AgainstStudents:
+    correlation: Metric
+    no_correlation: str | None
+    """Why there is none."""
+    bands: list[Band]
+    likeness: Likeness
+    errors: list[WrongAnswer]
+    misconceptions: list[WrongAnswer]
+    rare_errors: list[WrongAnswer]
+    distance: float | None
+    unreliable: list[str]
+    """Items whose distributions are left out."""
+    items: list[ItemResult]
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One run under one judge."""
+
+    label: str
+    score: RunScore
+    against_students: AgainstStudents | None
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    first: str
+    second: str
+    metric: str
+    difference: Metric
+    """The first less the second, on the items that both have marks for."""
+    p: float
+    p_adjusted: float
+    distinct: bool
+    statement: str
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    id: str
+    first: float
+    second: float
+
+
+@dataclass(frozen=True, slots=True)
+class Contrast:
+    """One candidate under two conditions: with images and without, or corrected and as released."""
+
+    kind: Literal["images", "edition"]
+    first: str
+    second: str
+    metric: str
+    difference: Metric
+    by_subject: dict[str, Metric]
+    changed: list[Change]
+
+
+@dataclass(frozen=True, slots=True)
+class Published:
+    credit: str
+    caution: str
+    rows: list[tuple[str, float, float]]
+    """Each model with its strict and relaxed score."""
+
+
+@dataclass(frozen=True, slots=True)
+class Board:
+    """The runs of one exam, best first."""
+
+    exam: str
+    title: str
+    credit: str
+    metrics: list[str]
+    entries: list[Entry]
+    pairs: list[Pair]
+    contrasts: list[Contrast]
+    warnings: list[str]
+    published: Published | None
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    exams: list[Board]
