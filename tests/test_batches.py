@@ -7,7 +7,9 @@ from services.calls import Batch, Call
 
 import markscheme
 from markscheme import InputError
+from markscheme.calls import batches
 from markscheme.calls.batches import SUBMISSIONS
+from markscheme.models import batching
 from markscheme.models.batching import Batches
 
 PRICES = {"price_input": 2, "price_output": 10, "max_tokens": 20}
@@ -90,14 +92,45 @@ def test_a_killed_command_picks_up_its_batch(model, server, start, confirmed):
 
     with pytest.raises(InputError, match="--batch"):
         markscheme.run(quiz(3), model=model)
+    assert markscheme.run(quiz(3), model=model, name="other").runs[0].counts["failed"] == 3
     assert markscheme.run(quiz(3), model=model, batch=True).runs[0].complete
     assert sizes(server) == [3, 3]
 
 
-def test_a_batch_that_the_service_has_lost_is_sent_again(model, server):
+def test_a_batch_that_the_service_has_lost_is_sent_again_only_after_a_warning(model, server):
     lost = []
     server.on_submit = lambda batch: None if lost else lost.append(server.batches.pop(batch.id))
+    assert "b0, which may be paid for" in markscheme.run(quiz(2), model=model, batch=True).stopped
+    assert server.batches == {}
     assert markscheme.run(quiz(2), model=model, batch=True).runs[0].complete
+
+
+def test_a_price_given_later_is_halved_for_batch_replies(server):
+    markscheme.run(quiz(1), model="openai/m", batch=True)
+    assert (
+        markscheme.run(quiz(1), model="openai/m", model_options={"price_call": 1}).runs[0].usage["candidate"].cost
+        == 0.5
+    )
+
+
+def test_a_direct_model_waits_for_money_that_a_batch_holds(server, monkeypatch):
+    monkeypatch.setattr(
+        batches, "batches_of", lambda model: None if model.name == "direct" else batching.batches_of(model)
+    )
+    server.respond = lambda call: verdict([1, 1])
+    judges = {"judge": ["openai/batched", "openai/direct"], "judge_options": {"price_call": 1}}
+    monkeypatch.setattr(batches.BatchCaller, "_wait_for_any", stop_waiting)
+    markscheme.run(drawing_exam(2), answers="drawn", judge="openai/batched", batch=True)
+    monkeypatch.setattr(batches.BatchCaller, "_wait_for_any", WAIT)
+    assert "cost cap" in markscheme.run(drawing_exam(2), answers="drawn", batch=True, max_cost=1.5, **judges).stopped
+    assert {call.model for call in server.calls} == {"batched"}
+
+
+WAIT = batches.BatchCaller._wait_for_any
+
+
+async def stop_waiting(caller):
+    caller.stop("Interrupted.")
 
 
 def test_the_cap_holds(model, server):

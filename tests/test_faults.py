@@ -271,3 +271,19 @@ def test_a_network_folder_does_without_the_write_ahead_log(tmp_path):
     mounts.write_text(f"/dev/a / ext4 rw 0 0\nhost:/x {tmp_path}/shared nfs4 rw 0 0\n")
     assert database.on_network(tmp_path / "shared/results", mounts)
     assert not database.on_network(tmp_path / "shared-not/results", mounts)
+
+
+def test_a_fault_of_our_own_still_saves_the_calls_in_flight(server, monkeypatch):
+    def crash(*_):
+        go.set()
+        raise ZeroDivisionError
+
+    go = held_after(server, 0)
+    held = server.respond
+    server.respond = lambda call: (
+        until(lambda: len(server.calls) == 4) or "A" if "Question 1?" in call.text else held(call)
+    )
+    monkeypatch.setattr("markscheme.runner.work.with_text", crash)
+    with pytest.raises(ZeroDivisionError):
+        markscheme.run(quiz(4), model="openai/m")
+    assert stored_replies() == 4

@@ -153,6 +153,8 @@ def test_each_endpoint_gets_only_its_own_key(provider, model, server, monkeypatc
     other = Server()
     other.key, other.respond = "sk-other-9876543210", lambda call: '{"reasoning": "", "correct": true}'
     monkeypatch.setenv("OTHER_KEY", other.key)
+    monkeypatch.setenv(f"{provider.upper()}_CUSTOM_HEADERS", f"X-Gateway: {KEY}\nAuthorization: Bearer {KEY}")
+    monkeypatch.setenv("OPENAI_ORG_ID", KEY)
     address = {"base_url": f"{other.url}/{provider}" + "/v1" * (provider == "openai")}
     run = {"exam": exam_file({"conditions": "Any."}), "model": model, "judge": model}
     try:

@@ -159,3 +159,33 @@ def test_ambiguous_ids_ask_for_the_subject(gakucho_data):
 def test_a_folder_with_nothing_to_import():
     with pytest.raises(InputError, match="holds no"):
         markscheme.import_results(write("empty/notes.txt", "").parent)
+
+
+def test_an_import_keeps_its_name_its_failures_and_its_paid_verdicts(server):
+    server.respond = lambda call: verdict([1, 0])
+    exam = drawing_exam(3)
+    write("drawn/q2.png", "not an image")
+    before = markscheme.run(exam, answers="drawn", judge="openai/j", name="mine").runs[0]
+    markscheme.export(format="genexam", to="out")
+    after = markscheme.import_results("out", out="other").runs[0]
+    assert (after.name, after.counts) == ("mine", before.counts)
+    assert markscheme.mark("other", judge="openai/j", dry_run=True).needed[0].calls == 0
+    markscheme.mark("other", judge="openai/j")
+    assert len(server.calls) == 2
+
+
+def test_an_export_does_not_replace_another_runs(server):
+    exam = drawing_exam(1)
+    for name in "ab":
+        markscheme.run(exam, answers="drawn", name=name)
+    markscheme.export(format="drawings", to="out", run="a")
+    with pytest.raises(InputError, match="new or empty folder"):
+        markscheme.export(format="drawings", to="out", run="b")
+
+
+def test_an_export_under_two_judges_gives_each_answer_once(server):
+    server.respond = lambda call: '{"correct": true}'
+    exam = exam_file({"conditions": "Says why."})
+    markscheme.run(exam, answers=jsonl("a.jsonl", [{"id": "q1", "reply": "Because."}]), judge=["openai/j", "openai/k"])
+    markscheme.export(to="all.jsonl")
+    assert markscheme.run(exam, answers="all.jsonl", out="other").runs[0].counts["pending"] == 1

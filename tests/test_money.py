@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 from helpers import drawing_exam, exam_file, picture, quiz, rows
-from services import Raw, Say, verdict
+from services import Hang, Raw, Say, verdict
 
 import markscheme
 from markscheme import InputError
@@ -114,3 +114,43 @@ def test_one_cap_covers_drawing_and_judging(server):
     options = {"model_options": {"price_call": 0.04}, "judge_options": {"price_call": 0.01}}
     markscheme.run(drawing_exam(30), model="openai/img", judge="openai/j", max_cost=0.5, **options)
     assert 0.45 < cost() + cost("judge") <= 0.5 + 1e-9
+
+
+def test_a_reply_longer_than_the_caps_usual_limit_fails_and_names_the_option(server):
+    server.respond = lambda call: Say("A") if (call.max_tokens or 1e9) > 20_000 else Say("Let", "truncated")
+    markscheme.run(quiz(1), model="openai/gpt-5", max_cost=100)
+    assert "max_tokens" in rows("error")[0][0]
+    markscheme.run(
+        quiz(1), model="openai/gpt-5", max_cost=100, model_options={"max_completion_tokens": 60_000}, out="more"
+    )
+    assert (rows("correct", folder="more"), server.calls[-1].max_tokens) == ([(True,)], 60_000)
+
+
+def test_the_cap_allows_for_a_thinking_budget(server):
+    scores = markscheme.run(
+        quiz(1), model="anthropic/m", model_options={**PRICES, "thinking_budget": 9000}, max_cost=0.01
+    )
+    assert ("cost cap" in scores.stopped, server.calls) == (True, [])
+
+
+def test_calls_of_unknown_cost_count_against_the_cap(server):
+    run = {"exam": quiz(10), "model": "openai/m", "model_options": {**PRICES, "max_tokens": 100_000}, "max_cost": 3.5}
+    server.respond = lambda call: Hang()
+    markscheme.run(**run, timeout=0.5, out="silent")
+    assert len(server.calls) <= 3
+    server.respond, server.calls = lambda call: Raw({"choices": [{"message": {"content": "A"}}]}), []
+    for _ in range(2):
+        markscheme.run(**run)
+    assert len(server.calls) == 3
+
+
+def test_a_mistyped_price_can_be_corrected(server):
+    for price in (20, 2):
+        scores = markscheme.run(quiz(2), model="openai/m", model_options={"price_input": price, "price_output": 0})
+    assert (len(server.calls), scores.runs[0].usage["candidate"].cost) == (2, pytest.approx(400 / 1e6))
+
+
+def test_a_whole_number_is_one_option_however_it_is_typed(server, cli):
+    for value in ("0", "0.0"):
+        cli("run", quiz(2), "--model", "openai/m", "--model-option", f"temperature={value}")
+    assert len(server.calls) == 2

@@ -35,6 +35,8 @@ def completion(finish="stop", **message):
         ),
         (Raw({"error": {"code": 403, "message": "Your input was flagged"}}), ("refused", None, None)),
         (completion("error", content="A"), (None, None, None)),
+        (completion(None, content=None), (None, None, None)),
+        (Raw({"error": {"message": "Cut emoji \ud83d"}}, 400), (None, None, None)),
     ],
     ids=[
         "vllm",
@@ -45,6 +47,8 @@ def completion(finish="stop", **message):
         "azure-in",
         "openrouter-403",
         "openrouter-error",
+        "empty",
+        "surrogate",
     ],
 )
 def test_compatible_servers_as_they_behave(server, reply, row):
@@ -57,6 +61,32 @@ def test_no_credit_inside_a_200_stops_the_run(server):
     server.respond = lambda call: Raw({"error": {"code": 402, "message": "Insufficient credits"}})
     with pytest.raises(InputError, match="credit"):
         markscheme.run(quiz(1), model="openai/m")
+
+
+def test_a_flagged_account_is_not_the_candidates_refusal(server):
+    server.respond = lambda call: Raw({"error": {"message": "Your account has been flagged for review"}}, 403)
+    with pytest.raises(InputError, match="flagged for review"):
+        markscheme.run(quiz(1), model="openai/m")
+
+
+def test_an_options_name_in_one_items_error_fails_that_item_alone(server):
+    refusal = Raw({"error": {"message": "The prompt's size exceeds the limit"}}, 400)
+    server.respond = lambda call: refusal if "1" in call.text else Say(image=picture())
+    markscheme.run(drawing_exam(2), model="openai/img", model_options={"size": "1024x1024"}, concurrency=1)
+    assert rows("status") == [("failed",), ("pending",)]
+
+
+def test_a_drawing_that_comes_as_a_link_is_fetched_without_the_key(server):
+    server.key, server.files["picture"] = None, picture()
+    server.respond = lambda call: Raw({"data": [{"url": "/openai/download/picture"}]})
+    markscheme.run(drawing_exam(1), model="openai/img")
+    assert (Path("results") / markscheme.export()[0].image).read_bytes() == picture()
+    assert "authorization" not in server.seen_headers[1]
+
+
+def test_a_model_that_changes_under_its_name_is_warned_of(server):
+    server.respond = lambda call: Raw({**completion(content="A").body, "model": call.text[:10]})
+    assert "several models" in markscheme.run(quiz(2), model="openai/m").runs[0].warnings[0]
 
 
 def test_a_local_server_needs_no_key(server, monkeypatch):
@@ -182,7 +212,6 @@ def test_a_function_that_draws(module):
 def test_edited_code_is_not_served_old_replies(module):
     markscheme.run(quiz(1), model="python/mine:answer")
     write(module, MODULE.replace('say="A"', 'say="Answer: C"'))
-    del sys.modules["mine"]
     markscheme.run(quiz(1), model="python/mine:answer")
     assert rows("answer") == [("A",), ("C",)]
 
@@ -209,3 +238,9 @@ def test_a_missing_extra_names_its_install_command(model, extra, cli, monkeypatc
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None if name == "torch" else real(name))
     ended = cli("run", "sample-drawings", "--model", model)
     assert ended.code == 2 and f"pip install '.[{extra}]'" in ended.err
+
+
+def test_what_a_function_prints_stays_out_of_the_results(cli):
+    write("noisy.py", "print('loading')\ndef answer(prompt):\n    print('thinking')\n    return 'A'\n")
+    ended = cli("run", quiz(1), "--model", "python/noisy.py:answer", "--json")
+    assert ended.json["runs"][0]["complete"] and "thinking" in ended.err

@@ -23,6 +23,8 @@ def route(server, method, path, headers, data):
     given = headers.get("authorization", "")
     require(not server.key or given == f"Bearer {server.key}", f"Incorrect API key provided: {given[7:]}", "key")
     path = path.partition("?")[0]
+    if path.startswith("/download/"):
+        return Raw(server.files[path.removeprefix("/download/")])
     if path == "/v1/files":
         require(len(data) <= 200 << 20 and b"\r\n\r\nbatch\r\n" in data, "not a batch file")
         name = f"file-{len(server.files)}"

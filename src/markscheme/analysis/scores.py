@@ -6,10 +6,10 @@ import numpy as np
 
 from markscheme.analysis.attempts import Marking, status_of
 from markscheme.analysis.measures import NAN, Layout, Measure, items_of, measures
-from markscheme.errors import count
+from markscheme.errors import count, some
 from markscheme.schema.exam import Students
 from markscheme.schema.marks import OUTCOMES, SCALES, STATUSES
-from markscheme.schema.results import Cell, Metric, RunScore, Spend
+from markscheme.schema.results import Cell, Metric, RunScore
 from markscheme.stats import standing
 from markscheme.stats.intervals import Floats, Ints
 from markscheme.store.folder import Store
@@ -31,7 +31,7 @@ def _metrics(layout: Layout, measure: Measure, scale: int = 1, macro: bool = Fal
     found = layout.cells.estimate(measure.mean, weights(measure.mean))
     least = layout.cells.means(measure.least, weights(measure.least))
     most = layout.cells.means(measure.most, weights(measure.most))
-    open_ended = most > least
+    open_ended = most > least + 1e-12
     columns = (
         found.value,
         found.low,
@@ -67,11 +67,14 @@ def _warnings(marking: Marking, whole: Cell) -> Iterator[str]:
         yield f"Only {known} of the {metrics['accuracy'].n} scored items have student figures."
 
 
-def _usage(store: Store, marking: Marking) -> dict[str, Spend]:
-    usage = {}
-    for role, marker in [("candidate", None), *([("judge", marking.judge.id)] if marking.judge else [])]:
-        usage[role] = store.replies.spend(marking.run.id, marker)[0]
-    return usage
+def _payers(marking: Marking) -> dict[str, int | None]:
+    return {"candidate": None, **({"judge": marking.judge.id} if marking.judge else {})}
+
+
+def _drift(store: Store, marking: Marking) -> Iterator[str]:
+    for role, marker in _payers(marking).items():
+        if len(names := store.replies.served_by(marking.run.id, marker)) > 1:
+            yield f"The {role}'s replies came from several models: {some(names)}. Name a fixed snapshot."
 
 
 def _percentiles(layout: Layout, accuracy: Floats, students: Students) -> Iterator[tuple[str | None, Metric]]:
@@ -141,8 +144,8 @@ def _score(store: Store, marking: Marking, layout: Layout) -> RunScore:
         outcomes=whole.outcomes,
         metrics=whole.metrics,
         by=by,
-        usage=_usage(store, marking),
-        warnings=list(_warnings(marking, whole)),
+        usage={role: store.replies.spend(marking.run.id, marker) for role, marker in _payers(marking).items()},
+        warnings=[*_warnings(marking, whole), *_drift(store, marking)],
     )
 
 

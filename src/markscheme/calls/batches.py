@@ -14,7 +14,7 @@ from markscheme.calls.caller import Account, Caller, NotNow
 from markscheme.calls.prices import Price
 from markscheme.errors import StorageError, count, log
 from markscheme.models.base import CallError, Response
-from markscheme.models.batching import batches_of
+from markscheme.models.batching import Results, batches_of
 from markscheme.schema.calls import Batch, Reply, Request
 from markscheme.store.folder import Store
 
@@ -39,8 +39,11 @@ class BatchCaller(Caller):
                 if batch.service == account.model.service:
                     self._open.append((account, batch))
                     for name, request in batch.requests.items():
-                        amount = Price(account.model, True).between(request)[1] if budget.cap is not None else 0
-                        self._holds[name] = budget.take(Hold(account.model, request, amount))
+                        price = Price(account.model, True)
+                        amount = price.between(request)[1] if budget.cap is not None else 0
+                        self.in_batches.pop(name, None)
+                        if name not in self._holds:
+                            self._holds[name] = budget.take(Hold(price, request, amount))
         if self._open:
             log.info(f"Picking up {count(len(self._open), 'batch')} from an earlier command.")
 
@@ -130,6 +133,10 @@ class BatchCaller(Caller):
         except (CallError, NotNow) as error:
             if not unsure:
                 self.store.batches.remove(batch)
+            if isinstance(error, CallError) and error.status in (404, 405):
+                raise CallError(
+                    "fatal", f"{model.endpoint} has no batch API for {model.spec}. Leave out --batch."
+                ) from None
             if isinstance(error, CallError) and error.fault == "rejected":
                 raise CallError("fatal", f"{model.spec} refused the batch. {error} Try without --batch.") from None
             raise
@@ -151,17 +158,33 @@ class BatchCaller(Caller):
                 self.check()
                 pause = min(pause * 1.5, LONGEST_POLL)
 
+    async def _results(self, account: Account, batch: Batch) -> Results | None:
+        """A batch that is not found may only be hidden from this key, so it is given up at the second asking."""
+        try:
+            return await self.timed(account.model, self._services[account].results(batch), _UPLOAD_TIMEOUTS)
+        except CallError as error:
+            if error.status != 404:
+                raise
+        if batch.missed:
+            return {}
+        self.store.batches.note_missed(batch)
+        self.stop(
+            f"The service does not show the batch {batch.remote}, which may be paid for. Check that the key is the one "
+            "that submitted it. If it is still not found next time, its calls are submitted afresh."
+        )
+        raise NotNow
+
     async def _collect(self, account: Account, batch: Batch) -> None:
         service, model = self._services[account], account.model
         await self.opened(model)
         guessed = batch.remote is None
         if guessed:
             batch.remote = await self.retrying(model, lambda: self._find(account, batch))
-        results: dict[str, Response | CallError] | None = {}
+        results: Results | None = {}
         if batch.remote is not None:
             if guessed:
                 self.write(lambda: self.store.batches.save_remote(batch))
-            results = await self.retrying(model, lambda: self.timed(model, service.results(batch), _UPLOAD_TIMEOUTS))
+            results = await self.retrying(model, lambda: self._results(account, batch))
         if results is None:
             return
         if batch.remote and not results and service.finds_by_guess and batch.remote not in batch.not_ours:
@@ -175,16 +198,19 @@ class BatchCaller(Caller):
         self._open.remove((account, batch))
 
     def _settle(self, account: Account, batch: Batch, name: str, result: Response | CallError | None) -> None:
-        hold = self._holds.pop(name)
-        self.budget.release(hold)
+        if hold := self._holds.pop(name, None):
+            self.budget.release(hold)
         if isinstance(result, Response):
             # A command that was killed while collecting has stored some of these already.
             if self.store.replies.find(name, account.run.id, own=True) is None:
-                self.keep(account, name, result, hold, Price(account.model, True))
+                try:
+                    self.keep(account, name, result, hold or Hold(Price(account.model, True), batch.requests[name], 0))
+                except CallError as error:
+                    self._failed[name] = error
             return
-        error = result or CallError("transient", f"The batch {batch.remote} ended without this reply.")
+        fault = result or CallError("transient", f"The batch {batch.remote} ended without this reply.")
         self._submissions[name] += batch.remote is not None
-        if error.fault == "fatal":
-            self.stop(error)
-        elif error.fault == "rejected" or self._submissions[name] >= SUBMISSIONS:
-            self._failed[name] = error
+        if fault.fault == "fatal":
+            self.stop(fault)
+        elif fault.fault == "rejected" or self._submissions[name] >= SUBMISSIONS:
+            self._failed[name] = fault

@@ -12,13 +12,14 @@ from markscheme.calls import pacing
 from markscheme.calls.budget import Budget, CapReached, Hold
 from markscheme.calls.pacing import Gate
 from markscheme.calls.preparing import Preparer
-from markscheme.calls.prices import Price
+from markscheme.calls.prices import LONGEST_REPLY, Price
 from markscheme.errors import StorageError
 from markscheme.models.base import CallError, Model, Response
 from markscheme.schema.base import digest
 from markscheme.schema.calls import Reply, Request
 from markscheme.schema.results import Spend
 from markscheme.store.folder import Marker, Run, Store
+from markscheme.store.replies import Bill
 
 DEFAULT_TIMEOUT = 240.0
 
@@ -52,6 +53,8 @@ class Caller:
         self.stopped: str | None = None
         self.blames_input = False
         """It stopped over a key, a name or an address, and not at the cap or on a full disk."""
+        self.in_batches = store.batches.waiting()
+        """By digest, the runs whose open batches have paid for a request already."""
         self._stopping = asyncio.Event()
         self._gates: dict[object, Gate] = {}
         self._opening: dict[Model, asyncio.Task[None]] = {}
@@ -89,6 +92,10 @@ class Caller:
             await twin.wait()
         if (stored := self.store.replies.find(name, account.run.id)) is not None:
             return stored
+        if name in self.in_batches:
+            raise CallError(
+                "rejected", f"It is in a batch of the run '{self.in_batches[name]}'. Finish that with --batch first."
+            )
         done = self._under_way[name] = asyncio.Event()
         try:
             return await self.fetch(account, request, name)
@@ -116,10 +123,12 @@ class Caller:
 
         async def call() -> Reply | None:
             hold, late = await self.budget.hold(price, request), False
+            if hold is None:
+                raise NotNow
             try:
                 self.check()
                 response = await self.timed(model, model.send(hold.request, parts))
-                return self.keep(account, name, response, hold, price)
+                return self.keep(account, name, response, hold)
             except CallError as error:
                 late = error.fault == "timeout"
                 raise
@@ -146,7 +155,7 @@ class Caller:
                     failure = error
                     if error.fault == "rate_limit":
                         gate.throttled(sent)
-                    elif error.fault == "fatal":
+                    elif error.fault == "fatal" and error.status is None:  # what "not found" means, the caller says
                         self.stop(error)
                 else:
                     gate.succeeded()
@@ -178,23 +187,27 @@ class Caller:
         except StorageError:
             raise NotNow from None
 
-    def keep(self, account: Account, name: str, response: Response, hold: Hold, price: Price) -> Reply | None:
+    def keep(self, account: Account, name: str, response: Response, hold: Hold) -> Reply | None:
         """Stores the reply. Returns None if the cap's ceiling cut it short, which is not the candidate's doing."""
-        reply, ceiling = response.reply, hold.request.ceiling
-        cost = price.of(reply.usage)
+        model, reply, ceiling = account.model, response.reply, hold.request.ceiling
+        cost = hold.price.of(reply.usage)
         self.budget.charge(hold, reply, cost)
         self.spend = self.spend.plus(reply.usage, cost)
-        usual = price.longest(hold.request.model_copy(update={"ceiling": None}))
-        if clipped := bool(ceiling and ceiling < usual and reply.ending == "truncated"):
-            self.budget.was_too_short(hold)
+        if clipped := ceiling not in (None, model.default_max_tokens) and reply.ending == "truncated":
             name = digest(name, ceiling)
+        bill = Bill(account.run.id, account.marker_id, model.spec, hold.price.batch, cost, hold.amount)
 
         def store() -> Reply:
             image = None if response.image is None else self.store.pictures.add(response.image, only_copy=True)
             kept = reply.model_copy(update={"image": image})
-            self.store.replies.add(name, account.run.id, account.marker_id, account.model.spec, kept, cost)
+            self.store.replies.add(name, hold.request, kept, bill)
             return kept
 
         kept = self.write(store)
         self.made.add(name)
+        if clipped and (ceiling or 0) >= LONGEST_REPLY:
+            mend = f"Allow more with {model.role.flag} max_tokens."
+            raise CallError(
+                "rejected", f"The reply ran past the {ceiling:,} tokens that --max-cost allows by default. {mend}"
+            )
         return None if clipped else kept

@@ -15,6 +15,7 @@ from markscheme.schema.exam import (
     Item,
     Problem,
     Short,
+    ShortKind,
     Slots,
     Students,
 )
@@ -27,6 +28,8 @@ class CheckedItem(Frozen):
     format: Format
     subject: str | None
     key: Key
+    kind: ShortKind | None
+    """How a short answer is compared with the key."""
     images: list[str]
     student_correct_rate: float | None
     shares_unreliable: bool
@@ -118,6 +121,7 @@ def check_exam(exam: Exam) -> Check:
                 format=item.format,
                 subject=item.subject,
                 key=key_of(item),
+                kind=item.scheme.kind if isinstance(item.scheme, Short) else None,
                 images=[figure.path for figure in item.all_figures],
                 student_correct_rate=item.student_correct_rate,
                 shares_unreliable=item.shares_unreliable,

@@ -99,6 +99,7 @@ class ItemFields(Fields):
     accept: Texts = []
     refer: Texts = []
     tolerance: Amount = 0
+    match_case: bool | None = None
     blank: str | None = None
     blanks: list[str] = []
 

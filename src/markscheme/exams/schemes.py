@@ -7,7 +7,7 @@ from string import ascii_uppercase
 from markscheme.errors import some
 from markscheme.exams.fields import Given, ItemFields, Options, TypeFields
 from markscheme.notation.plain import plain
-from markscheme.notation.values import infer_kind, parses_as
+from markscheme.notation.values import case_matters, infer_kind, parses_as
 from markscheme.schema.exam import (
     WILDCARD,
     AnswerType,
@@ -30,7 +30,7 @@ _RUBRIC = {"model_answer", "conditions", "examples"}
 _USES: dict[Format, set[str]] = {
     "choice": {*_OPTIONS, "answer", "accept", "percent"},
     "slots": {*_OPTIONS, "answer", "slots", "ordered"},
-    "short": {"answer", "kind", "accept", "refer", "tolerance", "blank", "blanks"},
+    "short": {"answer", "kind", "accept", "refer", "tolerance", "match_case", "blank", "blanks"},
     "written": {*_RUBRIC, "answer"},
     "choice+reason": {*_OPTIONS, *_RUBRIC, "answer"},
     "drawing": {"reference", "points"},
@@ -151,7 +151,7 @@ def _short(fields: ItemFields, answer: Given) -> Short:
     kind = fields.kind or infer_kind(answer)
     for field, forms in (("answer", [answer]), ("accept", fields.accept), ("refer", fields.refer)):
         for form in forms:
-            if not parses_as(kind, form):
+            if not parses_as(kind if field == "answer" else "text", form):
                 raise Defect("key", field, f"'{form}' cannot be read as the kind '{kind}'. Rewrite it, or set 'kind'.")
     if fields.blanks and fields.blank not in fields.blanks:
         raise Defect("key", "blanks", "'blank' must name the one of these that is marked.")
@@ -162,6 +162,7 @@ def _short(fields: ItemFields, answer: Given) -> Short:
         accept=tuple(fields.accept),
         refer=tuple(fields.refer),
         tolerance=fields.tolerance,
+        match_case=kind == "text" and (case_matters(answer) if fields.match_case is None else fields.match_case),
         blank=fields.blank,
         blanks=tuple(fields.blanks),
     )

@@ -15,7 +15,7 @@ from markscheme.schema.exam import Exam
 _REQUIRED = ("id", "question", "answer")
 _COPIED = (
     *_REQUIRED, "subject", "group", "difficulty", "image_type", "taxonomy", "language", "format", "kind",
-    "tolerance", "conditions", "model_answer", "percent_correct",
+    "tolerance", "match_case", "conditions", "model_answer", "percent_correct",
 )  # fmt: skip
 _SERIES = ("abcdefghijklmnopqrstuvwxyz", "アイウエオカキクケコ", "123456789")
 _ALIASES = {

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from markscheme.marking import maths, words
 from markscheme.marking.claims import Passage
@@ -10,6 +11,7 @@ from markscheme.marking.labels import FOREIGN, read_choice
 from markscheme.marking.reasoning import without_reasoning
 from markscheme.marking.slots import Filled, read_slots
 from markscheme.notation.plain import bare, plain
+from markscheme.notation.values import parses_as
 from markscheme.schema.calls import Ending
 from markscheme.schema.exam import WILDCARD, Choice, Drawing, Item, Short, Slots, Written
 from markscheme.schema.marks import Answer, Mark, Outcome
@@ -60,7 +62,7 @@ def mark_reply(item: Item, reply: str, ending: Ending = "done") -> tuple[Answer,
         outcome = "blank"
     else:
         passage = Passage(words.own_part(visible.text, scheme) if isinstance(scheme, Short) else visible.text)
-        reading = _read(item, passage, visible.text)
+        reading = _read(item, passage)
         if reading.read is None and not isinstance(scheme, Written):
             outcome = "refused" if passage.refuses else "unreadable"
     mark = reading.mark
@@ -82,14 +84,14 @@ def _final_text(reply: str) -> str:
     return passage.text[headings[-1].end() :] if headings else passage.text
 
 
-def _read(item: Item, passage: Passage, reply: str) -> _Reading:
+def _read(item: Item, passage: Passage) -> _Reading:
     scheme = item.scheme
     if isinstance(scheme, Choice):
         return _choice(item, scheme, read_choice(passage, scheme.options))
     if isinstance(scheme, Slots):
         return _slots(item, scheme, read_slots(passage, scheme))
     if isinstance(scheme, Short):
-        return _short(item, scheme, passage, reply)
+        return _short(item, scheme, passage)
     labels = read_choice(passage, scheme.options) if isinstance(scheme, Written) and scheme.options else ()
     return _Reading(labels[0] if len(labels) == 1 else None, None)
 
@@ -141,39 +143,35 @@ def _slots(item: Item, scheme: Slots, filled: Filled) -> _Reading:
     return _Reading(None, mark.model_copy(update={"type_id": None}) if any(map(fits, forms)) else mark)
 
 
-def _short(item: Item, scheme: Short, passage: Passage, reply: str) -> _Reading:
+def _short(item: Item, scheme: Short, passage: Passage) -> _Reading:
     accepted = (scheme.key, *scheme.accept)
     listed = (*accepted, *scheme.refer, *(form for kind in item.types for form in kind.answers))
     question = plain(item.text)
-    if scheme.kind != "text":
-        answers = maths.read_maths(passage, scheme, question)
-    else:
-        # A listed phrase may itself look like a sentence or a hedge, so it is tried whole first.
-        whole = (
-            passage.text[passage.cues[0].end() :] if len(passage.cues) == 1 and not passage.cues[0].start() else reply
-        )
-        literal = len(whole) < 400 and "?" not in whole and any(bare(whole) == bare(form) for form in listed)
-        answers = (plain(whole).strip("<>"),) if literal else words.read_words(passage, scheme, question)
+    written = partial(words.writings, match_case=scheme.match_case)
+    texts = [form for form in listed if scheme.kind == "text" or not parses_as(scheme.kind, form)]
+    known = {written(form)[0]: form in accepted or form in scheme.refer for form in reversed(texts)}
+    # A listed phrase may itself look like a sentence or a hedge, so it is tried whole first.
+    wholes = (words.opening_yes_or_no(whole, scheme.key) for whole in words.stated_whole(passage))
+    literal = next((whole.strip("<>") for whole in wholes if written(whole)[0] in known), None)
+    as_text = bool(literal) or scheme.kind == "text"
+    answers = (literal,) if literal else (words.read_words if as_text else maths.read_maths)(passage, scheme, question)
     if not answers:
         return _Reading(None, None)
     read = answers[0]
 
     def fits(form: str) -> bool:
-        if scheme.kind != "text":
-            return maths.same_maths(scheme, read, form)
-        return words.writings(form)[0] == writing
+        return written(form)[0] == writing if as_text else maths.same_maths(scheme, read, form, question)
 
     hedged = len(answers) > 1
-    if scheme.kind == "text":
-        known = {words.writings(form)[0]: form in accepted or form in scheme.refer for form in reversed(listed)}
-        writings = words.writings(read)
+    if as_text:
+        writings = written(read)
         writing = next((form for form in writings if form in known), writings[0])
-        hedged = len({words.writings(answer)[-1] for answer in answers}) > 1
+        hedged = len({written(answer)[-1] for answer in answers}) > 1
         hedged |= writing not in known and words.is_hedge(read)
-        hedged |= writing != writings[0] and any(known.get(bare(gloss)) is False for gloss in words.glosses(read))
+        hedged |= writing != writings[0] and any(known.get(written(gloss)[0]) is False for gloss in words.glosses(read))
     if hedged:
         mark = _several(item, answers)
-        return _Reading(None, mark.model_copy(update={"type_id": None}) if scheme.kind == "text" else mark)
+        return _Reading(None, mark.model_copy(update={"type_id": None}) if as_text else mark)
     is_key = any(map(fits, accepted))
     if not is_key and any(map(fits, scheme.refer)):
         return _Reading(read, None)

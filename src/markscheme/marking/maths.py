@@ -21,7 +21,7 @@ _OPERATOR = r"(?: ?(?:[-+×*·・/÷xX]|times|かける) ?|\s?= ?|(?=\())"
 _EXPRESSION = re.compile(rf"(?<![A-Za-z\d.]){_ATOM}(?:{_OPERATOR}{_ATOM}){{0,60}}")
 _GOES_ON = r"(?![\d^]|\.\d| ?[-+×*·/÷=] ?[\d(a-z√]|[a-zπ√(](?![a-z]))"
 _UNIT = (
-    r" ?(?:[%°][CF]?|(?:square |cubic |degrees )?(?!(?:is|are|or|and|because|since|as|so|not|but|if|in|to|for|of|which|was|with|then)\b)"
+    r" ?(?:%|°(?: ?[CFNSEW](?![a-z]))?|(?:square |cubic |degrees )?(?!(?:is|are|or|and|because|since|as|so|not|but|if|in|to|for|of|which|was|with|then)\b)"
     r"[A-Za-zΩμ]{1,14}(?:/[A-Za-z]{1,4})?(?:\^?[23])?|[ァ-ー一-鿿]{1,6}(?<!又)(?<!以外))"
 )
 _AMOUNT = re.compile(rf"(?<![A-Za-z\d.^√±]){NUMBER}(?![\d^]|\.\d)(?P<unit>{_UNIT})?(?P<more>[π√]|:\d)?")
@@ -47,7 +47,7 @@ _NUMBER_WORDS = [
     "eleven",
     "twelve",
 ]
-_SCALES = re.compile("hundred|thousand|million|billion|dozen|[百千万億兆割]|以[上下]|未満|^[xπ]$")
+_SCALES = re.compile("dozen|[百千兆割]|以[上下]|未満|^[xπ]$")
 
 
 def _joined(passage: Passage, claims: list[Claim], lists: bool = False) -> list[Claim]:
@@ -85,9 +85,11 @@ def _numbers(passage: Passage, question: str) -> Iterator[Claim]:
         start = match.start() - (len(working[0].lstrip()) if working else 0)
         if working and (words := re.match(r"(?:[A-Za-z]{2,} )+", working[0].lstrip())):
             start += words.end()
-        start -= before.endswith(("€", "£", "¥"))
+        sign = re.search(r"[€£¥]$|(?<![\d)] )\b(?:minus|negative) $", before, re.I)
+        start -= len(sign[0]) if sign else 0
+        amount = ("" if sign is None else sign[0] if len(sign[0]) == 1 else "-") + match[0]
         bound = re.search(r"(?:[<>≤≥]|(?:more|less|fewer|greater) than|at (?:least|most)) ?$", before)
-        value = f"{bound[0]}{match[0]}" if bound else match[0]
+        value = f"{bound[0]}{amount}" if bound else amount
         echoed = not working and match[0].removesuffix(match["unit"] or "") in given
         yield Claim(
             start,
@@ -214,7 +216,8 @@ def _same_number(scheme: Short, answer: str, form: str) -> bool:
     given, wanted = values.quantity(answer), values.quantity(form)
     if given is None or wanted is None or abs(given[0] - wanted[0]) > Fraction(str(scheme.tolerance)):
         return False
-    return given[1] == wanted[1] or not given[1] or (not wanted[1] and not _SCALES.search(given[1]))
+    scaled = _SCALES.search(given[1]) or re.search(r"\d[a-fi-knp-ru-z]$", answer)
+    return given[1] == wanted[1] or not given[1] or not (wanted[1] or scaled)
 
 
 def _same_values(scheme: Short, answer: str, form: str) -> bool:
@@ -271,5 +274,10 @@ def read_maths(passage: Passage, scheme: Short, question: str) -> tuple[str, ...
     return _KINDS[scheme.kind][0](passage, scheme, question)
 
 
-def same_maths(scheme: Short, answer: str, form: str) -> bool:
+def same_maths(scheme: Short, answer: str, form: str, question: str) -> bool:
+    if scheme.kind == "number":
+        # The plain form has no dollar signs, since most of them enclose LaTeX.
+        form = re.sub(r"^\\?\$([^$]+)$", r"\1 dollars", form.strip())
+        if "%" in answer and not re.search("%|per ?cent|パーセント|割合|率|度", f"{plain(form)} {question}", re.I):
+            return False
     return _KINDS[scheme.kind][1](scheme, answer, plain(form))

@@ -15,7 +15,9 @@ _ADVERB = (
     r"(?:therefore|thus|then|clearly|probably|most likely|likely|definitely|certainly|actually|indeed"
     r"|simply|obviously|still|really|in fact|instead|approximately|about|roughly|exactly|also)"
 )
-_POINTER = r"(?:options?|choices?|letter|label|number|no\.|選択肢|記号|番号|おそらく|やはり|もちろん|およそ|約|ずばり)"
+_POINTER = (
+    r"(?:options?|choices?|letter|label|number|no\.(?= ?\d)|選択肢|記号|番号|おそらく|やはり|もちろん|およそ|約|ずばり)"
+)
 _LEAD = rf"(?:[\s:,、\"'「『(\[【<>≈]|-(?=\s)|\b{_ADVERB}\b|\b(?:the|an)(?= )|{_POINTER}(?![a-z])){{0,12}}"
 _BE = r"(?: is| are|'s| would be| must be| should be| will be| has to be| seems to be| appears to be| remains)"
 _GOOD = r"(?:correct|right|best|true|valid|most (?:appropriate|accurate|suitable|likely|plausible))"

@@ -8,14 +8,14 @@ from markscheme.marking import phrases
 from markscheme.marking.claims import Claim, Passage, Stance, untabled
 from markscheme.marking.labels import joining
 from markscheme.marking.picking import pick
-from markscheme.notation.plain import bare, fold_width
+from markscheme.notation.plain import bare, comparable, fold_width
 from markscheme.schema.exam import Short
 
 _LONGEST = 120
 _QUOTED = re.compile(r"「([^「」\n]{1,120})」|『([^『』\n]{1,120})』|\"([^\"\n]{1,120})\"")
 _PHRASE_END = re.compile(
-    r"\n|。|\.(?: |$)|!|;|です|である|だ(?=[。\nと]|$)|でしょう|[とに]な(?:る|ります)|では(?:な|あり)|じゃな|と(?:思|考え|書)"
-    r"|が(?:入[るり]|[当あ]てはま|正解|答え|正し|適切)|,? (?:because|since|which|as it|not)\b| [-—] |$"
+    r"\n|。|(?<!\b[A-Z])(?<!\b(?:St|Mt|Dr|Mr))\. |\.$|!|;|です|である|だ(?=[。\nと]|$)|でしょう|[とに]な(?:る|ります)|では(?:な|あり)|じゃな|と(?:思|考え|書)"
+    r"|が(?:入[るり]|[当あ]てはま|正解|答え|正し|適切)|,? (?:because|since|which|as it|not)\b| [-—] (?=[^\W\d]{2}|[aI] )|$"
 )
 _COPULA = re.compile(
     r"(?<![でに又」])(?<!こと)(?<!また)(?<!もしく)(?<!あるい)は[、,]? ?|(?:→|⇒|->) ?"
@@ -23,7 +23,8 @@ _COPULA = re.compile(
 )
 _HEADING = re.compile(r"#|(?:理由|解説|説明|根拠|補足|考え方|explanation|reason(?:ing)?|why|note)\b", re.I)
 _SENTENCE = re.compile(r"[:。]$|[^\x00-\x7f]ます|: ?\S|(?:\w+ ){5}\w+\.$")
-_GLOSS = re.compile(r" ?\(([^()]*)\)")
+_GLOSS = re.compile(r"(?: |(?<![A-Za-z\d)/^]))\(([^()+=]*)\)")
+_YES_OR_NO = ("yes", "no", "true", "false")
 _HEDGE = re.compile(
     r"\bor\b|または|又は|もしくは|あるいは|どちらか|いずれか|[^\x00-\x7fぁ-ん]か[、,]?[^\x00-\x7fぁ-ん]", re.I
 )
@@ -96,7 +97,7 @@ def _spans(passage: Passage, scheme: Short, question: str) -> Iterator[tuple[int
     for position in [*(cue.end() for cue in passage.cues), *sorted(named)]:
         if not naming.match(text, position):
             start, end = _phrase_at(passage, position)
-            arrow = re.search(r".*(?:→|⇒|->|: ?|=) ?", text[start:end])
+            arrow = re.search(r".*(?:→|⇒|->|:(?!\d) ?|=) ?", text[start:end])
             yield start + (arrow.end() if arrow else 0), end, position in named
     for line in re.finditer(r"[^\n。]{1,400}。?", text):
         links = list(_COPULA.finditer(line[0]))
@@ -148,6 +149,31 @@ def read_words(passage: Passage, scheme: Short, question: str) -> tuple[str, ...
     return chosen.values
 
 
+def stated_whole(passage: Passage) -> Iterator[str]:
+    """All of a short reply, and all of what its last announcement gives, where nothing after takes that back."""
+    text = passage.text
+    if len(text) < 400 and "?" not in text:
+        yield text
+    spans = list(passage.boxed[-1:])
+    for cue in passage.cues[-1:]:
+        end = cue.end() + len(passage.after(cue.end()).partition("\n")[0])
+        if not spans or spans[0][1] <= cue.start():
+            # The cue takes in opening brackets, which may be the answer's own.
+            spans = [(cue.start() + len(cue[0].rstrip("([ ")), end), (cue.end(), end)]
+    for start, end in spans:
+        [claim] = passage.weigh([Claim(spans[-1][0], end, ())])
+        later = (phrases.RETRACTS, phrases.RETRACTS_LAST, phrases.RECONSIDERS, phrases.CUE)
+        if claim.stance == Stance.STATED and "?" not in text[start:end] and not any(p.search(text, end) for p in later):
+            yield text[start:end].strip()
+
+
+def opening_yes_or_no(phrase: str, key: str) -> str:
+    """To a question that takes yes or no, 'Yes, it is' is yes."""
+    word, rest = [*re.split(r"[,.;:!] | [-—] ", phrase, maxsplit=1), ""][:2]
+    plainly = not re.search(r"\b(?:or|but|yes|no|true|false|maybe|unless|if|wait|actually)\b", rest, re.I)
+    return word if plainly and bare(word) in _YES_OR_NO and bare(key) in _YES_OR_NO else phrase
+
+
 def _in_context(passage: Passage, claim: Claim) -> Claim:
     after = passage.after(claim.end)
     if re.match(r"[」』\"]? ?(?:→|⇒|->)", after):
@@ -169,10 +195,10 @@ def is_hedge(phrase: str) -> bool:
     return bool(_HEDGE.search(phrase))
 
 
-def writings(phrase: str) -> list[str]:
+def writings(phrase: str, match_case: bool) -> list[str]:
     """The phrase in normal form with its brackets opened, then without what they hold."""
     forms = [phrase] if is_hedge(phrase) else [phrase, _GLOSS.sub("", phrase)]
-    return [bare(re.sub(r"^(?:the|an?) (?=\w)", "", form.strip(), flags=re.I)) for form in forms]
+    return [comparable(re.sub(r"^(?:the|an?) (?=\w\w)", "", form.strip(), flags=re.I), match_case) for form in forms]
 
 
 def glosses(phrase: str) -> list[str]:

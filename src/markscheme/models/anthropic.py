@@ -30,7 +30,12 @@ class Anthropic(Hosted):
         super().__init__(spec, options, role)
         self.whole_number("thinking_budget", least=1024)
         # The service requires a limit, and counts thinking within it.
-        self.default_max_tokens = 16384 + self.options.get("thinking_budget", 0)
+        thinking = self.options.get("thinking")
+        budget = self.options.get("thinking_budget") or (
+            thinking.get("budget_tokens", 0) if isinstance(thinking, dict) else 0
+        )
+        self.default_max_tokens = 16384 + budget
+        self.least_max_tokens += budget
 
     async def open(self) -> None:
         import anthropic
@@ -40,6 +45,7 @@ class Anthropic(Hosted):
             api_key=None if bearer else self.key or "none",
             auth_token=self.key if bearer else None,
             base_url=self.url,
+            default_headers=self.withheld_headers("ANTHROPIC_CUSTOM_HEADERS", anthropic.omit),
             max_retries=0,
             timeout=anthropic.Timeout(None, connect=CONNECT_SECONDS),
             http_client=capped_client(anthropic.DefaultAioHttpClient),
@@ -60,8 +66,7 @@ class Anthropic(Hosted):
         ]
         body = {"max_tokens": self.default_max_tokens, **self.settings(request)}
         if request.ceiling:
-            least = self.options.get("thinking_budget", 0) + 1
-            body["max_tokens"] = max(least, min(request.ceiling, self.default_max_tokens or request.ceiling))
+            body["max_tokens"] = min(request.ceiling, self.default_max_tokens or request.ceiling)
         output = dict(body.pop("output_config", {}))
         for name in ("reasoning_effort", "effort"):
             if name in body:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 from markscheme.errors import InputError
-from markscheme.schema.base import digest
+from markscheme.schema.base import digest, storable
 from markscheme.schema.calls import Blob, Reply, Request, Task
 from markscheme.schema.marks import Agent
 
@@ -20,7 +20,7 @@ class CallError(Exception):
     """`rejected` fails this call alone, `fatal` would fail every call, and the rest may pass."""
 
     def __init__(self, fault: Fault, message: str, wait: float | None = None, status: int | None = None) -> None:
-        super().__init__(message)
+        super().__init__(storable(message))
         self.fault, self.wait, self.status = fault, wait, status
 
 
@@ -54,6 +54,8 @@ class Model(ABC):
     draws_from_figures: ClassVar[bool] = True
     counts_tokens: ClassVar[bool] = False
     default_max_tokens: int | None = None
+    least_max_tokens = 256
+    """The lowest limit that a cost cap may set."""
     unready: str | None = None
     """Why no call can be made yet, though one can be planned."""
     tasks: frozenset[Task] = frozenset({"text"})
@@ -65,6 +67,9 @@ class Model(ABC):
         """What is left here once the adapter is built shapes the replies, and is stored."""
         self.endpoint = ""
         self.prices = self._take_prices()
+        for alias in ("max_completion_tokens", "max_output_tokens", "max_new_tokens"):
+            if alias in self.options and not spec.startswith("python/"):
+                self.options["max_tokens"] = self.options.pop(alias)
         self.whole_number("max_tokens", least=1)
         self.whole_number("seed", least=0)
         if self.options.get("draw", "svg") != "svg":

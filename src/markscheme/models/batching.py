@@ -55,14 +55,9 @@ class Batches(ABC):
             return await self._find(batch, taken)
 
     async def results(self, batch: Batch) -> Results | None:
-        """None while it runs. A batch that the service no longer has, has no results."""
-        try:
-            with self.model.errors():
-                return await self._results(batch)
-        except CallError as error:
-            if error.status == 404:
-                return {}
-            raise
+        """None while it runs."""
+        with self.model.errors():
+            return await self._results(batch)
 
     def _reader(self, batch: Batch, results: Results) -> Callable[[str, int, Any], None]:
         """A function that takes one request's status and body into the results."""
@@ -114,6 +109,8 @@ class OpenAIBatches(Batches):
         return None
 
     async def _results(self, batch: Batch) -> Results | None:
+        import openai
+
         found = await self.model.client.batches.retrieve(str(batch.remote))
         if found.status not in ("completed", "expired", "cancelled", "failed"):
             return None
@@ -124,7 +121,13 @@ class OpenAIBatches(Batches):
             for name in batch.requests:
                 read(name, 429 if fault.code == "token_limit_exceeded" else 400, {"error": fault.model_dump()})
         for file in filter(None, (found.output_file_id, found.error_file_id)):
-            for line in (await self.model.client.files.content(file)).content.splitlines():
+            try:
+                content = (await self.model.client.files.content(file)).content
+            except openai.NotFoundError:
+                if file == found.output_file_id:
+                    raise
+                continue
+            for line in content.splitlines():
                 if line.strip():
                     entry = self.model.decoded(line)
                     response = entry.get("response") or {"status_code": 500, "body": entry}

@@ -10,6 +10,7 @@ import sys
 import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
+from contextlib import redirect_stdout
 from functools import partial, reduce
 from importlib.metadata import EntryPoint
 from pathlib import Path
@@ -23,6 +24,8 @@ from markscheme.errors import InputError
 from markscheme.models.base import CallError, Model, Parts, Response, Role, first_line
 from markscheme.schema.calls import Reply, Request
 from markscheme.schema.prompt import Prompt
+
+_imported_as: dict[str, str] = {}
 
 
 def _in_thread(work: Callable[[], Any]) -> asyncio.Future[Any]:
@@ -93,6 +96,10 @@ def _module(name: str) -> ModuleType:
         sys.path.append(folder)
     importlib.invalidate_caches()
     module = importlib.import_module(name)
+    # In a notebook the module may have been edited since it was imported, and its old code would answer.
+    source = _source_digest(module, None)
+    if _imported_as.setdefault(name, source) != source and name != "__main__":
+        module, _imported_as[name] = importlib.reload(module), source
     if path and Path(module.__file__ or "").resolve() != path:
         raise ImportError(f"another module is named '{name}', so rename the file")
     return module
@@ -107,7 +114,8 @@ class PythonFunction(Function):
         threads = self._threads()
         given = {name: value for name, value in self.options.items() if name != "draw"}
         try:
-            module = _module(where)
+            with redirect_stdout(sys.stderr):
+                module = _module(where)
             function: Any = reduce(getattr, attribute.split("."), module)
             if "seed" not in inspect.signature(function).parameters:
                 given.pop("seed", None)

@@ -1,6 +1,7 @@
 """`hf/`: transformers' image-text-to-text models, in this process."""
 
 import functools
+import math
 import threading
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -169,6 +170,8 @@ class Transformers(Local):
             return logits[sorted(firsts)].logsumexp(0)
 
         yes = float((mass("Yes") - mass("No")).sigmoid())
+        if math.isnan(yes):
+            raise ValueError("its logits are not numbers. Try dtype=float32")
         return Reply(
             text="Yes" if yes > 0.5 else "No",
             yes=yes,

@@ -64,7 +64,7 @@ class Refused(Exception):
 REFUSAL = Response(Reply(ending="refused", usage=Usage()))
 
 
-def capped_client(kind: Callable[..., T], **settings: Any) -> T:
+def capped_client(kind: Callable[..., T], method: str = "POST", **settings: Any) -> T:
     """An HTTP client that gives up on a model's response once it is over the limit, before it fills the memory."""
     import httpx2
 
@@ -87,7 +87,7 @@ def capped_client(kind: Callable[..., T], **settings: Any) -> T:
 
     async def cap(response: httpx2.Response) -> None:
         # A batch's results, which are fetched with GET, hold many replies.
-        if response.request.method == "POST":
+        if response.request.method == method:
             response.stream = Capped(response.stream)
 
     return kind(event_hooks={"response": [cap]}, **settings)
@@ -115,6 +115,14 @@ def _message(body: str) -> str:
     return str(found)
 
 
+def _names_option(option: str, body: str) -> bool:
+    """As a parameter, and not as a word such as `size` in a complaint about one item."""
+    name = re.escape(option)
+    anywhere = "_" in option or option in ("temperature", "verbosity")
+    pattern = rf"\b{name}\b" if anywhere else rf"^{name}[:.]|['`]{name}['`.]|(?:parameter|argument supplied): {name}\b"
+    return bool(re.search(pattern, _message(body)) or re.search(rf'"param": ?"{name}"', body))
+
+
 class Hosted(Model):
     home: ClassVar[str]
     url_variable: ClassVar[str]
@@ -138,13 +146,14 @@ class Hosted(Model):
             )
         # A password or a query in the address may be a secret, so neither is kept or shown.
         self.endpoint = f"{address.scheme}://{address.netloc.rpartition('@')[2]}{address.path}".rstrip("/")
-        self.key = self._find_key(usual)
+        self.is_usual = self.url == usual
+        self.key = self._find_key()
         self.sends_schema = self.options.get("schema", True) is not False
         self._has_shrunk = False
         queries = re.findall(r"=([^&]{12,})", address.query)
         self._secrets = [secret for secret in (self.key, address.password, *queries) if secret and len(secret) > 5]
 
-    def _find_key(self, usual: str) -> str | None:
+    def _find_key(self) -> str | None:
         """The usual variable's key goes only to the usual address."""
         flag, named = self.role.flag, self.options.pop("api_key_env", None)
         key = self.options.pop("api_key", None)
@@ -156,7 +165,7 @@ class Hosted(Model):
             )
             if not key:
                 raise InputError(f"The variable that {flag} api_key_env names is not set. Give its name, not the key.")
-        elif key is None and self.url == usual:
+        elif key is None and self.is_usual:
             variables = [name for name in self.key_variables if os.environ.get(name)]
             key = os.environ[variables[0]] if variables else None
             self.key_mend = f"Set {' or '.join(variables[:1] or self.key_variables)} to a valid key."
@@ -170,6 +179,12 @@ class Hosted(Model):
         if key and not re.fullmatch(r"[!-~]+", str(key).strip()):
             raise InputError(f"The key for {self.spec} has a space or an odd character in it. {self.key_mend}")
         return str(key).strip() if key else None
+
+    def withheld_headers(self, variable: str, omit: object) -> dict[str, Any]:
+        """The SDKs add headers from the environment, which are meant for the usual address as its key is."""
+        names = (line.partition(":")[0].strip() for line in os.environ.get(variable, "").splitlines())
+        own = {"authorization": f"Bearer {self.key}"} if self.key else {}
+        return {} if self.is_usual else {name: own.get(name.lower(), omit) for name in names if name}
 
     def settings(self, request: Request) -> dict[str, Any]:
         """The options that are for the service. Nothing is added that the user did not ask for."""
@@ -283,7 +298,7 @@ class Hosted(Model):
             return CallError("fatal", f"{self.spec} was not found. {said} {mend}", status=status)
         if status in (400, 422):
             for option in self.options:
-                if re.search(rf"\b{re.escape(option)}\b", _message(body)) and not _ABOUT_LENGTH.search(body):
+                if _names_option(option, body) and not _ABOUT_LENGTH.search(body):
                     return CallError(
                         "fatal", f"{self.spec} refused an option. {said} Change {self.role.flag} {option}."
                     )

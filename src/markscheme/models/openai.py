@@ -1,10 +1,12 @@
 """`openai/`: chat completions and image generation, at OpenAI or any compatible server."""
 
+import asyncio
 import base64
 import json
 import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
@@ -15,7 +17,8 @@ from markscheme.models.hosted import CONNECT_SECONDS, Hosted, ImageLimits, Refus
 from markscheme.schema.calls import Ending, Reply, Request, Usage
 
 _MODERATED = re.compile(
-    r"moderation_blocked|requires moderation|content_policy|content_filter|ResponsibleAIPolicy|flagged", re.I
+    r"moderation_blocked|requires moderation|content_policy|content_filter|ResponsibleAIPolicy|(?:input|prompt|content) was flagged",
+    re.I,
 )
 _ENDINGS: dict[str, Ending] = {"length": "truncated", "content_filter": "refused"}
 
@@ -43,8 +46,10 @@ class OpenAI(Hosted):
 
         # Azure's older deployment addresses take the key only in a header of their own.
         azure = self.key and ("/openai/deployments/" in self.url or ".azure.com" in self.endpoint)
+        headers: dict[str, Any] = self.withheld_headers("OPENAI_CUSTOM_HEADERS", openai.omit)
+        headers |= {"api-key": self.key} if azure else {}
         self.client = openai.AsyncOpenAI(
-            default_headers={"api-key": self.key} if azure and self.key else None,
+            default_headers=headers,
             api_key=self.key or "none",
             base_url=self.url.partition("?")[0],
             default_query=dict(parse_qsl(urlsplit(self.url).query)),
@@ -52,6 +57,9 @@ class OpenAI(Hosted):
             timeout=openai.Timeout(None, connect=CONNECT_SECONDS),
             http_client=capped_client(openai.DefaultAioHttpClient),
         )
+
+        if not self.is_usual:
+            self.client.organization = self.client.project = None
 
     async def close(self) -> None:
         await self.client.close()
@@ -97,7 +105,7 @@ class OpenAI(Hosted):
 
     async def _fetch_linked(self, data: Any) -> None:
         """Some compatible servers answer with a link. It is followed without the key."""
-        import aiohttp
+        import httpx2
 
         try:
             picture = data["data"][0]
@@ -107,14 +115,16 @@ class OpenAI(Hosted):
         if link.startswith("data:"):
             picture["b64_json"] = link.partition(",")[2]
         elif link.startswith("https:") or (link and urlsplit(link).hostname == urlsplit(self.url).hostname):
-            try:
-                async with aiohttp.ClientSession(raise_for_status=True) as session, session.get(link) as response:
-                    picture["b64_json"] = base64.b64encode(await response.read())
-            except aiohttp.ClientError:
-                mend = f"Try {self.role.flag} response_format=b64_json."
-                raise CallError(
-                    "fatal", f"{self.spec} gave a link to its image that cannot be fetched. {mend}"
-                ) from None
+            for wait in (0, 1, 4):
+                await asyncio.sleep(wait)
+                with suppress(httpx2.HTTPError):
+                    async with capped_client(
+                        httpx2.AsyncClient, method="GET", timeout=60, follow_redirects=True
+                    ) as client:
+                        picture["b64_json"] = base64.b64encode((await client.get(link)).raise_for_status().content)
+                        return
+            mend = f"Try {self.role.flag} response_format=b64_json."
+            raise CallError("fatal", f"{self.spec} gave a link to its image that cannot be fetched. {mend}")
 
     def translated(self, error: Exception) -> Exception:
         import openai
@@ -159,6 +169,8 @@ class OpenAI(Hosted):
         message = choice["message"]
         text, thoughts = _texts(message.get("content"))
         refusal = message.get("refusal")
+        if not (text or refusal or choice.get("finish_reason")):
+            raise self.garbled()
         reply = Reply(
             text=text or refusal or "",
             reasoning=thoughts or message.get("reasoning") or message.get("reasoning_content") or "",

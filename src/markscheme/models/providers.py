@@ -41,9 +41,15 @@ def _built(spec: str, options: Mapping[str, Any], role: Role) -> Model:
     )
 
 
+def _whole_if_it_is(text: str) -> float:
+    return int(float(text)) if float(text).is_integer() else float(text)
+
+
 def make_model(spec: str, options: Mapping[str, Any], role: Role) -> Model:
     try:
-        options = json.loads(json.dumps(dict(options), allow_nan=False))
+        # To a service, 0.0 is 0, and the two must not be paid for separately.
+        number = _whole_if_it_is if spec.partition("/")[0] in _ADAPTERS.keys() - {"python"} else float
+        options = json.loads(json.dumps(dict(options), allow_nan=False), parse_float=number)
     except (TypeError, ValueError):
         raise InputError(f"The options of {spec} must be text, numbers, booleans, lists or mappings.") from None
     model = _built(spec, options, role)

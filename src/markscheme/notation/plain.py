@@ -25,6 +25,7 @@ _ENVIRONMENT = re.compile(r"\\(?:begin|end)\{[a-z*]{1,20}\}(?:\{[lcr]{1,9}\})?")
 _TAG = re.compile(r"</?(?:su[bp]|p|br|i|em|u|span|div|code|ruby|rb) ?/?>", re.I)
 _BOLD = re.compile(r"(?<![0-9)])\*\*(?=\S)([^*\n]{1,300})\*\*|__([^_\n]{1,300})__")
 _ITALIC = re.compile(r"(?<![0-9A-Za-z)])([*_])([^*_\s][^*_\n]{0,100})\1(?![0-9A-Za-z(])")
+_SYMBOLIC = re.compile(r"\d|[+=^]|(?<![A-Za-z])[A-Za-z] ?[-/*(] ?[A-Za-z(](?![A-Za-z])|[A-Za-z]-$|^-[A-Za-z]$")
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Plain:
 def fold_width(text: str) -> str:
     text = _INVISIBLE.sub("", text.replace("\r\n", "\n"))
     text = _SUPERSCRIPT.sub(lambda match: "^" + match[0], text)
-    pieces = _KEPT.split(text)
+    pieces = _KEPT.split(re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text))
     pieces[::2] = [unicodedata.normalize("NFKC", piece) for piece in pieces[::2]]
     return "".join(pieces).translate(_SIGNS)
 
@@ -117,3 +118,14 @@ def bare(source: str) -> str:
     text = plain(source).casefold()
     text = re.sub(r"(?<!\d)[./]|[./](?!\d)|-(?![\d.a-z])|(?<=[a-z]{2})-(?=[a-z]{2})", "", text)
     return "".join(c for c in text if c in "-./%#" or unicodedata.category(c)[0] not in "PZC")
+
+
+def comparable(source: str, match_case: bool = False) -> str:
+    """What must agree between a short answer and its key. In a formula, a ratio or a date, the signs count too."""
+    text = plain(source).strip("\"'<> .。")
+    symbolic = _SYMBOLIC.search(text) and not re.search("[ぁ-ヶ一-鿿]", text)
+    if not (symbolic or match_case):
+        return bare(text)
+    text = re.sub(r"(?<=\d)(?:, ?| )(?=\d)", ";", text if match_case else text.casefold())
+    text = re.sub(r"(?<=[a-z]{2})-(?=[a-z]{2})|\^(?=\d?[-+]$)|\.(?!\d)|!$|[\s\"]", "", re.sub(r"[*·]", "×", text))
+    return text if re.search(r"[(\[]", text) else text.replace(",", "")

@@ -29,7 +29,25 @@ _UNITS = {
     "kilogram": "kg", "second": "s", "sec": "s", "秒": "s", "minute": "min", "分": "min", "hour": "h",
     "hr": "h", "時間": "h", "litre": "l", "liter": "l", "millilitre": "ml", "milliliter": "ml",
     "newton": "n", "volt": "v", "amp": "a", "ampere": "a", "ohm": "ω", "joule": "j", "watt": "w",
+    "degreesfahrenheit": "°f", "£": "pound", "€": "euro", "¥": "yen", "円": "yen", "usd": "dollar",
 }  # fmt: skip
+_MULTIPLES = {
+    "hundred": 100,
+    "thousand": 10**3,
+    "million": 10**6,
+    "billion": 10**9,
+    "trillion": 10**12,
+    "万": 10**4,
+    "億": 10**8,
+}
+_ONE_AMOUNT = re.compile(
+    r"(?:%|° ?[CFNSEW]?|(?:(?:square|cubic|degrees|hundred|thousand|[mb]illion|trillion) )?[A-Za-zΩμ]{1,14}(?:/[A-Za-z]{1,4})?(?:\^?[23])?"
+    r"|[ァ-ー一-鿿]{1,6})?"
+)
+_NOT_AMOUNT = re.compile(
+    r"\d ?[a-fi-knp-rt-z](?:\^?\d)?$|^0\d|^\d{3}0s$|\d(?:st|nd|rd|th)$"
+    r"|(?i:\d ?(?:[ap]m|bce?|ad|ce|jan(?:uary)?|feb(?:ruary)?|march|april|may|june|july|aug(?:ust)?|(?:sept|octo|nov|dec)\w*ber)$)"
+)
 
 
 def number(text: str) -> Fraction | None:
@@ -45,18 +63,21 @@ def number(text: str) -> Fraction | None:
 
 
 def unit(text: str) -> str:
-    name = text.casefold().replace(" ", "").rstrip(".")
+    name = re.sub(r"^M(?=(?:[WJVNΩA]|Pa|Hz|eV|Wh)$)", "mega", text.strip()).casefold().replace(" ", "").rstrip(".")
     if power := re.fullmatch(r"(square|sq|cubic)(.+)", name):
         return unit(power[2]) + ("3" if power[1] == "cubic" else "2")
-    name = name.removesuffix("s") if len(name) > 2 and "/" not in name else name
+    name = name.removesuffix("s") if len(name) > 2 and "/" not in name and name not in _UNITS else name
     return _UNITS.get(name, name).replace("^", "")
 
 
 def quantity(text: str) -> tuple[Fraction, str] | None:
     """A number and its unit, which may be empty."""
-    match = re.fullmatch(rf"[€£¥]? ?({NUMBER}) ?([^\d\s,;=+×√π.(:-][^,;=+×]{{0,24}})?", text.strip())
-    value = number(match[1]) if match else None
-    return None if match is None or value is None else (value, unit(match[2] or ""))
+    match = re.fullmatch(rf"([€£¥])? ?({NUMBER}) ?([^\d\s,;=+×√π.(:/-][^,;=+×]{{0,24}})?", text.strip())
+    if match is None or (value := number(match[2])) is None:
+        return None
+    rest = match[3] or ""
+    multiple = next((word for word in _MULTIPLES if rest.casefold().startswith(word)), "")
+    return value * _MULTIPLES.get(multiple, 1), unit(rest[len(multiple) :].strip() or match[1] or "")
 
 
 def values(text: str) -> Values | None:
@@ -117,9 +138,9 @@ def parses_as(kind: ShortKind, form: str) -> bool:
 
 def infer_kind(key: str) -> ShortKind:
     text = plain(key)
-    amount = quantity(text)
-    # `2x` and `2組の辺` start with a digit but are not amounts.
-    if amount and not re.search(r"[ぁ-ん]|\d ?[a-ce-fi-knp-rt-z]$|\d.*[a-z] [a-z]+ [a-z]", text):
+    # `2x`, `4 July`, `1990s` and `2組の辺` start with a digit but are not amounts.
+    after = re.sub(rf"^[€£¥]? ?{NUMBER} ?", "", text)
+    if quantity(text) and _ONE_AMOUNT.fullmatch(after) and not _NOT_AMOUNT.search(text):
         return "number"
     if parses_as("values", key):
         return "values"
@@ -132,3 +153,14 @@ def infer_kind(key: str) -> ShortKind:
         if len(parsed) > 1:
             return "equation"
     return "text"
+
+
+def case_matters(key: str) -> bool:
+    """In a chemical formula or a genotype: Co is not CO, nor Aa AA."""
+    letters = re.sub(r"[\d+^()-]", "", plain(key))
+    if not (letters.isascii() and letters.isalpha()) or letters.casefold() in ("no", "ok"):
+        return False
+    if len(letters) == 2:
+        return not letters.islower() or letters[0] == letters[1]
+    pairs = re.fullmatch(r"(?:([a-z])\1)+", letters, re.I)
+    return bool(pairs or (re.fullmatch(r"(?:[A-Z][a-z]?)+", letters) and not letters.isupper()))

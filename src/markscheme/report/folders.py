@@ -47,10 +47,11 @@ def _file_name(sitting: Sitting, suffix: str) -> str:
     return f"repeat-{sitting.repeat}/{name}{suffix}" if sitting.repeat else name + suffix
 
 
-def _clear(target: Path, suffix: str) -> None:
+def _clear(target: Path, suffix: str, run: str) -> None:
     """Files left from anything else would be averaged in with ours."""
     try:
-        ours = {entry.file for entry in Manifest.model_validate_json((target / MANIFEST).read_bytes()).attempts}
+        earlier = Manifest.model_validate_json((target / MANIFEST).read_bytes())
+        ours = {entry.file for entry in earlier.attempts if earlier.name == run}
     except (OSError, ValidationError):
         ours = set()
     present = list(target.rglob(f"*{suffix}"))
@@ -77,16 +78,14 @@ def write_folder(store: Store, markings: list[Marking], format: str, target: Pat
     entries = []
     try:
         target.mkdir(parents=True, exist_ok=True)
-        _clear(target, suffix)
+        _clear(target, suffix, marking.run.name)
         for sitting, mark in drawn:
             name, data = _file_name(sitting, suffix), write(store, sitting, mark)
             if data is not None:
                 (target / name).parent.mkdir(exist_ok=True)
                 (target / name).write_bytes(data)
-            outcome = sitting.answer.outcome
-            entries.append(
-                Exported(id=sitting.item.id, repeat=sitting.repeat, outcome=outcome, file=(data and name) or None)
-            )
+            given = sitting.answer.model_dump(include={"outcome", "error"})
+            entries.append(Exported(id=sitting.item.id, repeat=sitting.repeat, file=(data and name) or None, **given))
         manifest = Manifest(
             version=1,
             name=marking.run.name,

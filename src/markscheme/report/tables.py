@@ -81,7 +81,7 @@ def _students(board: Board) -> Iterator[Table]:
 
     bands = [band.name.partition(":")[0] for band in compared[0][1].bands]
     rows = [[e.label, rho(s.correlation), *(with_interval("", band.accuracy) for band in s.bands)] for e, s in compared]
-    note = "Accuracy on items by how many students got them right. " + "; ".join(
+    note = "Accuracy on items by how many students got them right. Here " + "; ".join(
         band.name for band in compared[0][1].bands
     )
     yield Table("difficulty", "Difficulty", ["run", "rank correlation", *bands], rows, 1, f"{note}. {who}")
@@ -149,8 +149,8 @@ def _between(board: Board) -> Iterator[Table]:
             f"{found.kind}-{number}", f"{title}: {found.first}", ["subject", "items", f"{found.metric} (95%)"], rows
         )
         rows = [[change.id, percent(change.first), percent(change.second)] for change in found.changed]
-        shown = rows if len(rows) <= 50 else rows[:25] + rows[-25:]
-        note = "" if shown is rows else f"The 25 at each end, of {len(rows)}."
+        shown = rows if len(rows) <= 16 else rows[:8] + rows[-8:]
+        note = "" if shown is rows else f"The 8 at each end, of {len(rows)}. 'compare --json' has all."
         headers = ["item", *(("with images", "without") if found.kind == "images" else ("corrected", "as released"))]
         yield Table(f"{found.kind}-{number}-items", f"Items that changed: {found.first}", headers, shown, 1, note)
 

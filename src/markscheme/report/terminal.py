@@ -188,7 +188,16 @@ def show_check(check: Check) -> None:
 
     table(
         ["id", "format", "key", "images", "students %"],
-        ([i.id, i.format, key(i.key), str(len(i.images)), number("", i.student_correct_rate)] for i in check.items),
+        (
+            [
+                i.id,
+                i.format + (f" ({i.kind})" if i.kind else ""),
+                key(i.key),
+                str(len(i.images)),
+                number("", i.student_correct_rate),
+            ]
+            for i in check.items
+        ),
         left=3,
     )
     if check.student_means:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from markscheme.calls.budget import Budget
@@ -17,6 +18,7 @@ from markscheme.runner.session import carry_out
 from markscheme.runner.settings import Calling, Entry, Judges
 from markscheme.runner.supplied import read_supplied
 from markscheme.runner.work import Job
+from markscheme.schema.calls import Usage
 from markscheme.schema.exam import Exam, Item
 from markscheme.schema.marks import Agent, RunInfo
 from markscheme.schema.results import Needed
@@ -108,14 +110,19 @@ def mark_stored(folder: Path, names: Sequence[str], calling: Calling) -> Done:
         return Done(needed=[need for estimate in estimates for need in estimate])
 
 
+def _cost(model: Model, usage: Usage | None, batch: bool) -> float | None:
+    return Price(model, batch).of(usage)
+
+
 def _caller(store: Store, accounts: Sequence[Account], calling: Calling) -> Caller:
     """The cap covers what earlier commands spent on these runs and judges, so resuming cannot pass it."""
     spent = 0.0
     for account in accounts:
         run, marker = account.run.id, account.marker_id
         with store.together():
-            store.replies.fill_costs(run, marker, Price(account.model).of)
-        spent += store.replies.spend(run, marker)[1]
+            # A price that the user gives now corrects one given before.
+            store.replies.fill_costs(run, marker, partial(_cost, account.model), again=bool(account.model.prices))
+        spent += store.replies.charged(run, marker)
         if not calling.batch and any(
             batch.service == account.model.service for batch in store.batches.open(run, marker)
         ):

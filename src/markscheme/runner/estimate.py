@@ -6,18 +6,18 @@ from functools import partial
 from itertools import count
 
 from markscheme.calls.prices import Price
-from markscheme.marking.judging import inquiry
+from markscheme.marking.judging import describe_judge, inquiry
 from markscheme.marking.prompts import candidate_request
 from markscheme.marking.verdicts import InvalidVerdict
 from markscheme.models.base import Model
 from markscheme.models.hosted import Hosted
 from markscheme.runner.answers import Unusable, with_text
-from markscheme.runner.work import read_verdict
+from markscheme.runner.work import came_marked, read_verdict
 from markscheme.schema.calls import Reply, Request
 from markscheme.schema.exam import Drawing, Written
-from markscheme.schema.marks import Answer, JudgeMode, RunInfo
+from markscheme.schema.marks import Answer, JudgeInfo, JudgeMode, Mark, RunInfo
 from markscheme.schema.results import Needed
-from markscheme.store.folder import Run, Sitting, Store
+from markscheme.store.folder import AttemptKey, Run, Sitting, Store
 
 _STAND_IN = Answer(outcome="answered", reply="An answer of a usual length. " * 20, image="not yet drawn")
 
@@ -38,6 +38,12 @@ class Estimator:
                 continue
             return True
         return False
+
+    def _marks(self, judge: JudgeInfo) -> dict[AttemptKey, Mark]:
+        if not (self._store and self._run):
+            return {}
+        same = [marker for marker in self._store.markers(self._run) if marker.info == judge]
+        return self._store.marks(self._run, same[0], texts=False) if same else {}
 
     def _needed(self, model: Model, requests: Sequence[Request]) -> Needed:
         price = Price(model, self._batch and isinstance(model, Hosted))
@@ -75,7 +81,8 @@ class Estimator:
             needed.append(self._needed(model, wanted))
         for judge, mode in judges:
             wanted = []
-            for sitting in (sitting for sitting in sittings if sitting.needs_judge):
+            marks = self._marks(describe_judge(judge.agent, mode, self._info.exam))
+            for sitting in (s for s in sittings if s.needs_judge and not came_marked(s, marks)):
                 asked = inquiry(sitting.item, sitting.repeat, sitting.answer, self._info.exam, mode)
                 wanted += [r for r in asked.requests if not self._stored(judge, r, partial(read_verdict, asked))]
             needed.append(self._needed(judge, wanted))

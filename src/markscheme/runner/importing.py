@@ -20,7 +20,7 @@ from markscheme.runner.supplied import read_supplied
 from markscheme.schema.exam import Drawing, Exam, Item
 from markscheme.schema.manifest import MANIFEST, Exported, Manifest
 from markscheme.schema.marks import Agent, Answer, JudgeInfo, Mark, RunInfo
-from markscheme.store.folder import Run, Sitting, Store
+from markscheme.store.folder import IMPORTED, Run, Sitting, Store
 
 
 @dataclass(frozen=True)
@@ -166,7 +166,7 @@ def _import_verdicts(given: Importing, files: list[ResultFile]) -> str:
             plan.keep_figures(store.pictures, exam, [items[name] for name, _ in matched])
         sittings, marks = [], []
         for entry in manifest.attempts:
-            sitting = Sitting(items[entry.id], entry.repeat, "imported")
+            sitting = Sitting(items[entry.id], entry.repeat, IMPORTED, Answer(error=entry.error))
             if (file := matched.get(sitting.key)) and entry.outcome not in (None, "answered"):
                 sitting = replace(
                     sitting, answer=Answer(outcome=entry.outcome), key_mark=no_marks(sitting.item, entry.outcome)
@@ -184,7 +184,8 @@ def _import_verdicts(given: Importing, files: list[ResultFile]) -> str:
             sittings.append(sitting)
         info = manifest.run.model_copy(update={"answers_path": str(given.path.resolve())})
         with store.together():
-            run = _saved(store, info, given.name, sittings)
+            others = {run.name for run in store.runs() if not naming.keeps_others(run, info)}
+            run = _saved(store, info, given.name or (manifest.name not in others and manifest.name) or None, sittings)
             marker = naming.marker_for(store, run, manifest.judge or JudgeInfo(agent=Agent(spec="imported")))
             stored = store.marks(run, marker)
             for sitting, mark in marks:

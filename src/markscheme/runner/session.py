@@ -1,9 +1,11 @@
 """Running jobs to their end from ordinary code, with progress and an orderly Ctrl-C."""
 
 import asyncio
+import sys
 import threading
 from collections.abc import Sequence
 from concurrent.futures import Future
+from contextlib import redirect_stdout
 from importlib import import_module
 
 from markscheme.calls.caller import Caller
@@ -33,6 +35,8 @@ def carry_out(jobs: Sequence[Job], caller: Caller, show_progress: bool) -> None:
                 async with asyncio.TaskGroup() as group:
                     for job in jobs:
                         group.create_task(work.do(job))
+                if work.crash:
+                    raise work.crash
                 again = await caller.another_pass()
         finally:
             await caller.close()
@@ -44,7 +48,8 @@ def carry_out(jobs: Sequence[Job], caller: Caller, show_progress: bool) -> None:
             ended.set_exception(_first(error))
 
     interrupts = 0
-    with Meter(tally, caller, show_progress) as meter:
+    # What a user's function prints must not get among the results.
+    with redirect_stdout(sys.stderr), Meter(tally, caller, show_progress) as meter:
         task = loop.create_task(everything(meter))
         thread = threading.Thread(target=in_thread, args=(task,), daemon=True)
         thread.start()

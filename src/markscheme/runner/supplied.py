@@ -38,16 +38,30 @@ class Ids:
         return suggest(given, self._exact) or f" Its ids look like '{next(iter(self._exact))}'."
 
 
-def _lines(path: Path) -> Iterator[tuple[str, object, object]]:
+def _records(path: Path) -> Iterator[tuple[str, Mapping[str, object]]]:
     if path.suffix.casefold() not in (".jsonl", ".json", ".ndjson"):
         for row in read_table(path, ("id", "reply")).rows:
-            yield row.place, row["id"], row["reply"]
+            yield row.place, {**row.cells, "id": row["id"], "reply": row["reply"]}
         return
     for place, record in read_records(path, numbers_as_text=True):
         fields = {column_name(name): value for name, value in record.items()}
         for name in ("id", "reply"):
             if name not in fields:
                 raise InputError(f'{place}: there is no \'{name}\'. Each line needs "id" and "reply".')
+        yield place, fields
+
+
+def _lines(path: Path) -> Iterator[tuple[str, object, object]]:
+    """Our own export has an attempt once for each judge, and those lines are not repeats."""
+    runs, seen = set(), set()
+    for place, fields in _records(path):
+        if fields.keys() >= {"run", "repeat", "marker"}:
+            runs.add(str(fields["run"]))
+            if len(runs) > 1:
+                raise InputError(f"{place}: this export holds several runs. Export one, with --run.")
+            if (attempt := (str(fields["id"]), str(fields["repeat"]))) in seen:
+                continue
+            seen.add(attempt)
         yield place, fields["id"], fields["reply"]
 
 

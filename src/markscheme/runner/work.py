@@ -1,8 +1,8 @@
 """Sitting and marking, side by side: each answer goes to the judges as soon as it exists."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
@@ -17,7 +17,7 @@ from markscheme.models.base import CallError, Model
 from markscheme.runner.answers import Unusable, failed, with_drawing, with_text
 from markscheme.schema.calls import Reply, Request
 from markscheme.schema.marks import Mark
-from markscheme.store.folder import AttemptKey, Marker, Run, Sitting
+from markscheme.store.folder import IMPORTED, AttemptKey, Marker, Run, Sitting
 
 VERDICT_TRIES = 3
 
@@ -58,13 +58,29 @@ def read_verdict(asked: Inquiry, reply: Reply) -> Mark:
         raise
 
 
+def came_marked(sitting: Sitting, marks: Mapping[AttemptKey, Mark]) -> bool:
+    return sitting.source == IMPORTED and sitting.key in marks and not marks[sitting.key].error
+
+
 class Work:
     def __init__(self, caller: Caller, tally: Tally, changed: Callable[[], None]) -> None:
         self._caller, self._store, self._tally, self._changed = caller, caller.store, tally, changed
+        self.crash: Exception | None = None
 
     def _workers(self, model: Model) -> range:
         # Twice the calls allowed, so that the next ones' images are ready when a slot comes free.
         return range(model.at_once or 2 * self._caller.concurrency)
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        """A fault of our own stops the run, but only once the calls in flight are stored."""
+        try:
+            yield
+        except NotNow:
+            pass
+        except Exception as error:
+            self.crash = self.crash or error
+            self._caller.stop(error)
 
     def _step(self, sitting: Sitting, error: str | None) -> None:
         self._tally.done += 1
@@ -103,7 +119,7 @@ class Work:
         self, account: Account, sittings: list[Sitting], waiting: Iterator[int], answered: Callable[[Sitting], None]
     ) -> None:
         for index in waiting:
-            with suppress(NotNow):
+            with self._guarded():
                 before = sittings[index]
                 try:
                     after = await self._answer(account, before)
@@ -122,7 +138,10 @@ class Work:
         self, account: Account, marker: Marker, queue: asyncio.Queue[Sitting | None], marks: dict[AttemptKey, Mark]
     ) -> None:
         while (sitting := await queue.get()) is not None:
-            with suppress(NotNow):
+            if came_marked(sitting, marks):
+                self._step(sitting, None)
+                continue
+            with self._guarded():
                 try:
                     mark = await self._mark(account, marker, sitting)
                 except (CallError, InvalidVerdict) as error:

@@ -3,13 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator
+from pydantic import AfterValidator, BeforeValidator
 
 from markscheme.schema.base import Frozen, storable
 
 Ending = Literal["done", "truncated", "refused"]
 Task = Literal["text", "image", "yes_no"]
 Recipe = Literal["figure", "judge", "judge-raw"]
+Tokens = Annotated[int, AfterValidator(lambda count: min(max(count, 0), 1 << 40))]
 ModelText = Annotated[str, BeforeValidator(lambda text: storable(text) if isinstance(text, str) else text)]
 
 
@@ -48,12 +49,12 @@ class Blob:
 class Usage(Frozen):
     """Tokens. `input` includes both cache counts, and `output` includes `reasoning` and `image`."""
 
-    input: int = 0
-    output: int = 0
-    cached: int = 0
-    cache_written: int = 0
-    reasoning: int = 0
-    image: int = 0
+    input: Tokens = 0
+    output: Tokens = 0
+    cached: Tokens = 0
+    cache_written: Tokens = 0
+    reasoning: Tokens = 0
+    image: Tokens = 0
 
 
 class Reply(Frozen):
@@ -64,7 +65,7 @@ class Reply(Frozen):
     yes: float | None = None
     """For a yes/no task, the probability of yes against no."""
     usage: Usage | None = None
-    served_by: str | None = None
+    served_by: ModelText | None = None
     """The model's name as the service gave it, which may be a dated snapshot."""
 
 
@@ -77,5 +78,7 @@ class Batch:
     requests: dict[str, Request]
     """By digest, in the order submitted."""
     remote: str | None = None
+    missed: bool = False
+    """An earlier command did not find it at the service."""
     not_ours: set[str] = field(default_factory=set)
     """Batches at the service that looked like this one and were not."""

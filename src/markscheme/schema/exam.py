@@ -58,6 +58,7 @@ class Short(Frozen):
     refer: tuple[str, ...] = ()
     """Forms that the key does not settle, which go to a judge or a person."""
     tolerance: float = 0
+    match_case: bool = False
     blank: str | None = None
     blanks: tuple[str, ...] = ()
     """Every blank that the question shows, in order, where only `blank` is marked."""

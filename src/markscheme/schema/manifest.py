@@ -14,6 +14,7 @@ class Exported(Frozen):
     repeat: int
     outcome: Outcome | None
     file: str | None
+    error: str | None = None
 
 
 class Manifest(Frozen):

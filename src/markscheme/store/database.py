@@ -18,6 +18,7 @@ _WAIT_SECONDS = 60
 _NETWORK = re.compile(r"nfs|cifs|smb|lustre|gpfs|beegfs|ceph|gluster|9p|afs|fuse\.")
 
 # One entry for each format version. A released entry never changes: a new one migrates from it.
+# So does a new field, or a changed default, in any type that is stored as JSON.
 # Long texts come last in their rows, so that scoring does not page through them.
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
     (
@@ -39,13 +40,14 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "CREATE INDEX marks_by_attempt ON marks (marker, item_id, repeat, basis)",
         """CREATE TABLE replies (
             id INTEGER PRIMARY KEY, digest TEXT NOT NULL, run INTEGER NOT NULL, marker INTEGER,
-            model TEXT NOT NULL, input_tokens INTEGER, output_tokens INTEGER, cost REAL,
+            model TEXT NOT NULL, item_id TEXT NOT NULL, repeat INTEGER NOT NULL, batch INTEGER NOT NULL,
+            served_by TEXT, input_tokens INTEGER, output_tokens INTEGER, cost REAL, held REAL NOT NULL,
             created TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP, reply TEXT NOT NULL)""",
         "CREATE INDEX replies_by_digest ON replies (digest)",
-        "CREATE INDEX replies_by_run ON replies (run, marker, input_tokens, output_tokens, cost)",
+        "CREATE INDEX replies_by_run ON replies (run, marker, served_by, input_tokens, output_tokens, cost, held)",
         """CREATE TABLE batches (
             token TEXT PRIMARY KEY, run INTEGER NOT NULL, marker INTEGER, service TEXT NOT NULL,
-            created REAL NOT NULL, remote TEXT, requests TEXT)""",
+            created REAL NOT NULL, remote TEXT, missed INTEGER NOT NULL, requests TEXT)""",
     ),
 )
 VERSION = len(MIGRATIONS)

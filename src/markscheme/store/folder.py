@@ -26,6 +26,9 @@ _TEXTS = {"reply", "reasoning", "reason", "point_reasons", "scale_reasons"}
 _NO_ANSWER = Answer()
 _SPARE_BYTES = 128 << 20
 
+IMPORTED = "imported"
+"""The source of an attempt whose marks came with it, and so have no stored replies behind them."""
+
 AttemptKey = tuple[str, int]
 
 
@@ -226,7 +229,7 @@ class Store:
         )
 
     def markers(self, run: Run) -> list[Marker]:
-        rows = self.query("SELECT id, name, info FROM markers WHERE run = ? ORDER BY id", run.id)
+        rows = self.query("SELECT id, name, info FROM markers WHERE run = ? AND kind = 'judge' ORDER BY id", run.id)
         return [Marker(id, name, JudgeInfo.model_validate_json(info)) for id, name, info in rows]
 
     def save_marker(self, run: Run, name: str, info: JudgeInfo) -> Marker:

@@ -1,10 +1,21 @@
 """Every reply that was paid for, under the digest of its request. None is ever deleted."""
 
 from collections.abc import Callable
+from dataclasses import astuple, dataclass
 
-from markscheme.schema.calls import Reply, Usage
+from markscheme.schema.calls import Reply, Request, Usage
 from markscheme.schema.results import Spend
 from markscheme.store.database import Query
+
+
+@dataclass(frozen=True)
+class Bill:
+    run: int
+    marker: int | None
+    model: str
+    batch: bool
+    cost: float | None
+    held: float
 
 
 class Replies:
@@ -21,33 +32,38 @@ class Replies:
         )
         return Reply.model_validate_json(rows[0][0]) if rows else None
 
-    def add(self, digest: str, run: int, marker: int | None, model: str, reply: Reply, cost: float | None) -> None:
+    def add(self, digest: str, request: Request, reply: Reply, bill: Bill) -> None:
+        tokens = (reply.usage.input, reply.usage.output) if reply.usage else (None, None)
         self._query(
-            """INSERT INTO replies (digest, run, marker, model, input_tokens, output_tokens, cost, reply)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
-            digest,
-            run,
-            marker,
-            model,
-            reply.usage and reply.usage.input,
-            reply.usage and reply.usage.output,
-            cost,
+            """INSERT INTO replies (digest, item_id, repeat, served_by, input_tokens, output_tokens,
+            run, marker, model, batch, cost, held, reply) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            *(digest, request.item, request.repeat, reply.served_by, *tokens, *astuple(bill)),
             reply.model_dump_json(exclude_defaults=True),
         )
 
-    def fill_costs(self, run: int, marker: int | None, price: Callable[[Usage | None], float | None]) -> None:
-        """Prices the replies whose price was unknown when they were made."""
-        rows = self._query("SELECT id, reply FROM replies WHERE run = ? AND marker IS ? AND cost IS NULL", run, marker)
-        for row, reply in rows:
-            if (cost := price(Reply.model_validate_json(reply).usage)) is not None:
+    def fill_costs(
+        self, run: int, marker: int | None, price: Callable[[Usage | None, bool], float | None], again: bool
+    ) -> None:
+        """Prices the replies whose price was unknown, or with `again` all of them, each as a live or a batch call."""
+        sql = "SELECT id, batch, cost, reply FROM replies WHERE run = ? AND marker IS ? AND (cost IS NULL OR ?)"
+        for row, batch, before, reply in self._query(sql, run, marker, again):
+            if (cost := price(Reply.model_validate_json(reply).usage, bool(batch))) not in (None, before):
                 self._query("UPDATE replies SET cost = ? WHERE id = ?", cost, row)
 
-    def spend(self, run: int, marker: int | None) -> tuple[Spend, float]:
-        """What was spent, and the part of its cost that is known."""
+    def spend(self, run: int, marker: int | None) -> Spend:
         calls, priced, read, written, cost = self._query(
             """SELECT count(*), count(cost), total(input_tokens), total(output_tokens), total(cost)
             FROM replies WHERE run = ? AND marker IS ?""",
             run,
             marker,
         )[0]
-        return Spend(calls, int(read), int(written), cost if priced == calls else None), cost
+        return Spend(calls, int(read), int(written), cost if priced == calls else None)
+
+    def charged(self, run: int, marker: int | None) -> float:
+        """What counts against a cap: each reply's cost, or else what was held for it."""
+        sql = "SELECT total(coalesce(cost, held)) FROM replies WHERE run = ? AND marker IS ?"
+        return float(self._query(sql, run, marker)[0][0])
+
+    def served_by(self, run: int, marker: int | None) -> list[str]:
+        sql = "SELECT DISTINCT served_by FROM replies WHERE run = ? AND marker IS ? AND served_by IS NOT NULL"
+        return [name for (name,) in self._query(sql, run, marker)]

@@ -1,0 +1,69 @@
+"""Keys of the kinds that teachers write, which are not all words or plain numbers."""
+
+import pytest
+from helpers import item
+
+from markscheme.marking.key import mark_reply
+
+KEYS = [
+    "3:1", "9:3:3:1", "10:30", "3:30 pm", "E. coli", "St. Petersburg", "J. K. Rowling", "x - 2", "y = 2x + 1", "No",
+    "14 July 1789", "2 h 30 min", "5 ft 3 in", "x = 2 or x = -2", "3/4/2020", "1,2-dichloroethane", "(x + 1)(x - 2)",
+    "[0, 1)", "1/(x+1)", "2x^2", "3 million", "1990s", "$1,200", "0110", "Cl-", "Aa", "100 °C", "30°N", "44 B.C.",
+    "1914 - 1918", "2, 3 and 5", "1½", "5 mW", "H2O", "C++", "the Nile", "4 July",
+]  # fmt: skip
+RIGHT = [
+    ("x - 2", "x-2"), ("Cl-", "Cl⁻"), ("(x+1)(x-2)", "(x + 1)(x - 2)"), ("100 °C", "100 degrees Celsius"),
+    ("1914-1918", "1914 – 1918"), ("-5", "minus 5"), ("Yes", "Yes, it is."), ("1.5", "1½"), ("3 million", "3,000,000"),
+    ("$1,200", "1200 dollars"), ("DNA", "dna"), ("No", "NO"), ("July 14, 1789", "July 14 1789"), ("300", "300 K"),
+    ("H2O", "H₂O"), ("H2O", "H2O (water)"), ("44 BC", "44 B.C."), ("£5", "5 pounds"), ("Paris", "Paris - the capital"),
+]  # fmt: skip
+WRONG = [
+    ("2x + 3", "2(x+3)"), ("1/(x+1)", "1/x+1"), ("[0, 1)", "(0,1)"), ("3:1", "31"), ("3:1", "9:3:1"), ("x - 2", "x2"),
+    ("Cl-", "Cl"), ("Aa", "AA"), ("CO", "Co"), ("5 mW", "5 MW"), ("2x^2", "2"), ("3 million", "3"), ("4 July 1776", "4"),
+    ("3/4/2020", "3/4"), ("1990s", "1990"), ("$1,200", "£1,200"), ("5", "5%"), ("5", "5k"), ("5", "5i"), ("0110", "110"),
+    ("5.5", "1½"), ("x", "x - 2"), ("x", "x(x+1)"), ("Yes", "Yes, or maybe no"), ("5", "minus 5"), ("3", "3 million"),
+    ("3:1", "3:1?"), ("3:1", "3:1\n\nWait, I was wrong."), ("3:1", "3:1 or 1:1"), ("30°N", "30°S"),
+]  # fmt: skip
+
+
+def correct(key, reply, **fields):
+    return mark_reply(item(answer=key, **fields), reply)[1].correct
+
+
+@pytest.mark.parametrize("key", KEYS)
+@pytest.mark.parametrize(
+    "frame", ["{}", "Let me think.\n\nAnswer: {}", "The answer is {}.", "**Answer:** {}\n\nIt fits."]
+)
+def test_a_key_is_its_own_right_answer(key, frame):
+    assert correct(key, frame.format(key))
+
+
+@pytest.mark.parametrize(("key", "given"), RIGHT)
+def test_another_way_to_write_the_key_is_right(key, given):
+    assert correct(key, f"Let me think.\n\nAnswer: {given}")
+
+
+@pytest.mark.parametrize(("key", "given"), WRONG)
+def test_a_sign_or_a_scale_that_changes_the_meaning_is_wrong(key, given):
+    assert not correct(key, f"Let me think.\n\nAnswer: {given}")
+
+
+def test_a_final_no_overrules_an_earlier_yes():
+    assert not correct("Yes", "Yes\nAnswer: No.")
+
+
+def test_the_item_can_say_whether_case_matters():
+    assert not correct("Polish", "polish", match_case=True)
+    assert correct("CO", "co", match_case=False)
+
+
+def test_a_number_can_have_an_accepted_form_in_words():
+    assert [correct("12", reply, accept=["a dozen"]) for reply in ("Answer: a dozen", "12", "13")] == [
+        True,
+        True,
+        False,
+    ]
+
+
+def test_a_percent_sign_is_right_where_the_question_asks_for_a_percentage():
+    assert correct("5", "5%", question="What percentage is left?")
