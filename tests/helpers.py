@@ -10,6 +10,7 @@ import markscheme
 from markscheme.exams.catalog import load_exam
 
 CASES = Path(__file__).with_name("cases")
+NASTY = "</script><img src=x onerror=\"document.title='owned'\"><script>document.title='owned'</script><!--"
 
 
 def cases(pattern):
@@ -65,3 +66,18 @@ def drawing_exam(size):
         write(f"drawn/q{n}.png", picture((n % 256, n // 256, 0)))
     points = [{"question": "Is it round?", "weight": 0.25}, {"question": "Is it red?", "weight": 0.75}]
     return exam_file(*({"points": points, "reference": "reference.png", "subject": "Art"} for _ in range(size)))
+
+
+def essays(size, **fields):
+    """Written questions, and a reply to each in `essays.jsonl`: "good" to the odd ones, and "bad" to the even."""
+    jsonl("essays.jsonl", [{"id": f"q{n}", "reply": f"{'good' if n % 2 else 'bad'} {n}"} for n in range(1, size + 1)])
+    return exam_file(*({"conditions": "It is sound.", **fields} for _ in range(size)), name="essays/exam.yaml")
+
+
+def answer_in(call):
+    """The candidate's words in a request to a judge."""
+    return call.text.rpartition("\n</answer-")[0].rpartition(">\n")[2]
+
+
+def says(correct):
+    return json.dumps({"reasoning": "Read.", "correct": correct})

@@ -1,33 +1,17 @@
 """The report, in a real browser."""
 
-import os
-import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from helpers import drawing_exam, exam_file, jsonl, picture, write
+from helpers import NASTY, drawing_exam, exam_file, jsonl, picture, write
 from hypothesis import given
 from hypothesis import strategies as st
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from services import verdict
 
 import markscheme
 from markscheme.report.markup import to_html
-
-NASTY = "</script><img src=x onerror=\"document.title='owned'\"><script>document.title='owned'</script><!--"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = os.environ.get("CHROMIUM") or next(
-        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-    )
-    if path is None:
-        pytest.skip("needs Chromium on the PATH, or named by CHROMIUM")
-    with sync_playwright() as driver:
-        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-        yield driver.chromium.launch(executable_path=path, args=quiet)
 
 
 @pytest.fixture

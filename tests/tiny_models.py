@@ -86,3 +86,19 @@ def save_diffusion(folder):
         feature_extractor=None,
         requires_safety_checker=False,
     ).save_pretrained(folder)
+
+
+def save_clip(folder):
+    import transformers as t
+
+    letters = [chr(code) + end for code in range(33, 127) for end in ("", "</w>")]
+    vocabulary = {token: n for n, token in enumerate(["<|startoftext|>", "<|endoftext|>", *letters])}
+    sizes = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1, "num_attention_heads": 2}
+    pictures = t.CLIPImageProcessorPil(size={"shortest_edge": 32}, crop_size=32)
+    t.CLIPProcessor(pictures, t.CLIPTokenizer(vocab=vocabulary, merges=[])).save_pretrained(folder)
+    text = {**sizes, "vocab_size": len(vocabulary), "bos_token_id": 0, "eos_token_id": 1}
+    t.set_seed(1)
+    config = t.CLIPConfig(
+        text_config=text, vision_config={**sizes, "image_size": 32, "patch_size": 8}, projection_dim=2
+    )
+    t.CLIPModel(config).save_pretrained(folder)

@@ -5,7 +5,11 @@ What `__all__` names is the public API. Every module is private.
 
 from typing import TYPE_CHECKING, Any
 
-from markscheme.api import check, compare, demo, export, import_results, list_exams, mark, run, score, write_report
+from markscheme.api.calling import audit, demo, mark, run
+from markscheme.api.exams import check, list_exams
+from markscheme.api.moving import export, import_results
+from markscheme.api.reading import agreement, compare, score, write_report
+from markscheme.api.serving import serve
 from markscheme.errors import InputError, MarkschemeError, StorageError
 from markscheme.schema.prompt import Prompt
 
@@ -13,9 +17,13 @@ if TYPE_CHECKING:
     from markscheme.exams.check import Check
     from markscheme.schema.findings import Comparison
     from markscheme.schema.results import Attempt, Metric, RunScore, Scores
+    from markscheme.schema.trust import Agreement, Audit
+    from markscheme.web.server import Server
 
 __all__ = [
+    "Agreement",
     "Attempt",
+    "Audit",
     "Check",
     "Comparison",
     "InputError",
@@ -24,7 +32,10 @@ __all__ = [
     "Prompt",
     "RunScore",
     "Scores",
+    "Server",
     "StorageError",
+    "agreement",
+    "audit",
     "check",
     "compare",
     "demo",
@@ -34,8 +45,18 @@ __all__ = [
     "mark",
     "run",
     "score",
+    "serve",
     "write_report",
 ]
+
+
+_MODULES = {
+    "Agreement": "schema.trust",
+    "Audit": "schema.trust",
+    "Check": "exams.check",
+    "Comparison": "schema.findings",
+    "Server": "web.server",
+}
 
 
 def __getattr__(name: str) -> Any:
@@ -44,5 +65,5 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module 'markscheme' has no attribute '{name}'")
     from importlib import import_module
 
-    module = {"Check": "exams.check", "Comparison": "schema.findings"}.get(name, "schema.results")
+    module = _MODULES.get(name, "schema.results")
     return getattr(import_module(f"markscheme.{module}"), name)

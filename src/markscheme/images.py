@@ -3,6 +3,7 @@
 import hashlib
 import io
 import warnings
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ EXTENSIONS = frozenset({".png", ".jpg", ".jpeg", ".jfif", ".webp", ".gif", ".bmp
 
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
 _ORIENTATION = 0x0112
+_LIKENESS = 32
 
 # Pillow warns of large images and odd metadata, both handled here. A narrower filter would not be thread-safe.
 warnings.filterwarnings("ignore", module=r"PIL\.")
@@ -225,3 +227,25 @@ def thumbnail(data: bytes, rotate: int, side: int, size_in_bytes: int) -> Blob:
         if len(blob.data) <= size_in_bytes or side <= 64:
             return blob
         side = int(max(image.size) * min(0.9, (size_in_bytes / len(blob.data)) ** 0.6))
+
+
+def likeness(data: bytes) -> bytes:
+    """A small grey copy of what is drawn, without its margins, for `look_alike`."""
+    grey = view(data).convert("L")
+    grey.thumbnail((512, 512), Image.Resampling.BOX)
+    drawn = grey.crop(grey.point(lambda value: 255 * (value < 235)).getbbox())
+    return drawn.resize((_LIKENESS, _LIKENESS), Image.Resampling.BOX).tobytes()
+
+
+def look_alike(likenesses: Sequence[bytes]) -> list[tuple[int, int]]:
+    """The pairs, earlier one first, that are one picture at another size, margin or quality."""
+    import numpy as np
+
+    rows = np.frombuffer(b"".join(likenesses), np.uint8).reshape(-1, _LIKENESS**2).astype(np.float32)
+    rows -= rows.mean(1, keepdims=True)
+    rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-6)
+    return [
+        (int(earlier), later)
+        for later in range(len(rows))
+        for earlier in np.flatnonzero(rows[:later] @ rows[later] > 0.97)
+    ]

@@ -1,25 +1,36 @@
 """A run's attempts as one marker marked them."""
 
+import operator
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from markscheme.analysis.markers import Markers
 from markscheme.errors import InputError, some
 from markscheme.marking.formulas import drawing_scores
 from markscheme.schema.exam import Drawing
-from markscheme.schema.marks import KEY, SCALES, Mark, Status
+from markscheme.schema.marks import JUDGING, KEY, PEOPLE, SCALES, Mark, Status
 from markscheme.schema.results import Attempt
-from markscheme.store.folder import AttemptKey, Marker, Run, Sitting, Store
+from markscheme.store.folder import Marker, Run, Sitting, Store
 
 
 @dataclass(frozen=True)
 class Marking:
-    """The key's marks, with one judge's for the rest."""
+    """The key's marks, with one marker's for the rest."""
 
-    run: Run
+    markers: Markers
     judge: Marker | None
-    sittings: Sequence[Sitting]
     marks: Sequence[Mark | None]
+    filled: int = 0
+    """How many of the marks are people's, in place of ones that the judge has not given."""
+
+    @property
+    def run(self) -> Run:
+        return self.markers.run
+
+    @property
+    def sittings(self) -> Sequence[Sitting]:
+        return self.markers.sittings
 
 
 def status_of(sitting: Sitting, mark: Mark | None) -> Status:
@@ -28,32 +39,56 @@ def status_of(sitting: Sitting, mark: Mark | None) -> Status:
     return "pending" if mark is None else "failed" if mark.error else "marked"
 
 
+def no_such_marker(name: str, everyone: Sequence[Markers]) -> InputError:
+    known = list(dict.fromkeys(name for markers in everyone for name in markers.names))
+    return InputError(f"No run here has the marker '{name}'. They have: {some(known, 10) or 'none'}.")
+
+
+def marking_by(markers: Markers, name: str | None) -> Marking | None:
+    found = markers.find(name) if name else (None, {})
+    if found is None or not markers.sittings:
+        return None
+    return Marking(markers, found[0], [s.key_mark or found[1].get(s.key) for s in markers.sittings])
+
+
+def _with_people(marking: Marking) -> Marking:
+    people = marking_by(marking.markers, PEOPLE)
+    if people is None or marking.judge is None:
+        return people or marking
+    pairs = zip(marking.marks, people.marks, strict=True)
+    marks = [theirs if theirs and (ours is None or ours.error) else ours for ours, theirs in pairs]
+    return replace(marking, marks=marks, filled=sum(map(operator.is_not, marks, marking.marks)))
+
+
 def markings(
-    store: Store, names: Sequence[str] = (), judges: Sequence[str] = (), texts: bool = False
+    store: Store, names: Sequence[str] = (), judges: Sequence[str] = (), texts: bool = False, every: bool = False
 ) -> Iterator[Marking]:
-    """One for each run and judge, each read at a single moment."""
-    runs = store.runs(names)
-    known = list(dict.fromkeys(marker.name for run in runs for marker in store.markers(run)))
-    for name in judges:
-        if name not in known:
-            raise InputError(f"No run here has the marker '{name}'. They have: {some(known, 10) or 'none'}.")
-    for run in runs:
-        with store.together(write=False):
-            sittings = store.sittings(run, texts)
-            markers = [marker for marker in store.markers(run) if marker.name in (judges or known)]
-            given: list[tuple[Marker | None, dict[AttemptKey, Mark]]] = [
-                (marker, store.marks(run, marker, texts)) for marker in markers
-            ]
-        if not sittings or (judges and not markers):
-            continue
-        for marker, marks in given or [(None, {})]:
-            yield Marking(run, marker, sittings, [s.key_mark or marks.get(s.key) for s in sittings])
+    """One for each run and judge, with people's marks where the judge has none.
+
+    A marker that is named stands alone, as do all the stored ones with `every`.
+    """
+    unmatched, everyone = list(judges), []
+    for run in store.runs(names):
+        markers = Markers(store, run, texts)
+        usual = (
+            [name for name in markers.stored if markers.marks[name] or name in markers.judges]
+            if every
+            else markers.judges
+        )
+        chosen: Sequence[str | None] = judges or usual or [None]
+        for name in chosen:
+            if marking := marking_by(markers, name):
+                unmatched = [other for other in unmatched if other != name]
+                yield marking if judges or every else _with_people(marking)
+        everyone += [markers] if unmatched else []
+    if unmatched:
+        raise no_such_marker(unmatched[0], everyone)
 
 
 def _marked_fields(sitting: Sitting, mark: Mark) -> dict[str, Any]:
     scheme = sitting.item.scheme
     if not isinstance(scheme, Drawing) or mark.points is None or mark.scales is None:
-        return {"correct": mark.correct, "type_id": mark.type_id, "reason": mark.reason}
+        return {"correct": mark.correct, "type_id": mark.type_id, "score": mark.score, "reason": mark.reason}
     semantic, strict, relaxed = drawing_scores(scheme.points, mark.points, mark.scales)
     return {
         "points": list(mark.points),
@@ -67,16 +102,20 @@ def _marked_fields(sitting: Sitting, mark: Mark) -> dict[str, Any]:
 
 
 def attempts(store: Store, names: Sequence[str] = (), judges: Sequence[str] = ()) -> Iterator[Attempt]:
-    """What needs no judge comes once, however many judges the run has."""
+    """What needs no judge comes once, however many markers the run has. People have rows for what they marked."""
     seen = set()
-    for marking in markings(store, names, judges, texts=True):
-        run, first = marking.run, marking.run.id not in seen
+    for marking in markings(store, names, judges, texts=True, every=True):
+        run, markers, first = marking.run, marking.markers, marking.run.id not in seen
         seen.add(run.id)
+        owes_marks = bool(judges) or marking.judge is None or marking.judge.info.mode in JUDGING
         for sitting, mark in zip(marking.sittings, marking.marks, strict=True):
             if not (first or sitting.needs_judge):
                 continue
+            unowed = sitting.needs_judge and mark is None and not owes_marks
+            if unowed and (not first or markers.judges or markers.opinions(sitting.key)):
+                continue
             status, answer = status_of(sitting, mark), sitting.answer
-            judge = marking.judge.name if marking.judge and sitting.needs_judge else None
+            judge = marking.judge.name if marking.judge and sitting.needs_judge and not unowed else None
             yield Attempt(
                 run=run.name,
                 id=sitting.item.id,
@@ -94,6 +133,7 @@ def attempts(store: Store, names: Sequence[str] = (), judges: Sequence[str] = ()
                 char_f1=answer.char_f1,
                 image=answer.image and store.pictures.path(answer.image).relative_to(store.folder).as_posix(),
                 reasoning=answer.reasoning or None,
+                by=mark.by if mark else None,
                 error=answer.error or (mark.error if mark else None),
                 **(_marked_fields(sitting, mark) if mark and status == "marked" else {}),
             )

@@ -16,8 +16,8 @@ from markscheme.exams.catalog import published_scores
 from markscheme.schema.exam import Item
 from markscheme.schema.findings import Board, Change, Contrast, Entry, Pair, Published
 from markscheme.schema.results import Metric
+from markscheme.stats.basic import Floats
 from markscheme.stats.differences import holm, mean_difference, sign_flip_p
-from markscheme.stats.intervals import Floats
 from markscheme.store.folder import Store
 
 LEVEL = 0.05
@@ -137,7 +137,7 @@ def _warnings(contenders: Sequence[Contender], metric: str) -> Iterator[str]:
 
     def prompt(contender: Contender) -> str | None:
         info = contender.marking.judge and contender.marking.judge.info
-        return f"{info.prompt} {info.prompt_digest[:6]} in {info.mode} mode" if info else None
+        return f"{info.prompt} {info.prompt_digest[:6]} in {info.mode} mode" if info and info.prompt_digest else None
 
     yield from differ("judge", judge)
     yield from differ("the judge's prompt", prompt)

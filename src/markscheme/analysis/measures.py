@@ -8,8 +8,9 @@ import numpy as np
 from markscheme.analysis.attempts import Marking
 from markscheme.marking.formulas import drawing_scores
 from markscheme.schema.exam import Drawing, Item, Short, Written
-from markscheme.schema.marks import SCALES
-from markscheme.stats.intervals import Cells, Floats, Ints
+from markscheme.schema.marks import SCALES, Mark
+from markscheme.stats.basic import Floats, Ints
+from markscheme.stats.intervals import Cells
 
 DRAWING = ("strict", "relaxed", "semantic", *SCALES)
 QUESTION = ("accuracy", "exact_match", "char_f1")
@@ -62,6 +63,38 @@ def _applies(item: Item) -> list[bool]:
     drawn = isinstance(scheme, Drawing)
     has_text = isinstance(scheme, Short) or (isinstance(scheme, Written) and bool(scheme.model_answer))
     return [drawn] * len(DRAWING) + [not drawn, not drawn and not isinstance(scheme, Written), has_text]
+
+
+def values_of(item: Item, mark: Mark | None) -> dict[str, float]:
+    """What one mark is worth, by metric, each on its own scale."""
+    if mark is None or mark.error:
+        return {}
+    if isinstance(item.scheme, Drawing) and mark.points is not None and mark.scales:
+        semantic, strict, relaxed = drawing_scores(item.scheme.points, mark.points, mark.scales)
+        return dict(zip(DRAWING, (strict, relaxed, semantic, *mark.scales), strict=True))
+    return {} if mark.correct is None else {"accuracy": float(mark.correct)}
+
+
+def mean_values(item: Item, marks: Sequence[Mark]) -> dict[str, float]:
+    each = [values_of(item, mark) for mark in marks]
+    return {name: round(sum(values[name] for values in each) / len(each), 12) for name in (each[0] if each else ())}
+
+
+def baselines(marking: Marking) -> dict[str, Measure]:
+    """Each baseline's mean score, under its marker's name. An attempt with no drawing to show scores 0."""
+    _, owner = items_of(marking)
+    found = {}
+    for name in marking.markers.baselines:
+        marks = marking.markers.marks[name]
+        scores = [
+            0 if s.key_mark and s.item.format == "drawing" else marks[s.key].score if s.key in marks else None
+            for s in marking.sittings
+        ]
+        given = np.array(scores, dtype=np.float64)
+        known = np.bincount(owner, ~np.isnan(given))
+        mean = np.bincount(owner, np.nan_to_num(given)) / np.where(known > 0, known, NAN)
+        found[name] = Measure(mean, mean, mean)
+    return found
 
 
 def items_of(marking: Marking) -> tuple[list[Item], Ints]:

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from markscheme.analysis.attempts import Marking, status_of
-from markscheme.analysis.measures import NAN, Layout, Measure, items_of, measures
-from markscheme.errors import count, some
+from markscheme.analysis.corrected import corrected_scores
+from markscheme.analysis.measures import NAN, Layout, Measure, baselines, items_of, measures
+from markscheme.errors import InputError, count, some
 from markscheme.schema.exam import Students
-from markscheme.schema.marks import OUTCOMES, SCALES, STATUSES
+from markscheme.schema.marks import BASELINES, JUDGING, OUTCOMES, SCALES, STATUSES
 from markscheme.schema.results import Cell, Metric, RunScore
 from markscheme.stats import standing
-from markscheme.stats.intervals import Floats, Ints
+from markscheme.stats.basic import Floats, Ints
 from markscheme.store.folder import Store
 
 _MACRO = ("accuracy", "strict", "relaxed")
@@ -58,8 +59,14 @@ def _warnings(marking: Marking, whole: Cell) -> Iterator[str]:
         mend = "Raise max_tokens where they were made." if info.answers_path else "Raise --model-option max_tokens."
         yield f"{count(cut, 'reply')} cut off and worth 0. {mend}"
     if counts["pending"]:
-        mend = f"Finish with --judge {marking.judge.info.agent.spec}." if marking.judge else "Add --judge to mark them."
+        mend = "Mark them with --judge, or by hand with 'markscheme serve'."
+        if (judge := marking.judge) and judge.info.mode in JUDGING:
+            mend = f"Finish with --judge {judge.info.agent.spec}."
+        elif judge:
+            mend = "They are not marked yet, or the vote on them is tied."
         yield f"{count(counts['pending'], 'attempt')} pending, and left out of the score. {mend}"
+    if marking.filled:
+        yield f"People marked {count(marking.filled, 'attempt')} that the judge has not. --marker scores one marker alone."
     for status in ("failed", "missing"):
         if counts[status]:
             yield f"{count(counts[status], 'attempt')} {status}, and left out of the score."
@@ -92,7 +99,11 @@ def _percentiles(layout: Layout, accuracy: Floats, students: Students) -> Iterat
 
 def _score(store: Store, marking: Marking, layout: Layout) -> RunScore:
     _, owner = items_of(marking)
-    found = measures(marking)
+    if marking.judge and marking.judge.info.mode in BASELINES:
+        raise InputError(
+            f"{marking.judge.name} gives no marks. Leave out --marker, and its mean is shown with the scores."
+        )
+    found = measures(marking) | baselines(marking)
     columns = {name: _metrics(layout, measure, 2 if name in SCALES else 1) for name, measure in found.items()}
     has_students = not np.isnan(layout.student_rates).all()
     if has_students:
@@ -111,6 +122,10 @@ def _score(store: Store, marking: Marking, layout: Layout) -> RunScore:
     for name in _MACRO:
         if name in found:
             whole.metrics[f"{name}_macro"] = _metrics(layout, found[name], macro=True)[0]
+    for fixed in corrected_scores(store, marking):
+        whole.metrics[f"{fixed.metric}_corrected"] = Metric(
+            fixed.value, fixed.low, fixed.high, fixed.n, more=fixed.more
+        )
     by: dict[str, dict[str, Cell]] = {"subject": {}}
     for (field, value), cell in zip(layout.names[1:], cells[1:], strict=True):
         by.setdefault(field, {})[value] = cell
@@ -135,7 +150,7 @@ def _score(store: Store, marking: Marking, layout: Layout) -> RunScore:
         judge=judge.name if judge else None,
         judge_options=judge.info.agent.options if judge else {},
         judge_mode=judge.info.mode if judge else None,
-        judge_prompt=judge.info.prompt if judge else None,
+        judge_prompt=judge.info.prompt if judge and judge.info.mode in JUDGING else None,
         students=students.label if has_students else None,
         items=len(layout.items),
         exam_items=info.exam.size,

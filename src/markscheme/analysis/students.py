@@ -4,16 +4,15 @@ from collections import Counter
 from statistics import fmean
 
 import numpy as np
-from scipy import stats
-from scipy.spatial.distance import jensenshannon
 
 from markscheme.analysis.attempts import Marking
 from markscheme.analysis.measures import cluster_codes, items_of, measures
 from markscheme.schema.exam import AnswerType, Choice, Item
 from markscheme.schema.findings import AgainstStudents, Band, ItemResult, Likeness, TypeShare, WrongAnswer
 from markscheme.schema.results import Metric
+from markscheme.stats.basic import Floats, jensen_shannon, t_quantile
 from markscheme.stats.differences import rank_correlation
-from markscheme.stats.intervals import Cells, Floats
+from markscheme.stats.intervals import Cells
 
 FEWEST_ITEMS = 5
 POPULAR, RARE = 0.20, 0.02
@@ -31,7 +30,7 @@ def _distance(item: Item, given: Counter[int | None]) -> float | None:
     ours, theirs = [given[kind.id] for kind in kinds], [kind.share or 0 for kind in kinds]
     if item.shares_unreliable or sum(ours) < 2 or not any(kind.share for kind in kinds if not kind.correct):
         return None
-    return float(np.nan_to_num(jensenshannon(ours, theirs, base=2)))
+    return jensen_shannon(np.array(ours, float), np.array(theirs, float))
 
 
 def _errors(item: Item, given: Counter[int | None]) -> list[WrongAnswer]:
@@ -69,7 +68,8 @@ def _likeness(errors: list[WrongAnswer]) -> Likeness:
     excess, means = shares - chances, (float(shares.mean()), float(chances.mean()))
     if len(excess) < FEWEST_ITEMS:
         return Likeness(*means, Metric(float(excess.mean()), None, None, len(excess)), "too few errors")
-    low, high = stats.t.interval(0.95, len(excess) - 1, excess.mean(), max(float(stats.sem(excess)), 1e-6))
+    reach = t_quantile(len(excess) - 1) * max(float(excess.std(ddof=1) / np.sqrt(len(excess))), 1e-6)
+    low, high = excess.mean() - reach, excess.mean() + reach
     found = Metric(float(excess.mean()), float(low), float(high), len(excess))
     return Likeness(
         *means, found, "like students" if low > 0 else "unlike students" if high < 0 else "not told from chance"

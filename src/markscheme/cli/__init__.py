@@ -10,7 +10,21 @@ import sys
 
 import typer
 
-from markscheme.cli import check, compare, demo, exams, export, import_, mark, report, run, score
+from markscheme.cli import (
+    agreement,
+    audit,
+    check,
+    compare,
+    demo,
+    exams,
+    export,
+    import_,
+    mark,
+    report,
+    run,
+    score,
+    serve,
+)
 from markscheme.errors import InputError, MarkschemeError, log
 
 app = typer.Typer(
@@ -22,7 +36,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for module in (demo, exams, check, run, mark, score, compare, report, export, import_):
+for module in (demo, exams, check, run, mark, score, compare, report, serve, agreement, audit, export, import_):
     app.command(module.__name__.rpartition(".")[2].rstrip("_"))(module.command)
 
 

@@ -1,6 +1,6 @@
 import typer
 
-from markscheme import api
+import markscheme
 from markscheme.cli import shared
 from markscheme.errors import log
 
@@ -19,7 +19,7 @@ def command(
     """
     from markscheme.report.terminal import show_check
 
-    found = api.check(exam, data=data, as_released=as_released)
+    found = markscheme.check(exam, data=data, as_released=as_released)
     if as_json:
         print(found.model_dump_json(indent=2))
     else:

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from markscheme import api
+import markscheme
 from markscheme.cli import shared
 from markscheme.errors import log
 
@@ -20,7 +20,7 @@ def command(
       markscheme demo
     """
     log.info("SmolVLM-256M sits the sample questions, then judges the sample drawings. It is a 0.5 GB download, once.")
-    scores = api.demo(out)
+    scores = markscheme.demo(out)
     try:
         shared.finish(scores, as_json=False)
     finally:

@@ -1,6 +1,6 @@
 import json
 
-from markscheme import api
+import markscheme
 from markscheme.cli import shared
 
 
@@ -13,7 +13,7 @@ def command(as_json: shared.AsJson = False) -> None:
     """
     from markscheme.report.terminal import show_exams
 
-    listings = api.list_exams()
+    listings = markscheme.list_exams()
     if as_json:
         print(json.dumps({"exams": [listing.model_dump() for listing in listings]}, indent=2))
     else:

@@ -3,23 +3,32 @@ from typing import Annotated
 
 from typer import Option
 
-from markscheme import api
+import markscheme
+from markscheme.api import given
 from markscheme.cli import shared
 
 
 def command(
-    folder: shared.Folder = Path(api.RESULTS),
+    folder: shared.Folder = Path(given.RESULTS),
     format: Annotated[
-        str, Option("--format", metavar="FORMAT", help="jsonl, csv, genexam (result files) or drawings (<id>.png).")
+        str,
+        Option(
+            "--format",
+            metavar="FORMAT",
+            help="jsonl, csv, genexam (result files), drawings (<id>.png) or sheet (to mark by hand).",
+        ),
     ] = "jsonl",
     to: Annotated[str, Option(metavar="PATH", help="Where to write; - is standard output.")] = "-",
     run: shared.Runs = None,
     marker: shared.Markers = None,
+    sample: shared.Sample = given.SAMPLE,
+    seed: shared.Seed = 0,
 ) -> None:
     """Write out every attempt with its marks.
 
     \b
     Example:
       markscheme export results --format csv --to marks.csv
+      markscheme export results --format sheet --marker NAME --to to-mark.xlsx
     """
-    api.export(folder, format=format, to=to, run=run or (), marker=marker or ())
+    markscheme.export(folder, format=format, to=to, run=run or (), marker=marker or (), sample=sample, seed=seed)

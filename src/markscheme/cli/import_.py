@@ -3,13 +3,17 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from markscheme import api
+import markscheme
+from markscheme.api import given
 from markscheme.cli import shared
 
 
 def command(
-    path: Annotated[Path, Argument(metavar="PATH", help="A folder of GenExam result files, or Gakucho run folders.")],
-    out: shared.Out = Path(api.RESULTS),
+    path: Annotated[
+        Path,
+        Argument(metavar="PATH", help="GenExam result files, Gakucho run folders, Inspect logs, or a sheet of marks."),
+    ],
+    out: shared.Out = Path(given.RESULTS),
     name: shared.Name = None,
     data: shared.Data = None,
     subset: Annotated[str | None, Option(metavar="NAME", help="What the folder should cover: mini or all.")] = None,
@@ -26,7 +30,7 @@ def command(
     Example:
       markscheme import eval_results --drawings gen_imgs
     """
-    scores = api.import_results(
+    scores = markscheme.import_results(
         path, out=out, name=name, data=data, subset=subset, subject=subject, drawings=drawings, as_released=as_released
     )
     shared.finish(scores, as_json)

@@ -1,15 +1,16 @@
 from pathlib import Path
 
-from markscheme import api
+import markscheme
+from markscheme.api import given
 from markscheme.cli import shared
 
 
 def command(
-    folder: shared.Folder = Path(api.RESULTS),
+    folder: shared.Folder = Path(given.RESULTS),
     judge: shared.Judges = None,
     run: shared.Runs = None,
     judge_option: shared.JudgeOptions = None,
-    concurrency: shared.Concurrency = api.CONCURRENCY,
+    concurrency: shared.Concurrency = given.CONCURRENCY,
     timeout: shared.Timeout = None,
     max_cost: shared.MaxCost = None,
     batch: shared.Batch = False,
@@ -22,7 +23,7 @@ def command(
     Example:
       markscheme mark results --judge openai/JUDGE
     """
-    scores = api.mark(
+    scores = markscheme.mark(
         folder,
         judge=judge or (),
         run=run or (),

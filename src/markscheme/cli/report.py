@@ -3,12 +3,13 @@ from typing import Annotated
 
 from typer import Option
 
-from markscheme import api
+import markscheme
+from markscheme.api import given
 from markscheme.cli import shared
 
 
 def command(
-    folder: shared.Folder = Path(api.RESULTS),
+    folder: shared.Folder = Path(given.RESULTS),
     to: Annotated[Path | None, Option(metavar="FILE", help="Where to write it.  [default: DIR/report.html]")] = None,
     run: shared.Runs = None,
     marker: shared.Markers = None,
@@ -23,7 +24,7 @@ def command(
       markscheme report results --to report.html --figures pdf --tables latex
     """
     print(
-        api.write_report(
+        markscheme.write_report(
             folder, to=to, run=run or (), marker=marker or (), published=published, figures=figures, tables=tables
         )
     )

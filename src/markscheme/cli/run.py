@@ -3,7 +3,8 @@ from typing import Annotated
 
 from typer import Option
 
-from markscheme import api
+import markscheme
+from markscheme.api import given
 from markscheme.cli import shared
 
 
@@ -17,14 +18,11 @@ def command(
         Option(metavar="PATH", help="A JSONL or CSV file of id and reply, or a folder of <id>.png drawings."),
     ] = None,
     judge: shared.Judges = None,
-    out: shared.Out = Path(api.RESULTS),
+    out: shared.Out = Path(given.RESULTS),
     name: shared.Name = None,
     data: shared.Data = None,
-    subset: Annotated[str | None, Option(metavar="NAME", help="A named subset, such as mini.")] = None,
-    only: Annotated[
-        list[str] | None,
-        Option(metavar="FIELD=VALUE", help="Only items with this id, subject, format, ... Repeatable."),
-    ] = None,
+    subset: shared.Subset = None,
+    only: shared.Only = None,
     limit: Annotated[int | None, Option(metavar="N", help="Only the first N items.")] = None,
     repeats: Annotated[int | None, Option(metavar="N", help="Independent attempts at each item.")] = None,
     no_images: Annotated[bool, Option("--no-images", help="Hide the figures from the candidate.")] = False,
@@ -34,7 +32,7 @@ def command(
         Option(metavar="K=V", help="base_url, max_tokens, draw=svg, ... SPEC:K=V is for one model. Repeatable."),
     ] = None,
     judge_option: shared.JudgeOptions = None,
-    concurrency: shared.Concurrency = api.CONCURRENCY,
+    concurrency: shared.Concurrency = given.CONCURRENCY,
     timeout: shared.Timeout = None,
     max_cost: shared.MaxCost = None,
     batch: shared.Batch = False,
@@ -47,10 +45,7 @@ def command(
     Example:
       markscheme run gakucho --model openai/MODEL --judge openai/JUDGE
     """
-    filters: dict[str, list[str]] = {}
-    for field, value in shared.pairs(only, "--only"):
-        filters.setdefault(field, []).append(value)
-    scores = api.run(
+    scores = markscheme.run(
         exam,
         model=model or (),
         answers=answers,
@@ -59,7 +54,7 @@ def command(
         name=name,
         data=data,
         subset=subset,
-        only=filters,
+        only=shared.filters(only),
         limit=limit,
         repeats=repeats,
         images=not no_images,

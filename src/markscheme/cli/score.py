@@ -3,13 +3,14 @@ from typing import Annotated
 
 from typer import Option
 
-from markscheme import api
+import markscheme
+from markscheme.api import given
 from markscheme.cli import shared
 from markscheme.errors import log
 
 
 def command(
-    folder: shared.Folder = Path(api.RESULTS),
+    folder: shared.Folder = Path(given.RESULTS),
     run: shared.Runs = None,
     marker: shared.Markers = None,
     by: Annotated[
@@ -27,7 +28,7 @@ def command(
     Example:
       markscheme score results --by taxonomy_2
     """
-    scores = api.score(folder, run=run or (), marker=marker or ())
+    scores = markscheme.score(folder, run=run or (), marker=marker or ())
     if not scores.runs:
         log.warning(f"{folder} holds no runs yet.")
     shared.show(scores, as_json, by or ())

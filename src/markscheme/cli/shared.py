@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,17 +13,27 @@ from typer import Argument, Option
 from markscheme.errors import InputError, log
 
 if TYPE_CHECKING:
+    from markscheme.report.tables import Table
     from markscheme.schema.results import Needed, Scores
 
 ExamName = Annotated[str, Argument(metavar="EXAM", help="gakucho, genexam, a sample's name, or the path of your own.")]
 Folder = Annotated[Path, Argument(metavar="[DIR]", help="A results folder.")]
 Data = Annotated[Path | None, Option(metavar="PATH", help="A local copy of the release, in place of a download.")]
 AsReleased = Annotated[bool, Option("--as-released", help="Use the release untouched, with its defects.")]
+Subset = Annotated[str | None, Option(metavar="NAME", help="A named subset, such as mini.")]
+Only = Annotated[
+    list[str] | None, Option(metavar="FIELD=VALUE", help="Only items with this id, subject, format, ... Repeatable.")
+]
+Sample = Annotated[int, Option(metavar="N", help="How many answers each person is given to mark.")]
+Seed = Annotated[int, Option(metavar="N", help="Fixes the random order in which answers are handed out.")]
 Out = Annotated[Path, Option(metavar="DIR", help="The results folder.")]
 Name = Annotated[str | None, Option("--name", metavar="NAME", help="The run's name.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON in place of tables.")]
 Runs = Annotated[list[str] | None, Option("--run", metavar="NAME", help="Only this run. Repeatable.")]
-Markers = Annotated[list[str] | None, Option("--marker", metavar="NAME", help="Only this judge's marks. Repeatable.")]
+Markers = Annotated[
+    list[str] | None,
+    Option("--marker", metavar="NAME", help="Only this marker: a judge, a person, people, panel or A+B+C. Repeatable."),
+]
 Judges = Annotated[
     list[str] | None,
     Option("--judge", metavar="SPEC", help="A model that marks written answers and drawings. Repeatable."),
@@ -53,6 +63,27 @@ def pairs(given: Sequence[str] | None, flag: str) -> list[tuple[str, str]]:
     return [(name.strip(), value) for name, _, value in split]
 
 
+def filters(only: Sequence[str] | None) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for field, value in pairs(only, "--only"):
+        found.setdefault(field, []).append(value)
+    return found
+
+
+def print_json(value: object, indent: int | None = 2) -> None:
+    from markscheme.schema.results import json_fields
+
+    print(json.dumps(value, default=json_fields, ensure_ascii=False, indent=indent))
+
+
+def print_tables(tables: Iterable[Table]) -> None:
+    from markscheme.report.terminal import say, table
+
+    for each in tables:
+        say(each.title, "bold")
+        table(each.headers, each.rows, each.left, each.note)
+
+
 def options(given: Sequence[str] | None, flag: str) -> dict[str, Any]:
     """Values that are JSON (numbers, true, lists, objects) are taken as such, and the rest as text."""
     found: dict[str, Any] = {}
@@ -67,11 +98,8 @@ def options(given: Sequence[str] | None, flag: str) -> dict[str, Any]:
 
 def show(scores: Scores, as_json: bool, by: Sequence[str] = ()) -> None:
     if as_json:
-        from markscheme.schema.results import json_fields
-
         # Indenting is slow, so a large folder's JSON is left on one line.
-        indent = 2 if len(scores.runs) < 5 else None
-        print(json.dumps({"runs": scores.runs}, default=json_fields, ensure_ascii=False, indent=indent))
+        print_json({"runs": scores.runs}, 2 if len(scores.runs) < 5 else None)
     else:
         from markscheme.report.terminal import show_scores
 
@@ -81,26 +109,22 @@ def show(scores: Scores, as_json: bool, by: Sequence[str] = ()) -> None:
             log.warning(f"{run.name}: {warning}")
 
 
-def _show_needed(needed: Sequence[Needed], as_json: bool) -> None:
+def print_needed(needed: Sequence[Needed], as_json: bool) -> None:
     from markscheme.report.terminal import show_needed
-    from markscheme.schema.results import Needed, json_fields
+    from markscheme.schema.results import Needed
 
     known = all(need.low is not None for need in needed)
     low, high = (sum(getattr(need, end) for need in needed) if known else None for end in ("low", "high"))
     total = Needed("", "", "", sum(need.calls for need in needed), low, high)
     if as_json:
-        print(
-            json.dumps(
-                {"calls": total.calls, "low": low, "high": high, "needed": needed}, default=json_fields, indent=2
-            )
-        )
+        print_json({"calls": total.calls, "low": low, "high": high, "needed": needed})
     else:
         show_needed(needed, total)
 
 
 def finish(scores: Scores, as_json: bool) -> None:
     if scores.needed is not None:
-        _show_needed(scores.needed, as_json)
+        print_needed(scores.needed, as_json)
         return
     show(scores, as_json)
     if not scores.finished:

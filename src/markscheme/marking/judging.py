@@ -16,7 +16,7 @@ from markscheme.marking.verdicts import (
 from markscheme.schema.base import digest
 from markscheme.schema.calls import Picture, Reply, Request
 from markscheme.schema.exam import Drawing, ExamInfo, Figure, Item, Short, Written
-from markscheme.schema.marks import SCALE_NAMES, Agent, Answer, JudgeInfo, JudgeMode, Mark
+from markscheme.schema.marks import BASELINES, SCALE_NAMES, Agent, Answer, JudgeInfo, JudgeMode, Mark
 
 
 @dataclass(frozen=True)
@@ -30,13 +30,17 @@ class Inquiry:
 
 
 def describe_judge(agent: Agent, mode: JudgeMode, exam: ExamInfo) -> JudgeInfo:
-    own = mode == "probability" or exam.judge_prompt is None
+    own = mode != "verdict" or exam.judge_prompt is None
     return JudgeInfo(
         agent=agent,
         mode=mode,
         prompt="markscheme" if own else exam.judge_prompt_name,
         prompt_digest=digest(rubrics.ALL if own else exam.judge_prompt)[:12],
     )
+
+
+def can_mark(mode: JudgeMode, item: Item) -> bool:
+    return mode not in BASELINES or item.format == "drawing"
 
 
 def inquiry(item: Item, repeat: int, answer: Answer, exam: ExamInfo, mode: JudgeMode) -> Inquiry:
@@ -61,6 +65,12 @@ def inquiry(item: Item, repeat: int, answer: Answer, exam: ExamInfo, mode: Judge
     assert answer.image is not None
     recipe = "judge-raw" if exam.raw_images else "judge"
     drawing = Picture(image=answer.image, recipe=recipe)
+    if mode == "clip":
+        alike = Request(parts=(drawing, item.text), task="similarity", item=item.id, repeat=repeat)
+        return Inquiry([alike], lambda reply: _baseline(reply.similarity, reply.text), lambda marks: marks[0])
+    if mode == "vqa":
+        asked = request([drawing, rubrics.VQA.format(item.text)])
+        return Inquiry([asked], lambda reply: _baseline(reply.yes, ""), lambda marks: marks[0])
     questions = [point.question for point in scheme.points]
     if mode == "probability":
         # Small models judge better without the reference: they credit what they see in it.
@@ -135,6 +145,12 @@ def _held_to_label(item: Item, answer: Answer, mark: Mark) -> Mark:
         reason = f"The choice {answer.read} cannot earn the mark, though the judge credited it: {mark.reason}"
         return Mark(correct=False, reason=reason)
     return mark
+
+
+def _baseline(score: float | None, note: str) -> Mark:
+    if score is None:
+        raise InvalidVerdict("it came with no probabilities")
+    return Mark(score=score, reason=note)
 
 
 def _read_yes_no(reply: Reply) -> Mark:

@@ -21,7 +21,8 @@ _OPERATOR = r"(?: ?(?:[-+×*·・/÷xX]|times|かける) ?|\s?= ?|(?=\())"
 _EXPRESSION = re.compile(rf"(?<![A-Za-z\d.]){_ATOM}(?:{_OPERATOR}{_ATOM}){{0,60}}")
 _GOES_ON = r"(?![\d^]|\.\d| ?[-+×*·/÷=] ?[\d(a-z√]|[a-zπ√(](?![a-z]))"
 _UNIT = (
-    r" ?(?:%|°(?: ?[CFNSEW](?![a-z]))?|(?:square |cubic |degrees )?(?!(?:is|are|or|and|because|since|as|so|not|but|if|in|to|for|of|which|was|with|then)\b)"
+    r" ?(?:%|°(?: ?[CFNSEW](?![a-z]))?|(?:square |cubic |degrees )?"
+    r"(?!(?:is|are|or|and|because|since|as|so|not|but|if|in|to|for|of|which|was|with|then)\b)"
     r"[A-Za-zΩμ]{1,14}(?:/[A-Za-z]{1,4})?(?:\^?[23])?|[ァ-ー一-鿿]{1,6}(?<!又)(?<!以外))"
 )
 _AMOUNT = re.compile(rf"(?<![A-Za-z\d.^√±]){NUMBER}(?![\d^]|\.\d)(?P<unit>{_UNIT})?(?P<more>[π√]|:\d)?")

@@ -55,6 +55,7 @@ SAY_CORRECT = (
 )
 
 YES_OR_NO = "Answer yes or no."
+VQA = 'Is the image a faithful picture of the following? "{}" ' + YES_OR_NO
 WRITTEN_YES_NO = f"Does the candidate's answer earn the mark? {YES_OR_NO}"
 # For each scale, yes to the first question gives 2, or else yes to the second gives 1.
 SCALE_QUESTIONS = (

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal
 from markscheme.errors import InputError
 from markscheme.schema.base import digest, storable
 from markscheme.schema.calls import Blob, Reply, Request, Task
-from markscheme.schema.marks import Agent
+from markscheme.schema.marks import Agent, JudgeMode
 
 _PRICES = ("price_input", "price_output", "price_cached", "price_call")
 
@@ -59,6 +59,8 @@ class Model(ABC):
     unready: str | None = None
     """Why no call can be made yet, though one can be planned."""
     tasks: frozenset[Task] = frozenset({"text"})
+    judge_mode: JudgeMode | None = None
+    """Set where the model can only mark, and in one way."""
 
     def __init__(self, spec: str, options: Mapping[str, Any], role: Role) -> None:
         self.spec, self.role = spec, role

@@ -18,6 +18,8 @@ _ADAPTERS = {
     "google": "google:Google",
     "hf": "hf:Transformers",
     "diffusers": "diffusers:Diffusers",
+    "clip": "baselines:Clip",
+    "vqa": "baselines:Vqa",
     "python": "function:PythonFunction",
 }
 _SECRET = re.compile(r"(?:^|[_-])(?:api_?key|secret|password|token|authorization|headers|http_options)$", re.I)
@@ -53,6 +55,8 @@ def make_model(spec: str, options: Mapping[str, Any], role: Role) -> Model:
     except (TypeError, ValueError):
         raise InputError(f"The options of {spec} must be text, numbers, booleans, lists or mappings.") from None
     model = _built(spec, options, role)
+    if model.judge_mode and role.name != "judge":
+        raise InputError(f"{spec} only marks drawings. Give it as --judge.")
     for option in model.options:
         if _SECRET.search(option):
             raise InputError(

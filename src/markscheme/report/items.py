@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
+from urllib.parse import quote
 
 from markscheme import images, limits
 from markscheme.analysis.attempts import status_of
@@ -25,6 +26,11 @@ def _cut(text: str | None) -> str | None:
         return text
     half = _LONGEST_TEXT // 2
     return f"{text[:half]}\n[… {len(text) - _LONGEST_TEXT:,} characters left out; 'markscheme export' has all …]\n{text[-half:]}"
+
+
+def picture_address(name: str, rotate: int = 0) -> str:
+    """Where the server has it."""
+    return f"/picture/{rotate}/{quote(name)}"
 
 
 class ItemData:
@@ -95,6 +101,9 @@ class ItemData:
             "students": next((entry.score.students for entry in entries if entry.score.students), None),
             "items": [record | {"versions": list(record["versions"].values())} for record in items.values()],
         }
+
+    def addresses(self) -> list[str]:
+        return [picture_address(*picture) for picture in self._pictures]
 
     def pictures(self) -> list[str]:
         """As data addresses, reduced so that together they stay within the budget."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from markscheme.analysis.compare import Field
 from markscheme.errors import InputError, count, log
-from markscheme.report.export import replacing
+from markscheme.files.writing import replacing
 from markscheme.report.page import write_page
 from markscheme.report.tables import as_latex, as_markdown, tables_of
 from markscheme.store.folder import Store

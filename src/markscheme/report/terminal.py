@@ -31,6 +31,7 @@ LABELS = {
 }
 STANDING_HEADERS = ("subject", "items", "% of students below", "band", "% tied")
 STANDING_NOTE = "Standing is estimated from item rates, by a one-parameter logistic model with normal ability."
+CORRECTED_NOTE = "An estimate of the score that people would have given these same answers, from their random sample."
 _HEADLINES = ("accuracy", "strict", "relaxed")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -78,7 +79,8 @@ def _heading(run: RunScore) -> None:
     say(f"exam       {run.exam}: {', '.join(notes + ['copy differs from the release'] * run.differs)}")
     say(f"candidate  {_agent(run.candidate, run.candidate_options)}" + ": drawn by code" * run.drawn_by_code)
     if run.judge:
-        say(f"judge      {_agent(run.judge, run.judge_options)}: {run.judge_mode} mode, {run.judge_prompt} prompt")
+        how = f": {run.judge_mode} mode, {run.judge_prompt} prompt" if run.judge_prompt else ""
+        say(f"marked by  {_agent(run.judge, run.judge_options)}{how}")
     if run.students:
         say(f"students   {run.students}")
     say("attempts   " + ", ".join(f"{n:,} {status}" for status, n in run.counts.items()))
@@ -125,6 +127,13 @@ def _standing(run: RunScore) -> None:
         table(STANDING_HEADERS, rows, note=STANDING_NOTE)
 
 
+def _corrected(run: RunScore) -> None:
+    fixed = {name.removesuffix("_corrected"): metric for name, metric in run.metrics.items() if metric.more is not None}
+    if fixed:
+        rows = ([name, with_interval(name, m), str(m.n), str(m.more)] for name, m in fixed.items())
+        table(["corrected by people", "% (95%)", "random marks", "more to halve it"], rows, note=CORRECTED_NOTE)
+
+
 def show_scores(runs: Sequence[RunScore], by: Sequence[str] = ()) -> None:
     known = list(dict.fromkeys(field for run in runs for field in run.by))
     for field in by:
@@ -133,12 +142,13 @@ def show_scores(runs: Sequence[RunScore], by: Sequence[str] = ()) -> None:
     for run in runs:
         _heading(run)
         shown = [(name, run.metrics[name]) for name in LABELS if name in run.metrics]
+        shown += [(name, metric) for name, metric in run.metrics.items() if "/" in name]
         shown = [(name, metric) for name, metric in shown if metric.n or metric.least is not None]
         table(
             ["", "score", "95% interval", "items", *["could end at"] * (not run.complete)],
             (
                 [
-                    LABELS[name],
+                    LABELS.get(name, name),
                     number(name, metric.value) + ("%" if metric.n and name not in SCALES else " "),
                     span(name, metric.low, metric.high),
                     str(metric.n),
@@ -148,6 +158,7 @@ def show_scores(runs: Sequence[RunScore], by: Sequence[str] = ()) -> None:
                 if len(run.by["subject"]) > 1 or not name.endswith("_macro")
             ),
         )
+        _corrected(run)
         _standing(run)
         for field, cells in run.by.items():
             usual = len(cells) > 1 and not field.startswith("taxonomy")

@@ -32,7 +32,7 @@ class Done:
     needed: list[Needed] | None = None
 
 
-def _job(store: Store, run: Run, sittings: list[Sitting], model: Model | None, judges: Judges) -> Job:
+def job_for(store: Store, run: Run, sittings: list[Sitting], model: Model | None, judges: Judges) -> Job:
     marking = [
         Account(judge, run, naming.marker_for(store, run, describe_judge(judge.agent, mode, run.info.exam)))
         for judge, mode in judges
@@ -85,8 +85,8 @@ def sit_and_mark(exam: Exam, items: Sequence[Item], entry: Entry, calling: Calli
                 run = writing.save_run(name, info)
                 if held != stored:
                     writing.set_sittings(run, held)
-                jobs.append(_job(writing, run, asked, model, judges))
-        return _carry_out(writing, jobs, calling) if writing else Done(needed=needed)
+                jobs.append(job_for(writing, run, asked, model, judges))
+        return work_through(writing, jobs, calling) if writing else Done(needed=needed)
 
 
 def mark_stored(folder: Path, names: Sequence[str], calling: Calling) -> Done:
@@ -103,7 +103,7 @@ def mark_stored(folder: Path, names: Sequence[str], calling: Calling) -> Done:
         if not held:
             raise InputError(f"No answer in {folder} needs a judge. 'markscheme score' shows what it holds.")
         if not calling.dry_run:
-            return _carry_out(store, [_job(store, run, sittings, None, judges) for run, sittings in held], calling)
+            return work_through(store, [job_for(store, run, sittings, None, judges) for run, sittings in held], calling)
         estimates = (
             Estimator(store, run, run.info, run.name, calling.batch).estimate(s, None, judges) for run, s in held
         )
@@ -140,7 +140,7 @@ def _caller(store: Store, accounts: Sequence[Account], calling: Calling) -> Call
     return BatchCaller(*settings, accounts)
 
 
-def _carry_out(store: Store, jobs: list[Job], calling: Calling) -> Done:
+def work_through(store: Store, jobs: list[Job], calling: Calling) -> Done:
     try:
         caller = _caller(store, [account for job in jobs for account in job.accounts], calling)
         with store.spare_space():

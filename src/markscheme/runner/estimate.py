@@ -6,7 +6,7 @@ from functools import partial
 from itertools import count
 
 from markscheme.calls.prices import Price
-from markscheme.marking.judging import describe_judge, inquiry
+from markscheme.marking.judging import can_mark, describe_judge, inquiry
 from markscheme.marking.prompts import candidate_request
 from markscheme.marking.verdicts import InvalidVerdict
 from markscheme.models.base import Model
@@ -82,7 +82,9 @@ class Estimator:
         for judge, mode in judges:
             wanted = []
             marks = self._marks(describe_judge(judge.agent, mode, self._info.exam))
-            for sitting in (s for s in sittings if s.needs_judge and not came_marked(s, marks)):
+            for sitting in (
+                s for s in sittings if s.needs_judge and can_mark(mode, s.item) and not came_marked(s, marks)
+            ):
                 asked = inquiry(sitting.item, sitting.repeat, sitting.answer, self._info.exam, mode)
                 wanted += [r for r in asked.requests if not self._stored(judge, r, partial(read_verdict, asked))]
             needed.append(self._needed(judge, wanted))

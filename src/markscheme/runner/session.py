@@ -6,7 +6,6 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import redirect_stdout
-from importlib import import_module
 
 from markscheme.calls.caller import Caller
 from markscheme.errors import InputError, MarkschemeError, count, log
@@ -55,9 +54,6 @@ def carry_out(jobs: Sequence[Job], caller: Caller, show_progress: bool) -> None:
         thread.start()
         while not ended.done():
             try:
-                if len(caller.made) > 2 * caller.concurrency:
-                    # Scoring will need it, and this thread has nothing else to do.
-                    import_module("scipy.special")
                 ended.exception(timeout=0.2)
             except TimeoutError:
                 pass

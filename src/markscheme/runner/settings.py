@@ -11,7 +11,7 @@ from markscheme.calls.prices import Price
 from markscheme.errors import InputError, log
 from markscheme.models.base import Model, Role
 from markscheme.models.providers import make_model, options_by_spec
-from markscheme.schema.marks import JudgeMode
+from markscheme.schema.marks import AUDIT, JudgeMode
 
 Judges = Sequence[tuple[Model, JudgeMode]]
 
@@ -58,12 +58,13 @@ class Calling:
         judges: list[tuple[Model, JudgeMode]] = []
         for spec, options in options_by_spec(self.judges, self.judge_options, Role("judge")).items():
             given = options.pop("mode", None)
-            if given not in (None, "verdict", "probability"):
-                raise InputError(f"--judge-option mode must be verdict or probability, not '{given}'.")
+            if given not in (None, "verdict", "probability", "vqa"):
+                raise InputError(f"--judge-option mode must be verdict, probability or vqa, not '{given}'.")
             model = self.make(spec, options, Role("judge"))
             # Most models small enough to run in process cannot write a whole verdict.
-            mode: JudgeMode = given or ("probability" if model.in_process and "yes_no" in model.tasks else "verdict")
-            if ("yes_no" if mode == "probability" else "text") not in model.tasks:
+            usual: JudgeMode = "probability" if model.in_process and "yes_no" in model.tasks else "verdict"
+            mode = model.judge_mode or given or usual
+            if {"verdict": "text", "clip": "similarity"}.get(mode, "yes_no") not in model.tasks:
                 raise InputError(f"{spec} cannot judge in {mode} mode. Choose another judge or --judge-option mode.")
             judges.append((model, mode))
         return judges
@@ -92,6 +93,8 @@ class Entry:
             raise InputError(f"--repeats must be from 1 to {limits.REPEATS}.")
         if self.name is not None and (len(self.models) > 1 or not self.name.strip() or not self.name.isprintable()):
             raise InputError("--name must be printable text, and names one run, so it goes with one --model.")
+        if (self.name or "").startswith(AUDIT):
+            raise InputError(f"Names that start with '{AUDIT.strip()}' are kept for audits. Choose another --name.")
 
     def make_candidates(self, calling: Calling) -> list[Model]:
         role = Role("model", self.repeats or 1)

@@ -10,13 +10,13 @@ from typing import TypeVar
 from markscheme import limits
 from markscheme.calls.caller import Account, Caller, NotNow
 from markscheme.errors import StorageError
-from markscheme.marking.judging import Inquiry, inquiry
+from markscheme.marking.judging import Inquiry, can_mark, inquiry
 from markscheme.marking.prompts import candidate_request
 from markscheme.marking.verdicts import InvalidVerdict
 from markscheme.models.base import CallError, Model
 from markscheme.runner.answers import Unusable, failed, with_drawing, with_text
 from markscheme.schema.calls import Reply, Request
-from markscheme.schema.marks import Mark
+from markscheme.schema.marks import NO_VERDICT, Mark
 from markscheme.store.folder import IMPORTED, AttemptKey, Marker, Run, Sitting
 
 VERDICT_TRIES = 3
@@ -92,9 +92,9 @@ class Work:
         queues: list[asyncio.Queue[Sitting | None]] = [asyncio.Queue() for _ in job.judges]
 
         def answered(sitting: Sitting) -> None:
-            if sitting.needs_judge:
-                self._tally.total += len(queues)
-                for queue in queues:
+            for judge, queue in zip(job.judges, queues, strict=True):
+                if sitting.needs_judge and judge.marker and can_mark(judge.marker.info.mode, sitting.item):
+                    self._tally.total += 1
                     queue.put_nowait(sitting)
 
         async with asyncio.TaskGroup() as marking:
@@ -142,22 +142,24 @@ class Work:
                 self._step(sitting, None)
                 continue
             with self._guarded():
+                invalid: list[Reply] = []
                 try:
-                    mark = await self._mark(account, marker, sitting)
+                    mark = await self._mark(account, marker, sitting, invalid)
                 except (CallError, InvalidVerdict) as error:
                     mark = Mark(error=str(error))
+                mark = mark.model_copy(update={"invalid": len(invalid)})
                 if mark != marks.pop(sitting.key, None):
                     self._caller.write(partial(self._store.add_mark, marker, sitting, mark))
                 self._step(sitting, mark.error)
         queue.put_nowait(None)
 
-    async def _mark(self, account: Account, marker: Marker, sitting: Sitting) -> Mark:
+    async def _mark(self, account: Account, marker: Marker, sitting: Sitting, invalid: list[Reply]) -> Mark:
         asked = inquiry(sitting.item, sitting.repeat, sitting.answer, account.run.info.exam, marker.info.mode)
         parts = []
         for request in asked.requests:
             # Each is asked even if one must wait, so that they all go into one batch.
             with suppress(NotNow):
-                parts.append(await self._verdict(account, asked, request))
+                parts.append(await self._verdict(account, asked, request, invalid))
         if len(parts) < len(asked.requests):
             raise NotNow
         return asked.combine(parts)
@@ -189,11 +191,15 @@ class Work:
         request = candidate_request(sitting.item, sitting.repeat, info.images, info.candidate.draws_by_code)
         return await self._until_usable(account, request, use, tries=1)
 
-    async def _verdict(self, account: Account, asked: Inquiry, request: Request) -> Mark:
+    async def _verdict(self, account: Account, asked: Inquiry, request: Request, invalid: list[Reply]) -> Mark:
         async def use(reply: Reply) -> Mark:
-            return read_verdict(asked, reply)
+            try:
+                return read_verdict(asked, reply)
+            except InvalidVerdict:
+                invalid.append(reply)
+                raise
 
         try:
             return await self._until_usable(account, request, use, VERDICT_TRIES)
         except InvalidVerdict as error:
-            raise InvalidVerdict(f"No valid verdict in {VERDICT_TRIES} tries. The last: {error}.") from None
+            raise InvalidVerdict(f"{NO_VERDICT} in {VERDICT_TRIES} tries. The last: {error}.") from None

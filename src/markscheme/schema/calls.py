@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator
 from markscheme.schema.base import Frozen, storable
 
 Ending = Literal["done", "truncated", "refused"]
-Task = Literal["text", "image", "yes_no"]
+Task = Literal["text", "image", "yes_no", "similarity"]
 Recipe = Literal["figure", "judge", "judge-raw"]
 Tokens = Annotated[int, AfterValidator(lambda count: min(max(count, 0), 1 << 40))]
 ModelText = Annotated[str, BeforeValidator(lambda text: storable(text) if isinstance(text, str) else text)]
@@ -64,6 +64,7 @@ class Reply(Frozen):
     ending: Ending = "done"
     yes: float | None = None
     """For a yes/no task, the probability of yes against no."""
+    similarity: float | None = None
     usage: Usage | None = None
     served_by: ModelText | None = None
     """The model's name as the service gave it, which may be a dated snapshot."""

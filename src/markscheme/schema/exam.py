@@ -146,6 +146,10 @@ class Item(Frozen):
         types = [kind.model_copy(update={"share": None}) for kind in self.types]
         return digest(self.prompt, self.scheme, types)
 
+    def changed(self, **fields: object) -> "Item":
+        """`model_copy` would carry the cached digest over."""
+        return Item.model_validate({name: getattr(self, name) for name in Item.model_fields} | fields)
+
     def type_with_role(self, role: str) -> int | None:
         return next((kind.id for kind in self.types if kind.role == role), None)
 

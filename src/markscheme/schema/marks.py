@@ -10,7 +10,11 @@ from markscheme.schema.exam import ExamInfo
 Status = Literal["marked", "pending", "failed", "missing"]
 Outcome = Literal["answered", "blank", "unreadable", "refused", "truncated"]
 
-JudgeMode = Literal["verdict", "probability"]
+JudgeMode = Literal["verdict", "probability", "clip", "vqa", "person", "panel", "known"]
+"""How a marker comes by its marks. `known` holds the right marks of an audit."""
+
+JUDGING: tuple[JudgeMode, ...] = ("verdict", "probability")
+BASELINES: tuple[JudgeMode, ...] = ("clip", "vqa")
 
 STATUSES: tuple[Status, ...] = ("marked", "pending", "failed", "missing")
 OUTCOMES: tuple[Outcome, ...] = ("answered", "blank", "unreadable", "refused", "truncated")
@@ -21,6 +25,14 @@ SCALE_NAMES = ("Spelling", "Clarity and Readability", "Logical Consistency")
 
 KEY = "key"
 """The marker of whatever needs no judge."""
+SETTLED = "settled"
+"""The marker of the last word on an answer that people disagreed about."""
+PEOPLE, PANEL = "people", "panel"
+"""Markers that are never stored: the people's votes, and the judges'."""
+NO_VERDICT = "No valid verdict"
+"""Starts the error of a judgement that failed by the judge's own doing."""
+AUDIT = "audit of "
+"""Starts the name of a run that holds an audit, which the other commands pass over."""
 
 
 class Answer(Frozen):
@@ -49,6 +61,12 @@ class Mark(Frozen):
     """Spelling, readability and logic, each 0 to 2."""
     point_reasons: tuple[str, ...] = ()
     scale_reasons: tuple[str, ...] = ()
+    score: float | None = None
+    """A baseline's one number for a drawing."""
+    invalid: int = 0
+    """How many of the judge's replies were no verdict."""
+    by: str | None = None
+    """The person who gave it."""
 
 
 class Agent(Frozen):

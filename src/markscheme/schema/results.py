@@ -35,11 +35,14 @@ class Attempt:
     semantic: float | None = None
     strict: int | None = None
     relaxed: float | None = None
+    score: float | None = None
+    """A baseline's number, in place of the marks above."""
     image: str | None = None
     reason: str | None = None
     point_reasons: list[str] | None = None
     reasoning: str | None = None
     error: str | None = None
+    by: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +57,8 @@ class Metric:
     """With `least`, where some attempts are unmarked: the bounds on the score once they all are."""
     ties: float | None = None
     """For a percentile, the percentage of students with the same total."""
+    more: int | None = None
+    """For a corrected score, how many more marks by people would halve the interval."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,5 +153,6 @@ def json_fields(value: Any) -> dict[str, Any]:
     if isinstance(value, Metric):
         bounds = {} if value.least is None else {"least": value.least, "most": value.most}
         bounds |= {} if value.ties is None else {"ties": value.ties}
+        bounds |= {} if value.more is None else {"more": value.more}
         return {"value": value.value, "low": value.low, "high": value.high, "n": value.n, **bounds}
     return {field.name: getattr(value, field.name) for field in fields(value)}

@@ -1,11 +1,12 @@
 """Paired differences and rank correlations over clustered items."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import stats
 
-from markscheme.stats.intervals import Cells, Floats, Ints
+from markscheme.stats.basic import Floats, Ints, Z, spearman
+from markscheme.stats.intervals import Cells
 
 _MOST_TO_ENUMERATE = 14
 _RESAMPLES = 2000
@@ -25,10 +26,11 @@ def sign_flip_p(differences: Floats, clusters: Ints) -> float:
     if len(sums) < 2:
         return 1.0
     if len(sums) <= _MOST_TO_ENUMERATE:
-        return float(stats.permutation_test((sums,), np.sum, permutation_type="samples", n_resamples=np.inf).pvalue)  # type: ignore[call-overload]
+        signs = (np.arange(1 << len(sums))[:, None] >> np.arange(len(sums)) & 1) * 2 - 1
+        return float((np.abs(signs @ sums) >= abs(sums.sum()) - 1e-12).mean())
     # Half the smallest step is the correction for continuity.
     z = max(0, abs(sums.sum()) - np.abs(sums).min()) / np.sqrt((sums**2).sum())
-    return float(2 * stats.norm.sf(z))
+    return math.erfc(z / math.sqrt(2))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -41,13 +43,13 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 def rank_correlation(one: Floats, other: Floats, clusters: Ints) -> tuple[float, float, float]:
     """Spearman's, with Fisher's interval at the larger of its usual and its cluster-bootstrap standard error."""
-    value = float(stats.spearmanr(one, other).statistic)
+    value = spearman(one, other)
     members = [np.flatnonzero(clusters == cluster) for cluster in np.unique(clusters)]
     dice, resampled = np.random.default_rng(0), []
     for _ in range(_RESAMPLES * 44 // max(44, len(one)) + 100 if len(members) < len(one) else 0):
         drawn = np.concatenate([members[index] for index in dice.integers(0, len(members), len(members))])
         if np.ptp(one[drawn]) and np.ptp(other[drawn]):
-            resampled.append(np.asarray(np.corrcoef(stats.rankdata([one[drawn], other[drawn]], axis=1)))[0, 1])
+            resampled.append(spearman(one[drawn], other[drawn]))
     error = max(np.sqrt((1 + value**2 / 2) / (len(one) - 3)), np.arctanh(np.clip(resampled or [0], -0.99, 0.99)).std())
-    low, high = np.tanh(np.arctanh(np.clip(value, -0.99, 0.99)) + stats.norm.ppf([0.025, 0.975]) * error)
+    low, high = np.tanh(np.arctanh(np.clip(value, -0.99, 0.99)) + np.array([-Z, Z]) * error)
     return value, min(value, float(low)), max(value, float(high))

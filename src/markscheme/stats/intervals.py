@@ -7,13 +7,8 @@ The interval is Wilson's, on an effective sample size taken from a cluster-robus
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import ndtri, stdtrit
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.intp]
-
-Z = float(ndtri(0.975))
+from markscheme.stats.basic import Floats, Ints, Z, t_quantile
 
 
 @dataclass(frozen=True)
@@ -60,7 +55,8 @@ class Cells:
         clusters = np.bincount(self._cell_of_pair, cluster_share > 0, self.size)
         # Each cluster's residual is taken as if it had been left out of the mean, as in a jackknife.
         squares = np.bincount(self._pair, share * residual) ** 2 / np.maximum(1 - cluster_share, 1e-6) ** 2
-        t = stdtrit(np.maximum(clusters - 1, 1), 0.975)
+        freedoms, place = np.unique(np.maximum(clusters - 1, 1), return_inverse=True)
+        t = np.array([t_quantile(int(freedom)) for freedom in freedoms])[place]
         clustered = np.bincount(self._cell_of_pair, squares, self.size) * (t / Z) ** 2
         # Never narrower than independent items would give, with one imagined item of the greatest spread.
         independent = (n * self.sums(share * residual**2) + spread) / (n + 1) * self.sums(share**2)

@@ -7,9 +7,8 @@ correct rate comes out as given. Treating items as independent would make totals
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import expit
 
-from markscheme.stats.intervals import Floats
+from markscheme.stats.basic import Floats, root
 
 USUAL_SD = 1.0
 WIDEST_SD = 6.0
@@ -25,7 +24,7 @@ def _chances(rates: Sequence[float], sd: float) -> Floats:
     low, high = np.full(len(rates), -60.0), np.full(len(rates), 60.0)
     for _ in range(50):
         middle = (low + high) / 2
-        chances: Floats = expit(sd * _ABILITY - middle[:, None])
+        chances: Floats = 1 / (1 + np.exp(middle[:, None] - sd * _ABILITY))
         too_easy = chances @ _WEIGHT > np.asarray(rates)
         low, high = np.where(too_easy, middle, low), np.where(too_easy, high, middle)
     return chances
@@ -44,7 +43,6 @@ def totals(rates: Sequence[float], sd: float = USUAL_SD) -> Floats:
 
 def ability_sd(rates: Sequence[float], total_sd: float) -> float | None:
     """The ability SD under which totals have this SD, or None where none does."""
-    from scipy.optimize import brentq
 
     def excess(sd: float) -> float:
         chances = _chances(rates, sd)
@@ -52,7 +50,7 @@ def ability_sd(rates: Sequence[float], total_sd: float) -> float | None:
         variance = ((chances * (1 - chances)).sum(0) + (expected - expected @ _WEIGHT) ** 2) @ _WEIGHT
         return float(np.sqrt(variance)) - total_sd
 
-    return float(brentq(excess, 0, WIDEST_SD, xtol=1e-6)) if excess(0) <= 0 <= excess(WIDEST_SD) else None
+    return round(root(excess, 0, WIDEST_SD), 6) if excess(0) <= 0 <= excess(WIDEST_SD) else None
 
 
 def standing(rates: Sequence[float], total: float, sd: float = USUAL_SD) -> tuple[float, float]:

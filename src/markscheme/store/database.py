@@ -32,12 +32,16 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             basis TEXT, answer TEXT, key_mark TEXT, texts TEXT, PRIMARY KEY (run, item_id, repeat))""",
         """CREATE TABLE markers (
             id INTEGER PRIMARY KEY AUTOINCREMENT, run INTEGER NOT NULL REFERENCES runs, name TEXT NOT NULL,
-            kind TEXT NOT NULL, info TEXT NOT NULL, UNIQUE (run, name))""",
+            info TEXT NOT NULL, UNIQUE (run, name))""",
         """CREATE TABLE marks (
             id INTEGER PRIMARY KEY, marker INTEGER NOT NULL REFERENCES markers, item_id TEXT NOT NULL,
             repeat INTEGER NOT NULL, basis TEXT NOT NULL, mark TEXT NOT NULL,
             created TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP, texts TEXT NOT NULL)""",
         "CREATE INDEX marks_by_attempt ON marks (marker, item_id, repeat, basis)",
+        "CREATE TABLE undone (mark INTEGER PRIMARY KEY REFERENCES marks, created TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP)",
+        """CREATE TABLE assignments (
+            id INTEGER PRIMARY KEY, person TEXT NOT NULL, run INTEGER NOT NULL, item_id TEXT NOT NULL,
+            repeat INTEGER NOT NULL, seed INTEGER NOT NULL, UNIQUE (person, run, item_id, repeat))""",
         """CREATE TABLE replies (
             id INTEGER PRIMARY KEY, digest TEXT NOT NULL, run INTEGER NOT NULL, marker INTEGER,
             model TEXT NOT NULL, item_id TEXT NOT NULL, repeat INTEGER NOT NULL, batch INTEGER NOT NULL,

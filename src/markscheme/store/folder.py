@@ -16,9 +16,10 @@ from pydantic import BaseModel
 from markscheme.errors import InputError, some, suggest
 from markscheme.schema.base import digest
 from markscheme.schema.exam import Item
-from markscheme.schema.marks import Answer, JudgeInfo, Mark, RunInfo
+from markscheme.schema.marks import AUDIT, Answer, JudgeInfo, JudgeMode, Mark, RunInfo
 from markscheme.store import database
 from markscheme.store.batches import OpenBatches
+from markscheme.store.people import People
 from markscheme.store.pictures import Pictures
 from markscheme.store.replies import Replies
 
@@ -95,6 +96,7 @@ class Store:
         self._items: dict[str, Item] = {}
         self._spare: IO[bytes] | None = None
         self.pictures, self.replies, self.batches = Pictures(folder), Replies(self.query), OpenBatches(self.query)
+        self.people = People(self.query)
 
     @staticmethod
     def exists(folder: Path) -> bool:
@@ -104,6 +106,9 @@ class Store:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._db.close()
 
     @contextmanager
@@ -150,8 +155,13 @@ class Store:
         if self._spare:
             self._spare.close()
 
-    def runs(self, names: Sequence[str] = ()) -> list[Run]:
+    def changes(self) -> int:
+        """A number that moves whenever another command has written to the folder."""
+        return int(self.query("PRAGMA data_version")[0][0])
+
+    def runs(self, names: Sequence[str] = (), audits: bool = False) -> list[Run]:
         rows = self.query("SELECT id, name, info FROM runs ORDER BY id")
+        rows = [row for row in rows if row[1].startswith(AUDIT) == audits]
         known = [name for _, name, _ in rows]
         for name in names:
             if name not in known:
@@ -228,13 +238,14 @@ class Store:
             *sitting.key,
         )
 
-    def markers(self, run: Run) -> list[Marker]:
-        rows = self.query("SELECT id, name, info FROM markers WHERE run = ? AND kind = 'judge' ORDER BY id", run.id)
-        return [Marker(id, name, JudgeInfo.model_validate_json(info)) for id, name, info in rows]
+    def markers(self, run: Run, modes: Sequence[JudgeMode] = ()) -> list[Marker]:
+        rows = self.query("SELECT id, name, info FROM markers WHERE run = ? ORDER BY id", run.id)
+        found = [Marker(id, name, JudgeInfo.model_validate_json(info)) for id, name, info in rows]
+        return [marker for marker in found if not modes or marker.info.mode in modes]
 
     def save_marker(self, run: Run, name: str, info: JudgeInfo) -> Marker:
         self.query(
-            """INSERT INTO markers (run, name, kind, info) VALUES (?, ?, 'judge', ?)
+            """INSERT INTO markers (run, name, info) VALUES (?, ?, ?)
             ON CONFLICT (run, name) DO UPDATE SET info = excluded.info""",
             run.id,
             name,
@@ -252,7 +263,7 @@ class Store:
         rows = self.query(
             f"""SELECT m.item_id, m.repeat, m.mark, {"m.texts" if texts else "NULL"} FROM marks m
             JOIN attempts a ON a.run = ? AND a.item_id = m.item_id AND a.repeat = m.repeat AND a.basis = m.basis
-            WHERE m.marker = ? ORDER BY m.id""",
+            WHERE m.marker = ? AND m.id NOT IN (SELECT mark FROM undone) ORDER BY m.id""",
             run.id,
             marker.id,
         )

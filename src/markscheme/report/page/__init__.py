@@ -5,6 +5,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import TextIO
@@ -15,11 +16,12 @@ from markscheme.analysis.compare import Field
 from markscheme.analysis.feedback import feedback
 from markscheme.report import sentences, tables, terminal
 from markscheme.report.items import ItemData
+from markscheme.report.trust import evidence
 from markscheme.schema.findings import Board
 from markscheme.schema.results import Metric
 from markscheme.store.folder import Store
 
-_HERE = Path(__file__).parent
+HERE = Path(__file__).parent
 
 
 @dataclass
@@ -48,12 +50,14 @@ def _as_script(data: object) -> str:
     return json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
 
 
-def write_page(store: Store, fields: Sequence[Field], out: TextIO) -> None:
+def write_page(store: Store, fields: Sequence[Field], out: TextIO, menu: Sequence[tuple[str, str]] = ()) -> None:
+    """With a `menu` of addresses and names, the page is for the server, and fetches its pictures from it."""
     templates = Environment(
-        loader=FileSystemLoader(_HERE), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=FileSystemLoader(HERE), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     templates.filters.update(percent=sentences.percent)
-    script, data = (_HERE / "report.js").read_text(encoding="utf-8"), ItemData(store, fields)
+    script = "".join((HERE / name).read_text(encoding="utf-8") for name in ("elements.js", "report.js"))
+    data = ItemData(store, fields)
     page = templates.get_template("report.html").generate(
         fields=fields,
         findings=sentences.findings,
@@ -66,10 +70,12 @@ def write_page(store: Store, fields: Sequence[Field], out: TextIO) -> None:
         widest_splits=sentences.widest_splits,
         thin=sentences.THIN,
         version=version("markscheme"),
-        style=(_HERE / "report.css").read_text(encoding="utf-8"),
+        style=(HERE / "report.css").read_text(encoding="utf-8"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         data=_as_script(data.exams),
-        pictures=data.pictures(),
+        pictures=data.addresses() if menu else data.pictures(),
+        evidence=partial(evidence, store),
+        menu=menu,
     )
     out.writelines(page)

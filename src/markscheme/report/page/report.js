@@ -1,23 +1,6 @@
-"use strict";
-// Replies and reasons are only ever set as text. HTML comes solely from markup.py, which escapes what it is given.
 const PAGE = 50;
 const SCALES = ["Spelling", "Readability", "Logic"];
 const exams = JSON.parse(document.getElementById("data").textContent);
-
-function el(tag, attributes, ...children) {
-  const node = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children.flat(2).filter((child) => child || child === 0));
-  if (/[ぁ-ヶ]/.test(children.filter((child) => typeof child === "string").join(""))) node.lang = "ja";
-  return node;
-}
-
-function rendered(html, tag = "div") {
-  const node = el(tag, { class: "prose" });
-  node.innerHTML = html;
-  if (/[ぁ-ヶ]/.test(html)) node.lang = "ja";
-  return node;
-}
 
 const percent = (share) => (share == null ? "–" : `${(share * 100).toFixed(1)}%`);
 const tick = (good) => (good ? "✓" : "✗");
@@ -73,7 +56,7 @@ function attemptView(version, attempt, number, many) {
   const state = attempt.status !== "marked" ? attempt.status : attempt.outcome !== "answered" ? `✗ ${attempt.outcome}`
     : version.points ? "" : attempt.correct ? "✓ right" : "✗ wrong";
   const facts = [many && `Attempt ${number + 1}`, state, attempt.read && `read as ${attempt.read}`,
-    attempt.type_id != null && `type ${attempt.type_id}`].filter(Boolean).join(" · ");
+    attempt.type_id != null && `type ${attempt.type_id}`, attempt.by && `marked by ${attempt.by}`].filter(Boolean).join(" · ");
   const text = (title, words, open) => words != null && el("details", open ? { open: "" } : {},
     el("summary", { class: "link" }, title), el("pre", { tabindex: 0 }, words || "(empty)"));
   const figure = (title, image) => el("figure", {}, el("figcaption", { class: "note" }, title), picture(image, title));

@@ -1,0 +1,34 @@
+"""Arguments as callers give them, and their defaults."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+AnyPath = str | os.PathLike[str]
+Names = str | Sequence[str]
+
+RESULTS = "results"
+CONCURRENCY = 8
+SAMPLE = 100
+PORT = 8765
+AUDIT_ITEMS, AUDIT_REPEATS = 20, 2
+
+
+def names(given: Names) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
+
+
+def path_of(given: AnyPath) -> Path:
+    return Path(given).expanduser()
+
+
+def optional(given: AnyPath | None) -> Path | None:
+    return None if given is None else path_of(given)
+
+
+def exam_name(exam: AnyPath) -> str | Path:
+    return exam if isinstance(exam, str) else Path(exam)
+
+
+def filters(only: Mapping[str, Names] | None) -> dict[str, list[str]]:
+    return {field: names(values) for field, values in (only or {}).items()}

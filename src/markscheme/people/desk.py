@@ -1,0 +1,147 @@
+"""Hands answers to people in a seeded random order, and stores their marks."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from markscheme.errors import InputError
+from markscheme.marking.voting import verdict_of
+from markscheme.people.marks import Given, mark_by, person_named
+from markscheme.schema.base import digest
+from markscheme.schema.marks import JUDGING, SETTLED, Agent, JudgeInfo, Mark
+from markscheme.store.folder import Run, Sitting, Store
+from markscheme.store.people import Assignment, Place, lot
+
+OVERLAP = 5
+"""Every fifth answer that a person is given is one that somebody else has, if there is one."""
+
+
+@dataclass(frozen=True)
+class Script:
+    """An answer that the key cannot mark."""
+
+    run: Run
+    sitting: Sitting
+    token: str
+    """Names it without telling its run, and changes if the answer does."""
+
+    @property
+    def place(self) -> Place:
+        return self.run.id, *self.sitting.key
+
+
+class Desk:
+    """One thread at a time. Other commands may write to the folder meanwhile."""
+
+    def __init__(self, store: Store, runs: Sequence[str] = (), seed: int = 0) -> None:
+        self.store, self._runs, self._seed = store, runs, seed
+        self._seen: int | None = None
+        self._scripts: dict[Place, Script] = {}
+        self._tokens: dict[str, Script] = {}
+        self.refresh()
+
+    def refresh(self) -> None:
+        if self._seen == (changes := self.store.changes()):
+            return
+        scripts = [
+            Script(run, sitting, "a" + digest(run.name, sitting.key, sitting.basis)[:15])
+            for run in self.store.runs(self._runs)
+            for sitting in self.store.sittings(run)
+            if sitting.needs_judge and (sitting.answer.image or sitting.item.format != "drawing")
+        ]
+        scripts.sort(key=lambda script: lot(self._seed, script.run.name, *script.sitting.key))
+        self._seen, self._scripts = changes, {script.place: script for script in scripts}
+        self._tokens = {script.token: script for script in scripts}
+
+    @property
+    def scripts(self) -> list[Script]:
+        return list(self._scripts.values())
+
+    def script(self, token: str) -> Script:
+        if token not in self._tokens:
+            raise InputError("This answer is no longer in the results folder, or has changed since it was handed out.")
+        return self._tokens[token]
+
+    def _marks(self, of_people: bool = True) -> Iterator[tuple[str, Place, Mark]]:
+        for run in self.store.runs(self._runs):
+            for marker in self.store.markers(run, ("person",) if of_people else JUDGING):
+                for key, mark in self.store.marks(run, marker, texts=of_people).items():
+                    if (run.id, *key) in self._scripts and not mark.error:
+                        yield marker.name, (run.id, *key), mark
+
+    def marks_of(self, marker: str) -> dict[Place, Mark]:
+        return {place: mark for name, place, mark in self._marks() if name == marker}
+
+    def person(self, typed: str) -> str:
+        markers = (marker.name for run in self.store.runs() for marker in self.store.markers(run, ("person",)))
+        return person_named(typed, [*markers, *(given.person for given in self.store.people.assignments())])
+
+    def assigned(self, person: str, least: int = 0) -> list[Script]:
+        """The person's random sample in order, first made up to `least` answers if there are that many."""
+        with self.store.together():
+            held = [given for given in self.store.people.assignments() if given.place in self._scripts]
+            theirs = dict.fromkeys(given.place for given in held if given.person == person)
+            holders = Counter(given.place for given in held)
+            while len(theirs) < min(least, len(self._scripts)):
+                wanted = 1 if len(theirs) % OVERLAP == OVERLAP - 1 else 0
+                others = (place for place in self._scripts if place not in theirs)
+                place = min(others, key=lambda other: (holders[other] != wanted, holders[other]))
+                self.store.people.assign(Assignment(person, place, self._seed))
+                theirs[place] = None
+        return [self._scripts[place] for place in theirs]
+
+    def next_in_sample(self, person: str, size: int) -> tuple[Script | None, int, int]:
+        """The answer to mark, how many are done, and out of how many."""
+        marked, theirs = self.marks_of(person), self.assigned(person)
+        size = min(max(size, len(theirs)), len(self._scripts))
+        while not (waiting := [script for script in theirs if script.place not in marked]) and len(theirs) < size:
+            theirs = self.assigned(person, len(theirs) + 1)
+        return next(iter(waiting), None), len(theirs) - len(waiting), size
+
+    def pending(self) -> list[Script]:
+        """Those that neither a judge nor a person has marked."""
+        marked = {place for people in (True, False) for _, place, _ in self._marks(people)}
+        return [script for script in self._scripts.values() if script.place not in marked]
+
+    def next_pending(self, person: str) -> tuple[Script | None, int, int]:
+        """Each person starts from a place of their own, so that two seldom meet."""
+        waiting, done = self.pending(), len(self.marks_of(person))
+        return min(waiting, key=lambda script: digest(person, script.token), default=None), done, done + len(waiting)
+
+    def disagreements(self) -> list[tuple[Script, dict[str, Mark]]]:
+        """Each with its marks by marker, the settled ones last."""
+        given: dict[Place, dict[str, Mark]] = {}
+        for name, place, mark in self._marks():
+            given.setdefault(place, {})[name] = mark
+        found = [
+            (script, given[place])
+            for place, script in self._scripts.items()
+            if len({verdict_of(mark) for name, mark in given.get(place, {}).items() if name != SETTLED}) > 1
+        ]
+        return sorted(found, key=lambda pair: SETTLED in pair[1])
+
+    def save(self, person: str, script: Script, given: Given, settles: bool = False) -> Mark | None:
+        """Returns the mark that stood before. The same mark twice is stored once, so a request can be sent again."""
+        mark, name = mark_by(person, script.sitting.item, given), SETTLED if settles else person
+        with self.store.together():
+            marker = self.store.save_marker(script.run, name, JudgeInfo(agent=Agent(spec=name), mode="person"))
+            history = self.store.people.history(script.place, script.sitting.basis)
+            before = next(
+                (change.mark for change in reversed(history) if change.marker == name and not change.undone), None
+            )
+            if mark != before:
+                self.store.add_mark(marker, script.sitting, mark)
+        return before
+
+    def last_mark(self, person: str, settles: bool = False) -> tuple[int, Script] | None:
+        found = self.store.people.last_mark(person, SETTLED if settles else person)
+        return (found[0], self._scripts[found[1]]) if found and found[1] in self._scripts else None
+
+    def undo(self, person: str, number: int, settles: bool = False) -> Script | None:
+        """Takes back the person's last mark, if `number` still names it."""
+        with self.store.together():
+            last = self.last_mark(person, settles)
+            if last is None or last[0] != number:
+                return None
+            self.store.people.undo(number)
+        return last[1]

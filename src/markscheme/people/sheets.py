@@ -1,0 +1,211 @@
+"""A person's sample as a spreadsheet, out and back."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TextIO
+
+from markscheme.errors import InputError, count, log
+from markscheme.files.table import Row, read_table
+from markscheme.files.writing import as_text, replacing, replacing_bytes
+from markscheme.marking.reasoning import without_reasoning
+from markscheme.marking.voting import verdict_of
+from markscheme.notation.plain import fold_width
+from markscheme.people.desk import Desk, Script
+from markscheme.people.marks import Given, mark_by
+from markscheme.schema.exam import Drawing, Figure, Item, Short, Written
+from markscheme.schema.marks import KEY, SCALES, SETTLED, Mark
+
+SUFFIXES = (".csv", ".tsv", ".xlsx")
+_WORDS = {
+    **dict.fromkeys(("y", "yes", "true", "correct", "right", "○", "〇", "◯", "✓", "wahr", "vrai"), 1),
+    **dict.fromkeys(("n", "no", "false", "incorrect", "wrong", "×", "✗", "falsch", "faux"), 0),
+}
+_LONGEST_CELL = 32_000
+
+Cells = dict[str, str | int]
+
+
+def _scheme(item: Item) -> str:
+    scheme = item.scheme
+    lines = []
+    if isinstance(scheme, Drawing):
+        lines = [f"{number}. {point.question}" for number, point in enumerate(scheme.points, 1)]
+    elif isinstance(scheme, Short):
+        lines = [f"Accepted: {form}" for form in (scheme.key, *scheme.accept)]
+    elif isinstance(scheme, Written):
+        named = (
+            ("Choices that can be right", ", ".join(scheme.key)),
+            ("Model answer", scheme.model_answer),
+            ("Conditions", scheme.conditions),
+        )
+        lines = [f"{title}: {text}" for title, text in named if text]
+        lines += [f"{'Correct' if e.correct else 'Incorrect'} example: {e.text}" for e in scheme.examples]
+    return "\n".join(lines + [f"Type {t.id} ({'correct' if t.correct else 'incorrect'}): {t.text}" for t in item.types])
+
+
+def _row(desk: Desk, person: str, script: Script, mark: Mark | None) -> Cells:
+    """Nothing in it names the run or a judge's verdict."""
+
+    def path(image: str | None) -> str:
+        return str(desk.store.pictures.path(image).resolve()) if image else ""
+
+    item, answer = script.sitting.item, script.sitting.answer
+    question = "\n".join(f"[{path(p.image)}]" if isinstance(p, Figure) else p for p in item.prompt)
+    cells: Cells = {
+        "attempt": script.token,
+        "marker": person,
+        "id": item.id,
+        "question": question,
+        "scheme": _scheme(item),
+    }
+    if isinstance(item.scheme, Drawing):
+        cells |= {
+            "drawing": path(answer.image),
+            "reference": path(item.scheme.reference.image if item.scheme.reference else None),
+        }
+        names = [*(f"point_{n}" for n in range(1, len(item.scheme.points) + 1)), *SCALES]
+        given: Sequence[int | None] = (*(mark.points or ()), *(mark.scales or ())) if mark else [None] * len(names)
+    else:
+        cells["reply"] = without_reasoning(answer.reply or "").text
+        names, given = ["correct", "type_id"], (mark.correct, mark.type_id) if mark else (None, None)
+    cells |= {name: "" if value is None else int(value) for name, value in zip(names, given, strict=True)}
+    return cells | {"note": mark.reason if mark else ""}
+
+
+def _workbook(columns: list[str], rows: list[Cells]) -> bytes:
+    import openpyxl
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    from openpyxl.styles import Alignment, Font, PatternFill
+
+    book = openpyxl.Workbook()
+    sheet = book.worksheets[0]
+    sheet.title, sheet.freeze_panes = "marks", "A2"
+    for number, column in enumerate(columns, 1):
+        head = sheet.cell(1, number, column)
+        head.font = Font(bold=True)
+        sheet.column_dimensions[head.column_letter].width = 60 if column in ("question", "scheme", "reply") else 12
+        for line, row in enumerate(rows, 2):
+            value, cell = row.get(column), sheet.cell(line, number)
+            cell.alignment = Alignment(wrap_text=column not in ("drawing", "reference"), vertical="top")
+            if value == "":
+                cell.fill = PatternFill("solid", fgColor="FFF4DC")
+            elif isinstance(value, str):
+                cut = (
+                    value
+                    if len(value) <= _LONGEST_CELL
+                    else f"{value[:_LONGEST_CELL]}\n[cut: 'markscheme serve' shows all]"
+                )
+                # Left to itself, the library stores text that starts with = as a formula.
+                cell.value, cell.data_type = re.sub("[\ufffe\uffff]", "?", ILLEGAL_CHARACTERS_RE.sub("?", cut)), "s"
+                if column in ("drawing", "reference"):
+                    cell.hyperlink = Path(value).as_uri()
+            else:
+                cell.value = value
+    book.save(out := io.BytesIO())
+    return out.getvalue()
+
+
+def write_sheet(desk: Desk, typed: str, size: int, target: Path | TextIO) -> list[Script]:
+    person = desk.person(typed)
+    if not (scripts := desk.assigned(person, size)):
+        raise InputError(
+            f"{desk.store.folder} holds no written answers or drawings, so there is nothing to mark by hand."
+        )
+    marks = desk.marks_of(person)
+    rows = [_row(desk, person, script, marks.get(script.place)) for script in scripts]
+    points = [f"point_{n}" for n in range(1, max(map(len, rows)))]
+    order = ["attempt", "marker", "id", "question", "scheme", "reply", "drawing", "reference", "correct", "type_id"]
+    columns = [name for name in (*order, *points, *SCALES, "note") if any(name in row for row in rows)]
+    lines = [columns, *([as_text(str(row.get(name, ""))) for name in columns] for row in rows)]
+    if not isinstance(target, Path):
+        csv.writer(target).writerows(lines)
+    elif target.exists() and target.is_file():
+        raise InputError(
+            f"{target} exists, and may hold marks that are not imported. Choose another name, or remove it."
+        )
+    elif target.suffix.casefold() == ".xlsx":
+        replacing_bytes(target, _workbook(columns, rows))
+    else:
+        with replacing(target, "utf-8-sig") as file:
+            csv.writer(file).writerows(lines)
+    return scripts
+
+
+def _whole(text: str, column: str) -> int | None:
+    text = fold_width(text).strip().casefold()
+    if not text or text in _WORDS:
+        return _WORDS.get(text)
+    if not (found := re.fullmatch(r"(\d{1,9})(?:[.,]0*)?", text)):
+        raise InputError(f"'{text[:40]}' under '{column}' is not a mark. Write a whole number, or yes or no.")
+    return int(found[1])
+
+
+def _given(row: Row) -> Given | None:
+    numbered = sorted((int(name[6:]), name) for name in row.cells if re.fullmatch(r"point_\d{1,3}", name))
+    points = [_whole(row[name], name) for _, name in numbered]
+    points += [_whole(piece, "points") for piece in re.split(r"[\s,;\[\]]+", row["points"]) if piece]
+    while points and points[-1] is None:
+        points.pop()
+    correct, type_id, *scales = (_whole(row[name], name) for name in ("correct", "type_id", *SCALES))
+    if correct not in (None, 0, 1):
+        raise InputError(f"'{correct}' under 'correct' is not a mark. Write 1 or 0.")
+    if not points and all(value is None for value in (correct, type_id, *scales)):
+        return None
+    note = row["note"]
+    return Given(
+        correct=None if correct is None else bool(correct),
+        type_id=type_id,
+        points=[-1 if point is None else point for point in points],
+        scales=[scale for scale in scales if scale is not None],
+        note=note[1:] if note == as_text(note[1:]) != note[1:] else note,
+    )
+
+
+def _script(desk: Desk, row: Row, named: dict[tuple[str, str, int], Script]) -> Script:
+    if token := row["attempt"].strip().casefold():
+        script = desk.script(fold_width(token))
+        if row["id"].strip().lstrip("'") not in ("", script.sitting.item.id) and not row["id"][:1].isdigit():
+            raise InputError(f"The attempt belongs to {script.sitting.item.id}. Were the columns sorted apart?")
+        return script
+    runs = {run for run, _, _ in named}
+    run = row["run"].strip() or (runs.pop() if len(runs) == 1 else "")
+    if (key := (run, row["id"].strip(), _whole(row["repeat"], "repeat") or 0)) not in named:
+        raise InputError("It names no answer that needs marking. Give its 'attempt', or its 'run', 'id' and 'repeat'.")
+    return named[key]
+
+
+def read_sheet(desk: Desk, path: Path) -> list[str]:
+    """Stores all of the sheet's marks, or none. Returns the names of the runs that they belong to."""
+    named = {(script.run.name, *script.sitting.key): script for script in desk.scripts}
+    found: dict[tuple[str, str], tuple[Script, Given, object]] = {}
+    people: dict[str, str] = {}
+    blank = 0
+    for row in read_table(path, ("marker",)).rows:
+        typed = row["marker"].strip()
+        # A full export also has the key's and the judges' rows.
+        if row["status"] and (typed in (KEY, SETTLED, "imported") or "/" in typed):
+            continue
+        try:
+            if (given := _given(row)) is None:
+                blank += 1
+                continue
+            person = people.get(typed.casefold()) or people.setdefault(typed.casefold(), desk.person(typed))
+            script = _script(desk, row, named)
+            verdict = verdict_of(mark_by(person, script.sitting.item, given))
+            if found.setdefault((person, script.token), (script, given, verdict))[2] != verdict:
+                raise InputError(f"An earlier row has another mark by {person} for the same answer. Keep one.")
+        except InputError as error:
+            raise InputError(str(error) if str(error).startswith(row.place) else f"{row.place}: {error}") from None
+    if not found:
+        raise InputError(f"{path} holds no marks. Fill in 'correct' or 'type_id', or a drawing's points and scales.")
+    with desk.store.together():
+        before = [
+            (desk.save(person, script, given), verdict) for (person, _), (script, given, verdict) in found.items()
+        ]
+    log.info(f"Read {count(len(found), 'mark')} from {path}, and passed over {count(blank, 'unmarked row')}.")
+    if changed := sum(mark is not None and verdict_of(mark) != verdict for mark, verdict in before):
+        log.warning(f"{count(changed, 'mark')} replaced the same person's earlier ones, which stay stored.")
+    return list(dict.fromkeys(script.run.name for script, _, _ in found.values()))

@@ -1,0 +1,17 @@
+"use strict";
+// Replies and reasons are only ever set as text. HTML comes solely from markup.py, which escapes what it is given.
+
+function el(tag, attributes, ...children) {
+  const node = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children.flat(2).filter((child) => child || child === 0));
+  if (/[ぁ-ヶ]/.test(children.filter((child) => typeof child === "string").join(""))) node.lang = "ja";
+  return node;
+}
+
+function rendered(html, tag = "div") {
+  const node = el(tag, { class: "prose" });
+  node.innerHTML = html;
+  if (/[ぁ-ヶ]/.test(html)) node.lang = "ja";
+  return node;
+}

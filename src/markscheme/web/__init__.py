@@ -1,0 +1,1 @@
+"""The local web app: the report, marking by hand, and reviewing drafts."""

@@ -1,0 +1,153 @@
+"""The routes of a results folder: its report, and marking by hand."""
+
+import io
+import threading
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from pydantic import Field
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from markscheme import images
+from markscheme.analysis.compare import compare_runs
+from markscheme.errors import MarkschemeError
+from markscheme.marking.reasoning import without_reasoning
+from markscheme.people.desk import Desk, Script
+from markscheme.people.marks import Given
+from markscheme.report.items import picture_address
+from markscheme.report.markup import to_html
+from markscheme.report.page import write_page
+from markscheme.schema.base import Frozen
+from markscheme.schema.exam import Drawing, Figure, Short, Written
+from markscheme.schema.marks import SETTLED, Mark
+from markscheme.store.folder import Store
+from markscheme.web import pages
+
+MENU = (
+    ("/", "Results"),
+    ("/mark", "Mark a sample"),
+    ("/pending", "Mark what is pending"),
+    ("/settle", "Disagreements"),
+)
+
+
+class Asked(Frozen):
+    name: str
+    queue: Literal["mark", "pending", "settle"] = "mark"
+    size: int = Field(0, ge=0)
+    """A larger sample than the server's, which the person has asked for."""
+    token: str | None = None
+    mark: Given | None = None
+    """The mark for the answer that `token` names. Without one, that answer is shown."""
+    undo: int | None = None
+
+
+def _address(figure: Figure | None) -> str | None:
+    return picture_address(figure.image, figure.rotate) if figure and figure.image else None
+
+
+def _given(mark: Mark) -> dict[str, Any]:
+    return mark.model_dump(include={"correct", "type_id", "points", "scales", "by"}) | {"note": mark.reason}
+
+
+def _shown(script: Script) -> dict[str, Any]:
+    """Blind: nothing here tells the run, the candidate, a judge's verdict or how students did."""
+    item, answer, scheme = script.sitting.item, script.sitting.answer, script.sitting.item.scheme
+    shown: dict[str, Any] = {
+        "token": script.token,
+        "id": item.id,
+        "prompt": [
+            {"html": to_html(part)} if isinstance(part, str) else {"image": _address(part)} for part in item.prompt
+        ],
+        "types": [{"id": kind.id, "html": to_html(kind.text), "correct": kind.correct} for kind in item.types],
+    }
+    if isinstance(scheme, Drawing):
+        points = [{"question": point.question, "weight": point.weight} for point in scheme.points]
+        return shown | {
+            "drawing": picture_address(answer.image or ""),
+            "reference": _address(scheme.reference),
+            "points": points,
+        }
+    guide = [("Accepted answers", "\n".join((scheme.key, *scheme.accept)))] if isinstance(scheme, Short) else []
+    if isinstance(scheme, Written):
+        guide = [("Choices that can earn the mark", ", ".join(scheme.key)), ("Model answer", scheme.model_answer)]
+        guide += [("Conditions", scheme.conditions)]
+        for correct, title in ((True, "Correct examples"), (False, "Incorrect examples")):
+            lines = [
+                e.text + f" (type {e.type_id})" * (e.type_id is not None)
+                for e in scheme.examples
+                if e.correct == correct
+            ]
+            guide.append((title, "\n".join(f"• {line}" for line in lines)))
+    return shown | {
+        "reply": without_reasoning(answer.reply or "").text,
+        "guide": [(t, to_html(x)) for t, x in guide if x],
+    }
+
+
+def _step(desk: Desk, sample: int, asked: Asked) -> dict[str, Any]:
+    """Stores or undoes a mark if asked to, and says what to show next."""
+    desk.refresh()
+    person, settles = desk.person(asked.name), asked.queue == "settle"
+    chosen = desk.script(asked.token) if asked.token else None
+    if chosen and asked.mark:
+        desk.save(person, chosen, asked.mark, settles)
+        chosen = None
+    elif asked.undo is not None:
+        chosen = desk.undo(person, asked.undo, settles)
+    disputes = desk.disagreements() if settles else []
+    if settles:
+        unsettled = [script for script, marks in disputes if SETTLED not in marks]
+        script, done, size = next(iter(unsettled), None), len(disputes) - len(unsettled), len(disputes)
+    elif asked.queue == "pending":
+        script, done, size = desk.next_pending(person)
+    else:
+        script, done, size = desk.next_in_sample(person, max(sample, asked.size))
+    script, last = chosen or script, desk.last_mark(person, settles)
+    history = desk.store.people.history(script.place, script.sitting.basis) if script else []
+    return {
+        "name": person,
+        "done": done,
+        "size": size,
+        "more": asked.queue == "mark" and size < len(desk.scripts),
+        "undo": last and last[0],
+        "script": script and _shown(script),
+        # Other people's marks are shown only where their disagreement is being settled.
+        "history": [
+            {"settles": change.marker == SETTLED, "when": change.when, "undone": change.undone, **_given(change.mark)}
+            for change in history
+            if settles or change.marker == person
+        ],
+        "disputes": [{"token": s.token, "id": s.sitting.item.id, "settled": SETTLED in marks} for s, marks in disputes],
+    }
+
+
+def routes(desk: Desk, runs: Sequence[str], sample: int) -> list[Route]:
+    folder, lock = desk.store.folder, threading.Lock()
+
+    def report(_: Request) -> Response:
+        try:
+            # A connection of its own, so that nobody's mark waits for a report.
+            with Store(folder) as store:
+                write_page(store, compare_runs(store, runs, (), False, texts=True), out := io.StringIO(), MENU)
+        except MarkschemeError as error:
+            return PlainTextResponse(str(error))
+        return HTMLResponse(out.getvalue())
+
+    def picture(request: Request) -> Response:
+        def read() -> bytes:
+            path = desk.store.pictures.path(request.path_params["name"])
+            if not path.resolve().is_relative_to(folder.resolve()):
+                raise images.BadImage("is outside the folder")
+            return images.read_file(path)
+
+        return pages.picture(read, request.path_params["rotate"], lasting=True)
+
+    return [
+        Route("/", report),
+        Route("/picture/{rotate:int}/{name}", picture),
+        *(pages.page(path, title, "marking.js", MENU) for path, title in MENU[1:]),
+        pages.action("/api/mark", Asked, lambda asked: _step(desk, sample, asked), lock),
+    ]
