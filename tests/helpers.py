@@ -81,3 +81,9 @@ def answer_in(call):
 
 def says(correct):
     return json.dumps({"reasoning": "Read.", "correct": correct})
+
+
+def built_items(folder):
+    return {
+        item["id"]: item for item in yaml.load(Path(folder, "exam.yaml").read_text("utf-8"), yaml.BaseLoader)["items"]
+    }

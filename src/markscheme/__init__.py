@@ -6,7 +6,7 @@ What `__all__` names is the public API. Every module is private.
 from typing import TYPE_CHECKING, Any
 
 from markscheme.api.calling import audit, demo, mark, run
-from markscheme.api.exams import check, list_exams
+from markscheme.api.exams import build, check, list_exams
 from markscheme.api.moving import export, import_results
 from markscheme.api.reading import agreement, compare, score, write_report
 from markscheme.api.serving import serve
@@ -16,7 +16,7 @@ from markscheme.schema.prompt import Prompt
 if TYPE_CHECKING:
     from markscheme.exams.check import Check
     from markscheme.schema.findings import Comparison
-    from markscheme.schema.results import Attempt, Metric, RunScore, Scores
+    from markscheme.schema.results import Attempt, Built, Metric, RunScore, Scores
     from markscheme.schema.trust import Agreement, Audit
     from markscheme.web.server import Server
 
@@ -24,6 +24,7 @@ __all__ = [
     "Agreement",
     "Attempt",
     "Audit",
+    "Built",
     "Check",
     "Comparison",
     "InputError",
@@ -36,6 +37,7 @@ __all__ = [
     "StorageError",
     "agreement",
     "audit",
+    "build",
     "check",
     "compare",
     "demo",

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageChops, ImageOps
 
 from markscheme import limits
 from markscheme.schema.calls import Blob, Picture
@@ -103,6 +103,16 @@ def view(data: bytes) -> Image.Image:
     image = image if image.mode == "RGB" else image.convert("RGB")
     image.info.clear()
     return image
+
+
+def needs_its_transparency(data: bytes) -> bool:
+    """Whether a share of the picture that matters changes when its alpha channel is merely dropped."""
+    if not _open(data).has_transparency_data:
+        return False
+    image = _load(data).convert("RGBA")
+    on_white = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)
+    changes = ImageChops.difference(on_white.convert("L"), image.convert("L")).histogram()
+    return sum(changes[128:]) > 0.02 * image.width * image.height
 
 
 def _eight_bit(image: Image.Image) -> Image.Image:
@@ -227,6 +237,26 @@ def thumbnail(data: bytes, rotate: int, side: int, size_in_bytes: int) -> Blob:
         if len(blob.data) <= size_in_bytes or side <= 64:
             return blob
         side = int(max(image.size) * min(0.9, (size_in_bytes / len(blob.data)) ** 0.6))
+
+
+def patches(ink: Any) -> tuple[Any, dict[int, tuple[int, int, int, int]]]:
+    """For an array of ink or none: each pixel's connected patch, and each inked patch's box."""
+    import numpy as np
+
+    labels = _vips().Image.new_from_array(ink.astype(np.uint8)).labelregions().numpy()
+    ys, xs = np.nonzero(ink)
+    names, which = np.unique(labels[ys, xs], return_inverse=True)
+    order = np.argsort(which, kind="stable")
+    starts = np.searchsorted(which[order], np.arange(len(names)))
+    edges = [
+        pick.reduceat(axis[order], starts) + add
+        for pick, add in ((np.minimum, 0), (np.maximum, 1))
+        for axis in (xs, ys)
+        if len(names)
+    ]
+    return labels, {
+        int(name): (int(a), int(b), int(c), int(d)) for name, a, b, c, d in zip(names, *edges, strict=False)
+    }
 
 
 def likeness(data: bytes) -> bytes:

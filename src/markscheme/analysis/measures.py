@@ -62,7 +62,11 @@ def _applies(item: Item) -> list[bool]:
     scheme = item.scheme
     drawn = isinstance(scheme, Drawing)
     has_text = isinstance(scheme, Short) or (isinstance(scheme, Written) and bool(scheme.model_answer))
-    return [drawn] * len(DRAWING) + [not drawn, not drawn and not isinstance(scheme, Written), has_text]
+    return [drawn] * len(DRAWING) + [
+        not drawn,
+        not drawn and item.has_key and not isinstance(scheme, Written),
+        has_text,
+    ]
 
 
 def values_of(item: Item, mark: Mark | None) -> dict[str, float]:

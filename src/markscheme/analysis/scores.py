@@ -65,6 +65,11 @@ def _warnings(marking: Marking, whole: Cell) -> Iterator[str]:
         elif judge:
             mend = "They are not marked yet, or the vote on them is tied."
         yield f"{count(counts['pending'], 'attempt')} pending, and left out of the score. {mend}"
+    drafts = {sitting.item.id: sitting.item.has_key for sitting in marking.sittings if sitting.item.draft}
+    if drafts:
+        keyless = sum(not has_key for has_key in drafts.values())
+        more = f" With no key, {keyless} can be marked only by hand." * bool(keyless)
+        yield f"It uses {count(len(drafts), 'draft')} that no person has accepted.{more}"
     if marking.filled:
         yield f"People marked {count(marking.filled, 'attempt')} that the judge has not. --marker scores one marker alone."
     for status in ("failed", "missing"):

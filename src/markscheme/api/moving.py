@@ -6,15 +6,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from markscheme.api.given import (
-    RESULTS,
-    SAMPLE,
-    AnyPath,
-    Names,
-    names,
-    optional,
-    path_of,
-)
+from markscheme.api.given import RESULTS, SAMPLE, AnyPath, Names, names, optional, path_of
 from markscheme.api.reading import score
 from markscheme.errors import InputError, count, log
 

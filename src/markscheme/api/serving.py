@@ -4,15 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from markscheme.api.given import (
-    PORT,
-    RESULTS,
-    SAMPLE,
-    AnyPath,
-    Names,
-    names,
-    path_of,
-)
+from markscheme.api.given import PORT, RESULTS, SAMPLE, AnyPath, Names, names, path_of
 from markscheme.errors import InputError
 
 if TYPE_CHECKING:
@@ -31,13 +23,18 @@ def serve(
     """Starts the web app in the background, and returns at once. Port 0 takes any that is free."""
     from contextlib import ExitStack
 
+    from markscheme.authoring.folder import ExamFolder
+    from markscheme.exams.catalog import exam_files
     from markscheme.people.desk import Desk
     from markscheme.store.folder import Store
-    from markscheme.web import marking
+    from markscheme.web import marking, reviewing
     from markscheme.web.server import Server
 
     if sample < 1 or not 0 <= seed < 1 << 63:
         raise InputError("--sample must be at least 1, and --seed a whole number from 0.")
+    root = path_of(folder).parent if path_of(folder).name.casefold() == "exam.yaml" else path_of(folder)
+    if exam_files(root) and not Store.exists(root):
+        return Server(reviewing.routes(ExamFolder(root)), host, port, lambda: None)
     with ExitStack() as stack:
         store = stack.enter_context(Store(path_of(folder), write=True))
         server = Server(marking.routes(Desk(store, names(run), seed), names(run), sample), host, port, store.close)

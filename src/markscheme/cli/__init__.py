@@ -13,6 +13,7 @@ import typer
 from markscheme.cli import (
     agreement,
     audit,
+    build,
     check,
     compare,
     demo,
@@ -36,7 +37,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for module in (demo, exams, check, run, mark, score, compare, report, serve, agreement, audit, export, import_):
+for module in (demo, exams, check, run, mark, score, compare, report, serve, agreement, audit, build, export, import_):
     app.command(module.__name__.rpartition(".")[2].rstrip("_"))(module.command)
 
 

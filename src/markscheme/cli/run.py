@@ -27,10 +27,7 @@ def command(
     repeats: Annotated[int | None, Option(metavar="N", help="Independent attempts at each item.")] = None,
     no_images: Annotated[bool, Option("--no-images", help="Hide the figures from the candidate.")] = False,
     as_released: shared.AsReleased = False,
-    model_option: Annotated[
-        list[str] | None,
-        Option(metavar="K=V", help="base_url, max_tokens, draw=svg, ... SPEC:K=V is for one model. Repeatable."),
-    ] = None,
+    model_option: shared.ModelOptions = None,
     judge_option: shared.JudgeOptions = None,
     concurrency: shared.Concurrency = given.CONCURRENCY,
     timeout: shared.Timeout = None,

@@ -38,6 +38,10 @@ Judges = Annotated[
     list[str] | None,
     Option("--judge", metavar="SPEC", help="A model that marks written answers and drawings. Repeatable."),
 ]
+ModelOptions = Annotated[
+    list[str] | None,
+    Option(metavar="K=V", help="base_url, max_tokens, draw=svg, ... SPEC:K=V is for one model. Repeatable."),
+]
 JudgeOptions = Annotated[
     list[str] | None,
     Option("--judge-option", metavar="K=V", help="base_url, max_tokens, mode and so on. Repeatable."),

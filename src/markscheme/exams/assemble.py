@@ -14,10 +14,11 @@ from markscheme.exams.fields import (
     ExampleFields,
     ItemFields,
     PointFields,
+    ReviewFields,
     StudentFields,
     TypeFields,
 )
-from markscheme.exams.figures import Folder
+from markscheme.exams.figures import Folder, references
 from markscheme.exams.schemes import Defect, build_scheme, build_types
 from markscheme.schema.exam import (
     AnswerType,
@@ -39,7 +40,7 @@ Placer = Callable[[Steps], str]
 
 _KNOWN = [
     name
-    for fields in (ExamFields, ItemFields, TypeFields, ExampleFields, PointFields, StudentFields)
+    for fields in (ExamFields, ItemFields, TypeFields, ExampleFields, PointFields, ReviewFields, StudentFields)
     for name in fields.model_fields
 ]
 
@@ -149,6 +150,7 @@ def _item(fields: ItemFields, exam: ExamFields, folder: Folder, language: str) -
         taxonomy=tuple(level.strip() for level in (fields.taxonomy or "").split("/") if level.strip()),
         student_correct_rate=None if rate is None else round(min(rate, 1), 12),
         shares_unreliable=fields.shares_unreliable or shares_total(types) is not None,
+        draft=fields.is_draft,
     )
 
 
@@ -195,7 +197,8 @@ def assemble(fields: ExamFields, root: Path, place: Placer, source: Path | None 
     """
     folder = Folder(root, fields.rotate)
     items: dict[str, Item] = {}
-    problems = []
+    problems, rejected = [], set()
+    kept: set[str] = set()
 
     def block(index: int, kind: str, steps: Steps, message: str) -> None:
         raw = fields.items[index]
@@ -206,6 +209,11 @@ def assemble(fields: ExamFields, root: Path, place: Placer, source: Path | None 
     for index, raw in enumerate(fields.items):
         try:
             given = ItemFields.model_validate(raw)
+            kept.update(given.review.crops if given.review else ())
+            if given.review and given.review.status == "rejected":
+                kept.update([*references(given.question), *given.images, given.reference or ""])
+                rejected.add(given.id)
+                continue
             japanese = re.search("[ぁ-んァ-ン]{2}", given.question + fields.groups.get(given.group or "", ""))
             item = _item(given, fields, folder, fields.language or ("ja" if japanese else "en"))
         except ValidationError as error:
@@ -225,7 +233,7 @@ def assemble(fields: ExamFields, root: Path, place: Placer, source: Path | None 
                     f"the image {figure.path} {folder.trouble[figure.path]}. Mend the path or the file.",
                 )
     for name, ids in fields.subsets.items():
-        if not problems and (unknown := [given for given in ids if given not in items]):
+        if not problems and (unknown := [given for given in ids if given not in items and given not in rejected]):
             message = (
                 f"{place(('subsets', name))}: the subset '{name}' names unknown ids ({some(unknown)}). Remove them."
             )
@@ -247,5 +255,6 @@ def assemble(fields: ExamFields, root: Path, place: Placer, source: Path | None 
         source=source and source.resolve(),
         items=tuple(_grouped_by_figure(list(items.values()))),
         subsets={name: tuple(ids) for name, ids in fields.subsets.items()},
+        kept_images=frozenset(kept),
         problems=tuple(problems),
     )

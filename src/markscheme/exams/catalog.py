@@ -52,6 +52,11 @@ def listings() -> list[Listing]:
     return releases + samples
 
 
+def exam_files(folder: Path) -> list[Path]:
+    names = ("exam.yaml", "exam.yml", "exam.csv", "exam.xlsx")
+    return sorted(child for child in folder.iterdir() if child.name.casefold() in names) if folder.is_dir() else []
+
+
 def open_exam(name: str | Path, data: Path | None = None, as_released: bool = False) -> Exam:
     """The exam with all its problems, blocking ones too."""
     if isinstance(name, str) and name in _RELEASES:
@@ -66,8 +71,7 @@ def open_exam(name: str | Path, data: Path | None = None, as_released: bool = Fa
     if data is not None or as_released:
         raise InputError(f"--data and --as-released apply only to {' and '.join(_RELEASES)}. Leave them out.")
     if path.is_dir():
-        names = ("exam.yaml", "exam.yml", "exam.csv", "exam.xlsx")
-        found = sorted(child for child in path.iterdir() if child.name.casefold() in names)
+        found = exam_files(path)
         if len(found) != 1:
             what = "has no exam.yaml" if not found else f"has {some([child.name for child in found])}"
             raise InputError(f"{path} {what}. Give the path of the exam's own file.")
@@ -81,6 +85,8 @@ def load_exam(name: str | Path, data: Path | None = None, as_released: bool = Fa
     if faults := [problem.message for problem in exam.problems if problem.blocking]:
         rest = [f"and {len(faults) - 10} more, which 'markscheme check' lists."] * (len(faults) > 10)
         raise InputError("\n".join(faults[:10] + rest))
+    if not exam.items:
+        raise InputError(f"Every item of {name} is rejected. Take some back with 'markscheme serve'.")
     return exam
 
 

@@ -1,10 +1,8 @@
 """What an exam holds, and the defects that general rules find in it."""
 
-from collections.abc import Iterator
 from statistics import fmean
 
-from markscheme import images
-from markscheme.exams.assemble import shares_total
+from markscheme.exams.defects import defects
 from markscheme.schema.base import Frozen
 from markscheme.schema.exam import (
     Choice,
@@ -33,6 +31,7 @@ class CheckedItem(Frozen):
     images: list[str]
     student_correct_rate: float | None
     shares_unreliable: bool
+    draft: bool
 
 
 class Check(Frozen):
@@ -54,7 +53,7 @@ class Check(Frozen):
 
 def key_of(item: Item) -> Key:
     scheme = item.scheme
-    if isinstance(scheme, Drawing):
+    if isinstance(scheme, Drawing) or not item.has_key:
         return None
     if isinstance(scheme, Short):
         return scheme.key
@@ -66,43 +65,8 @@ def key_of(item: Item) -> Key:
     return None if isinstance(scheme, Choice) else scheme.model_answer or None
 
 
-def _defects(item: Item) -> Iterator[tuple[str, str]]:
-    if (total := shares_total(item.types)) is not None:
-        yield (
-            "distribution_sum",
-            f"The students' shares add up to {total:g}%, so those of wrong answers are unreliable.",
-        )
-    credited = [kind.share for kind in item.types if kind.correct and kind.share is not None]
-    if credited and abs(sum(credited) - (item.student_correct_rate or 0)) > 0.01:
-        yield (
-            "rate_against_types",
-            f"The correct answers' shares add up to {sum(credited):.1%}, which is not percent_correct.",
-        )
-    if isinstance(item.scheme, Choice):
-        for kind in item.types:
-            for label in kind.answers:
-                if kind.correct != (label in item.scheme.key):
-                    yield (
-                        "key_against_types",
-                        f"The key and answer type {kind.id} disagree on whether {label} is right.",
-                    )
-    if isinstance(item.scheme, Drawing) and item.scheme.reference is None:
-        yield "no_reference", "It has no reference image, so a judge sees the drawing alone."
-
-
 def check_exam(exam: Exam) -> Check:
-    problems = list(exam.problems)
-    seen = set()
-    for item in exam.items:
-        problems += [Problem(id=item.id, kind=kind, message=message) for kind, message in _defects(item)]
-        for figure in item.all_figures:
-            if figure.image and figure.image not in seen:
-                seen.add(figure.image)
-                try:
-                    images.verify(images.read_file(exam.root / figure.path))
-                except images.BadImage as error:
-                    message = f"{exam.root / figure.path} {error}. Replace it."
-                    problems.append(Problem(id=item.id, kind="image_unreadable", message=message, blocking=True))
+    problems = [*exam.problems, *defects(exam)]
     rates: dict[str, list[float]] = {}
     for item in exam.items:
         if item.student_correct_rate is not None:
@@ -125,6 +89,7 @@ def check_exam(exam: Exam) -> Check:
                 images=[figure.path for figure in item.all_figures],
                 student_correct_rate=item.student_correct_rate,
                 shares_unreliable=item.shares_unreliable,
+                draft=item.draft,
             )
             for item in exam.items
         ],

@@ -41,6 +41,10 @@ Options = dict[str, str | None] | list[str]
 Given = str | list[str] | dict[str, str]
 
 
+def field_name(typed: str) -> str:
+    return re.sub(r"[ -]", "_", typed.strip().casefold())
+
+
 class Fields(BaseModel):
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
 
@@ -49,7 +53,7 @@ class Fields(BaseModel):
     def _in_any_case(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        folded = {re.sub(r"[ -]", "_", name.strip().casefold()): value for name, value in given.items()}
+        folded = {field_name(name): value for name, value in given.items()}
         if len(folded) < len(given):
             raise ValueError("a field is given twice, in different spellings. Keep one")
         return folded
@@ -73,6 +77,21 @@ class ExampleFields(Fields):
 class PointFields(Fields):
     question: str = Field(min_length=1)
     weight: Amount | None = None
+
+
+class ReviewFields(Fields):
+    status: Literal["draft", "accepted", "rejected"] = "draft"
+    drafted_by: str | None = None
+    """A model, or nothing where rules alone read the source."""
+    edited_by: Texts = []
+    accepted_by: str | None = None
+    rejected_by: str | None = None
+    flags: Texts = []
+    source: str = ""
+    crops: Texts = []
+    text: str = ""
+    passage: str = ""
+    """With `text`, what was read from the source, which no candidate sees."""
 
 
 class ItemFields(Fields):
@@ -114,6 +133,12 @@ class ItemFields(Fields):
     percent: dict[str, Percent] = {}
     percent_correct: Percent = None
     shares_unreliable: bool = False
+
+    review: ReviewFields | None = None
+
+    @property
+    def is_draft(self) -> bool:
+        return self.review is not None and self.review.status == "draft"
 
 
 class StudentFields(Fields):

@@ -10,10 +10,14 @@ from markscheme import images
 from markscheme.exams.schemes import Defect
 from markscheme.schema.exam import Figure
 
-_REFERENCE = re.compile(
+REFERENCE = re.compile(
     r"!\[[^\]\n]{0,500}\]\( *(?:<([^>\n]{1,500})>|((?:[^()\n\"]|\([^()\n]{0,50}\)){1,500}?))(?: +\"[^\"\n]{0,500}\")? *\)"
     r"|<img\b[^>]{0,500}?\bsrc=[\"']([^\"'\n]{1,500})[\"'][^>]{0,500}>"
 )
+
+
+def references(markdown: str) -> list[str]:
+    return [match[match.lastindex or 1].strip() for match in REFERENCE.finditer(markdown)]
 
 
 def _folded(name: str) -> str:
@@ -70,7 +74,7 @@ class Folder:
         """Text and figures in reading order. File names and alt text, which can give answers away, are dropped."""
         parts: list[str | Figure] = []
         position = 0
-        for match in _REFERENCE.finditer(markdown):
+        for match in REFERENCE.finditer(markdown):
             parts += [
                 markdown[position : match.start()],
                 self.figure(match[match.lastindex or 1].strip(), field),

@@ -103,7 +103,7 @@ def _format(fields: ItemFields) -> Format:
         return "slots"
     judged = bool(fields.conditions or fields.examples or fields.model_answer)
     if fields.options is None and fields.labels is None:
-        return "written" if judged else "short"
+        return "written" if judged or (fields.is_draft and not fields.answer) else "short"
     if judged:
         return "choice+reason"
     several = len(_pieces(fields.answer or "", _options(fields.options, fields.labels, "options"))) > 1
@@ -176,7 +176,7 @@ def _written(fields: ItemFields, with_choice: bool) -> Written:
         if model_answer or not isinstance(fields.answer, str):
             raise Defect("key", "answer", "give one model answer, and any others under 'examples'.")
         model_answer = fields.answer
-    if not (model_answer or fields.conditions or fields.types):
+    if not (model_answer or fields.conditions or fields.types or fields.is_draft):
         raise Defect("key", "conditions", "a judge needs 'conditions', a 'model_answer' or 'types'. Add one.")
     if fields.types and not any(kind.correct for kind in fields.types):
         raise Defect("key_against_types", "types", "no answer type earns the mark. Set 'correct: true' on one.")
@@ -215,6 +215,11 @@ def build_scheme(fields: ItemFields, reference: Figure | None) -> Scheme:
         return _drawing(fields, reference)
     if form in ("written", "choice+reason"):
         return _written(fields, with_choice=form == "choice+reason")
+    if not fields.answer and fields.is_draft and form != "short" and not fields.slots:
+        options = _options(fields.options, fields.labels, "options")
+        if form == "choice":
+            return Choice(format="choice", options=options, key=())
+        return Slots(format="slots", slots=(Slot(name="#1", options=options),), key=(), ordered=False, pick_any=True)
     if not fields.answer:
         raise Defect("key", "answer", "the answer is missing. Add it.")
     if form == "short":

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from markscheme.errors import InputError, log, suggest
-from markscheme.exams.assemble import Steps, assemble, exam_fields
+from markscheme.exams.assemble import Placer, Steps, assemble, exam_fields
 from markscheme.exams.fields import VERSION, parse_percent
 from markscheme.files.table import Row, Table, read_table
 from markscheme.notation.plain import fold_width
@@ -30,7 +30,7 @@ def _rename(name: str) -> str:
     return _ALIASES.get(name) or re.sub(r"^percent(?=correct$|.$)", "percent_", name)
 
 
-def _refuse_fractions(path: Path, table: Table) -> None:
+def refuse_fractions(path: Path, table: Table) -> None:
     """0.44 could mean 44% or 0.44%."""
     shares = [name for name in table.headers if name.startswith("percent_")]
     for columns in (["percent_correct"], [name for name in shares if name != "percent_correct"]):
@@ -87,7 +87,8 @@ def _item(row: Row, labels: list[str], decimal_commas: bool) -> dict[str, Any]:
     return item
 
 
-def load_sheet(path: Path) -> Exam:
+def sheet_items(path: Path) -> tuple[list[dict[str, Any]], Placer]:
+    """The rows as items of `exam.yaml`."""
     table = read_table(path, _REQUIRED, _rename)
     series = next((series for series in _SERIES if series[0] in table.headers), "")
     labels = list(takewhile(table.headers.__contains__, series))
@@ -106,7 +107,7 @@ def load_sheet(path: Path) -> Exam:
         log.warning(f"{path}: the column '{typed}' is not used.{suggest(name, known)}")
     if not table.rows:
         raise InputError(f"{path} has a header but no questions. Add one on each row.")
-    _refuse_fractions(path, table)
+    refuse_fractions(path, table)
     shares = [row[name] for row in table.rows for name in table.headers if name.startswith("percent_")]
     decimal_commas = any("," in cell for cell in shares) or (
         table.delimiter == ";" and not any("." in cell for cell in shares)
@@ -121,5 +122,10 @@ def load_sheet(path: Path) -> Exam:
     for item in items:
         for name in item.keys() & {"subject", "group", "difficulty", "image_type"}:
             item[name] = spellings.setdefault((name, fold_width(item[name]).casefold().strip(" .")), item[name])
+    return items, place
+
+
+def load_sheet(path: Path) -> Exam:
+    items, place = sheet_items(path)
     raw = {"version": VERSION, "name": path.stem, "items": items}
     return assemble(exam_fields(raw, place), path.parent, place, source=path)

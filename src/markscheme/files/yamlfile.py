@@ -131,3 +131,46 @@ class _Builder:
             for name, value in source.items():
                 mapping.setdefault(name, value)
         return mapping
+
+
+class _Writer(yaml.SafeDumper):
+    """Every value is read back as text, so only what would be read as nothing needs quotes."""
+
+    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, False)
+
+
+def _text_node(writer: yaml.SafeDumper, text: str) -> yaml.Node:
+    style = (
+        '"'
+        if re.search("[\x85\u2028\u2029]", text)
+        else "|"
+        if "\n" in text
+        else "'"
+        if text in ("", "~", "null")
+        else None
+    )
+    return writer.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+
+_Writer.add_representer(str, _text_node)
+
+
+def as_read(value: Any) -> Any:
+    """The value as `read_yaml` would give it back: mappings, lists and text."""
+    if isinstance(value, dict):
+        # An option with no text is still an option.
+        return {
+            str(name): as_read("" if member is None else member)
+            for name, member in value.items()
+            if member is not None or len(str(name)) == 1
+        }
+    if isinstance(value, list | tuple):
+        return [as_read(member) for member in value if member is not None]
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def to_yaml(value: Any) -> str:
+    return yaml.dump(as_read(value), Dumper=_Writer, allow_unicode=True, sort_keys=False, width=1 << 20)

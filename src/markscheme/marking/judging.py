@@ -40,7 +40,7 @@ def describe_judge(agent: Agent, mode: JudgeMode, exam: ExamInfo) -> JudgeInfo:
 
 
 def can_mark(mode: JudgeMode, item: Item) -> bool:
-    return mode not in BASELINES or item.format == "drawing"
+    return item.format == "drawing" if mode in BASELINES else item.has_key
 
 
 def inquiry(item: Item, repeat: int, answer: Answer, exam: ExamInfo, mode: JudgeMode) -> Inquiry:
@@ -57,7 +57,7 @@ def inquiry(item: Item, repeat: int, answer: Answer, exam: ExamInfo, mode: Judge
         field = {"type_id": _integer([t.id for t in item.types])} if item.types else {"correct": {"type": "boolean"}}
         task = rubrics.ASSIGN_TYPE if item.types else rubrics.SAY_CORRECT
         return Inquiry(
-            [request([*shown, task], _object(reasoning=_TEXT, **field))],
+            [request([*shown, task], json_object(reasoning=_TEXT, **field))],
             lambda reply: read_written_verdict(reply.text, item),
             lambda marks: _held_to_label(item, answer, marks[0]),
         )
@@ -89,7 +89,7 @@ def inquiry(item: Item, repeat: int, answer: Answer, exam: ExamInfo, mode: Judge
     )
 
 
-def _object(**fields: Any) -> dict[str, Any]:
+def json_object(**fields: Any) -> dict[str, Any]:
     return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
@@ -98,10 +98,12 @@ def _integer(allowed: list[int]) -> dict[str, Any]:
 
 
 _TEXT = {"type": "string"}
-_DRAWING_SCHEMA = _object(
+_DRAWING_SCHEMA = json_object(
     description=_TEXT,
-    answers={"type": "array", "items": _object(reasoning=_TEXT, answer=_integer([0, 1]))},
-    global_evaluation=_object(**{name: _object(reasoning=_TEXT, score=_integer([0, 1, 2])) for name in SCALE_NAMES}),
+    answers={"type": "array", "items": json_object(reasoning=_TEXT, answer=_integer([0, 1]))},
+    global_evaluation=json_object(
+        **{name: json_object(reasoning=_TEXT, score=_integer([0, 1, 2])) for name in SCALE_NAMES}
+    ),
 )
 
 

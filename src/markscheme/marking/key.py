@@ -60,7 +60,7 @@ def mark_reply(item: Item, reply: str, ending: Ending = "done") -> tuple[Answer,
         outcome = "truncated"
     elif not plain(visible.text):
         outcome = "blank"
-    else:
+    elif item.has_key:
         passage = Passage(words.own_part(visible.text, scheme) if isinstance(scheme, Short) else visible.text)
         reading = _read(item, passage)
         if reading.read is None and not isinstance(scheme, Written):

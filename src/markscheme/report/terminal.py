@@ -12,7 +12,7 @@ from markscheme.errors import InputError, count, some
 from markscheme.exams.catalog import Listing
 from markscheme.exams.check import Check
 from markscheme.schema.marks import SCALES
-from markscheme.schema.results import Cell, Metric, Needed, RunScore, dollars
+from markscheme.schema.results import Built, Cell, Metric, Needed, RunScore, dollars
 
 LABELS = {
     "accuracy": "accuracy",
@@ -187,6 +187,30 @@ def show_exams(listings: Sequence[Listing]) -> None:
     say("An exam of your own is a folder with exam.yaml, or a CSV or xlsx sheet: give its path.")
 
 
+def show_built(built: Built, reviewable: bool) -> None:
+    say(
+        f"{built.folder}: {count(built.items, 'item')}, {built.keyed} with a key, {count(built.drafts, 'draft')}",
+        "bold",
+    )
+    flagged: dict[str, list[str]] = {}
+    for name, flags in built.flags.items():
+        for flag in flags:
+            flagged.setdefault(re.split(r"[.:] ", flag)[0].rstrip("."), []).append(name)
+    for flag, names in flagged.items():
+        say(f"Flagged ({some(names)}): {flag}.")
+    for note in built.notes:
+        say(note)
+    if built.kept:
+        say(f"Left as a person made them, though this build differs: {some(built.kept, 20)}.")
+    if built.coverage:
+        say()
+        covered = sum(map(bool, built.coverage.values()))
+        rows = ([path, str(items)] for path, items in sorted(built.coverage.items()))
+        table(["topic", "items"], rows, note=f"{covered} of {count(len(built.coverage), 'topic')} have an item.")
+    if built.drafts and reviewable:
+        say(f"Review the drafts with: markscheme serve {built.folder}")
+
+
 def show_check(check: Check) -> None:
     say(f"{check.title or check.exam} ({check.edition} edition, {count(len(check.items), 'item')})", "bold")
     if check.judge_prompt:
@@ -202,7 +226,7 @@ def show_check(check: Check) -> None:
         (
             [
                 i.id,
-                i.format + (f" ({i.kind})" if i.kind else ""),
+                i.format + (f" ({i.kind})" if i.kind else "") + ", draft" * i.draft,
                 key(i.key),
                 str(len(i.images)),
                 number("", i.student_correct_rate),

@@ -18,7 +18,7 @@ _KNOWN = JudgeInfo(agent=Agent(spec="known"), mode="known")
 
 
 def _probes(exam: Exam, items: Sequence[Item], limit: int, labelled: Path | None) -> list[probes.Probe]:
-    judged = [item for item in items if isinstance(item.scheme, Written | Drawing)]
+    judged = [item for item in items if isinstance(item.scheme, Written | Drawing) and item.has_key]
     if not judged:
         raise InputError(f"None of these items of {exam.info.name} needs a judge, so there is nothing to audit.")
     whole = [item for item in judged if all(figure.image for figure in item.all_figures)]

@@ -9,7 +9,7 @@ from pathlib import Path
 from markscheme.calls.budget import Budget
 from markscheme.calls.caller import Account, Caller
 from markscheme.calls.prices import Price
-from markscheme.errors import InputError, log
+from markscheme.errors import InputError, count, log
 from markscheme.marking.judging import describe_judge
 from markscheme.models.base import Model
 from markscheme.runner import naming, plan
@@ -56,6 +56,8 @@ def sit_and_mark(exam: Exam, items: Sequence[Item], entry: Entry, calling: Calli
     models, judges = entry.make_candidates(calling), calling.make_judges()
     supplied = read_supplied(entry.answers, exam) if entry.answers else {}
     sat = [item for item in items if models or item.id in supplied]
+    if drafts := sum(item.draft for item in items):
+        log.info(f"Using {count(drafts, 'draft')} among {count(len(items), 'item')}. 'markscheme serve' reviews them.")
     plan.require_figures(sat, bool(models) and entry.images, bool(judges), exam.root)
     wanted: list[tuple[Model | None, list[Sitting]]] = [
         (model, plan.for_model(model, items, entry.repeats or 1, entry.images)) for model in models
@@ -114,7 +116,7 @@ def _cost(model: Model, usage: Usage | None, batch: bool) -> float | None:
     return Price(model, batch).of(usage)
 
 
-def _caller(store: Store, accounts: Sequence[Account], calling: Calling) -> Caller:
+def caller_for(store: Store, accounts: Sequence[Account], calling: Calling) -> Caller:
     """The cap covers what earlier commands spent on these runs and judges, so resuming cannot pass it."""
     spent = 0.0
     for account in accounts:
@@ -142,9 +144,9 @@ def _caller(store: Store, accounts: Sequence[Account], calling: Calling) -> Call
 
 def work_through(store: Store, jobs: list[Job], calling: Calling) -> Done:
     try:
-        caller = _caller(store, [account for job in jobs for account in job.accounts], calling)
+        caller = caller_for(store, [account for job in jobs for account in job.accounts], calling)
         with store.spare_space():
-            carry_out(jobs, caller, calling.progress)
+            carry_out(lambda work: [work.do(job) for job in jobs], caller, calling.progress)
     except InputError:
         for job in jobs:
             store.drop_if_empty(job.run)

@@ -3,14 +3,15 @@
 import asyncio
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import Future
 from contextlib import redirect_stdout
+from typing import Any
 
 from markscheme.calls.caller import Caller
 from markscheme.errors import InputError, MarkschemeError, count, log
 from markscheme.runner.progress import Meter
-from markscheme.runner.work import Job, Tally, Work
+from markscheme.runner.work import Tally, Work
 
 RESUME = "Give the same command again to resume."
 
@@ -19,7 +20,9 @@ def _first(error: BaseException) -> BaseException:
     return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
-def carry_out(jobs: Sequence[Job], caller: Caller, show_progress: bool) -> None:
+def carry_out(
+    tasks: Callable[[Work], Sequence[Coroutine[Any, Any, None]]], caller: Caller, show_progress: bool
+) -> None:
     """The event loop has a thread of its own, so this also works where one is already running."""
     tally = Tally()
     loop = asyncio.new_event_loop()
@@ -32,8 +35,8 @@ def carry_out(jobs: Sequence[Job], caller: Caller, show_progress: bool) -> None:
             while again:
                 tally.done, tally.total, tally.errors = 0, 0, []
                 async with asyncio.TaskGroup() as group:
-                    for job in jobs:
-                        group.create_task(work.do(job))
+                    for each in tasks(work):
+                        group.create_task(each)
                 if work.crash:
                     raise work.crash
                 again = await caller.another_pass()

@@ -82,10 +82,10 @@ class Work:
             self.crash = self.crash or error
             self._caller.stop(error)
 
-    def _step(self, sitting: Sitting, error: str | None) -> None:
+    def _step(self, name: str, error: str | None) -> None:
         self._tally.done += 1
         if error:
-            self._tally.errors.append(f"{sitting.item.id}: {error}")
+            self._tally.errors.append(f"{name}: {error}")
         self._changed()
 
     async def do(self, job: Job) -> None:
@@ -115,6 +115,32 @@ class Work:
             for queue in queues:
                 queue.put_nowait(None)
 
+    async def errands(self, model: Model, errands: Mapping[str, Callable[[], Awaitable[None]]]) -> None:
+        """Other work that makes calls, by the names that its failures are reported under."""
+        waiting = iter(errands.items())
+
+        async def worker() -> None:
+            for name, errand in waiting:
+                with self._guarded():
+                    try:
+                        await errand()
+                        self._step(name, None)
+                    except (CallError, InvalidVerdict) as error:
+                        self._step(name, str(error))
+
+        self._tally.total += len(errands)
+        await asyncio.gather(*(worker() for _ in self._workers(model)))
+
+    async def ask(self, account: Account, request: Request, read: Callable[[Reply], T]) -> T:
+        """`read` raises InvalidVerdict for a reply that must be asked for again."""
+
+        async def use(reply: Reply) -> T:
+            if reply.ending != "done" or len(reply.text) > limits.REPLY_CHARS:
+                raise InvalidVerdict("the reply was refused" if reply.ending == "refused" else "the reply was cut off")
+            return read(reply)
+
+        return await self._until_usable(account, request, use, VERDICT_TRIES)
+
     async def _sit(
         self, account: Account, sittings: list[Sitting], waiting: Iterator[int], answered: Callable[[Sitting], None]
     ) -> None:
@@ -132,28 +158,28 @@ class Work:
                     self._caller.write(partial(self._store.save_answer, account.run, after))
                 sittings[index] = after
                 answered(after)
-                self._step(after, after.answer.error)
+                self._step(after.item.id, after.answer.error)
 
     async def _judge(
         self, account: Account, marker: Marker, queue: asyncio.Queue[Sitting | None], marks: dict[AttemptKey, Mark]
     ) -> None:
         while (sitting := await queue.get()) is not None:
             if came_marked(sitting, marks):
-                self._step(sitting, None)
+                self._step(sitting.item.id, None)
                 continue
             with self._guarded():
                 invalid: list[Reply] = []
                 try:
-                    mark = await self._mark(account, marker, sitting, invalid)
+                    mark = await self.mark(account, marker, sitting, invalid)
                 except (CallError, InvalidVerdict) as error:
                     mark = Mark(error=str(error))
                 mark = mark.model_copy(update={"invalid": len(invalid)})
                 if mark != marks.pop(sitting.key, None):
                     self._caller.write(partial(self._store.add_mark, marker, sitting, mark))
-                self._step(sitting, mark.error)
+                self._step(sitting.item.id, mark.error)
         queue.put_nowait(None)
 
-    async def _mark(self, account: Account, marker: Marker, sitting: Sitting, invalid: list[Reply]) -> Mark:
+    async def mark(self, account: Account, marker: Marker, sitting: Sitting, invalid: list[Reply]) -> Mark:
         asked = inquiry(sitting.item, sitting.repeat, sitting.answer, account.run.info.exam, marker.info.mode)
         parts = []
         for request in asked.requests:

@@ -120,6 +120,15 @@ class Item(Frozen):
     taxonomy: tuple[str, ...] = ()
     student_correct_rate: float | None = None
     shares_unreliable: bool = False
+    draft: bool = False
+
+    @property
+    def has_key(self) -> bool:
+        """A draft may have nothing to be marked by yet. It can be sat, and only a person can mark it."""
+        scheme = self.scheme
+        if isinstance(scheme, Written):
+            return bool(scheme.model_answer or scheme.conditions or self.types)
+        return isinstance(scheme, Drawing) or bool(scheme.key)
 
     @property
     def format(self) -> Format:
@@ -213,5 +222,7 @@ class Exam(Frozen):
     """The user's own file, which tells two exams of one name apart."""
     items: tuple[Item, ...]
     subsets: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    kept_images: frozenset[str] = frozenset()
+    """Pictures that are there for review, and that no item need show."""
     corrections: tuple[Correction, ...] = ()
     problems: tuple[Problem, ...] = ()

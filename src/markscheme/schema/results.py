@@ -148,6 +148,26 @@ class Scores:
         return not self.stopped and not any(run.counts["failed"] or run.counts["missing"] for run in self.runs)
 
 
+@dataclass(frozen=True, slots=True)
+class Built:
+    """What `build` left in its folder."""
+
+    folder: str
+    items: int
+    drafts: int
+    keyed: int
+    flags: dict[str, list[str]]
+    """By id, what a person should look at in each draft."""
+    kept: list[str]
+    """Items that this build would have changed, left as a person made them."""
+    notes: list[str]
+    """Whatever in the source did not join or was left out, and why."""
+    coverage: dict[str, int]
+    """How many items each path of the taxonomy has."""
+    finished: bool = True
+    """False where a call failed or the cap was reached. The same command again resumes."""
+
+
 def json_fields(value: Any) -> dict[str, Any]:
     """For `json.dumps(default=...)`."""
     if isinstance(value, Metric):

@@ -12,6 +12,7 @@ from markscheme.stats.basic import Floats, Ints, Z, t_quantile
 FEWEST = 3
 _MOST_GROUPS = 100
 _MOST_LABELS = 12
+_FLAT = Statistic(why="no variance: one side gave every answer the same mark")
 
 Figure = Callable[[Ints], float]
 """A statistic of the rows with these indexes."""
@@ -37,7 +38,7 @@ def correlation(kind: str, one: Floats, other: Floats, clusters: Ints) -> Statis
     if few := _too_few(n):
         return few
     if math.isnan(value := measure(one, other)):
-        return Statistic(why="no variance: one side gave every answer the same mark")
+        return _FLAT
 
     def fisher(r: float) -> float:
         return float(np.arctanh(np.clip(r, -0.999999, 0.999999)))
@@ -88,6 +89,8 @@ def kappa(one: Floats, other: Floats, clusters: Ints) -> tuple[Statistic, Confus
         return (float(shares.trace()) - chance) / (1 - chance) if chance < 1 - 1e-12 else math.nan
 
     confusion = Confusion([int(label) for label in labels], table(np.arange(len(one))).tolist()) if size else None
+    if len(one) >= FEWEST and not (np.ptp(one) and np.ptp(other)):
+        return _FLAT, confusion
     return _beyond_chance(figure, clusters), confusion
 
 

@@ -6,12 +6,13 @@ from typing import Any
 
 from markscheme.errors import InputError
 from markscheme.exams.assemble import Steps, assemble, exam_fields
+from markscheme.exams.defects import option_fault
 from markscheme.exams.fields import VERSION
 from markscheme.exams.gakucho.errata import apply_errata
 from markscheme.exams.release import Release
 from markscheme.files.records import read_records
 from markscheme.notation.plain import fold_width
-from markscheme.schema.exam import Exam, Problem
+from markscheme.schema.exam import Exam, Option, Problem
 
 TITLE = "Gakucho: Japan's 2022 national assessment, grade 9"
 RELEASE = Release(
@@ -35,14 +36,9 @@ def _example(text: str, correct: bool) -> dict[str, Any]:
     return {"text": _TYPE_NOTE.sub("", text), "correct": correct, "type": int(note[1]) if note else None}
 
 
-def _fields(record: dict[str, Any], subject: str, folder: str) -> dict[str, Any]:
-    """An item just as the release has it."""
-    text = "\n\n".join(filter(None, (record["main_text"], record.get("sub_text"))))
-    item: dict[str, Any] = {
-        "id": f"{subject}/{record['question_id']}",
-        "subject": subject,
-        "group": f"{subject}/{record['question_id'].partition('-')[0]}",
-        "question": re.sub(r"!\[[^\]]*\]\(", f"![]({folder}/", text),
+def scoring_fields(record: dict[str, Any], types: list[dict[str, Any]]) -> dict[str, Any]:
+    """The part of a record that the release's items and its scoring files share."""
+    return {
         "types": [
             {
                 "id": row["type_id"],
@@ -51,14 +47,28 @@ def _fields(record: dict[str, Any], subject: str, folder: str) -> dict[str, Any]
                 "percent": row["response_rate_percent"],
                 "role": {0: "blank", 99: "other"}.get(row["type_id"], "named"),
             }
-            for row in record["answer_distribution"]
+            for row in types
         ],
-        "model_answer": record["correct_answer"],
         "conditions": record.get("correct_condition") or "",
         "examples": [
-            *(_example(example, True) for example in record.get("correct_examples") or ()),
-            *(_example(example, False) for example in record.get("incorrect_examples") or ()),
+            _example(example, correct)
+            for name, correct in (("correct_examples", True), ("incorrect_examples", False))
+            for example in record.get(name) or ()
+            if example
         ],
+    }
+
+
+def _fields(record: dict[str, Any], subject: str, folder: str) -> dict[str, Any]:
+    """An item just as the release has it."""
+    text = "\n\n".join(filter(None, (record["main_text"], record.get("sub_text"))))
+    item: dict[str, Any] = {
+        "id": f"{subject}/{record['question_id']}",
+        "subject": subject,
+        "group": f"{subject}/{record['question_id'].partition('-')[0]}",
+        "question": re.sub(r"!\[[^\]]*\]\(", f"![]({folder}/", text),
+        **scoring_fields(record, record["answer_distribution"]),
+        "model_answer": record["correct_answer"],
         "format": "written",
     }
     if record["answer_style"] == "multipleChoice":
@@ -111,6 +121,8 @@ def load(data: Path | None, as_released: bool) -> Exam:
         if item["format"] == "written" and "options" in item:
             message = "It is typed as a choice but has no key among its options, so a judge marks it."
             problems.append(Problem(id=item["id"], kind="key_outside_options", message=message))
+            if fault := option_fault([Option(label=label, text=text) for label, text in item["options"].items()]):
+                problems.append(Problem(id=item["id"], kind="garbled_options", message=fault))
     raw["items"] = [_settled(item) for item in items]
 
     def place(steps: Steps) -> str:

@@ -1,0 +1,1 @@
+"""From a PDF's glyphs and drawings to questions, with no model."""

@@ -1,0 +1,70 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+import markscheme
+from markscheme.api import given
+from markscheme.cli import shared
+
+
+def command(
+    source: Annotated[
+        Path,
+        Argument(metavar="SOURCE", help="A PDF, Markdown, a sheet, a folder of images, or a taxonomy for keywords."),
+    ],
+    to: Annotated[Path, Option(metavar="FOLDER", help="The exam's folder.")],
+    key: Annotated[Path | None, Option(metavar="FILE", help="The keys: a sheet, a PDF table or scoring JSON.")] = None,
+    model: Annotated[str | None, Option(metavar="SPEC", help="A vision model that transcribes or drafts.")] = None,
+    judge: Annotated[
+        str | None, Option(metavar="SPEC", help="Checks drafts against their images.  [default: the model]")
+    ] = None,
+    subject: Annotated[
+        str | None, Option(metavar="NAME", help="The items' subject, which also starts their ids.")
+    ] = None,
+    taxonomy: Annotated[Path | None, Option(metavar="FILE", help="The topics that images should cover.")] = None,
+    language: Annotated[
+        str | None, Option(metavar="CODE", help="The exam's language, such as ja, also for OCR.")
+    ] = None,
+    format: Annotated[
+        str, Option("--format", metavar="FORMAT", help="exam, or genexam to write an exam in that layout.")
+    ] = "exam",
+    model_option: shared.ModelOptions = None,
+    judge_option: shared.JudgeOptions = None,
+    concurrency: shared.Concurrency = given.CONCURRENCY,
+    timeout: shared.Timeout = None,
+    max_cost: shared.MaxCost = None,
+    batch: shared.Batch = False,
+    as_json: shared.AsJson = False,
+) -> None:
+    """Draft an exam from a PDF, Markdown, a sheet or images.
+
+    \b
+    Example:
+      markscheme build booklet.pdf --key answers.pdf --to my-exam
+    """
+    from markscheme.report.terminal import show_built
+
+    built = markscheme.build(
+        source,
+        to=to,
+        key=key,
+        model=model,
+        judge=judge,
+        subject=subject,
+        taxonomy=taxonomy,
+        language=language,
+        format=format,
+        model_options=shared.options(model_option, "--model-option"),
+        judge_options=shared.options(judge_option, "--judge-option"),
+        concurrency=concurrency,
+        timeout=timeout,
+        max_cost=max_cost,
+        batch=batch,
+    )
+    if as_json:
+        shared.print_json(built)
+    else:
+        show_built(built, reviewable=format == "exam")
+    if not built.finished:
+        raise Exit(3)
