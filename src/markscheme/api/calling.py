@@ -53,6 +53,9 @@ def run(
     max_cost: float | None = None,
     batch: bool = False,
     dry_run: bool = False,
+    ray: str | None = None,
+    replicas: int | None = None,
+    gpus: float | None = None,
     progress: bool = True,
 ) -> Scores:
     """Sits and marks an exam. The same call again makes only the model calls that are still needed."""
@@ -66,7 +69,8 @@ def run(
     entry = Entry(names(model), model_options or {}, optional(answers), subset, repeats, images, name)
     loaded = load_exam(exam_name(exam), optional(data), as_released)
     items = select(loaded, subset, filters(only), limit)
-    return _scores_of(path_of(out), sit_and_mark(loaded, items, entry, calling, path_of(out)))
+    with calling.on_ray(ray, replicas, gpus, entry.models) as calling:
+        return _scores_of(path_of(out), sit_and_mark(loaded, items, entry, calling, path_of(out)))
 
 
 def mark(
@@ -80,6 +84,9 @@ def mark(
     max_cost: float | None = None,
     batch: bool = False,
     dry_run: bool = False,
+    ray: str | None = None,
+    replicas: int | None = None,
+    gpus: float | None = None,
     progress: bool = True,
 ) -> Scores:
     """Marks stored answers with a further judge. Earlier judges' marks stay."""
@@ -87,7 +94,8 @@ def mark(
     from markscheme.runner.settings import Calling
 
     calling = Calling(names(judge), judge_options or {}, concurrency, timeout, max_cost, batch, dry_run, progress)
-    return _scores_of(path_of(folder), mark_stored(path_of(folder), names(run), calling))
+    with calling.on_ray(ray, replicas, gpus) as calling:
+        return _scores_of(path_of(folder), mark_stored(path_of(folder), names(run), calling))
 
 
 def _scores_of(folder: Path, done: Done) -> Scores:
@@ -119,6 +127,9 @@ def audit(
     max_cost: float | None = None,
     batch: bool = False,
     dry_run: bool = False,
+    ray: str | None = None,
+    replicas: int | None = None,
+    gpus: float | None = None,
     progress: bool = True,
 ) -> Audit:
     """Gives judges answers whose marks are known, for a seeded choice of `limit` items, and ranks them by error."""
@@ -133,7 +144,8 @@ def audit(
     calling = Calling(names(judge), judge_options or {}, concurrency, timeout, max_cost, batch, dry_run, progress)
     loaded = load_exam(exam_name(exam), optional(data), as_released)
     items = select(loaded, subset, filters(only), None)
-    done = audit_judges(loaded, items, limit, repeats, optional(labelled), calling, path_of(out))
+    with calling.on_ray(ray, replicas, gpus) as calling:
+        done = audit_judges(loaded, items, limit, repeats, optional(labelled), calling, path_of(out))
     found = []
     for job in done.jobs:
         with Store(path_of(out)) as store:

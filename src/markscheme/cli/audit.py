@@ -27,6 +27,9 @@ def command(
     max_cost: shared.MaxCost = None,
     batch: shared.Batch = False,
     dry_run: shared.DryRun = False,
+    ray: shared.Ray = None,
+    replicas: shared.Replicas = None,
+    gpus: shared.Gpus = None,
     as_json: shared.AsJson = False,
 ) -> None:
     """Test judges on answers whose marks are known, and rank them.
@@ -54,6 +57,9 @@ def command(
         max_cost=max_cost,
         batch=batch,
         dry_run=dry_run,
+        ray=ray,
+        replicas=replicas,
+        gpus=gpus,
     )
     if found.needed is not None:
         shared.print_needed(found.needed, as_json)

@@ -34,6 +34,9 @@ def command(
     max_cost: shared.MaxCost = None,
     batch: shared.Batch = False,
     dry_run: shared.DryRun = False,
+    ray: shared.Ray = None,
+    replicas: shared.Replicas = None,
+    gpus: shared.Gpus = None,
     as_json: shared.AsJson = False,
 ) -> None:
     """Sit and mark an exam. The same command again resumes.
@@ -63,5 +66,8 @@ def command(
         max_cost=max_cost,
         batch=batch,
         dry_run=dry_run,
+        ray=ray,
+        replicas=replicas,
+        gpus=gpus,
     )
     shared.finish(scores, as_json)

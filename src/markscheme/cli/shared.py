@@ -56,6 +56,12 @@ MaxCost = Annotated[
 Batch = Annotated[bool, Option("--batch", help="Use the services' half-price batch APIs, which can take a day.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Show the calls still needed and their cost, and call nothing.")]
 
+Ray = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Put local models on a Ray cluster: HOST:PORT, auto or local.")
+]
+Replicas = Annotated[int | None, Option(metavar="N", help="With --ray, copies of each model.  [default: all that fit]")]
+Gpus = Annotated[float | None, Option(metavar="N", help="With --ray, GPUs for each replica.  [default: 1, if any]")]
+
 _ALWAYS_TEXT = ("api_key", "api_key_env", "base_url", "revision")
 
 

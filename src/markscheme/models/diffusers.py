@@ -30,9 +30,11 @@ class Diffusers(Local):
             library.logging.set_verbosity_error()
             library.logging.disable_progress_bar()
         loading = {name: self.options[name] for name in _FOR_LOADING if name in self.options}
-        self._pipeline = diffusers.AutoPipelineForText2Image.from_pretrained(
-            self.source, torch_dtype=getattr(torch, self.options["dtype"]), **loading
-        ).to(self.device)
+        spread = {"device_map": "balanced"} if self.device == "auto" else {}
+        pipeline = diffusers.AutoPipelineForText2Image.from_pretrained(
+            self.source, dtype=getattr(torch, self.options["dtype"]), **loading, **spread
+        )
+        self._pipeline = pipeline if spread else pipeline.to(self.device)
         self._pipeline.set_progress_bar_config(disable=True)
         self._takes = inspect.signature(self._pipeline.__call__).parameters
         self._settings = {_SHORT.get(name, name): value for name, value in self.options.items() if name not in _OURS}

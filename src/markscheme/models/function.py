@@ -128,6 +128,7 @@ class PythonFunction(Function):
         self._adopt(function, threads)
         self._call = partial(function, **given)
         self.endpoint = f"source {_source_digest(module, function)}"
+        self.module, self.attribute = module, attribute
 
 
 def _source_digest(module: ModuleType, function: Any) -> str:

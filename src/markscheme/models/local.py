@@ -20,7 +20,7 @@ from markscheme.schema.calls import Request
 _SAMPLE = 1 << 16
 
 
-def _fingerprint(folder: Path) -> str:
+def fingerprint(folder: Path) -> str:
     """Tells a checkpoint from one trained further in the same folder, without reading all its weights."""
     found = hashlib.sha256()
     for path in sorted(folder.rglob("*")):
@@ -58,13 +58,13 @@ class Local(Model):
         best = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
         self.device = str(self.options.pop("device", best))
         # On a CPU, bfloat16 is five times slower.
-        half = "bfloat16" if self.device.startswith("cuda") else "float16"
+        half = "bfloat16" if self.device.startswith(("cuda", "auto")) else "float16"
         dtype = self.options.setdefault("dtype", "float32" if self.device == "cpu" else half)
         if not isinstance(getattr(torch, str(dtype), None), torch.dtype):
             raise InputError(f"{role.flag} dtype must be float32, float16 or bfloat16, not '{dtype}'.")
         self.source = str(Path(self.name).expanduser()) if self.name.startswith("~") else self.name
         if Path(self.source).is_dir():
-            self.endpoint = f"weights {_fingerprint(Path(self.source))}"
+            self.endpoint = f"weights {fingerprint(Path(self.source))}"
 
     async def open(self) -> None:
         self._thread = ThreadPoolExecutor(1)

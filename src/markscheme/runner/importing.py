@@ -15,7 +15,7 @@ from markscheme.exams.genexam.results import ResultFile
 from markscheme.files.text import read_bytes
 from markscheme.marking.key import no_marks
 from markscheme.marking.verdicts import InvalidVerdict, drawing_mark
-from markscheme.runner import naming, plan
+from markscheme.runner import inspect_logs, naming, plan
 from markscheme.runner.supplied import read_supplied
 from markscheme.schema.exam import Drawing, Exam, Item
 from markscheme.schema.manifest import MANIFEST, Exported, Manifest
@@ -39,12 +39,14 @@ def import_path(given: Importing) -> list[str]:
     """Returns the names of the runs that were made."""
     if not given.path.exists():
         raise InputError(f"{given.path} does not exist. Check the path.")
+    if logs := inspect_logs.find_logs(given.path):
+        return inspect_logs.import_logs(logs, given.out, given.name, given.data, given.drawings)
     if files := predictions.find_predictions(given.path):
         return _import_replies(given, files)
     if found := results.read_results(given.path):
         return [_import_verdicts(given, found)]
     raise InputError(
-        f"{given.path} holds no <id>.json result files and no {predictions.FILE}. Give a folder that does."
+        f"{given.path} holds no <id>.json result files, {predictions.FILE} or Inspect log. Give a folder that does."
     )
 
 

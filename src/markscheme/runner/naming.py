@@ -34,7 +34,10 @@ def _numbered(base: str, joiner: str) -> Iterator[str]:
 
 
 def _default_name(info: RunInfo) -> str:
-    candidate = re.sub(r"\.(jsonl?|csv|tsv|xlsx)$", "", Path(info.answers_path or info.candidate.spec).name)
+    source = (
+        info.candidate.spec if info.candidate.spec.startswith("inspect/") else info.answers_path or info.candidate.spec
+    )
+    candidate = re.sub(r"\.(jsonl?|csv|tsv|xlsx)$", "", Path(source).name)
     edition = info.exam.edition if info.exam.edition == "as-released" else None
     parts = (
         info.exam.name,

@@ -1,8 +1,9 @@
 """What a command was asked to do, checked, and the models that it names."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,7 @@ class Calling:
     batch: bool
     dry_run: bool
     progress: bool
+    maker: Callable[[str, Mapping[str, Any], Role], Model] = make_model
 
     def __post_init__(self) -> None:
         if not 1 <= self.concurrency <= 1000:
@@ -39,8 +41,23 @@ class Calling:
         if self.judge_options and not self.judges:
             raise InputError("--judge-option needs a --judge.")
 
+    @contextmanager
+    def on_ray(
+        self, address: str | None, replicas: int | None, gpus: float | None, models: Sequence[str] = ()
+    ) -> Iterator["Calling"]:
+        """The same, with local models on the cluster, if one is named."""
+        if address is None:
+            if replicas is not None or gpus is not None:
+                raise InputError("--replicas and --gpus need --ray, such as --ray local.")
+            yield self
+            return
+        from markscheme.models.cluster import joined
+
+        with joined(address, replicas, gpus, [*models, *self.judges]) as cluster:
+            yield replace(self, maker=cluster.make)
+
     def make(self, spec: str, options: Mapping[str, Any], role: Role) -> Model:
-        model = make_model(spec, options, role)
+        model = self.maker(spec, options, role)
         if model.unready and not self.dry_run:
             raise InputError(model.unready)
         if model.unready:

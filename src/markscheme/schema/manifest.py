@@ -24,3 +24,15 @@ class Manifest(Frozen):
     judge: JudgeInfo | None
     items: tuple[Item, ...]
     attempts: tuple[Exported, ...]
+
+
+class Evaluation(Frozen):
+    """What an Inspect task notes in its log, for the same purpose."""
+
+    version: Literal[1]
+    exam: str
+    data: str | None
+    as_released: bool
+    subset: str | None
+    images: bool
+    drawings: str | None

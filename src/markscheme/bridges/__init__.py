@@ -1,0 +1,1 @@
+"""markscheme inside other tools."""

@@ -1,0 +1,59 @@
+"""One copy of a model in a Ray worker. It never sees the results folder."""
+
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from markscheme.errors import MarkschemeError
+from markscheme.models.base import CallError, Fault, Parts, Response, Role
+from markscheme.models.local import fingerprint
+from markscheme.models.providers import make_model
+from markscheme.schema.calls import Request
+
+Failure = tuple[Fault, str]
+"""Errors go back as values, so that whatever Ray raises means a lost worker."""
+
+
+class Replica:
+    def __init__(self, threads: int) -> None:
+        os.environ["OMP_NUM_THREADS"] = str(threads)
+        self._received: Path | None = None
+
+    async def version(self) -> str:
+        return version("markscheme")
+
+    async def has(self, folder: str, expected: str) -> bool:
+        return Path(folder).is_dir() and fingerprint(Path(folder)) == expected
+
+    async def receive(self, name: str, data: bytes) -> str:
+        """Appends to one file of the driver's. Returns the folder that they are all in."""
+        self._received = self._received or Path(tempfile.mkdtemp(prefix="markscheme-"))
+        (self._received / name).parent.mkdir(parents=True, exist_ok=True)
+        with (self._received / name).open("ab") as file:
+            file.write(data)
+        return str(self._received)
+
+    async def start(self, spec: str, options: Mapping[str, Any], role: Role, code: str | None) -> Failure | None:
+        if code:
+            sys.path.insert(0, code)
+        try:
+            self._model = make_model(spec, options, role)
+            await self._model.open()
+        except (MarkschemeError, CallError) as error:
+            return "fatal", str(error)
+        return None
+
+    async def send(self, request: Request, parts: Parts) -> Response | Failure:
+        try:
+            return await self._model.send(request, parts)
+        except CallError as error:
+            return error.fault, str(error)
+
+    async def tidy(self) -> None:
+        if self._received:
+            shutil.rmtree(self._received, ignore_errors=True)
