@@ -111,6 +111,9 @@ def test_tables_as_people_save_them_and_as_they_spoil_them(cli):
     assert markscheme.agreement(table=typed, human="h", judge="j") == plain
     ended = cli("agreement", "--table", write("c.csv", "h,j\n1,2\n3,inf\n"), "--human", "h", "--judge", "j")
     assert ended.code == 2 and "c.csv, line 3, column 'j'" in ended.err
+    assert (
+        "two ways" in cli("agreement", "--table", write("c.csv", 'h,j\n"1,000",2'), "--human", "h", "--judge", "j").err
+    )
 
 
 def test_corrected_intervals_cover_real_ratings_and_are_narrower():

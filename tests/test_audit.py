@@ -43,6 +43,9 @@ def test_an_always_yes_judge_is_exposed_on_drawings(server, cli):
     assert yes["spend"]["cost"] == pytest.approx(0.3)
     assert "the prompt as text" in cli(*arguments).out and len(server.calls) == 60
     assert markscheme.score().runs == []
+    assert (
+        markscheme.write_report(run="audit of sample-drawings (original)").read_text("utf-8").count("data:image") > 10
+    )
 
     markscheme.run("sample-drawings", answers=SAMPLE_DRAWINGS, judge=["openai/yes", "openai/other"])
     page = markscheme.write_report().read_text("utf-8")

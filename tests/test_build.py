@@ -59,7 +59,7 @@ def test_what_does_not_join_is_listed(booklet):
     key = write("key.csv", "Question;Key;percent_correct\n1(1);Z;\nQ2;5;61,5\n7;A;\n")
     built = markscheme.build(booklet, key=key, to="exam")
     notes = "\n".join(built.notes)
-    assert all(said in notes for said in ("Class test", "Q1-2 has no entry", "key.csv, line 4", "Q1-1: its entry"))
+    assert all(said in notes for said in ("Class test", "no entry for Q1-2", "key.csv, line 4", "Q1-1: its entry"))
     assert [(i.id, i.key, i.student_correct_rate) for i in markscheme.check("exam").items][::2] == [
         ("Q1-1", None, None),
         ("Q2", "5", 0.615),
@@ -198,9 +198,10 @@ def test_keys_and_figures_are_edited_in_review(booklet, visit):
         expect(page.get_by_role("status")).to_contain_text("nothing to be marked by")
         page.get_by_label("Conditions").fill("It names the arrow.")
         page.get_by_label("from a file").set_input_files(write("new.png", picture("green")))
-        page.get_by_label("Move to", exact=True).select_option("Q2")
-        page.get_by_label("Move to: do it").click()
-        expect(page.get_by_role("button", name="Remove")).to_have_count(0)
+        expect(page.get_by_role("button", name="Remove")).to_have_count(2)
+        page.get_by_label("Move to", exact=True).last.select_option("Q2")
+        page.get_by_label("Move to: do it").last.click()
+        expect(page.get_by_role("button", name="Remove")).to_have_count(1)
         page.keyboard.press("a")
         expect(page.locator(".review")).to_have_attribute("data-id", "Q2")
         write("exam/exam.yaml", Path("exam/exam.yaml").read_text("utf-8").replace("What is", "Work out"))
@@ -254,3 +255,28 @@ def test_check_finds_repeats_spare_images_and_harmful_transparency():
         "transparency": {"q1"},
         "image_unused": {""},
     }
+
+
+def test_markdown_as_people_write_it():
+    lines = [
+        "# Quiz", "## Question 1", "Which gas? Choose two.", "- A. neon", "- B. iron", "- C. argon",
+        "## Reading", "Tom has five apples.",
+        "## Question 2", "```", "# 3 is a comment", "```", "Which is right?", "**A.** 5", "**B.** 6",
+        "## Question 3", "### (1)", "Look.", "#### a)", "Say why.",
+        "## Answer key", "1. A", "2. B",
+    ]  # fmt: skip
+    built = markscheme.build(write("t.md", "\r\n".join(lines)), key=write("k.csv", "No,Key\n1,A\n2,A"), to="exam")
+    items = {item.id: item for item in load_exam("exam").items}
+    assert [(name, item.format, item.has_key) for name, item in items.items()] == [
+        ("Q1", "slots", False), ("Q2", "choice", True), ("Q3-1-a", "written", False),
+    ]  # fmt: skip
+    assert "Tom" in items["Q2"].text and "comment" in items["Q2"].text and "Tom" not in items["Q1"].text
+    assert items["Q3-1-a"].text.split() == ["Look.", "Say", "why."] and "several options" in built.flags["Q1"][0]
+
+
+def test_another_years_file_of_the_same_name_does_not_replace_the_first(booklet):
+    markscheme.build(booklet, to="exam")
+    shutil.copytree("source", "moved")
+    markscheme.build("moved/test.md", to="exam")
+    with pytest.raises(markscheme.InputError, match="same ids"):
+        markscheme.build(write("2025/test.md", "# 2\nWhy?"), to="exam")

@@ -13,6 +13,7 @@ from PIL import Image
 
 import markscheme
 from markscheme.authoring.pdf import ocr
+from markscheme.authoring.transcribing import differences
 from markscheme.exams.catalog import load_exam
 
 needs_ocr = pytest.mark.skipif(
@@ -196,3 +197,31 @@ def encrypted():
 def test_a_bad_pdf_gets_a_clear_error(cli, make, said):
     ended = cli("build", write("bad.pdf", make()), "--to", "exam")
     assert ended.code == 2 and "bad.pdf" in ended.err and said in ended.err and not Path("exam").exists()
+
+
+def test_a_key_table_is_read_by_its_titles(browser):
+    rows = ["Question<td>Credit<td>Key 1<td>Key 2", "1<td>2<td>B", "2<td>2<td>", "3<td>2<td>A<td>C", "4<td>2<td>"]
+    key = booklets.printed(browser, "<table cellpadding=9>" + "".join(f"<tr><td>{row}" for row in rows), "k.pdf")
+    built = markscheme.build(booklets.printed(browser, booklets.TWO_COLUMNS, "t.pdf"), key=key, to="e")
+    assert [item.key for item in markscheme.check("e").items] == ["B", None, None, ["A", "C"], None]
+    assert "several options" in built.flags["Q3"][0]
+
+
+def test_lead_ins_tables_and_lines_that_look_like_breaks(browser):
+    options = "<p>(1) 7<p>(2) 8<p>(3) 9"
+    html = f"""<style>p {{ margin: 3px }} h4 {{ margin: 20px 0 3px }} td {{ width: 90px }}</style>
+    <p>1. A hall has two sections.<p>Section A has 3 seats and<p>Section B has 4. Which is the total?{options}
+    <h4></h4><p>A car goes at nine metres a second for a minute.<p>2. Which is its speed?{options}
+    <h4></h4><p>3. The table counts pets.<table><tr><td>Year<td>Cats<td>Dogs<tr><td>Last<td><td>7</table><p>Which is right?{options}
+    <h4></h4><p>4. Simplify each of these.<p>(1) 3 + 5<p>(2) 7 - 9
+    <p style="break-before: page">Question 4 continued<p>(3) 6 + 2"""
+    markscheme.build(booklets.printed(browser, html, "t.pdf"), to="exam")
+    items = {item.id: item for item in load_exam("exam").items}
+    assert list(items) == ["Q1", "Q2", "Q3", "Q4-1", "Q4-2", "Q4-3"]
+    assert "Section B" in items["Q1"].text and "car" not in items["Q1"].text and "car" in items["Q2"].text
+    assert items["Q3"].figures and "Cats" not in items["Q3"].text
+
+
+@pytest.mark.parametrize("layer, model", [("2(x + 3)", "$2x + 3$"), ("|x| = 3", "x = 3"), ("10<sup>2</sup>", "102")])
+def test_a_transcription_that_changes_the_maths_differs(layer, model):
+    assert differences(layer, model) and not differences(layer, f"${layer.replace('<sup>2</sup>', '^{2}')}$")

@@ -49,7 +49,11 @@ def test_the_task_names_resolve():
 
 
 def test_gakucho_gets_our_prompts_and_our_score(server, gakucho_data, gakucho):
-    replies = {case["id"]: case["reply"] for case in cases("gakucho-replies.jsonl") if case["correct"] or case["id"] < "math/Q3"}
+    replies = {
+        case["id"]: case["reply"]
+        for case in cases("gakucho-replies.jsonl")
+        if case["correct"] or case["id"] < "math/Q3"
+    }
     maths = {
         item.text[-60:]: replies.get(name, "わかりません") for name, item in gakucho.items() if item.subject == "math"
     }

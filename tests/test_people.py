@@ -135,6 +135,7 @@ def test_judges_vote_as_a_panel_and_are_compared(server, cli):
     assert score(marker="panel").metrics["accuracy"].value == 5 / 8
     assert score(marker="openai/yes+openai/fair").counts["pending"] == 4
     mark_sample("Ana", 8)
+    assert score(marker="openai/yes+openai/fair").metrics["accuracy"].value == 0.5
     mark_sample("Ben", 8)
     found = cli("agreement", "--judge", "openai/odd", "--json").json
     assert (found["n"], found["unit"], found["confusion"]["counts"]) == (8, "answer", [[3, 1], [3, 1]])
@@ -225,3 +226,29 @@ def test_the_two_baselines_score_drawings_on_local_models(cli):
     )
     found = markscheme.agreement(judge="vqa/gemma")
     assert (found.n, found.mae.value) == (4, None) and -1 <= found.kendall.value <= 1
+
+
+def test_a_settlement_lapses_when_a_mark_changes_and_survives_export(cli):
+    for out in ("results", "copy"):
+        markscheme.run(essays(1, types=[{"id": 1, "correct": True}]), answers="essays.jsonl", out=out)
+    with at_desk() as desk:
+        (script,) = desk.scripts
+        desk.save("Ana", script, Given(correct=True))
+        desk.save("Ben", script, Given(type_id=1))
+        assert desk.disagreements() == []
+        desk.save("Ben", script, Given(correct=False))
+        desk.save("Cy", script, Given(correct=True), settles=True)
+        markscheme.export(format="csv", to="all.csv")
+        desk.save("Ana", script, Given(correct=False))
+    assert score().metrics["accuracy"].value == 0
+    assert markscheme.import_results("all.csv", out="copy").runs[0].metrics["accuracy"].value == 1
+
+
+def test_an_old_sheet_does_not_revert_a_correction_and_a_gap_is_named(cli):
+    markscheme.run(essays(2), answers="essays.jsonl")
+    _, last = csv.DictReader(cli("export", "--format", "sheet", "--marker", "Ana").out.splitlines())
+    said = [
+        cli("import", write("m.csv", f"attempt,marker,correct\n{last['attempt']},Ana,{mark}")).err for mark in "101"
+    ]
+    assert "passed over q" in said[0] and "replaced" in said[1] and "corrected since: line 2" in said[2]
+    assert score().metrics["accuracy"].value == 0

@@ -46,7 +46,18 @@ def test_a_cluster_gives_what_one_machine_gives_though_a_node_is_lost(tmp_path, 
     same = {"model": "diffusers/tiny", "model_options": {"steps": 40, "device": "cpu"}, "repeats": 5}
     # The number of threads decides the order of sums, and so now and then a pixel's last bit.
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    local = start("run", "exam", "--model", "diffusers/tiny", "--repeats", 5, "--model-option", "steps=40", "--model-option", "device=cpu")
+    local = start(
+        "run",
+        "exam",
+        "--model",
+        "diffusers/tiny",
+        "--repeats",
+        5,
+        "--model-option",
+        "steps=40",
+        "--model-option",
+        "device=cpu",
+    )
     assert local.communicate() and local.returncode == 0
     assert rows("id", "repeat", "image", folder="cluster") == rows("id", "repeat", "image")
     assert len(set(rows("image"))) == 30

@@ -23,7 +23,10 @@ def test_student_means(gakucho_data, as_released, means):
 
 
 def test_every_correction_finds_its_place_and_agrees_with_the_audit(gakucho, gakucho_data):
-    assert {p.kind for p in markscheme.check("gakucho", data=gakucho_data).problems} == {"distribution_sum"}
+    assert {p.kind for p in markscheme.check("gakucho", data=gakucho_data).problems} == {
+        "distribution_sum",
+        "image_unused",
+    }
     assert sum(item.shares_unreliable for item in gakucho.values()) == 5
     audit = DATA.parent / "cases" / "gakucho-audit.json"
     if not audit.exists():

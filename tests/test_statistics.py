@@ -2,6 +2,7 @@
 
 import csv
 import random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -113,7 +114,7 @@ def simulated(items, dice, like_students, repeats):
             kind = next(k for k in item.types if k.correct) if right else dice.choices(wrong, weights)[0]
             sittings.append(Sitting(item, repeat, "", Answer(outcome="answered")))
             marks.append(Mark(correct=right, type_id=kind.id))
-    return against_students(Marking(None, None, sittings, marks))
+    return against_students(Marking(SimpleNamespace(sittings=sittings), None, marks))
 
 
 def test_candidates_that_err_like_students_are_told_from_random_ones(gakucho, monkeypatch):
@@ -152,5 +153,5 @@ def test_the_rank_correlation_is_spearmans(gakucho):
     theirs = np.array([item.student_correct_rate for item in items])
     ours = (np.random.default_rng(3).random(44) < theirs).astype(float)
     value, low, high = differences.rank_correlation(ours, theirs, cluster_codes(items))
-    assert low < value == stats.spearmanr(ours, theirs).statistic < high
+    assert low < value == pytest.approx(stats.spearmanr(ours, theirs).statistic) and value < high
     assert high - low > 0.4

@@ -150,7 +150,8 @@ def pairing(store: Store, runs: Sequence[Markers], human: str, judge: str) -> Pa
         runs[0].run.info.exam.name,
         human,
         judge,
-        [found for found in dimensions if found.n] or dimensions[:1],
+        [found for found in dimensions if found.n]
+        or [dimensions[not any(a.item.format == "drawing" for a in answers)]],
         list(_over_runs(answers)),
         [fixed for marking in judged for fixed in corrected_scores(store, marking)],
     )
@@ -180,7 +181,8 @@ def folder_agreement(store: Store, names: Sequence[str], human: str | None, judg
             "add a judge with 'markscheme mark', or name two with --human and --judge."
         )
     warnings = [
-        f"No corrected score for {pair.judge} on {pair.exam}: it needs a run with 10 randomly assigned marks."
+        f"No corrected score for {pair.judge} on {pair.exam}: it needs a run with 10 marks from people's own samples, "
+        "each sample marked in order with none passed over."
         for pair in pairs
         if pair.human == PEOPLE and not pair.corrected and pair.dimensions[0].mae.value is not None
     ]

@@ -65,7 +65,7 @@ def markings(
 ) -> Iterator[Marking]:
     """One for each run and judge, with people's marks where the judge has none.
 
-    A marker that is named stands alone, as do all the stored ones with `every`.
+    A judge or person that is named stands alone, as do all the stored ones with `every`.
     """
     unmatched, everyone = list(judges), []
     for run in store.runs(names):
@@ -79,7 +79,9 @@ def markings(
         for name in chosen:
             if marking := marking_by(markers, name):
                 unmatched = [other for other in unmatched if other != name]
-                yield marking if judges or every else _with_people(marking)
+                # People break a panel's ties.
+                is_panel = marking.judge is not None and marking.judge.info.mode == "panel"
+                yield marking if (judges or every) and not is_panel else _with_people(marking)
         everyone += [markers] if unmatched else []
     if unmatched:
         raise no_such_marker(unmatched[0], everyone)

@@ -34,7 +34,7 @@ class Ratings:
     random_sample: bool
 
 
-def _number(row: Row, column: str) -> float:
+def _number(row: Row, column: str, decimal_commas: bool) -> float:
     text = fold_width(row[column_name(column)]).strip().casefold().replace("−", "-")
     if text in _BLANK or text in _WORDS:
         return _WORDS.get(text, math.nan)
@@ -42,6 +42,8 @@ def _number(row: Row, column: str) -> float:
         raise InputError(
             f"{row.place}, column '{column}': '{text[:40]}' is not a number. Correct it, or leave it blank."
         )
+    if not decimal_commas and re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", found[1]):
+        raise InputError(f"{row.place}, column '{column}': '{text}' can be read in two ways. Write 1000 or 1.0.")
     return float(found[1].replace(",", ".")) / (100 if found[2] else 1)
 
 
@@ -58,8 +60,9 @@ def _corrected(given: Ratings, people: Floats, judge: Floats) -> list[Corrected]
     found = corrected_mean(judge, people, 1 if yes_or_no else float(np.ptp(rated)) or 1, yes_or_no)
     if found is None:
         raise InputError(f"{given.path}: --random-sample needs {FEWEST} rows that people rated. Rate more.")
-    low, high = found.value - found.reach, found.value + found.reach
-    return [Corrected(given.path.name, "mean", float(judge.mean()), found.value, low, high, len(rated), found.more)]
+    ends = [found.value, found.value - found.reach, found.value + found.reach]
+    value, low, high = np.clip(ends, 0, 1).tolist() if yes_or_no else ends
+    return [Corrected(given.path.name, "mean", float(judge.mean()), value, low, high, len(rated), found.more)]
 
 
 def table_agreement(given: Ratings) -> Agreement:
@@ -68,10 +71,11 @@ def table_agreement(given: Ratings) -> Agreement:
     numeric = [*given.human, *given.judges]
     if len(set(map(column_name, numeric))) < len(numeric):
         raise InputError("A column is named twice among --human and --judge. Name each once.")
-    rows = read_table(given.path, list(map(column_name, filter(None, [*numeric, given.by, given.cluster])))).rows
-    cells = np.array([[_number(row, column) for column in numeric] for row in rows], np.float64).reshape(
-        -1, len(numeric)
-    )
+    table = read_table(given.path, list(map(column_name, filter(None, [*numeric, given.by, given.cluster]))))
+    rows = table.rows
+    cells = np.array(
+        [[_number(row, column, table.delimiter == ";") for column in numeric] for row in rows], np.float64
+    ).reshape(-1, len(numeric))
     filled = np.isnan(cells) & (np.arange(len(numeric)) >= len(given.human)) & (given.blank_as is not None)
     cells[filled] = given.blank_as
     blanks, warnings = int(np.isnan(cells).sum()), []

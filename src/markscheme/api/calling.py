@@ -151,7 +151,9 @@ def audit(
         with Store(path_of(out)) as store:
             markers, keys = Markers(store, job.run, texts=False), {sitting.key for sitting in job.sittings}
             found += [judge_audit(store, markers, each.marker.name, keys) for each in job.judges if each.marker]
-    return Audit(loaded.info.name, ranked(found), done.stopped, done.needed)
+    return Audit(
+        loaded.info.name, done.jobs[0].run.name if done.jobs else None, ranked(found), done.stopped, done.needed
+    )
 
 
 def demo(out: AnyPath = "demo-results", *, progress: bool = True) -> Scores:

@@ -143,7 +143,7 @@ def _settle(folder: ExamFolder, drafts: Drafts, order: Order) -> None:
             item = folder.built(raw, as_read(fields))
         except InputError as error:
             given = {name: fields.pop(name) for name in KEY_FIELDS if name in fields}
-            draft.flag(f"Its key ({str(given.get('answer', ''))[:60]}) does not fit, and is left out. {error}")
+            draft.flag(f"Its key does not fit, and is left out: {str(given.get('answer', ''))[:60]}. {error}")
             drafts.notes.append(f"{fields['id']}: its entry in the key does not fit. {error}")
             if not fields.get("question", "").strip():
                 fields["question"] = "[empty]"
@@ -208,7 +208,7 @@ def build_exam(order: Order) -> Built:
     else:
         raise InputError(f"{source} is not a PDF, Markdown, a sheet, a taxonomy or a folder. Give one of those.")
     _settle(folder, drafts, order)
-    kept = folder.merge(drafts, order.prefix + source.resolve().name)
+    kept = folder.merge(drafts, source.resolve(), order.prefix)
     with replacing(order.to / WORKINGS / "notes.txt") as file:
         file.writelines(f"{note}\n" for note in drafts.notes)
     return _summary(folder, topics, kept, drafts.notes, drafts.finished)

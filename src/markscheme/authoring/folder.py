@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -142,10 +143,17 @@ class ExamFolder:
                 kept.append(name)
         return result, kept
 
-    def merge(self, drafts: Drafts, source: str) -> list[str]:
+    def merge(self, drafts: Drafts, path: Path, prefix: str) -> list[str]:
         """Brings in a build's drafts. Returns the ids of the items that it would have changed, and left."""
         with self.editing() as (raw, state):
             fresh = {draft.fields["id"]: as_read(draft.fields) for draft in drafts.items}
+            source, place = prefix + path.name, hashlib.sha256(os.fsencode(path.parent)).hexdigest()[:8]
+            earlier = state["sources"].get(source, {"place": place, "items": {}})
+            # A file of the same name from another folder is the same source only if it has much the same items.
+            if earlier["place"] != place and 2 * sum(
+                self._fingerprint(fresh[n]) == f for n, f in earlier["items"].items() if n in fresh
+            ) < len(earlier["items"]):
+                source = f"{prefix}{path.parent.name}/{path.name}"
             for other, made in state["sources"].items():
                 if other != source and (clash := [name for name in fresh if name in made["items"]]):
                     raise InputError(
@@ -153,6 +161,7 @@ class ExamFolder:
                         "Give this source a --subject, which starts its ids, or another --to."
                     )
             before = state["sources"].setdefault(source, {"items": {}, "groups": {}})
+            before["place"] = place
             held = {item["id"]: item for item in raw["items"]}
             items, kept = self._merged(held, fresh, before["items"], drafts.finished)
             # What a person has looked at or accepted includes its shared passage.

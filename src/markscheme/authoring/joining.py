@@ -116,7 +116,22 @@ def _by_answer(draft: Draft, key: Key, usual: Sequence[str]) -> None:
         if not draft.labels and usual and set(_signs(answer) or [""]) <= set(usual) and "crops" in draft.review:
             fields["labels"] = list(usual)
             draft.flag("Its options were not found, so it was given the booklet's usual labels.")
-        fields.pop("format", None)
+        picked = _signs(answer) or (list(answer) if set(answer) <= set(draft.labels) else [answer])
+        if (
+            fields.get("format") == "slots"
+            and len(picked) == 1
+            and not re.search(r"すべて|全て|\ball\b", draft.review.get("text", ""))
+        ):
+            draft.flag(f"It asks for several options and the key gives one ({answer}), so the key is left out.")
+            return
+        if fields.get("format") != "slots" and draft.labels and len(picked) > 1:
+            draft.flag(
+                "The key gives several options, so all are needed. If any one will do, put the others under 'accept'."
+            )
+        if not draft.labels and re.fullmatch("[A-Ea-eア-オ]", answer):
+            draft.flag("Its key looks like an option's label, but no options were found.")
+        if len(picked) > 1 or fields.get("format") != "slots":
+            fields.pop("format", None)
         fields["answer"] = answer
         given |= {"accept": others} if others else {}
     labels = {label.casefold(): label for label in draft.labels}
@@ -143,6 +158,7 @@ def join(drafts: Sequence[Draft], keys: Sequence[Key], notes: list[str]) -> list
     usual = labelled[0][0] if labelled and labelled[0][1] > len(drafts) / 3 else ()
     numbers, result = Counter(draft.number for draft in drafts), []
     used: set[int] = set()
+    keyless = []
     for draft in drafts:
         own = [key for key in keys if fold_width(key.name).casefold() == fold_width(draft.fields["id"]).casefold()]
         subject = draft.fields.get("subject")
@@ -170,8 +186,9 @@ def join(drafts: Sequence[Draft], keys: Sequence[Key], notes: list[str]) -> list
             elif key:
                 _by_answer(each, key, usual)
             elif keys:
-                notes.append(f"{each.fields['id']} has no entry in the key.")
+                keyless.append(each.fields["id"])
             for flag in key.flags if key else ():
                 each.flag(flag)
+    notes += [f"The key has no entry for {', '.join(keyless)}."] * bool(keyless)
     notes += [f"{key.place}: the entry for '{key.name}' joins no question." for key in keys if id(key) not in used]
     return result

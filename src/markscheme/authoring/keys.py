@@ -15,9 +15,10 @@ from markscheme.files.table import column_name, read_table
 _ALIASES = {
     **dict.fromkeys(("question", "question_number", "question_id", "number", "no", "item", "q", "問", "問題", "問題番号", "番号"), "id"),
     **dict.fromkeys(("key", "scoring_key", "correct", "correct_answer", "正答", "正解", "解答", "答え"), "answer"),
-    "正答率": "percent_correct",
+    **dict.fromkeys(("正答1", "answer_1", "key_1"), "answer"), "正答率": "percent_correct",
 }  # fmt: skip
 _SHARE = re.compile(r"^(?:rate|percent|response_rate)$")
+_FURTHER = re.compile(r"(?:正答|answer_|key_)[2-9]")
 _COPIED = ("conditions", "model_answer", "percent_correct", "subject", "difficulty", "tolerance")
 _LISTS = ("accept", "correct_examples", "incorrect_examples")
 
@@ -59,8 +60,9 @@ def _from_sheet(path: Path) -> list[Key]:
         table = read_table(path, ("id", "answer"), lambda name: _ALIASES.get(name, name))
     refuse_fractions(path, table)
     shares = [name for name in table.headers if re.fullmatch(r"percent_(.|blank|other)", name)]
+    answers = ["answer", *filter(_FURTHER.fullmatch, table.headers)]
     if unused := [
-        typed for name, typed in table.headers.items() if name not in ("id", "answer", *_COPIED, *_LISTS, *shares)
+        typed for name, typed in table.headers.items() if name not in ("id", *answers, *_COPIED, *_LISTS, *shares)
     ]:
         log.info(f"{path}: the columns {some(unused)} are not used.")
     keys = []
@@ -72,7 +74,9 @@ def _from_sheet(path: Path) -> list[Key]:
         fields["examples"] = [{"text": text, "correct": text in right} for text in right + wrong]
         fields["percent"] = {name[8:]: row[name] for name in shares if re.search(r"\d", row[name])}
         fields = {name: value for name, value in (fields | {"accept": accept}).items() if value}
-        keys.append(Key(row["id"].strip(), row.place, row["answer"].strip(), fields))
+        keys.append(
+            Key(row["id"].strip(), row.place, ", ".join(filter(None, (row[name].strip() for name in answers))), fields)
+        )
     return keys
 
 

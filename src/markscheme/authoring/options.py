@@ -13,10 +13,11 @@ ASKS = re.compile(
     r"|^\W*(?:Explain|State|Find|Calculate|Write|Describe|Give|Solve|Show|Determine|Name|Draw|Graph|Sketch|Suggest|Identify"
     r"|Compute|Prove|Evaluate|Simplify|List|Define|What|Which|Why|How)\b"
 )
+SPEAKS_OF_FIGURE = re.compile(r"図|グラフ|figure|diagram|graph", re.I)
 _PICKS_SEVERAL = re.compile(
     r"(?:[2-5二三]つ|すべて|全て)\s*選|(?:choose|select) (?:two|three|all)|which (?:two|three)\b", re.I
 )
-_GAP = re.compile(r"\t+|\s{2,}|\u3000(?=.\u3000)|\s(?=\([1-9A-Ea-e]\)\s)")
+_GAP = re.compile(r"\t+|\s{2,}|\u3000(?=.\u3000)|\s(?=\([1-9A-Ea-e]\)\s|[②-⑨])")
 
 
 @dataclass(frozen=True)
@@ -82,8 +83,15 @@ def find_options(lines: Sequence[str]) -> Options | None:
     return max(found, key=lambda options: (min(len(options.texts), 3), options.last), default=None)
 
 
-def are_questions(texts: Sequence[str]) -> bool:
-    return sum(bool(ASKS.search(text)) for text in texts) > len(texts) / 2
+def choices_in(lines: Sequence[str]) -> Options | None:
+    """The options, unless they are a list of steps, of blanks or of tasks."""
+    if (options := find_options(lines)) is None or all(map(ASKS.search, options.texts.values())):
+        return None
+    stem, after = " ".join(lines[: options.first]), lines[options.last + 1 :]
+    if re.search(r"選|どれ|番号|記号|which|choose|select", f"{stem} {' '.join(after)}", re.I):
+        return options
+    steps = next(iter(options.texts)).isdecimal() and any(map(ASKS.search, after))
+    return None if steps or "書きなさい" in stem else options
 
 
 def set_labels(draft: Draft, text: str, printed: Sequence[str]) -> None:

@@ -53,8 +53,16 @@ def find(raw: Fields, name: str) -> Fields:
     return found
 
 
+def passage_of(raw: Fields, item: Fields) -> str:
+    return str(raw.get("groups", {}).get(item.get("group"), ""))
+
+
+def _without(markdown: str, path: str) -> str:
+    return REFERENCE.sub(lambda found: "" if references(found[0]) == [path] else found[0], markdown).strip()
+
+
 def version_of(raw: Fields, item: Fields) -> str:
-    return digest(as_read(item), raw.get("groups", {}).get(item.get("group"), ""))[:16]
+    return digest(as_read(item), passage_of(raw, item))[:16]
 
 
 def options_text(item: Fields) -> str:
@@ -126,9 +134,9 @@ def _change_figure(folder: ExamFolder, raw: Fields, item: Fields, change: Figure
         attach(item, _stored(folder, change))
     else:
         target = find(raw, change.to) if change.action == "move" else None
-        item["question"] = REFERENCE.sub(
-            lambda m: "" if references(m[0]) == [change.path] else m[0], item.get("question", "")
-        ).strip()
+        item["question"] = _without(item.get("question", ""), change.path)
+        if change.path in references(passage := passage_of(raw, item)):
+            raw["groups"][item["group"]] = _without(passage, change.path)
         if listed := item.pop("images", None):
             item["images"] = [path for path in ([listed] if isinstance(listed, str) else listed) if path != change.path]
         if target:

@@ -26,8 +26,14 @@ def _cleaned(reply: str) -> str:
 
 def differences(layer: str, model: str) -> list[str]:
     def words(text: str) -> list[str]:
-        text = plain(re.sub(r"<rt>.*?</rt>|</?\w+>", "", REFERENCE.sub("", text)))
-        return re.findall(r"[A-Za-z]{3,}|\d+(?:\.\d+)?|[^\s|*^_{}()\[\].,、。]", re.sub(r"-{3,}", "", text))[:3000]
+        lines = REFERENCE.sub("", text).split("\n")
+        if options := find_options(lines):
+            lines[options.first : options.last + 1] = options.texts.values()
+        text = "\n".join(
+            re.sub(r"\||-{3,}", " ", line) if line.startswith("|") and line.count("|") > 2 else line for line in lines
+        )
+        text = plain(re.sub(r"<rt>.*?</rt>|</?\w+>", lambda tag: "^" * (tag[0] == "<sup>"), text))
+        return re.findall(r"[A-Za-z]{3,}|\d+(?:\.\d+)?|[^\s*_{}.,、。]", text)[:3000]
 
     ours, theirs = words(layer), words(model)
     changes = [
@@ -37,7 +43,7 @@ def differences(layer: str, model: str) -> list[str]:
 
 
 def _with_figures(text: str, before: str) -> str:
-    """Crops stay too, since nothing has confirmed the model's reading of text that was suspect."""
+    """Crops stay too, where nothing has confirmed the model's reading."""
     return "\n\n".join([text, *(f"![]({path})" for path in references(before))])
 
 
@@ -66,11 +72,13 @@ def transcribe(
             drafts.groups[name] = _with_figures(text, drafts.groups[name])
     for draft in items:
         fields = draft.fields
+        differs = False
         for name in (fields["id"], f"passage {fields.get('group')}"):
             if name in sources and not read.get(name):
                 draft.flag("The model has not transcribed it.")
             elif name in sources and (changes := differences(sources[name][1], read[name])):
                 draft.flag(f"The model's reading differs from the page's text: {some(changes, 8)}.")
+                differs |= name == fields["id"]
         if not (text := read.get(fields["id"])):
             continue
         draft.review["drafted_by"] = assistant.model.spec
@@ -88,4 +96,5 @@ def transcribe(
         elif labels and not references(fields["question"]):
             draft.flag("The model's options do not match the page's, so the page is shown too.")
             fields["question"] = " ".join(f"![]({crop})" for crop in sources[fields["id"]][0])
-        fields["question"] = _with_figures(text, fields["question"])
+        shown = " ".join(f"![]({crop})" for crop in sources[fields["id"]][0]) if differs else fields["question"]
+        fields["question"] = _with_figures(text, shown)

@@ -5,6 +5,7 @@ import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import lru_cache
 
 from markscheme import images
 from markscheme.models.base import CallError, Model, Parts
@@ -24,6 +25,8 @@ class Preparer:
         self._pictures = pictures
         self._threads = ThreadPoolExecutor(min(8, os.cpu_count() or 1), initializer=_give_way)
         self.stopped = False
+        # The items of a group show the same figures, one after another.
+        self._figure = lru_cache(16)(self._prepared)
 
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)
@@ -42,11 +45,14 @@ class Preparer:
             [part if isinstance(part, str) else self._blob(part, part in reused) for part in request.parts]
         )
 
+    def _prepared(self, picture: Picture) -> Blob:
+        return images.prepare(self._pictures.read(picture.image), picture)
+
     def _blob(self, picture: Picture, reused: bool) -> Blob:
         if reused and (blob := self._pictures.prepared(picture)):
             return blob
         try:
-            blob = images.prepare(self._pictures.read(picture.image), picture)
+            blob = self._figure(picture) if picture.recipe == "figure" else self._prepared(picture)
         except images.BadImage as error:
             raise CallError("rejected", f"The image {picture.image} {error}.") from None
         if reused:

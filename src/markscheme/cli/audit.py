@@ -6,6 +6,7 @@ from typer import Exit, Option
 import markscheme
 from markscheme.api import given
 from markscheme.cli import shared
+from markscheme.errors import log
 
 
 def command(
@@ -67,5 +68,6 @@ def command(
         shared.print_json(found)
     else:
         shared.print_tables(audit_tables(found.judges))
+        log.info(f'For each answer with its verdicts: markscheme report {out} --run "{found.run}"')
     if not found.finished:
         raise Exit(3)

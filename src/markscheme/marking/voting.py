@@ -11,6 +11,11 @@ def verdict_of(mark: Mark) -> object:
     return mark.correct, mark.type_id, mark.points, mark.scales
 
 
+def differ(marks: Sequence[Mark]) -> bool:
+    """A mark that names no answer type does not differ, on that account, from one that does."""
+    return len({(m.correct, m.points, m.scales) for m in marks}) > 1 or len({m.type_id for m in marks} - {None}) > 1
+
+
 def _middle(values: Sequence[int]) -> int | None:
     ordered = sorted(values)
     lower, upper = ordered[(len(ordered) - 1) // 2], ordered[len(ordered) // 2]
@@ -25,8 +30,10 @@ def vote(marks: Sequence[Mark]) -> Mark | None:
     if marks[0].points is None:
         if (correct := _middle([bool(mark.correct) for mark in marks])) is None:
             return None
-        types = Counter(mark.type_id for mark in marks if mark.correct == correct).most_common(2)
-        clear = len(types) == 1 or types[0][1] > types[1][1]
+        types = Counter(
+            mark.type_id for mark in marks if mark.correct == correct and mark.type_id is not None
+        ).most_common(2)
+        clear = len(types) == 1 or (len(types) == 2 and types[0][1] > types[1][1])
         return Mark(correct=bool(correct), type_id=types[0][0] if clear else None, reason=reason, by=by)
     columns = zip(*((*(mark.points or ()), *(mark.scales or ())) for mark in marks), strict=True)
     middles = list(map(_middle, columns))

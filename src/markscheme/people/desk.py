@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from markscheme.errors import InputError
-from markscheme.marking.voting import verdict_of
+from markscheme.marking.voting import differ, verdict_of
 from markscheme.people.marks import Given, mark_by, person_named
 from markscheme.schema.base import digest
 from markscheme.schema.marks import JUDGING, SETTLED, Agent, JudgeInfo, Mark
@@ -116,21 +116,25 @@ class Desk:
         found = [
             (script, given[place])
             for place, script in self._scripts.items()
-            if len({verdict_of(mark) for name, mark in given.get(place, {}).items() if name != SETTLED}) > 1
+            if differ(list(given.get(place, {}).values()))
         ]
         return sorted(found, key=lambda pair: SETTLED in pair[1])
+
+    def history(self, marker: str, script: Script) -> list[Mark]:
+        """The marker's marks of this answer that are not undone. The last one stands."""
+        changes = self.store.people.history(script.place, script.sitting.basis)
+        return [change.mark for change in changes if change.marker == marker and not change.undone]
 
     def save(self, person: str, script: Script, given: Given, settles: bool = False) -> Mark | None:
         """Returns the mark that stood before. The same mark twice is stored once, so a request can be sent again."""
         mark, name = mark_by(person, script.sitting.item, given), SETTLED if settles else person
         with self.store.together():
             marker = self.store.save_marker(script.run, name, JudgeInfo(agent=Agent(spec=name), mode="person"))
-            history = self.store.people.history(script.place, script.sitting.basis)
-            before = next(
-                (change.mark for change in reversed(history) if change.marker == name and not change.undone), None
-            )
+            before = next(reversed(self.history(name, script)), None)
             if mark != before:
                 self.store.add_mark(marker, script.sitting, mark)
+            if before and not settles and verdict_of(before) != verdict_of(mark):
+                self.store.people.reopen(script.place)
         return before
 
     def last_mark(self, person: str, settles: bool = False) -> tuple[int, Script] | None:
@@ -144,4 +148,6 @@ class Desk:
             if last is None or last[0] != number:
                 return None
             self.store.people.undo(number)
+            if not settles:
+                self.store.people.reopen(last[1].place)
         return last[1]

@@ -4,10 +4,11 @@ import csv
 import io
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
-from markscheme.errors import InputError, count, log
+from markscheme.errors import InputError, count, log, some
 from markscheme.files.table import Row, read_table
 from markscheme.files.writing import as_text, replacing, replacing_bytes
 from markscheme.marking.reasoning import without_reasoning
@@ -55,7 +56,7 @@ def _row(desk: Desk, person: str, script: Script, mark: Mark | None) -> Cells:
     item, answer = script.sitting.item, script.sitting.answer
     question = "\n".join(f"[{path(p.image)}]" if isinstance(p, Figure) else p for p in item.prompt)
     cells: Cells = {
-        "attempt": script.token,
+        "attempt": f"{script.token}-{len(desk.history(person, script))}",
         "marker": person,
         "id": item.id,
         "question": question,
@@ -130,7 +131,7 @@ def write_sheet(desk: Desk, typed: str, size: int, target: Path | TextIO) -> lis
         replacing_bytes(target, _workbook(columns, rows))
     else:
         with replacing(target, "utf-8-sig") as file:
-            csv.writer(file).writerows(lines)
+            csv.writer(file, delimiter="\t" if target.suffix.casefold() == ".tsv" else ",").writerows(lines)
     return scripts
 
 
@@ -165,8 +166,8 @@ def _given(row: Row) -> Given | None:
 
 
 def _script(desk: Desk, row: Row, named: dict[tuple[str, str, int], Script]) -> Script:
-    if token := row["attempt"].strip().casefold():
-        script = desk.script(fold_width(token))
+    if token := fold_width(row["attempt"]).strip().casefold().partition("-")[0]:
+        script = desk.script(token)
         if row["id"].strip().lstrip("'") not in ("", script.sitting.item.id) and not row["id"][:1].isdigit():
             raise InputError(f"The attempt belongs to {script.sitting.item.id}. Were the columns sorted apart?")
         return script
@@ -177,35 +178,82 @@ def _script(desk: Desk, row: Row, named: dict[tuple[str, str, int], Script]) -> 
     return named[key]
 
 
-def read_sheet(desk: Desk, path: Path) -> list[str]:
-    """Stores all of the sheet's marks, or none. Returns the names of the runs that they belong to."""
+@dataclass(frozen=True)
+class _Entry:
+    row: Row
+    person: str
+    settles: bool
+    script: Script
+    given: Given
+    verdict: object
+
+    @property
+    def name(self) -> str:
+        return f"{self.row.place.rpartition(', ')[2]} ({self.script.sitting.item.id})"
+
+    def is_outdated(self, earlier: Sequence[Mark]) -> bool:
+        """It repeats a mark that has been corrected since the sheet was written. The token counts the marks until then."""
+        verdicts, then = list(map(verdict_of, earlier)), self.row["attempt"].partition("-")[2].strip()
+        return then not in ("", str(len(earlier))) and self.verdict in verdicts[:-1] and self.verdict != verdicts[-1]
+
+
+def _entries(desk: Desk, path: Path) -> tuple[list[_Entry], list[Row]]:
+    """Also the rows with no mark."""
     named = {(script.run.name, *script.sitting.key): script for script in desk.scripts}
-    found: dict[tuple[str, str], tuple[Script, Given, object]] = {}
+    found: dict[tuple[str, bool, str], _Entry] = {}
     people: dict[str, str] = {}
-    blank = 0
+    blank = []
     for row in read_table(path, ("marker",)).rows:
-        typed = row["marker"].strip()
+        settles = row["marker"].strip() == SETTLED and bool(row["by"].strip())
+        typed = row["by" if settles else "marker"].strip()
         # A full export also has the key's and the judges' rows.
-        if row["status"] and (typed in (KEY, SETTLED, "imported") or "/" in typed):
+        if row["status"] and (typed in (KEY, "imported") or "/" in typed):
             continue
         try:
             if (given := _given(row)) is None:
-                blank += 1
+                blank.append(row)
                 continue
             person = people.get(typed.casefold()) or people.setdefault(typed.casefold(), desk.person(typed))
             script = _script(desk, row, named)
-            verdict = verdict_of(mark_by(person, script.sitting.item, given))
-            if found.setdefault((person, script.token), (script, given, verdict))[2] != verdict:
+            entry = _Entry(row, person, settles, script, given, verdict_of(mark_by(person, script.sitting.item, given)))
+            if found.setdefault((person, settles, script.token), entry).verdict != entry.verdict:
                 raise InputError(f"An earlier row has another mark by {person} for the same answer. Keep one.")
         except InputError as error:
             raise InputError(str(error) if str(error).startswith(row.place) else f"{row.place}: {error}") from None
-    if not found:
+    return sorted(found.values(), key=lambda entry: entry.settles), blank
+
+
+def read_sheet(desk: Desk, path: Path) -> list[str]:
+    """Stores all of the sheet's marks, or none. Returns the names of the runs that they belong to."""
+    entries, blank = _entries(desk, path)
+    if not entries:
         raise InputError(f"{path} holds no marks. Fill in 'correct' or 'type_id', or a drawing's points and scales.")
+    changed, outdated = [], []
     with desk.store.together():
-        before = [
-            (desk.save(person, script, given), verdict) for (person, _), (script, given, verdict) in found.items()
-        ]
-    log.info(f"Read {count(len(found), 'mark')} from {path}, and passed over {count(blank, 'unmarked row')}.")
-    if changed := sum(mark is not None and verdict_of(mark) != verdict for mark, verdict in before):
-        log.warning(f"{count(changed, 'mark')} replaced the same person's earlier ones, which stay stored.")
-    return list(dict.fromkeys(script.run.name for script, _, _ in found.values()))
+        for entry in entries:
+            if entry.is_outdated(desk.history(entry.person, entry.script)):
+                outdated.append(entry.name)
+            elif (before := desk.save(entry.person, entry.script, entry.given, entry.settles)) and verdict_of(
+                before
+            ) != entry.verdict:
+                changed.append(entry.name)
+    log.info(
+        f"Read {count(len(entries), 'mark')} from {path}, and passed over {count(len(blank), 'unmarked row')}, which change nothing."
+    )
+    if changed:
+        log.warning(
+            f"{count(len(changed), 'mark')} replaced the same person's earlier ones, which stay stored: {some(changed)}."
+        )
+    if outdated:
+        log.warning(
+            f"Left out {count(len(outdated), 'mark')} corrected since: {some(outdated)}. To go back, export a new sheet."
+        )
+    for person in dict.fromkeys(entry.person for entry in entries):
+        theirs, marks = desk.assigned(person), desk.marks_of(person)
+        gap = next((n for n, script in enumerate(theirs) if script.place not in marks), len(theirs))
+        if later := sum(script.place in marks for script in theirs[gap:]):
+            log.warning(
+                f"{person} passed over {theirs[gap].sitting.item.id} (attempt {theirs[gap].token}). Until it is marked, "
+                f"the {count(later, 'mark')} after it are no random sample, and do not correct a score."
+            )
+    return list(dict.fromkeys(entry.script.run.name for entry in entries))

@@ -192,12 +192,12 @@ def show_built(built: Built, reviewable: bool) -> None:
         f"{built.folder}: {count(built.items, 'item')}, {built.keyed} with a key, {count(built.drafts, 'draft')}",
         "bold",
     )
-    flagged: dict[str, list[str]] = {}
+    flagged: dict[str, dict[str, None]] = {}
     for name, flags in built.flags.items():
         for flag in flags:
-            flagged.setdefault(re.split(r"[.:] ", flag)[0].rstrip("."), []).append(name)
+            flagged.setdefault(re.split(r"[.:] ", flag)[0].rstrip("."), {})[name] = None
     for flag, names in flagged.items():
-        say(f"Flagged ({some(names)}): {flag}.")
+        say(f"Flagged ({some(list(names))}): {flag}.")
     for note in built.notes:
         say(note)
     if built.kept:

@@ -81,7 +81,7 @@ def _explain(tally: Tally, caller: Caller) -> None:
         raise InputError(caller.stopped)
     if tally.errors:
         lines = "".join(f"\n  {error}" for error in tally.errors[:5])
-        rest = "\n  'markscheme export' lists the rest." if len(tally.errors) > 5 else ""
+        rest = f"\n  and {len(tally.errors) - 5} more." if len(tally.errors) > 5 else ""
         log.warning(f"{count(len(tally.errors), 'attempt')} failed. The same command tries them again.{lines}{rest}")
     if caller.stopped:
         log.warning(f"Stopped early. {caller.stopped} {RESUME}")

@@ -102,6 +102,8 @@ class JudgeAudit:
 @dataclass(frozen=True)
 class Audit:
     exam: str
+    run: str | None
+    """The name under which `export` and `report` show each answer with its verdicts."""
     judges: list[JudgeAudit]
     """Best first."""
     stopped: str | None = None

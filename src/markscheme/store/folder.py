@@ -161,7 +161,7 @@ class Store:
 
     def runs(self, names: Sequence[str] = (), audits: bool = False) -> list[Run]:
         rows = self.query("SELECT id, name, info FROM runs ORDER BY id")
-        rows = [row for row in rows if row[1].startswith(AUDIT) == audits]
+        rows = [row for row in rows if row[1].startswith(AUDIT) == audits or row[1] in names]
         known = [name for _, name, _ in rows]
         for name in names:
             if name not in known:

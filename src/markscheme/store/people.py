@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from markscheme.schema.base import digest
-from markscheme.schema.marks import Mark
+from markscheme.schema.marks import SETTLED, Mark
 from markscheme.store.database import Query
 
 Place = tuple[int, str, int]
@@ -81,6 +81,15 @@ class People:
     def undo(self, mark: int) -> None:
         """The mark stays stored, and no longer counts."""
         self._query("INSERT OR IGNORE INTO undone (mark) VALUES (?)", mark)
+
+    def reopen(self, place: Place) -> None:
+        """A settlement lapses when a mark that it settled is changed."""
+        self._query(
+            """INSERT OR IGNORE INTO undone (mark) SELECT m.id FROM markers k JOIN marks m ON m.marker = k.id
+            WHERE k.name = ? AND k.run = ? AND m.item_id = ? AND m.repeat = ?""",
+            SETTLED,
+            *place,
+        )
 
     def history(self, place: Place, basis: str) -> list[Change]:
         """Every mark that a person has given this answer, oldest first."""

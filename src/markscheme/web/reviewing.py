@@ -12,6 +12,7 @@ from markscheme.authoring import review
 from markscheme.authoring.drafts import Fields
 from markscheme.authoring.folder import ExamFolder, pictures_of, status_of
 from markscheme.errors import InputError
+from markscheme.exams.figures import references
 from markscheme.people.marks import person_named
 from markscheme.report.markup import to_html
 from markscheme.schema.base import Frozen
@@ -54,6 +55,7 @@ def _shown(folder: ExamFolder, raw: Fields, item: Fields) -> dict[str, Any]:
         {"html": to_html(p)} if isinstance(p, str) else {"image": _address(p.path, p.rotate)}
         for p in (built.prompt if built else ())
     ]
+    pictures = [*references(review.passage_of(raw, item)), *pictures_of(item)]
     return {
         "id": item["id"],
         "version": review.version_of(raw, item),
@@ -72,7 +74,7 @@ def _shown(folder: ExamFolder, raw: Fields, item: Fields) -> dict[str, Any]:
         },
         "prompt": prompt,
         "types": [[kind.id, kind.text, kind.correct, kind.share] for kind in (built.types if built else ())],
-        "figures": [[path, _address(path), path == item.get("reference")] for path in pictures_of(item)],
+        "figures": [[path, _address(path), path == item.get("reference")] for path in pictures],
         "fields": {
             "passage": raw.get("groups", {}).get(item.get("group")),
             **{name: item.get(name, "") for name in _TEXTS},

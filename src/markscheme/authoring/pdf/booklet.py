@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageOps
 
 from markscheme import images
 from markscheme.authoring.drafts import Draft, Drafts
-from markscheme.authoring.options import Options, find_options, set_labels
+from markscheme.authoring.options import Options, choices_in, find_options, set_labels
 from markscheme.authoring.pdf import ocr
 from markscheme.authoring.pdf.document import Document
 from markscheme.authoring.pdf.layout import Line, read_lines, readable_pages
@@ -120,13 +120,14 @@ class _Booklet:
         return f"![]({self.save('figures', f'{part.name}-{number}', picture.rotate(-turn, expand=True))})"
 
     def read(self, part: Part, asks: bool) -> _Read:
-        lines = (
-            [replace(part.lines[0], text=part.lines[0].text[part.skip :]), *part.lines[1:]] if part.skip else part.lines
-        )
+        lines = [
+            replace(x, text=x.text[part.skip :]) if n == part.heading and part.skip else x
+            for n, x in enumerate(part.lines)
+        ]
         lines = [line for line in lines if line.text or line.figure]
         doubts = sorted({doubt for line in lines for doubt in line.doubts})
         plain = _paragraphs(lines, lambda _: "")
-        found = find_options(plain) if asks else None
+        found = choices_in(plain) if asks else None
         inside = [run.text for line in lines if line.figure for run in line.figure.runs]
         pieces = sorted(
             piece for text in (*inside, *plain) for piece in text.split("\t") if re.match(r"[(（ア-コ①-⑨]", piece)
@@ -136,6 +137,9 @@ class _Booklet:
             found, doubts = drawn, [*doubts, "options that are in a figure"]
         if found and not doubts and not _is_simple(found, plain):
             doubts.append("options that are not plain lines of text")
+        others = [text for n, text in enumerate(plain) if not (found and found.first <= n <= found.last)]
+        if sum(map(_has_columns, others)) > 1:
+            doubts.append("columns of text that would lose their places")
         crops, flags, labels = self._crops(part), list(part.flags), list(found.texts) if found else []
         if (
             _ELSEWHERE.search("".join(plain))
@@ -157,6 +161,11 @@ class _Booklet:
             shown = [*shown[: found.first], *shown[found.last + 1 :]]
         options = {label: _joined([text]) for label, text in found.texts.items()} if found else {}
         return _Read(crops, _joined(plain), _joined(shown), options, labels, flags)
+
+
+def _has_columns(text: str) -> bool:
+    label = label_at(text)
+    return "\t" in text[label.end if label and not label.style.startswith("bare") else 0 :]
 
 
 def _is_simple(options: Options, paragraphs: Sequence[str]) -> bool:

@@ -79,12 +79,19 @@ def _mark_line(box: Box, runs: Sequence[Run], em: float) -> None:
     ]
     flat = level and box.flow(level[0].vertical).height < 0.2 * em and all(run.box.gap(box) > 0 for run in touched)
     if flat and all(run in level for run in touched):
-        level[0].take([Glyph("―", box, level[0].size, spaced=True)])
+        on_baseline = box.flow(level[0].vertical).middle[1] > level[0].flow.y1 - 0.3 * em
+        level[0].take([Glyph("____" if on_baseline else "―", box, level[0].size, spaced=True)])
         return
     for run in (touched or level)[:1]:
         run.box = around([run.box, box])
     for run in touched or level:
         run.doubts.add(DRAWN)
+
+
+def _numbers(box: Box, run: Run) -> bool:
+    """Whether the box is round a question's number."""
+    inside, label = [glyph for glyph in run.glyphs if box.holds(glyph.box)], label_at(run.text)
+    return bool(label and label.style[-1] in "1一" and inside and inside == run.glyphs[: len(label.sign)])
 
 
 def _belongs(run: Run, figure: Box, runs: Sequence[Run], em: float) -> bool:
@@ -112,10 +119,12 @@ def sort_drawings(page: Page, runs: list[Run], sideways: Sequence[Glyph], em: fl
     turned = [box for box, n in _clusters([glyph.box for glyph in sideways], 1.5 * em) if n >= 20]
     shapes = []
     for box, n in _clusters([*drawings, *photos], 1):
-        words = [run for run in runs if box.holds(run.box)]
-        # A box round a question's number, or round a word or two.
-        boxed = n <= 5 and words and box not in photos and not page.scanned and max(box.width, box.height) < 3 * em
-        if boxed and len(words) == 1 and label_at(words[0].text):
+        if (
+            n <= 5
+            and box not in photos
+            and max(box.width, box.height) < 3 * em
+            and any(_numbers(box, run) for run in runs)
+        ):
             continue
         in_line = min(box.width, box.height) < 2.2 * em and any(
             run.box.gap(box) < 1.5 * em and run.flow.y0 < box.flow(run.vertical).middle[1] < run.flow.y1 + 0.3 * em

@@ -44,6 +44,10 @@ class Line:
     def flow(self) -> Box:
         return self.box.flow(self.vertical)
 
+    @property
+    def texts(self) -> list[str]:
+        return [run.text for run in self.figure.runs] if self.figure else [self.text]
+
 
 @dataclass(eq=False)
 class _Panel:
@@ -113,7 +117,7 @@ def _split(blocks: Sequence[_Block], vertical: bool) -> list[list[_Block]] | Non
 
     def is_column(side: Sequence[_Block]) -> bool:
         prose = [block for block in side if isinstance(block, Run) and block.is_prose]
-        return any(ASKS.search(run.text) for run in prose) or sum(label_at(run.text) is None for run in prose) >= 3
+        return any(ASKS.search(run.text) for run in prose) or sum(label_at(run.text) is None for run in prose) >= 2
 
     best: tuple[int, list[list[_Block]] | None] = 0, None
     for edge in sorted({int(flow(block).x0) for block in blocks if isinstance(block, Run)}):
@@ -140,6 +144,14 @@ def _rows(blocks: Sequence[_Block], vertical: bool) -> list[list[_Block]]:
 
     def level(block: _Block) -> float:
         box = block.box.flow(vertical)
+        if isinstance(block, _Panel):
+            # A speaker's name beside a balloon comes before what is said in it.
+            names = [
+                run
+                for run in blocks
+                if isinstance(run, Run) and not run.is_prose and box.y0 - 2 < run.flow.middle[1] < box.y1
+            ]
+            return max([box.y0 + 4, *(level(run) + 0.01 for run in names if run.flow.x1 < box.x0 or len(names) == 1)])
         return median(g.box.flow(vertical).middle[1] for g in block.glyphs) if isinstance(block, Run) else box.y0 + 4
 
     rows: list[list[_Block]] = []

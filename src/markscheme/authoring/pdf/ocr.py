@@ -205,7 +205,11 @@ class Reader:
         patches = {label: Box(*box) for label, box in found.items() if max(box[2] - box[0], box[3] - box[1]) > scale}
         sizes = [size for box in patches.values() if 4 * scale < (size := max(box.width, box.height)) < 30 * scale]
         em = float(np.percentile(sizes, 90)) * 1.1 if sizes else 10 * scale
-        large = {label for label, box in patches.items() if max(box.width, box.height) > 3.2 * em}
+        large = {
+            label
+            for label, box in patches.items()
+            if max(box.width, box.height) > 3.2 * em or min(box.width, box.height) > 1.4 * em
+        }
         small = [box for label, box in patches.items() if label not in large]
         text = ink & np.isin(labels, list(patches.keys() - large))
         # Frames, balloons and dust go, and the soft edges of letters stay.

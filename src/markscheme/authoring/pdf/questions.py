@@ -1,21 +1,29 @@
 """Lines into questions, sub-questions and shared passages."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from markscheme.authoring.options import ASKS, are_questions, find_options
+from markscheme.authoring.options import ASKS, SPEAKS_OF_FIGURE, find_options
 from markscheme.authoring.pdf.layout import Line
 from markscheme.errors import count, some
 from markscheme.notation.numbering import Label, label_at
 from markscheme.notation.plain import fold_width
 
-_NEW_PART = re.compile(r"(?:part|section) (?:[IVX]+|[A-F](?:[–-]\d)?|\d)\b[^.]{0,40}$|第[\d一二三四五]部", re.I)
-_BACK_MATTER = re.compile(
-    r"(?:scrap (?:graph )?paper|.{0,30}reference sheet|this page .{0,30}blank|blank page|end of (?:the )?(?:test|exam|paper))"
-    r"|\W*(?:.{0,6}余白|計算用紙|下書き?用紙|(?:これで)?問題は.{0,8}終わり)",
+_NEW_PART = re.compile(
+    r"(?:part|section) (?:[IVX]+|[A-F](?:[–-]\d)?|\d)(?: ?[:–—(].{0,40}| - .{0,40})?$|第[\d一二三四五]部(?: .{0,20})?$",
     re.I,
+)
+_BACK_MATTER = re.compile(
+    r"\W*(?:scrap (?:graph )?paper.{0,40}|.{0,30}reference sheet[^.?]{0,30}|this page .{0,30}blank|blank page"
+    r"|end of (?:the )?(?:test|exam|paper)|(?:このページは|以下)?余白(?:です)?"
+    r"|計算用紙|下書き?用紙|(?:これで)?問題は.{0,8}終わり.{0,3})\W*$",
+    re.I,
+)
+_RIDER = re.compile(r"\W*(?:ただし|なお|注|※|note\b|source\b)", re.I)
+_SETS_TASKS = re.compile(
+    r"次の.{0,20}(?:計算|解き|答え|求め|書き)|^(?:Solve|Simplify|Calculate|Evaluate|Work out|Factori?[sz]?e?)\b.*(?:each|following)"
 )
 _SIGNPOST = re.compile(
     r"question \d+ (?:is )?continued|go (?:right )?on to the next page|\W*(?:問題は.{0,3})?次のページに続", re.I
@@ -39,9 +47,11 @@ class Part:
     name: str
     lines: list[Line]
     skip: int = 0
-    """How many characters of its first line are its number."""
+    """How many characters of its heading are its number."""
     group: str | None = None
     flags: list[str] = field(default_factory=list)
+    heading: int = 0
+    """Which of its lines that is."""
 
 
 def _label(line: Line) -> Label | None:
@@ -49,7 +59,24 @@ def _label(line: Line) -> Label | None:
     if line.page.scanned:
         text = re.sub(r"^[間門則]\s?(?=\d)", lambda found: "問".ljust(len(found[0])), text)
         text = re.sub(r"^(問\s?\d) (\d)(?=\s)", r"\1\2 ", text)
+        text = re.sub(r"^[|ー―](?=\s)", "一", text) if line.vertical else text
     return None if line.figure else label_at(text)
+
+
+def _with_section_numbers(lines: list[Line]) -> list[Line]:
+    """OCR often misses a number in a box, and leaves only the gap where it stood."""
+    openings = [
+        line for line in lines if line.page.scanned and re.match(r"(?:\d\s)?次の.{0,30}読[みん].{0,60}答え", line.text)
+    ]
+    read = {number: label.number for number, line in enumerate(openings, 1) if (label := label_at(line.text))}
+    if any(number != found for number, found in read.items()):
+        return lines
+    missed = {
+        x: replace(x, text=f"{n} {x.text}", indent=0)
+        for n, x in enumerate(openings, 1)
+        if n not in read and x.indent > 1.5
+    }
+    return [missed.get(line, line) for line in lines] if len(missed) + len(read) > 1 else lines
 
 
 def _chain(candidates: Headings, lines: Sequence[Line]) -> Headings:
@@ -103,7 +130,9 @@ def _headings(lines: Sequence[Line]) -> list[Headings]:
 
     if not kinds:
         return []
-    candidates = max(kinds.values(), key=merit)
+    # Sections and their options may be numbered alike, and differ only in their indent.
+    outer = [[each for each in kind if lines[each[0]].indent < 1.5] for kind in kinds.values()]
+    candidates = max(filter(None, [*kinds.values(), *outer]), key=merit)
     chains = [_chain(candidates, lines)]
     rest = [each for each in candidates if _alike(lines[each[0]], chains[0], lines)]
     while rest := [each for each in rest if not any(chain[0][0] <= each[0] <= chain[-1][0] for chain in chains)]:
@@ -114,28 +143,44 @@ def _headings(lines: Sequence[Line]) -> list[Headings]:
     return sorted(chains, key=lambda chain: chain[0][0])
 
 
-def _end(lines: Sequence[Line], last: bool) -> int:
-    """Where a question ends, among the lines up to the next."""
+def _lead_in(lines: Sequence[Line]) -> int:
+    """Where, after a question's options, something starts that can only belong to what comes next."""
+    options = find_options([line.text for line in lines])
+    if options is None or len(options.texts) < 3 or any(ASKS.search(line.text) for line in lines[options.last :]):
+        return len(lines)
+    lacks_figure = not any(line.figure for line in lines[: options.last]) and any(
+        SPEAKS_OF_FIGURE.search(x.text) for x in lines
+    )
+    for n in range(options.last + 1, len(lines)):
+        last, line = lines[n - 1], lines[n]
+        turned = (line.page, line.column) != (last.page, last.column)
+        apart = (
+            turned or line.flow.y0 - last.flow.y1 > 0.8 * line.size or line.indent < lines[options.last].indent - 0.5
+        )
+        sentence = len(line.text) > 15 and "\t" not in line.text and not _RIDER.match(line.text) and not last.figure
+        if (line.figure and turned and not lacks_figure) or (sentence and apart and (last.short_by > 2 or not turned)):
+            return n
+    return len(lines)
+
+
+def _end(lines: Sequence[Line], last: bool, continued: Collection[int]) -> int:
+    """Where a question ends, among the lines up to the next. `continued` has the pages that say they go on with one."""
     for n, line in enumerate(lines[1:], 1):
         text, turned = fold_width(line.text), line.page is not lines[n - 1].page
         opening = fold_width(" ".join(each.text for each in lines[n : n + 2])) if text else ""
-        if line.figure and any(_BACK_MATTER.match(run.text) for run in line.figure.runs):
+        top = next(m for m, other in enumerate(lines) if other.page is line.page)
+        if any(map(_BACK_MATTER.match, line.texts)):
+            return top if top and n - top < 4 else n
+        if _NEW_PART.match(text) or (_PASSAGE.match(opening) and _SPAN.search(opening) and n > 1):
             return n
-        on_page = [other for other in lines[n:] if other.page is line.page] if turned and last else []
-        if on_page and not any(ASKS.search(other.text) or label_at(other.text) for other in on_page):
-            return n
-        if _NEW_PART.match(text) or _BACK_MATTER.match(text) or (_PASSAGE.match(opening) and _SPAN.search(opening)):
-            top = next(m for m, other in enumerate(lines) if other.page is line.page)
-            return top if top and _BACK_MATTER.match(text) and n - top < 4 else n
-        if (
-            turned
-            and (options := find_options([each.text for each in lines]))
-            and options.last < n
-            and len(options.texts) > 2
-        ):
-            if options.last < n - 1 or lines[n - 1].short_by > 2:
+        if turned and last and line.page.index not in continued:
+            on_page = [other for other in lines[n:] if other.page is line.page]
+            goes_on = any(ASKS.search(other.text) or label_at(other.text) for other in on_page) or all(
+                x.figure for x in on_page
+            )
+            if not goes_on or line.page.index > lines[n - 1].page.index + 1:
                 return n
-    return len(lines)
+    return len(lines) if last else _lead_in(lines)
 
 
 def _subquestions(part: Part) -> list[Part]:
@@ -158,8 +203,8 @@ def _subquestions(part: Part) -> list[Part]:
             for body, (a, b) in zip(bodies, spans, strict=True)
         ]
         chooses = re.search(r"\bwhich\b|どれか|選[べび]", stem, re.I) and not chain[0][1].style.startswith("word")
-        if (sum(asking) > len(asking) / 2 or are_questions(bodies)) and not chooses:
-            return [
+        if (sum(asking) > len(asking) / 2 or _SETS_TASKS.search(stem)) and not chooses:
+            subs = [
                 Part(
                     (*part.number, label.number),
                     f"{part.name}-{label.sign}",
@@ -169,12 +214,22 @@ def _subquestions(part: Part) -> list[Part]:
                 )
                 for (a, b), (_, label) in zip(spans, chain, strict=True)
             ]
+            for one, following in pairwise(subs):
+                end = _lead_in(one.lines)
+                one.lines, following.lines, following.heading = (
+                    one.lines[:end],
+                    one.lines[end:] + following.lines,
+                    len(one.lines) - end,
+                )
+                following.flags += ["The text before it was taken to be its lead-in."] * bool(following.heading)
+            return subs
     return []
 
 
 def find_questions(lines: Sequence[Line], notes: list[str]) -> tuple[list[Part], dict[str, list[Part]]]:
     """The questions, and by group the passages that they share."""
-    lines = [line for line in lines if not _SIGNPOST.match(line.text)]
+    continued = {line.page.index for line in lines if re.match(r"question \d+ continued", line.text, re.I)}
+    lines = _with_section_numbers([line for line in lines if not _SIGNPOST.match(line.text)])
     chains = _headings(lines)
     starts = [(index, label, part) for part, chain in enumerate(chains, 1) for index, label in chain]
     questions: list[Part] = []
@@ -203,10 +258,12 @@ def find_questions(lines: Sequence[Line], notes: list[str]) -> tuple[list[Part],
                 int(span[2]) if span else label.number if opening is None else 1000,
             )
             shared.flags += ["The text before it was taken to be its passage."] * (opening is None)
+            for each in questions[-1:] if opening is None else ():
+                each.flags.append(f"What follows its options was given to {name}. Check that it is not this one's.")
         elif between or label.number > until or label.number < previous:
             shared = None
         left_out += between
-        done = index + _end(lines[index:following], last=following == len(lines))
+        done = index + _end(lines[index:following], following == len(lines), continued)
         number = (label.number,) if len(chains) == 1 else (part, label.number)
         question = Part(number, name, list(lines[index:done]), label.end, shared.name if shared else None)
         if label.number > previous + 1:
@@ -221,6 +278,10 @@ def find_questions(lines: Sequence[Line], notes: list[str]) -> tuple[list[Part],
         elif shared:
             passages[shared.name] = [shared]
         questions += subs or [question]
+    if questions and lines[done:] and not any(_BACK_MATTER.match(t) for x in lines[done : done + 4] for t in x.texts):
+        questions[-1].flags.append(
+            f"What follows it, from page {lines[done].page.index + 1}, was left out. Check that it is whole."
+        )
     if left_out := [line for line in (*left_out, *lines[done:]) if starts]:
         pages = some([str(index + 1) for index in dict.fromkeys(line.page.index for line in left_out)], 20)
         notes.append(

@@ -66,7 +66,7 @@ async function step(request = {}, said = "") {
 
 function save() {
   if (!values.includes(null)) return step({ token: state.script.token, mark: markOf(state.script) }, `Saved ${state.script.id}.`);
-  cursor = values.indexOf(null);
+  [cursor, digits] = [values.indexOf(null), ""];
   tell("This mark is not whole yet.", true);
   drawFields();
 }
