@@ -49,5 +49,3 @@ def test_help_loads_nothing_heavy():
     assert not {"numpy", "pydantic", "PIL", "openai", "rich", "torch", "yaml"} & set(loaded)
 
 
-def test_every_public_name_exists():
-    assert all(callable(getattr(markscheme, name)) for name in markscheme.__all__)

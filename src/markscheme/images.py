@@ -173,15 +173,23 @@ def _vips() -> Any:
     return pyvips
 
 
+def _may_be_turned(png: bytes) -> bool:
+    """Whether any chunk but the pixels' could hold an orientation."""
+    start = 8
+    while start < len(png):
+        end = start + 12 + int.from_bytes(png[start : start + 4])
+        chunk = b"" if png[start + 4 : start + 8] == b"IDAT" else png[start:end]
+        if any(word in chunk for word in (b"eXIf", b"Raw profile", b"tiff:Orientation")):
+            return True
+        start = end
+    return False
+
+
 def _quickly_for_judge(data: bytes) -> Blob | None:
     """The commonest drawing, a plain 8-bit PNG, in half of Pillow's time. None leaves it to Pillow."""
     header = _open(data)
     plain = header.format == "PNG" and header.mode in ("RGB", "RGBA", "L") and data[24] == 8
-    if (
-        not plain
-        or "transparency" in header.info
-        or any(word in data for word in (b"eXIf", b"Raw profile", b"tiff:Orientation"))
-    ):
+    if not plain or "transparency" in header.info or _may_be_turned(data):
         return None
     vips = _vips()
     width, height = _fitted(header.width, header.height, JUDGE_SIDE)

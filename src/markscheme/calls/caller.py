@@ -108,18 +108,23 @@ class Caller:
             del self._under_way[name]
             done.set()
 
-    async def opened(self, model: Model) -> None:
+    def _start_opening(self, model: Model) -> asyncio.Task[None]:
         if model not in self._opening:
             self._opening[model] = asyncio.create_task(model.open())
             # The price list takes a moment to load, which is better spent while the first calls are out.
             asyncio.get_running_loop().call_later(1.5, lambda: Price(model).known)
-        await asyncio.shield(self._opening[model])
+        return self._opening[model]
+
+    async def opened(self, model: Model) -> None:
+        await asyncio.shield(self._start_opening(model))
 
     async def fetch(self, account: Account, request: Request, name: str) -> Reply:
         model, price = account.model, Price(account.model)
         self.check()
-        await self.opened(model)
+        # The first pictures are prepared while the SDK or the weights load.
+        self._start_opening(model)
         parts = await self.preparer.parts(model, request)
+        await self.opened(model)
 
         async def call() -> Reply | None:
             hold, late = await self.budget.hold(price, request), False

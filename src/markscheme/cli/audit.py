@@ -37,7 +37,7 @@ def command(
 
     \b
     Example:
-      markscheme audit genexam --judge openai/JUDGE --judge google/OTHER --max-cost 10
+      markscheme audit genexam --judge openai/JUDGE --judge google/MODEL --max-cost 10
     """
     from markscheme.report.trust import audit_tables
 

@@ -175,7 +175,8 @@ class Work:
                     mark = Mark(error=str(error))
                 mark = mark.model_copy(update={"invalid": len(invalid)})
                 if mark != marks.pop(sitting.key, None):
-                    self._caller.write(partial(self._store.add_mark, marker, sitting, mark))
+                    with self._store.unhurried():
+                        self._caller.write(partial(self._store.add_mark, marker, sitting, mark))
                 self._step(sitting.item.id, mark.error)
         queue.put_nowait(None)
 

@@ -117,6 +117,16 @@ class Store:
         with database.explained(self.folder), database.transaction(self._db, write):
             yield
 
+    @contextmanager
+    def unhurried(self) -> Iterator[None]:
+        """Writes inside do not wait for the disk. It is for what a stored reply can give again after a power cut."""
+        logged = self.query("PRAGMA journal_mode")[0][0] == "wal"
+        self.query(f"PRAGMA synchronous = {'NORMAL' if logged else 'FULL'}")
+        try:
+            yield
+        finally:
+            self.query("PRAGMA synchronous = FULL")
+
     def query(self, sql: str, *values: object) -> list[Any]:
         with database.explained(self.folder):
             return self._db.execute(sql, values).fetchall()
