@@ -33,5 +33,5 @@ $(VENV)/.has-local: pyproject.toml constraints.txt | $(BIN)/pip
 	touch $@
 
 $(VENV)/.has-dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[diffusers,inspect,pdf,ray,dev]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[diffusers,figures,inspect,pdf,ray,dev]'
 	touch $@ $(VENV)/.has-local

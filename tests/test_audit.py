@@ -85,3 +85,8 @@ def test_another_reference_is_never_the_same_picture(genexam_data):
     }
     assert len(made) == 5 and not images.look_alike([images.likeness(picture) for picture in made.values()][:2])
     assert made["another item's reference"] != made["the reference"]
+
+
+def test_a_judge_that_fails_everything_gets_no_figure_without_right_answers(server):
+    server.respond = lambda call: says(False)
+    assert markscheme.audit(essays(1), judge="openai/no").judges[0].error is None

@@ -80,6 +80,8 @@ def test_building_again_never_overwrites_a_persons_edit(booklet):
     with pytest.raises(markscheme.InputError, match="--subject"):
         markscheme.build(write("source/other.md", BOOKLET), to="exam")
     assert markscheme.build("source/other.md", to="exam", subject="maps").items == 6
+    file.unlink()
+    assert markscheme.build(booklet, to="exam").items == 4
 
 
 def test_a_sheet_becomes_drafts_with_its_pictures():

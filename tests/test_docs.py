@@ -32,20 +32,35 @@ def commands_in(text):
 
 
 EXAMPLES = [
-    shlex.split(line)[1:] for command in COMMANDS.values() for line in command.help.splitlines() if line.strip().startswith("markscheme ")
+    shlex.split(line)[1:]
+    for command in COMMANDS.values()
+    for line in command.help.splitlines()
+    if line.strip().startswith("markscheme ")
 ]
-SCRIPTS = {name: found for name, page in PAGES.items() if (found := commands_in(page.read_text("utf-8")))} | {"--help": EXAMPLES}
+SCRIPTS = {name: found for name, page in PAGES.items() if (found := commands_in(page.read_text("utf-8")))} | {
+    "--help": EXAMPLES
+}
 
 
 def stand_in(call):
     fields = (call.schema or {}).get("properties", {})
-    drafted = {"prompt": "Draw.", "scoring_points": [{"question": "Is it?", "weight": 1}] * 3, "taxonomy": "Art", "image_type": "plot", "difficulty": "easy"}
+    drafted = {
+        "prompt": "Draw.",
+        "scoring_points": [{"question": "Is it?", "weight": 1}] * 3,
+        "taxonomy": "Art",
+        "image_type": "plot",
+        "difficulty": "easy",
+    }
     known = {"reasoning": "", "type_id": 1, "correct": True, "keywords": ["a"], **drafted}
     if call.draws:
         return Say(image=picture())
     if "answers" in fields:
         return verdict([1] * len(call.points))
-    return json.dumps({name: known.get(name, {"reason": "Fine.", "ok": True}) for name in fields}) if fields else "Answer: A"
+    return (
+        json.dumps({name: known.get(name, {"reason": "Fine.", "ok": True}) for name in fields})
+        if fields
+        else "Answer: A"
+    )
 
 
 @pytest.fixture(scope="module")
@@ -65,7 +80,9 @@ def desk(server, browser, monkeypatch):
         for folder in ("my-drawings", "pictures"):
             write(f"{folder}/{path.name}", path.read_bytes())
     booklets.printed(browser, booklets.TWO_COLUMNS, "booklet.pdf")
-    booklets.printed(browser, "<table cellpadding=14><tr><td>No.<td>1<td>2<td>3<tr><td>Key<td>B<td><td>B</table>", "answers.pdf")
+    booklets.printed(
+        browser, "<table cellpadding=14><tr><td>No.<td>1<td>2<td>3<tr><td>Key<td>B<td><td>B</table>", "answers.pdf"
+    )
     write("my-exam.csv", blocks(PAGES["exams.md"].read_text("utf-8"), "csv")[0])
     write("mine.py", blocks(PAGES["models.md"].read_text("utf-8"), "python")[0])
     write("topics.txt", "Art")
@@ -89,6 +106,7 @@ def here(words, server, tiny):
     """The same command on the stand-in server, the copies of the data, and two items."""
     words = [re.sub(r"base_url=.*", f"base_url={server.url}/openai/v1", word) for word in words]
     words = [re.sub(r"^(\w+)/ORG/MODEL$", lambda found: f"{found[1]}/{tiny / found[1]}", word) for word in words]
+    words = [word.replace("IMAGE-MODEL", "some-image-model") for word in words]
     exam = next((name for name in ("gakucho", "genexam") if name in words[1:2]), "gakucho" * ("runs/my-model" in words))
     words += ["--data", shared_data(exam)] if exam else []
     if exam and words[0] != "import":
@@ -120,7 +138,11 @@ def test_the_exam_file_and_the_python_example(server):
 
 def test_every_command_has_an_example_and_every_flag_in_the_manual_exists():
     assert {words[0] for words in EXAMPLES} == set(COMMANDS)
-    flags = {flag for command in COMMANDS.values() for option in command.params for flag in option.opts} | {"--help", "--tenfold", "--no-compile"}
+    flags = {flag for command in COMMANDS.values() for option in command.params for flag in option.opts} | {
+        "--help",
+        "--tenfold",
+        "--no-compile",
+    }
     for name, page in PAGES.items():
         assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]+", page.read_text("utf-8"))) <= flags, name
 
@@ -131,4 +153,7 @@ def test_every_link_leads_somewhere():
             linked = page.parent / target if target else page
             assert linked.exists(), (page.name, target)
             headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.M) if anchor else []
-            assert not anchor or anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings], (page.name, anchor)
+            assert not anchor or anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings], (
+                page.name,
+                anchor,
+            )

@@ -73,7 +73,7 @@ def test_gakucho_gets_our_prompts_and_our_score(server, gakucho_data, gakucho):
 def test_any_exam_with_a_judge_repeats_and_failures(server):
     def respond(call):
         if call.model == "j":
-            return "Hmm." if "Question 2" in call.text else says(True)
+            return Fail("bad_request") if "Question 2" in call.text else says(True)
         return (
             Fail("bad_request")
             if "Question 3" in call.text

@@ -10,8 +10,6 @@ import pytest
 from conftest import ROOT
 from helpers import jsonl
 
-import markscheme
-
 
 def python(*arguments, **environment):
     done = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, env=os.environ | environment)
@@ -47,5 +45,3 @@ def test_the_wheel_marks_gakucho_outside_the_checkout_in_any_locale(gakucho_data
 def test_help_loads_nothing_heavy():
     loaded = python("-c", "import sys, markscheme.cli; print(*sys.modules)").split()
     assert not {"numpy", "pydantic", "PIL", "openai", "rich", "torch", "yaml"} & set(loaded)
-
-

@@ -252,3 +252,10 @@ def test_an_old_sheet_does_not_revert_a_correction_and_a_gap_is_named(cli):
     ]
     assert "passed over q" in said[0] and "replaced" in said[1] and "corrected since: line 2" in said[2]
     assert score().metrics["accuracy"].value == 0
+
+
+def test_a_person_is_not_compared_with_themselves():
+    markscheme.run(essays(6), answers="essays.jsonl")
+    mark_sample("Ana", 6)
+    mark_sample("Ben", 6, lambda script: Given(correct=not truth(script).correct))
+    assert markscheme.agreement(judge="Ana").kappa.value == -1

@@ -29,10 +29,16 @@ def offered():
                 default = "" if argument.default is argument.empty else f"={argument.default!r}"
                 yield f"{name}({f'{position}: ' * (argument.kind != argument.KEYWORD_ONLY)}{argument.name}{default})"
         else:
-            fields = [field.name for field in dataclasses.fields(thing)] if dataclasses.is_dataclass(thing) else vars(thing).get("__annotations__", ())
+            fields = (
+                [field.name for field in dataclasses.fields(thing)]
+                if dataclasses.is_dataclass(thing)
+                else vars(thing).get("__annotations__", ())
+            )
             yield from (f"{name}.{field}" for field in fields)
     for name, command in typer.main.get_command(app).commands.items():
-        yield from (f"markscheme {name} {flag}" for option in command.params for flag in option.opts if flag.startswith("--"))
+        yield from (
+            f"markscheme {name} {flag}" for option in command.params for flag in option.opts if flag.startswith("--")
+        )
 
 
 def test_the_public_api_is_the_pinned_one():
@@ -57,13 +63,19 @@ def test_a_version_1_results_folder_opens_whole(results, server):
 
 def test_its_stored_replies_are_not_paid_for_again(results, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "unused")
-    where = {"base_url": "http://127.0.0.1:9/v1"}
+    where = {"base_url": "http://127.0.0.1:9/openai/v1"}
     asked = {"model": "openai/sitter", "judge": "openai/judge", "model_options": where, "judge_options": where}
-    assert [need.calls for need in markscheme.run(V1 / "exam", name="questions", dry_run=True, **asked).needed] == [0, 0]
+    assert [need.calls for need in markscheme.run(V1 / "exam", name="questions", dry_run=True, **asked).needed] == [
+        0,
+        0,
+    ]
 
 
 def test_a_version_1_exam_file_opens_whole():
-    now, then = markscheme.check(V1 / "exam").model_dump(mode="json")["items"], json.loads((V1 / "items.json").read_bytes())
+    now, then = (
+        markscheme.check(V1 / "exam").model_dump(mode="json")["items"],
+        json.loads((V1 / "items.json").read_bytes()),
+    )
     assert [{name: item[name] for name in then[0]} for item in now] == then
 
 

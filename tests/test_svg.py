@@ -89,3 +89,8 @@ def test_broken_svg_is_unreadable_but_a_missing_font_is_not_the_candidates_fault
     monkeypatch.setattr(svg, "_system_has", lambda char: True)
     markscheme.run(**run)
     assert (rows("status")[1], len(server.calls)) == (("pending",), 2)
+
+
+def test_labels_are_drawn_in_a_system_font_where_dejavu_is_absent(monkeypatch):
+    monkeypatch.setattr(svg, "_fonts", list)
+    assert drawn('<text x="5" y="30" font-family="Nosuch">Label</text>').min() < 50

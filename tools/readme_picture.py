@@ -27,8 +27,12 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as out, sync_playwright() as driver:
         for name, skill in (("made-up-strong", 0.2), ("made-up-weak", -0.3)):
             sitter = {"model": "python/__main__:answer", "model_options": {"skill": skill}, "name": name}
-            markscheme.run("sample-questions", only={"format": ["choice", "slots", "short"]}, repeats=10, out=out, **sitter)
+            markscheme.run(
+                "sample-questions", only={"format": ["choice", "slots", "short"]}, repeats=10, out=out, **sitter
+            )
         quiet = ["--disable-background-networking", "--disable-component-update"]
-        page = driver.chromium.launch(executable_path=shutil.which("chromium"), args=quiet).new_page(viewport={"width": 1200, "height": 760})
+        page = driver.chromium.launch(executable_path=shutil.which("chromium"), args=quiet).new_page(
+            viewport={"width": 1200, "height": 760}
+        )
         page.goto(markscheme.write_report(out).as_uri())
         page.screenshot(path=Path(__file__).parents[1] / "docs" / "report.png")

@@ -17,6 +17,8 @@ from markscheme import limits
 
 SIDE = 1024
 _SVG = "http://www.w3.org/2000/svg"
+_IN_DEJAVU = re.compile(r"[\s\0-\u04ff\u1d00-\u22ff]")
+"""Latin, Greek, Cyrillic, punctuation, arrows and mathematics."""
 _TAG = re.compile(r"<svg\b[^<>]{0,2000}?(/?)>|</svg\s{0,9}>")
 # The renderer has a process of its own, since a few lines of SVG can ask for any amount of time and memory.
 _RENDER = f"""
@@ -101,20 +103,28 @@ def _cleaned(source: str) -> Element:
 
 @cache
 def _fonts() -> list[Path]:
-    """DejaVu, as matplotlib ships it, so that a drawing looks the same on every machine."""
+    """DejaVu, from the system or from matplotlib, so that a drawing looks the same on every machine that has it."""
     spec = importlib.util.find_spec("matplotlib")
-    found = sorted(Path(spec.origin).parent.glob("mpl-data/fonts/ttf/DejaVu*.ttf")) if spec and spec.origin else []
-    if not found:
-        raise CannotRender("matplotlib's DejaVu fonts are missing. Install matplotlib from PyPI")
-    return [path for path in found if "Display" not in path.name]
+    places = [Path(spec.origin).parent / "mpl-data"] if spec and spec.origin else []
+    for place in (*places, Path("/usr/share/fonts"), Path("/usr/local/share/fonts"), Path.home() / "Library/Fonts"):
+        if found := sorted(
+            path for path in place.rglob("DejaVu*.ttf") if not re.search("Display|Math|Condensed|Light", path.name)
+        ):
+            return found
+    return []
 
 
-@cache
-def _own_characters() -> frozenset[int]:
-    from fontTools.ttLib import TTFont
-
-    with TTFont(_fonts()[0].with_name("DejaVuSans.ttf"), lazy=True) as font:
-        return frozenset(font.getBestCmap())
+def _family() -> str:
+    if _fonts():
+        return "DejaVu Sans"
+    if sys.platform != "linux":
+        return "Arial"
+    matcher = shutil.which("fc-match")
+    if matcher and (
+        name := subprocess.run([matcher, "-f", "%{family[0]}", "sans"], capture_output=True).stdout.decode()
+    ):
+        return name
+    raise CannotRender("there is no font. Install DejaVu (on Debian: fonts-dejavu-core), or the 'figures' extra")
 
 
 @cache
@@ -130,11 +140,11 @@ def render(reply: str) -> bytes:
     """The last SVG in the reply, as a PNG on white whose longer side is `SIDE`."""
     root = _cleaned(_last_drawing(reply))
     words = "".join(text for element in root.iter() if _name(element) == "text" for text in element.itertext())
-    others = sorted({char for char in words if ord(char) not in _own_characters() and not char.isspace()})
+    others = sorted({char for char in words if not _IN_DEJAVU.match(char)})
     for char in others[:200]:
         if unicodedata.category(char).startswith("L") and not _system_has(char):
             raise CannotRender(f"no font here has '{char}'. Install one, such as Noto Sans CJK")
-    families = dict.fromkeys(("font", "serif", "sans_serif", "cursive", "fantasy"), "DejaVu Sans")
+    families = dict.fromkeys(("font", "serif", "sans_serif", "cursive", "fantasy"), _family())
     settings = {
         "svg_string": ElementTree.tostring(root, encoding="unicode"),
         "width": SIDE,
@@ -142,8 +152,8 @@ def render(reply: str) -> bytes:
         "dpi": 96,
         "background": "white",
         "font_files": list(map(str, _fonts())),
-        "skip_system_fonts": not others,
-        "monospace_family": "DejaVu Sans Mono",
+        "skip_system_fonts": bool(_fonts()) and not others,
+        "monospace_family": "DejaVu Sans Mono" if _fonts() else _family(),
         **{f"{name}_family": family for name, family in families.items()},
     }
     try:

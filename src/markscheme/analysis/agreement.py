@@ -10,6 +10,8 @@ from markscheme.analysis.corrected import corrected_scores
 from markscheme.analysis.markers import Markers
 from markscheme.analysis.measures import DRAWING, NAN, cluster_codes, mean_values, values_of
 from markscheme.errors import InputError
+from markscheme.marking.voting import middle
+from markscheme.schema.base import digest
 from markscheme.schema.exam import Item
 from markscheme.schema.marks import PEOPLE, SCALES, Mark
 from markscheme.schema.trust import Agreement, Dimension, Pairing, Statistic
@@ -63,8 +65,15 @@ def _answers(markers: Markers, human: str, judge: str) -> Iterator[_Answer]:
     found = [(markers.find(name) or (None, {}))[1] for name in (human, judge)]
     for sitting in markers.sittings:
         key = sitting.key
+        # A person is set against the others, and not against a mean or a settlement that they are part of.
+        rest = [
+            markers.marks[name][key]
+            for name in markers.people
+            if name not in (human, judge) and key in markers.marks[name]
+        ]
+        together = rest if {human, judge} & set(markers.people) else markers.opinions(key)
         one, other = (
-            markers.opinions(key) if name == PEOPLE else [marks[key]] if key in marks and not marks[key].error else []
+            together if name == PEOPLE else [marks[key]] if key in marks and not marks[key].error else []
             for name, marks in zip((human, judge), found, strict=True)
         )
         people = {name: markers.marks[name][key] for name in markers.people if key in markers.marks[name]}
@@ -80,8 +89,8 @@ def _value(answer: _Answer, side: int, metric: str) -> float:
 
 
 def _label(answer: _Answer, side: int, metric: str) -> float:
-    median = float(np.median([values_of(answer.item, mark)[metric] for mark in answer.sides[side]]))
-    return NAN if median % 1 else median
+    found = middle([int(values_of(answer.item, mark)[metric]) for mark in answer.sides[side]])
+    return NAN if found is None else found
 
 
 def _alpha(rows: Sequence[Sequence[float]], items: Sequence[Item]) -> Statistic:
@@ -148,6 +157,7 @@ def pairing(store: Store, runs: Sequence[Markers], human: str, judge: str) -> Pa
     judged = filter(None, (marking_by(markers, judge) for markers in runs if human == PEOPLE))
     return Pairing(
         runs[0].run.info.exam.name,
+        [markers.run.name for markers in runs],
         human,
         judge,
         [found for found in dimensions if found.n]
@@ -165,6 +175,16 @@ def _usual_pairs(runs: Sequence[Markers], human: str | None) -> list[tuple[str, 
     return [(human, name) for name in models or people if name != human]
 
 
+def _same_settings(runs: Sequence[Markers], names: Sequence[str]) -> list[list[Markers]]:
+    """One name can stand for a judge with other options in another run, and those are not pooled."""
+    alike: dict[str, list[Markers]] = {}
+    for markers in runs:
+        alike.setdefault(digest([markers.stored[name].info for name in names if name in markers.stored]), []).append(
+            markers
+        )
+    return list(alike.values())
+
+
 def folder_agreement(store: Store, names: Sequence[str], human: str | None, judges: Sequence[str]) -> Agreement:
     everyone = [Markers(store, run, texts=False) for run in store.runs(names)]
     for name in filter(None, (human, *judges)):
@@ -174,7 +194,9 @@ def folder_agreement(store: Store, names: Sequence[str], human: str | None, judg
     for exam in dict.fromkeys(markers.run.info.exam.name for markers in everyone):
         runs = [markers for markers in everyone if markers.run.info.exam.name == exam]
         wanted = [(human or PEOPLE, judge) for judge in judges] or _usual_pairs(runs, human)
-        pairs += [found for pair in wanted if (found := pairing(store, runs, *pair))]
+        pairs += [
+            found for pair in wanted for alike in _same_settings(runs, pair) if (found := pairing(store, alike, *pair))
+        ]
     if not pairs:
         raise InputError(
             f"No run in {store.folder} has two markers to compare. Mark some answers by hand with 'markscheme serve', "

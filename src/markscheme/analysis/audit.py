@@ -49,7 +49,7 @@ def judge_audit(store: Store, markers: Markers, name: str, keys: Collection[Atte
         repeats.setdefault(sitting.item.id, []).append(sitting)
     return JudgeAudit(
         judge=name,
-        error=fmean(errors) if errors else None,
+        error=fmean(errors) if len(errors) == 2 else None,
         false_passes=rates[0],
         false_fails=rates[1],
         invalid=sum(marks[sitting.key].invalid for sitting in sittings if sitting.key in marks),
@@ -72,10 +72,10 @@ def ranked(audits: Sequence[JudgeAudit]) -> list[JudgeAudit]:
 
 
 def stored_audits(store: Store, exam: str, judge: JudgeInfo) -> Iterator[JudgeAudit]:
-    """The audits of this judge, with these very settings and prompt, on all that it has been given."""
+    """The audits of this judge, with these very settings and prompt, on the answers of the latest audit."""
     for run in store.runs(audits=True):
         if run.info.exam.name == exam:
             markers = Markers(store, run, texts=False)
             for name in markers.judges:
                 if markers.stored[name].info == judge and markers.marks[name]:
-                    yield judge_audit(store, markers, name, markers.marks[name].keys())
+                    yield judge_audit(store, markers, name, {sitting.key for sitting in markers.sittings})

@@ -10,7 +10,8 @@ import numpy as np
 
 from markscheme.analysis.agreement import agreement_of, dimension
 from markscheme.errors import InputError, count
-from markscheme.files.table import Row, column_name, read_table
+from markscheme.files.table import YES_OR_NO, Row, column_name, read_table
+from markscheme.marking.voting import middle
 from markscheme.notation.plain import fold_width
 from markscheme.schema.trust import Agreement, Corrected, Pairing, Statistic
 from markscheme.stats.agreement import alpha
@@ -18,7 +19,6 @@ from markscheme.stats.basic import Floats, Ints
 from markscheme.stats.corrected import FEWEST, corrected_mean
 
 _BLANK = {"", "-", "—", "na", "n/a", "#n/a", "nan", "null", "none"}
-_WORDS = {"true": 1, "yes": 1, "y": 1, "correct": 1, "pass": 1, "false": 0, "no": 0, "n": 0, "incorrect": 0, "fail": 0}
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,8 @@ class Ratings:
 
 def _number(row: Row, column: str, decimal_commas: bool) -> float:
     text = fold_width(row[column_name(column)]).strip().casefold().replace("−", "-")
-    if text in _BLANK or text in _WORDS:
-        return _WORDS.get(text, math.nan)
+    if text in _BLANK or text in YES_OR_NO:
+        return YES_OR_NO.get(text, math.nan)
     if not (found := re.fullmatch(r"([-+]?(?:\d{1,30}[.,]?\d*|[.,]\d+)(?:e(?:-\d{1,3}|\+?\d{1,2}))?) ?(%?)", text)):
         raise InputError(
             f"{row.place}, column '{column}': '{text[:40]}' is not a number. Correct it, or leave it blank."
@@ -92,8 +92,8 @@ def table_agreement(given: Ratings) -> Agreement:
         marks = people[both], judge[both]
         labels = marks
         if len(given.human) > 1 and both.any() and not (np.nan_to_num(ratings) % 1).any():
-            medians = np.nanmedian(ratings[both], axis=1)
-            labels = np.where(medians % 1, np.nan, medians), judge[both]
+            medians = [middle([int(rating) for rating in row if rating == rating]) for row in ratings[both]]
+            labels = np.array(medians, dtype=np.float64), judge[both]
         over_runs = []
         if given.by:
             codes = np.unique(groups[both], return_inverse=True)[1]
@@ -104,7 +104,7 @@ def table_agreement(given: Ratings) -> Agreement:
             warnings.append(f"'{name}' seems to be on another scale than the people's, so its mean error says little.")
         by_row = dimension("rating", "row", marks, clusters[both], labels, ceiling)
         corrected = _corrected(given, people[judged], judge[judged]) if given.random_sample else []
-        pairs.append(Pairing(None, ", ".join(given.human), name, [by_row], over_runs, corrected))
+        pairs.append(Pairing(None, [], ", ".join(given.human), name, [by_row], over_runs, corrected))
     if blanks:
         warnings.append(
             f"Left out {count(blanks, 'blank cell')}, and {count(left_out, 'row')} with nothing to compare."

@@ -12,7 +12,7 @@ from markscheme.authoring import taxonomy
 from markscheme.authoring.asking import Assistant
 from markscheme.authoring.diagrams import draft_diagrams
 from markscheme.authoring.drafts import Draft, Drafts
-from markscheme.authoring.folder import WORKINGS, ExamFolder, pictures_of, status_of
+from markscheme.authoring.folder import WORKINGS, ExamFolder, status_of
 from markscheme.authoring.joining import KEY_FIELDS, join
 from markscheme.authoring.keys import read_keys
 from markscheme.authoring.markdown import read_booklet
@@ -20,7 +20,7 @@ from markscheme.authoring.transcribing import transcribe
 from markscheme.errors import InputError, count, some
 from markscheme.exams.catalog import exam_files, load_exam, open_exam
 from markscheme.exams.defects import item_defects
-from markscheme.exams.figures import Folder
+from markscheme.exams.figures import REFERENCE, Folder, references
 from markscheme.exams.genexam.layout import write_layout
 from markscheme.exams.sheet import sheet_items
 from markscheme.files.writing import replacing, replacing_bytes
@@ -96,17 +96,20 @@ def _from_sheet(order: Order, drafts: Drafts) -> None:
     load_exam(order.source)
     items, place = sheet_items(order.source)
     folder, made = Folder(order.source.parent, {}), []
+
+    def copied(given: str) -> str:
+        path = folder.root / folder.figure(given, "").path
+        return drafts.add_file(f"figures/{path.name}", images.read_file(path))
+
+    def relinked(markdown: str) -> str:
+        return REFERENCE.sub(lambda found: f"![]({copied(references(found[0])[0])})", markdown)
+
     for index, item in enumerate(items):
-        for given in dict.fromkeys(pictures_of(item)):
-            path = folder.root / folder.figure(given, "").path
-            name = drafts.add_file(f"figures/{path.name}", images.read_file(path))
-            item["images"] = [name if other == given else other for other in item.get("images", ())]
-            item["question"] = item.get("question", "").replace(given, name)
-            item |= (
-                {"options": {a: b.replace(given, name) for a, b in item["options"].items()}}
-                if "options" in item
-                else {}
-            )
+        item["images"] = list(map(copied, item.get("images", ())))
+        item["question"] = relinked(item.get("question", ""))
+        item |= (
+            {"options": {label: relinked(text) for label, text in item["options"].items()}} if "options" in item else {}
+        )
         where = place(("items", index)).replace(str(order.source), order.source.name)
         made.append(
             Draft(number_of(item["id"]), item | {"id": order.prefix + item["id"].strip(), "review": {"source": where}})

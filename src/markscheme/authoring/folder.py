@@ -76,7 +76,7 @@ class ExamFolder:
         """Without it, everything counts as a person's work."""
         with suppress(OSError, ValueError):
             state = json.loads(self._state_file.read_bytes())
-            if isinstance(state, dict) and state.get("version") == 1:
+            if isinstance(state, dict) and state.get("version") == 1 and self.file.exists():
                 return state
         return {"version": 1, "written": None, "sources": {}}
 
@@ -175,6 +175,14 @@ class ExamFolder:
                 name: self._fingerprint(text) for name, text in drafts.groups.items() if groups.get(name) == text
             }
             used = {item["group"] for item in items.values() if item.get("group")}
+            outdated = {
+                name for name, text in drafts.groups.items() if self._fingerprint(text) != before["groups"].get(name)
+            }
+            kept += [
+                name
+                for name, item in items.items()
+                if item.get("group") in outdated and name in fresh and name not in kept
+            ]
             raw["items"] = list(items.values())
             if any(groups.get(name) for name in used):
                 raw["groups"] = dict.fromkeys(sorted(used), "") | groups

@@ -142,7 +142,7 @@ def _by_answer(draft: Draft, key: Key, usual: Sequence[str]) -> None:
 
 def _split(draft: Draft, key: Key) -> Draft:
     """One item for each blank of a question that the key marks blank by blank."""
-    blank = re.findall(r"[①-⑳]|[^\W_]+", key.name)[-1][-1:]
+    blank = re.findall(r"[①-⑳]|\d+|[一二三四五六七八九十]+|[^\W_]", key.name)[-1]
     part = Draft(number_of(key.name), copy.deepcopy(draft.fields))
     japanese = re.search("[ぁ-ん]", draft.fields["question"])
     part.fields["id"] += blank if not blank.isascii() else f"-{blank}"

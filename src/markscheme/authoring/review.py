@@ -29,6 +29,8 @@ class Edit(Frozen):
     options: str | None = None
     """One on each line, as its label and then its text."""
     answer: str | None = None
+    accept: str | None = None
+    """One on each line."""
     model_answer: str | None = None
     conditions: str | None = None
     subject: str | None = None
@@ -93,6 +95,8 @@ def _apply(raw: Fields, item: Fields, edit: Edit) -> None:
         if len(given["options"]) < len(pairs):
             raise InputError("Two options have the same label. Start each line with its own label, then a space.")
         item.pop("labels", None)
+    if "accept" in given:
+        given["accept"] = [line.strip() for line in given["accept"].splitlines() if line.strip()]
     if "points" in given:
         given["points"] = [
             {name: v for name, v in point.items() if v.strip()}

@@ -42,6 +42,10 @@ def differences(layer: str, model: str) -> list[str]:
     return [f"'{' '.join(ours[a:b])[:30]}' as '{' '.join(theirs[c:d])[:30]}'" for _, a, b, c, d in changes]
 
 
+def _shown(crops: Sequence[str]) -> str:
+    return " ".join(f"![]({crop})" for crop in crops)
+
+
 def _with_figures(text: str, before: str) -> str:
     """Crops stay too, where nothing has confirmed the model's reading."""
     return "\n\n".join([text, *(f"![]({path})" for path in references(before))])
@@ -69,7 +73,10 @@ def transcribe(
     drafts.finished = len(read) == len(sources)
     for name in passages:
         if text := read.get(f"passage {name}"):
-            drafts.groups[name] = _with_figures(text, drafts.groups[name])
+            crops, layer = passages[name]
+            drafts.groups[name] = _with_figures(
+                text, _shown(crops) if differences(layer, text) else drafts.groups[name]
+            )
     for draft in items:
         fields = draft.fields
         differs = False
@@ -95,6 +102,6 @@ def transcribe(
             fields["options"], text = options.texts, "\n".join(lines[: options.first]).strip()
         elif labels and not references(fields["question"]):
             draft.flag("The model's options do not match the page's, so the page is shown too.")
-            fields["question"] = " ".join(f"![]({crop})" for crop in sources[fields["id"]][0])
-        shown = " ".join(f"![]({crop})" for crop in sources[fields["id"]][0]) if differs else fields["question"]
+            fields["question"] = _shown(sources[fields["id"]][0])
+        shown = _shown(sources[fields["id"]][0]) if differs else fields["question"]
         fields["question"] = _with_figures(text, shown)

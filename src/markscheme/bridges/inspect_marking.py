@@ -22,7 +22,8 @@ from markscheme import images
 from markscheme.analysis.measures import DRAWING, values_of
 from markscheme.marking.judging import can_mark, describe_judge, inquiry
 from markscheme.marking.verdicts import InvalidVerdict
-from markscheme.runner.inspect_logs import reply_of, sat
+from markscheme.models.base import first_line
+from markscheme.runner.inspect_samples import reply_of, sat
 from markscheme.runner.work import VERDICT_TRIES, read_verdict
 from markscheme.schema.calls import Request
 from markscheme.schema.exam import Exam
@@ -52,7 +53,10 @@ async def _judged(judge: Model, exam: Exam, sitting: Sitting, files: Mapping[str
     (request,) = asked.requests
     schema = ResponseSchema(name="verdict", json_schema=JSONSchema.model_validate(request.json_schema), strict=True)
     for invalid in range(VERDICT_TRIES):
-        output = await judge.generate([message(request, files)], config=GenerateConfig(response_schema=schema))
+        try:
+            output = await judge.generate([message(request, files)], config=GenerateConfig(response_schema=schema))
+        except Exception as error:  # each provider has its own, and the candidate's reply must not be lost to one
+            return Mark(error=f"The judge's call failed: {first_line(error)}", invalid=invalid)
         try:
             return asked.combine([read_verdict(asked, reply_of(output))]).model_copy(update={"invalid": invalid})
         except InvalidVerdict as error:

@@ -34,7 +34,7 @@ def _task(
     from markscheme.bridges.inspect_marking import files_of, message, scorers
     from markscheme.exams.catalog import load_exam, select
     from markscheme.marking.prompts import candidate_request
-    from markscheme.runner.inspect_logs import drawings_in
+    from markscheme.runner.inspect_samples import drawings_in
     from markscheme.runner.plan import require_figures
     from markscheme.schema.manifest import Evaluation
 

@@ -17,6 +17,12 @@ from markscheme.files.text import decode, read_bytes
 _DELIMITERS = ",;\t|"
 _ROWS_BEFORE_HEADER = 50
 
+YES_OR_NO = {
+    **dict.fromkeys(("1", "y", "yes", "true", "correct", "right", "pass", "○", "〇", "◯", "✓", "wahr", "vrai"), 1),
+    **dict.fromkeys(("0", "n", "no", "false", "incorrect", "wrong", "fail", "×", "✗", "falsch", "faux"), 0),
+}
+"""As people, and spreadsheets in other languages, write them."""
+
 Line = tuple[int, list[str]]
 
 

@@ -208,13 +208,29 @@ class Remote(Model):
         for actor in self._actors:
             ray.kill(actor)
 
+    def _lost(self, actor: Any) -> None:
+        if actor in self._ready:
+            self._ready[actor].set()
+
+    async def _answers(self, actor: Any) -> bool:
+        """A replica that died while idle must not count against the call that finds it so."""
+        try:
+            await actor.ping.remote()
+        except ray.exceptions.RayError:
+            self._lost(actor)
+            return False
+        except asyncio.CancelledError:
+            self._free.put_nowait(actor)
+            raise
+        return True
+
     async def _take(self) -> Any:
         unplaced = 0
         while not all(keeper.done() for keeper in self._keepers) and unplaced < PLACING_SECONDS:
             try:
                 async with asyncio.timeout(1):
                     actor = await self._free.get()
-                if actor in self._ready and not self._ready[actor].is_set():
+                if actor in self._ready and await self._answers(actor):
                     return actor
             except TimeoutError:
                 unplaced = 0 if self._placed else unplaced + 1
@@ -230,8 +246,7 @@ class Remote(Model):
                 ray.cancel(call)
                 raise
             except ray.exceptions.RayError:
-                if actor in self._ready:
-                    self._ready[actor].set()
+                self._lost(actor)
                 continue
             finally:
                 self._free.put_nowait(actor)

@@ -18,6 +18,8 @@ from markscheme.models.base import CallError, Model, Parts, Response, Role, firs
 from markscheme.schema.calls import Request
 
 _SAMPLE = 1 << 16
+_LOADING = threading.Lock()
+"""transformers imports lazily and sets global state while it loads, so two models cannot load at once."""
 
 
 def fingerprint(folder: Path) -> str:
@@ -70,7 +72,7 @@ class Local(Model):
         self._thread = ThreadPoolExecutor(1)
         self._waiting: deque[Turn] = deque()
         try:
-            await asyncio.get_running_loop().run_in_executor(self._thread, self.load)
+            await asyncio.get_running_loop().run_in_executor(self._thread, self._load_alone)
         except CallError:
             raise
         except Exception as error:  # the hub, the file system and each architecture fail in their own ways
@@ -79,6 +81,10 @@ class Local(Model):
                 f"{self.spec} could not be loaded: {first_line(error)}\nCheck the name or folder, "
                 f"{self.role.flag} device, and for a gated model 'hf auth login'.",
             ) from None
+
+    def _load_alone(self) -> None:
+        with _LOADING:
+            self.load()
 
     async def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)

@@ -27,6 +27,9 @@ class Replica:
     async def version(self) -> str:
         return version("markscheme")
 
+    async def ping(self) -> bool:
+        return True
+
     async def has(self, folder: str, expected: str) -> bool:
         return Path(folder).is_dir() and fingerprint(Path(folder)) == expected
 

@@ -120,10 +120,10 @@ class Desk:
         ]
         return sorted(found, key=lambda pair: SETTLED in pair[1])
 
-    def history(self, marker: str, script: Script) -> list[Mark]:
-        """The marker's marks of this answer that are not undone. The last one stands."""
+    def history(self, marker: str, script: Script, undone: bool = False) -> list[Mark]:
+        """The marker's marks of this answer, oldest first. The last that is not undone stands."""
         changes = self.store.people.history(script.place, script.sitting.basis)
-        return [change.mark for change in changes if change.marker == marker and not change.undone]
+        return [change.mark for change in changes if change.marker == marker and (undone or not change.undone)]
 
     def save(self, person: str, script: Script, given: Given, settles: bool = False) -> Mark | None:
         """Returns the mark that stood before. The same mark twice is stored once, so a request can be sent again."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from markscheme.errors import InputError, count, some
 from markscheme.schema.base import Frozen, storable
-from markscheme.schema.exam import Drawing, Item
+from markscheme.schema.exam import Drawing, Item, Short, Written
 from markscheme.schema.marks import KEY, PANEL, PEOPLE, SETTLED, Mark
 
 _KEPT = (KEY, PANEL, PEOPLE, SETTLED, "known", "imported")
@@ -18,6 +18,21 @@ class Given(Frozen):
     points: Sequence[int] = ()
     scales: Sequence[int] = ()
     note: str = ""
+
+
+def guide(item: Item) -> list[tuple[str, str]]:
+    """What a person marks a written answer by, under titles, apart from its answer types."""
+    scheme = item.scheme
+    parts = [("Accepted answers", "\n".join((scheme.key, *scheme.accept)))] if isinstance(scheme, Short) else []
+    if isinstance(scheme, Written):
+        parts = [("Choices that can earn the mark", ", ".join(scheme.key)), ("Model answer", scheme.model_answer)]
+        parts += [("Conditions", scheme.conditions)]
+        for correct, title in ((True, "Correct examples"), (False, "Incorrect examples")):
+            examples = (example for example in scheme.examples if example.correct == correct)
+            parts += [
+                (title, "\n".join(f"• {e.text}" + f" (type {e.type_id})" * (e.type_id is not None) for e in examples))
+            ]
+    return [(title, text) for title, text in parts if text]
 
 
 def person_named(typed: str, known: Iterable[str] = ()) -> str:

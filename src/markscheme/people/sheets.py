@@ -9,41 +9,26 @@ from pathlib import Path
 from typing import TextIO
 
 from markscheme.errors import InputError, count, log, some
-from markscheme.files.table import Row, read_table
+from markscheme.files.table import YES_OR_NO, Row, read_table
 from markscheme.files.writing import as_text, replacing, replacing_bytes
 from markscheme.marking.reasoning import without_reasoning
 from markscheme.marking.voting import verdict_of
 from markscheme.notation.plain import fold_width
 from markscheme.people.desk import Desk, Script
-from markscheme.people.marks import Given, mark_by
-from markscheme.schema.exam import Drawing, Figure, Item, Short, Written
+from markscheme.people.marks import Given, guide, mark_by
+from markscheme.schema.exam import Drawing, Figure, Item
 from markscheme.schema.marks import KEY, SCALES, SETTLED, Mark
 
 SUFFIXES = (".csv", ".tsv", ".xlsx")
-_WORDS = {
-    **dict.fromkeys(("y", "yes", "true", "correct", "right", "○", "〇", "◯", "✓", "wahr", "vrai"), 1),
-    **dict.fromkeys(("n", "no", "false", "incorrect", "wrong", "×", "✗", "falsch", "faux"), 0),
-}
 _LONGEST_CELL = 32_000
 
 Cells = dict[str, str | int]
 
 
 def _scheme(item: Item) -> str:
-    scheme = item.scheme
-    lines = []
-    if isinstance(scheme, Drawing):
-        lines = [f"{number}. {point.question}" for number, point in enumerate(scheme.points, 1)]
-    elif isinstance(scheme, Short):
-        lines = [f"Accepted: {form}" for form in (scheme.key, *scheme.accept)]
-    elif isinstance(scheme, Written):
-        named = (
-            ("Choices that can be right", ", ".join(scheme.key)),
-            ("Model answer", scheme.model_answer),
-            ("Conditions", scheme.conditions),
-        )
-        lines = [f"{title}: {text}" for title, text in named if text]
-        lines += [f"{'Correct' if e.correct else 'Incorrect'} example: {e.text}" for e in scheme.examples]
+    points = item.scheme.points if isinstance(item.scheme, Drawing) else ()
+    lines = [f"{number}. {point.question}" for number, point in enumerate(points, 1)]
+    lines += [f"{title}:\n{text}" for title, text in guide(item)]
     return "\n".join(lines + [f"Type {t.id} ({'correct' if t.correct else 'incorrect'}): {t.text}" for t in item.types])
 
 
@@ -56,7 +41,7 @@ def _row(desk: Desk, person: str, script: Script, mark: Mark | None) -> Cells:
     item, answer = script.sitting.item, script.sitting.answer
     question = "\n".join(f"[{path(p.image)}]" if isinstance(p, Figure) else p for p in item.prompt)
     cells: Cells = {
-        "attempt": f"{script.token}-{len(desk.history(person, script))}",
+        "attempt": f"{script.token}-{len(desk.history(person, script, undone=True))}",
         "marker": person,
         "id": item.id,
         "question": question,
@@ -137,8 +122,8 @@ def write_sheet(desk: Desk, typed: str, size: int, target: Path | TextIO) -> lis
 
 def _whole(text: str, column: str) -> int | None:
     text = fold_width(text).strip().casefold()
-    if not text or text in _WORDS:
-        return _WORDS.get(text)
+    if not text or text in YES_OR_NO:
+        return YES_OR_NO.get(text)
     if not (found := re.fullmatch(r"(\d{1,9})(?:[.,]0*)?", text)):
         raise InputError(f"'{text[:40]}' under '{column}' is not a mark. Write a whole number, or yes or no.")
     return int(found[1])
@@ -231,7 +216,7 @@ def read_sheet(desk: Desk, path: Path) -> list[str]:
     changed, outdated = [], []
     with desk.store.together():
         for entry in entries:
-            if entry.is_outdated(desk.history(entry.person, entry.script)):
+            if entry.is_outdated(desk.history(entry.person, entry.script, undone=True)):
                 outdated.append(entry.name)
             elif (before := desk.save(entry.person, entry.script, entry.given, entry.settles)) and verdict_of(
                 before

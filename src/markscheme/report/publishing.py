@@ -1,11 +1,12 @@
 """Writing the report, and its figures and tables as files of their own."""
 
+import importlib.util
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from markscheme.analysis.compare import Field
-from markscheme.errors import InputError, count, log
+from markscheme.errors import InputError, count, log, missing_extra
 from markscheme.files.writing import replacing
 from markscheme.report.page import write_page
 from markscheme.report.tables import as_latex, as_markdown, tables_of
@@ -19,6 +20,8 @@ def check_formats(figures: str | None, tables: str | None) -> None:
     for flag, given, known in (("--figures", figures, FIGURES), ("--tables", tables, TABLES)):
         if given not in (None, *known):
             raise InputError(f"{flag} must be {' or '.join(known)}, not '{given}'.")
+    if figures and not importlib.util.find_spec("matplotlib"):
+        raise missing_extra("--figures", "figures")
 
 
 def publish(store: Store, fields: Sequence[Field], page: Path, figures: str | None, tables: str | None) -> None:

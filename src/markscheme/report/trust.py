@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from markscheme.analysis.agreement import pairing
 from markscheme.analysis.audit import stored_audits
 from markscheme.analysis.compare import Field
+from markscheme.errors import some
 from markscheme.report.sentences import percent
 from markscheme.report.tables import Table
 from markscheme.report.terminal import CORRECTED_NOTE, with_interval
@@ -30,7 +31,7 @@ def _figures(name: str, title: str, first: str, dimensions: Sequence[Dimension],
 
 
 def agreement_tables(pair: Pairing) -> Iterator[Table]:
-    title = f"{pair.judge} against {pair.human}" + (f", on {pair.exam}" if pair.exam else "")
+    title = f"{pair.judge} against {pair.human}" + (f", on {some(pair.runs, 3)}" if pair.exam else "")
     yield _figures("agreement", title, "dimension", pair.dimensions, _COLUMNS)
     yield _figures(
         "chance",
@@ -123,6 +124,8 @@ def evidence(store: Store, field: Field) -> list[Evidence]:
         audited = (
             f"erred on {percent(audit.error)} in its audit" if audit and audit.error is not None else "has no audit"
         )
+        audited = "has an audit with no right answers in it" if audit and audit.error is None else audited
+        audited += f" ({audit.unfinished} answers unfinished)" if audit and audit.unfinished else ""
         agreed = "has no marks by people to be set against"
         if pair and (first := pair.dimensions[0]).n:
             name, figure = ("kappa", first.kappa) if first.confusion else ("Pearson", first.pearson)

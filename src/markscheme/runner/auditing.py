@@ -40,6 +40,10 @@ def audit_judges(
     if not judges or any(mode not in JUDGING for _, mode in judges):
         raise InputError("Name the judges to audit, such as --judge openai/NAME. A baseline gives no marks to audit.")
     made = _probes(exam, items, limit, labelled)
+    if not any(probe.correct for probe in made):
+        log.warning(
+            "No answer here is known to be right, so judges get no error figure. Add examples, references or --labelled."
+        )
     asked = [Sitting(probe.item, repeat, probe.kind, probe.answer) for probe in made for repeat in range(repeats)]
     name = f"{AUDIT}{exam.info.name} ({exam.info.edition})"
     info = RunInfo(exam=exam.info, candidate=Agent(spec="audit"))
@@ -56,7 +60,7 @@ def audit_judges(
             store.pictures.add(picture)
         with store.together():
             run = store.save_run(name, info)
-            store.set_sittings(run, {sitting.key: sitting for sitting in (*store.sittings(run), *asked)}.values())
+            store.set_sittings(run, asked)
             known, right = store.save_marker(run, "known", _KNOWN), {probe.item.id: probe.correct for probe in made}
             stored = store.marks(run, known)
             for sitting in (sitting for sitting in asked if sitting.key not in stored):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,20 +12,17 @@ from markscheme.errors import InputError, count, log, missing_extra, some
 from markscheme.exams.catalog import load_exam
 from markscheme.models.base import first_line
 from markscheme.runner import naming, plan
-from markscheme.runner.answers import Unusable, failed, with_text
-from markscheme.runner.supplied import read_supplied
-from markscheme.schema.calls import Ending, Reply
-from markscheme.schema.exam import Exam, Item
+from markscheme.runner.answers import failed
+from markscheme.runner.inspect_samples import drawings_in, sat
+from markscheme.schema.exam import Exam
 from markscheme.schema.manifest import Evaluation
-from markscheme.schema.marks import Agent, Answer, JudgeInfo, Mark, RunInfo
+from markscheme.schema.marks import Agent, JudgeInfo, Mark, RunInfo
 from markscheme.store.folder import IMPORTED, Sitting, Store
 
 if TYPE_CHECKING:
     from inspect_ai.log import EvalLog
-    from inspect_ai.model import ModelOutput
 
 _JSON_LOG = "????-??-??T??-??-??*.json"
-_ENDINGS: dict[str, Ending] = {"max_tokens": "truncated", "model_length": "truncated", "content_filter": "refused"}
 _SHAPING = {
     "temperature",
     "top_p",
@@ -44,33 +40,6 @@ def find_logs(path: Path) -> list[Path]:
     if path.is_file():
         return [path] * (path.suffix == ".eval" or path.match(_JSON_LOG))
     return sorted([*path.rglob("*.eval"), *path.rglob(_JSON_LOG)])
-
-
-def reply_of(output: ModelOutput) -> Reply:
-    return Reply(text=output.completion, ending=_ENDINGS.get(output.stop_reason, "done") if output.choices else "done")
-
-
-def drawings_in(folder: Path | None, exam: Exam) -> dict[str, Path]:
-    supplied = read_supplied(folder, exam) if folder else {}
-    return {name: given[0] for name, given in supplied.items() if isinstance(given[0], Path)}
-
-
-def sat(item: Item, repeat: int, output: ModelOutput, drawing: Path | None) -> Sitting:
-    """One sample as an attempt, the same for the scorer and for `import`."""
-    sitting = Sitting(item, repeat, IMPORTED)
-    try:
-        if item.format != "drawing":
-            return (
-                with_text(sitting, reply_of(output))
-                if output.choices
-                else failed(sitting, output.error or "No reply came.")
-            )
-        if drawing is None:
-            return sitting
-        images.verify(data := images.read_file(drawing))
-    except (Unusable, images.BadImage) as error:
-        return failed(sitting, f"{drawing.name} {error}." if drawing else error)
-    return replace(sitting, answer=Answer(outcome="answered", image=images.content_name(data)))
 
 
 def _read(path: Path) -> tuple[EvalLog, Evaluation | None]:

@@ -54,6 +54,7 @@ class Corrected:
 @dataclass(frozen=True)
 class Pairing:
     exam: str | None
+    runs: list[str]
     human: str
     judge: str
     dimensions: list[Dimension]

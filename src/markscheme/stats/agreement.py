@@ -61,15 +61,16 @@ def mean_absolute_error(one: Floats, other: Floats, clusters: Ints) -> Statistic
     return Statistic(value, max(0, value - reach), min(span, max(value + reach, 3 * span / len(one))))
 
 
-def _beyond_chance(figure: Figure, clusters: Ints) -> Statistic:
+def _beyond_chance(figure: Figure, clusters: Ints, by_chance: float) -> Statistic:
+    """`by_chance` is the share of answers on which chance alone would give a disagreement."""
     n = len(clusters)
     if few := _too_few(n):
         return few
     if math.isnan(value := figure(np.arange(n))):
         return Statistic(why="no variance: every answer got the same mark")
     reach = _reach(figure, clusters)
-    # Disagreement in 3 of n cannot be ruled out, against at most a half by chance.
-    return Statistic(value, max(-1, min(value - reach, value, 1 - 6 / n)), min(1, value + reach))
+    # Disagreement in 3 of n cannot be ruled out, even where none is seen.
+    return Statistic(value, max(-1, min(value - reach, value, 1 - 3 / n / by_chance)), min(1, value + reach))
 
 
 def kappa(one: Floats, other: Floats, clusters: Ints) -> tuple[Statistic, Confusion | None]:
@@ -91,7 +92,8 @@ def kappa(one: Floats, other: Floats, clusters: Ints) -> tuple[Statistic, Confus
     confusion = Confusion([int(label) for label in labels], table(np.arange(len(one))).tolist()) if size else None
     if len(one) >= FEWEST and not (np.ptp(one) and np.ptp(other)):
         return _FLAT, confusion
-    return _beyond_chance(figure, clusters), confusion
+    shares = table(np.arange(len(one))) / max(1, len(one))
+    return _beyond_chance(figure, clusters, 1 - float(shares.sum(0) @ shares.sum(1))), confusion
 
 
 def alpha(ratings: Floats, clusters: Ints) -> Statistic:
@@ -108,4 +110,5 @@ def alpha(ratings: Floats, clusters: Ints) -> Statistic:
             return math.nan
         return 1 - float(within[rows].sum() / given[rows].sum() / np.nanvar(ratings[rows], ddof=1))
 
-    return _beyond_chance(figure, clusters)
+    shares = np.unique(ratings[~np.isnan(ratings)], return_counts=True)[1] / given.sum()
+    return _beyond_chance(figure, clusters, 1 - float(shares @ shares))

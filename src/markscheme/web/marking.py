@@ -15,12 +15,12 @@ from markscheme.analysis.compare import compare_runs
 from markscheme.errors import MarkschemeError
 from markscheme.marking.reasoning import without_reasoning
 from markscheme.people.desk import Desk, Script
-from markscheme.people.marks import Given
+from markscheme.people.marks import Given, guide
 from markscheme.report.items import picture_address
 from markscheme.report.markup import to_html
 from markscheme.report.page import write_page
 from markscheme.schema.base import Frozen
-from markscheme.schema.exam import Drawing, Figure, Short, Written
+from markscheme.schema.exam import Drawing, Figure
 from markscheme.schema.marks import SETTLED, Mark
 from markscheme.store.folder import Store
 from markscheme.web import pages
@@ -70,21 +70,8 @@ def _shown(script: Script) -> dict[str, Any]:
             "reference": _address(scheme.reference),
             "points": points,
         }
-    guide = [("Accepted answers", "\n".join((scheme.key, *scheme.accept)))] if isinstance(scheme, Short) else []
-    if isinstance(scheme, Written):
-        guide = [("Choices that can earn the mark", ", ".join(scheme.key)), ("Model answer", scheme.model_answer)]
-        guide += [("Conditions", scheme.conditions)]
-        for correct, title in ((True, "Correct examples"), (False, "Incorrect examples")):
-            lines = [
-                e.text + f" (type {e.type_id})" * (e.type_id is not None)
-                for e in scheme.examples
-                if e.correct == correct
-            ]
-            guide.append((title, "\n".join(f"• {line}" for line in lines)))
-    return shown | {
-        "reply": without_reasoning(answer.reply or "").text,
-        "guide": [(t, to_html(x)) for t, x in guide if x],
-    }
+    titled = [(title, to_html(text)) for title, text in guide(item)]
+    return shown | {"reply": without_reasoning(answer.reply or "").text, "guide": titled}
 
 
 def _step(desk: Desk, sample: int, asked: Asked) -> dict[str, Any]:

@@ -80,6 +80,7 @@ def _shown(folder: ExamFolder, raw: Fields, item: Fields) -> dict[str, Any]:
             **{name: item.get(name, "") for name in _TEXTS},
             "options": review.options_text(item),
             "answer": review.answer_text(item),
+            "accept": "\n".join(_listed(item.get("accept"))),
             "points": [
                 {"question": p.get("question", ""), "weight": p.get("weight", "")} for p in _listed(item.get("points"))
             ],

@@ -1,7 +1,7 @@
 "use strict";
 const TITLES = {
   passage: "Shared passage (a change reaches every item that shares it)", question: "Question",
-  options: "Options: one on each line, its label first", answer: "Answer", model_answer: "Model answer", conditions: "Conditions for a judge",
+  options: "Options: one on each line, its label first", answer: "Answer", accept: "Others that earn the mark too: one on each line", model_answer: "Model answer", conditions: "Conditions for a judge",
   subject: "Subject", taxonomy: "Topic", difficulty: "Difficulty", image_type: "Image type",
 };
 const SIGNS = { draft: "○", accepted: "✓", rejected: "✗" };
@@ -94,7 +94,7 @@ function draftView({ item }) {
     el("div", { class: "attached" }, button("Accept (a)", () => decide("accepted"), { class: "main" }), button("Reject (r)", () => decide("rejected")),
       button("Save (s)", () => step()), item.status !== "draft" && button("Back to draft (d)", () => decide("draft"))),
     item.fields.passage != null && textField("passage", 3), textField("question", 3),
-    drawn ? pointsView() : [textField("options", 2), textField("answer"), textField("model_answer", 1), textField("conditions", 1)],
+    drawn ? pointsView() : [textField("options", 2), textField("answer"), textField("accept", 1), textField("model_answer", 1), textField("conditions", 1)],
     el("div", { class: "pair" }, (drawn ? ["subject", "taxonomy", "difficulty", "image_type"] : ["subject"]).map((field) => textField(field))),
     figuresView(drawn));
   form.addEventListener("submit", (event) => event.preventDefault());
