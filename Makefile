@@ -4,6 +4,9 @@ BIN := $(VENV)/bin
 
 GENEXAM ?= $(wildcard ../shared/data/genexam)
 
+# Ray has no build for Python 3.15.
+RAY = $(shell $(BIN)/python -c 'import sys; print("ray," * (sys.version_info < (3, 15)))')
+
 .PHONY: demo test lint bench
 
 demo: $(VENV)/.has-local
@@ -33,5 +36,5 @@ $(VENV)/.has-local: pyproject.toml constraints.txt | $(BIN)/pip
 	touch $@
 
 $(VENV)/.has-dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[diffusers,figures,inspect,pdf,ray,dev]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[diffusers,figures,inspect,pdf,$(RAY)dev]'
 	touch $@ $(VENV)/.has-local

@@ -26,6 +26,7 @@ def reply(prompt):
 
 @pytest.mark.slow
 def test_a_cluster_gives_what_one_machine_gives_though_a_node_is_lost(tmp_path, monkeypatch, start):
+    pytest.importorskip("ray")
     if not can_isolate():
         pytest.skip("needs unshare and ip, and the right to make a network namespace")
     write("quiz/exam.yaml", quiz(12).read_text())
@@ -81,6 +82,7 @@ def test_a_worker_takes_in_weights_that_it_lacks(monkeypatch):
 
 
 def test_a_cluster_that_does_not_answer_is_a_quick_error(cli):
+    pytest.importorskip("ray")
     write("sitter.py", "def reply(prompt): return 'A'")
     ended = cli("run", quiz(1), "--model", "python/sitter:reply", "--ray", "127.0.0.1:9")
     assert ended.code == 2 and "No Ray cluster answers" in ended.err

@@ -32,7 +32,7 @@ if __name__ == "__main__":
             )
         quiet = ["--disable-background-networking", "--disable-component-update"]
         page = driver.chromium.launch(executable_path=shutil.which("chromium"), args=quiet).new_page(
-            viewport={"width": 1200, "height": 760}
+            viewport={"width": 1200, "height": 950}
         )
         page.goto(markscheme.write_report(out).as_uri())
         page.screenshot(path=Path(__file__).parents[1] / "docs" / "report.png")
