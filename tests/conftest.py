@@ -83,7 +83,7 @@ def start():
     def call(*arguments, before=""):
         quick = "from markscheme.calls import pacing, batches; pacing.FIRST_WAIT = batches.FIRST_POLL = 0.01"
         program = f"{before}\n{quick}\nfrom markscheme.cli import main; main()"
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
         started.append(subprocess.Popen([sys.executable, "-B", "-c", program, *map(str, arguments)], **pipes))
         return started[-1]
 

@@ -109,6 +109,10 @@ def test_tables_as_people_save_them_and_as_they_spoil_them(cli):
     plain = markscheme.agreement(table=write("a.csv", "h,j\n1,0.5\n0,0.25\n1,1\n0,\n"), human="h", judge="j")
     typed = write("b.csv", "Ratings\r\n H ;J\r\nYes;0,5\r\n０;25%\r\nTRUE;1\r\nno;N/A\r\n", "utf-16")
     assert markscheme.agreement(table=typed, human="h", judge="j") == plain
+    totalled = markscheme.agreement(
+        table=write("d.csv", "x,h,j\na,1,0.5\nb,0,0.25\nc,1,1\nTotal,2,1.75"), human="h", judge="j"
+    )
+    assert totalled.pearson == plain.pearson and "line 5" in totalled.warnings[0]
     ended = cli("agreement", "--table", write("c.csv", "h,j\n1,2\n3,inf\n"), "--human", "h", "--judge", "j")
     assert ended.code == 2 and "c.csv, line 3, column 'j'" in ended.err
     assert (

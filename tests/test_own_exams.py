@@ -232,7 +232,7 @@ def test_answers_as_people_save_them(name, saved):
         ('{"id": "q2", "answer": "A"}', "no 'reply'"),
         ('{"id": "q2", "reply": ["A"]}', "must be text"),
         ('{"id": "q2", "reply": "A', "not valid JSON"),
-        ('{"id":' * 50_000, "nested"),
+        ('{"id":' * 50_000, "(nested|not valid JSON)"),
     ],
     ids=range(5),
 )

@@ -32,7 +32,7 @@ def offered():
             fields = (
                 [field.name for field in dataclasses.fields(thing)]
                 if dataclasses.is_dataclass(thing)
-                else vars(thing).get("__annotations__", ())
+                else inspect.get_annotations(thing)
             )
             yield from (f"{name}.{field}" for field in fields)
     for name, command in typer.main.get_command(app).commands.items():

@@ -18,6 +18,7 @@ from markscheme.stats.agreement import alpha
 from markscheme.stats.basic import Floats, Ints
 from markscheme.stats.corrected import FEWEST, corrected_mean
 
+_TOTAL = re.compile(r"(?:grand )?(?:totals?|sum|mean|average|gesamt|summe|合計|平均|計):?", re.I)
 _BLANK = {"", "-", "—", "na", "n/a", "#n/a", "nan", "null", "none"}
 
 
@@ -72,13 +73,17 @@ def table_agreement(given: Ratings) -> Agreement:
     if len(set(map(column_name, numeric))) < len(numeric):
         raise InputError("A column is named twice among --human and --judge. Name each once.")
     table = read_table(given.path, list(map(column_name, filter(None, [*numeric, given.by, given.cluster]))))
-    rows = table.rows
+    totals = [row for row in table.rows[-3:] if _TOTAL.fullmatch(next(iter(row.cells.values())).strip())]
+    rows = [row for row in table.rows if row not in totals]
     cells = np.array(
         [[_number(row, column, table.delimiter == ";") for column in numeric] for row in rows], np.float64
     ).reshape(-1, len(numeric))
     filled = np.isnan(cells) & (np.arange(len(numeric)) >= len(given.human)) & (given.blank_as is not None)
     cells[filled] = given.blank_as
-    blanks, warnings = int(np.isnan(cells).sum()), []
+    blanks, warnings = (
+        int(np.isnan(cells).sum()),
+        [f"{row.place} is a row of totals, and is left out." for row in totals],
+    )
     ratings, clusters, groups = cells[:, : len(given.human)], _codes(rows, given.cluster), _codes(rows, given.by)
     raters = (~np.isnan(ratings)).sum(1)
     people = np.nansum(ratings, axis=1) / np.where(raters, raters, np.nan)

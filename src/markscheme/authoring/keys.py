@@ -85,4 +85,6 @@ def read_keys(path: Path) -> list[Key]:
         from markscheme.authoring.pdf.keytable import read_key_table
 
         return [Key(name, place, answer, flags=flags) for name, place, answer, flags in read_key_table(path)]
-    return _from_json(path) if path.suffix.casefold() in (".json", ".jsonl") else _from_sheet(path)
+    if not (keys := _from_json(path) if path.suffix.casefold() in (".json", ".jsonl") else _from_sheet(path)):
+        raise InputError(f"{path} holds no keys. Add a row for each question.")
+    return keys
