@@ -63,6 +63,13 @@ def test_regents_gives_its_questions_and_keys_and_no_lying_text(server, cli):
     assert {item.id: item.key for item in markscheme.check("regents").items} == keys
 
 
+def test_a_table_that_is_no_key_is_not_taken_for_one():
+    with pytest.raises(markscheme.InputError, match="no table of question numbers and keys"):
+        markscheme.build(
+            real("en_regents_algone62024-exam.pdf"), key=real("en_regents_algone62024-rg.pdf"), to="regents"
+        )
+
+
 def test_the_radiographer_booklet_gives_a_hundred_questions():
     markscheme.build(real("ja_radiographer_77AM.pdf"), to="exam")
     items = built_items("exam")

@@ -13,7 +13,7 @@ The student figures are made up."""
 def command(
     out: shared.Out = Path("demo-results"),
 ) -> None:
-    """Sit and mark the sample exams with a very small model, on this machine.
+    """Sit and mark the sample exams with a very small local model.
 
     \b
     Example:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import dropwhile, pairwise, takewhile
 from pathlib import Path
+from statistics import median
 
 from markscheme.authoring.pdf import ocr
 from markscheme.authoring.pdf.document import Document
@@ -77,11 +78,14 @@ def _headers(first: _Cell, cells: list[_Cell]) -> list[_Cell]:
     titles: list[_Cell] = []
     for cell in cells:
         if 0 < first.box.y0 - cell.box.middle[1] < reach and cell.box.x1 > first.box.x0 and cell.box.width < 4 * reach:
+            if cell.number is not None:
+                return []  # the rows above are the table's own
             if same := next((t for t in titles if t.box.x0 < cell.box.x1 and cell.box.x0 < t.box.x1), None):
                 same.text, same.box = f"{same.text} {cell.text}", around([same.box, cell.box])
             else:
                 titles.append(replace(cell))
-    return titles if len(titles) > 1 and any(_KEY_HEADER.search(title.text) for title in titles) else []
+    # Several titles with no key among them are another kind of table, in which no cell will be under a key.
+    return titles if len(titles) > (1 if any(_KEY_HEADER.search(title.text) for title in titles) else 2) else []
 
 
 def _under_key(number: _Cell, cells: list[_Cell], headers: list[_Cell]) -> list[_Cell]:
@@ -125,9 +129,10 @@ def read_key_table(path: Path) -> list[tuple[str, str, str, tuple[str, ...]]]:
             over = [h for h in headers if h.box.x0 < chain[0].box.x1 and chain[0].box.x0 < h.box.x1]
             headers = (_headers(chain[0], cells) or (headers if over else [])) if down else []
             answers = [_under_key(cell, cells, headers) for cell in chain] if headers else _beside(chain, cells, down)
-            if not any(answers):
-                continue
             texts = [", ".join(cell.text for cell in answer) for answer in answers]
+            numbered_sentences = not headers and median(map(len, texts)) > 20
+            if not any(answers) or numbered_sentences:
+                continue
             alike = len(texts) > 5 and len(set(texts)) == 1 and texts[0].isalnum()
             for cell, answer, text in zip(chain, answers, texts, strict=True):
                 flags = ["Its key was read from suspect text. Check it."] * any(each.doubtful for each in answer)
