@@ -38,6 +38,11 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setattr(log, "handlers", [])
     monkeypatch.setattr(log, "propagate", True)
     monkeypatch.chdir(tmp_path)
+    # A `python/` model's module is imported from the test's folder, and the next test may have one of the same name.
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    yield
+    for name in (path.stem for path in tmp_path.glob("*.py")):
+        sys.modules.pop(name, None)
 
 
 @pytest.fixture
