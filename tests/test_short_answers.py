@@ -48,6 +48,57 @@ def test_a_sign_or_a_scale_that_changes_the_meaning_is_wrong(key, given):
     assert not correct(key, f"Let me think.\n\nAnswer: {given}")
 
 
+PRICES = {
+    "dollar": [
+        "$5",
+        "\\$5",
+        "$\\$5$",
+        "5$",
+        "US$5",
+        "USD 5",
+        "5 dollars",
+        "＄５",
+        "**$5.00**",
+        "$2 + $3 = $5",
+        "$5 each",
+    ],
+    "pound": ["£5", "£ 5", "$\\pounds 5$", "5 GBP", "5 pounds", "£2 + £3 = £5", "\\boxed{£5}"],
+    "euro": ["€5", "5 €", "5€", "EUR 5", "5 euros", "2 € + 3 € = 5 €"],
+    "yen": ["¥5", "￥5", "5円"],
+    "rupee": ["₹5", "5 rupees"],
+    "cent": ["5¢", "5 cents"],
+}
+
+
+@pytest.mark.parametrize(
+    ("currency", "key"),
+    [("dollar", "$5"), ("dollar", "5 USD"), ("pound", "£5"), ("euro", "5 €"), ("yen", "5円"), ("rupee", "₹5")],
+)
+def test_a_price_is_right_only_in_the_currency_of_the_key(currency, key):
+    credited = [given for forms in PRICES.values() for given in forms if correct(key, f"Answer: {given}")]
+    assert credited == PRICES[currency]
+
+
+@pytest.mark.parametrize("given", ["5", "$5$", "$$5$$", "$ 5 $", "$x = 5$", "$2 + 3 =$5", "\n$$\n5\n$$"])
+@pytest.mark.parametrize("key", ["£5", "5 m", "$5$"])
+def test_the_dollar_signs_round_latex_are_no_currency(key, given):
+    assert correct(key, f"Answer: {given}")
+
+
+def test_a_price_keeps_its_sign_and_its_scale():
+    assert [correct("-£5", f"Answer: {given}") for given in ("-£5", "£-5", "£5", "-$5")] == [True, True, False, False]
+    assert [correct("£3 million", given) for given in ("£3,000,000", "$3 million", "£3")] == [True, False, False]
+    assert correct("5", "It costs $5 now and $7 later.\n\nAnswer: $5")
+    assert not correct("£5", "Answer: £5 or $5")
+
+
+@pytest.mark.parametrize(
+    "reply", ["Since $x = 2$, the answer is $5.", "Answer: $5, as $x = 2$", "$2+$3=$5", "$5 total"]
+)
+def test_a_price_is_told_from_a_formula_on_the_same_line(reply):
+    assert (correct("$5", reply), correct("£5", reply)) == (True, False)
+
+
 def test_a_final_no_overrules_an_earlier_yes():
     assert not correct("Yes", "Yes\nAnswer: No.")
 

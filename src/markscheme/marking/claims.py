@@ -89,8 +89,9 @@ def _within(spans: Sequence[Span], start: int, end: int) -> bool:
 class Passage:
     """A reply in plain text, with the places where it announces an answer."""
 
-    def __init__(self, source: str) -> None:
-        plain = to_plain(_json_answer(source) or untabled(source))
+    def __init__(self, source: str, lift_money: bool = False) -> None:
+        plain = to_plain(_json_answer(source) or untabled(source), lift_money)
+        self.source, self.currencies = source, plain.currencies
         self.text, self.stressed, self.boxed = plain.text, plain.stressed, plain.boxed
         self.cues = list(phrases.CUE.finditer(self.text))
         self._cue_spans = [(cue.start() + 1, cue.end() + 1) for cue in self.cues]

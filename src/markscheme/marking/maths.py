@@ -86,9 +86,10 @@ def _numbers(passage: Passage, question: str) -> Iterator[Claim]:
         start = match.start() - (len(working[0].lstrip()) if working else 0)
         if working and (words := re.match(r"(?:[A-Za-z]{2,} )+", working[0].lstrip())):
             start += words.end()
-        sign = re.search(r"[€£¥]$|(?<![\d)] )\b(?:minus|negative) $", before, re.I)
+        sign = re.search(r"(?<![\d)] )\b(?:minus|negative) $", before, re.I)
         start -= len(sign[0]) if sign else 0
-        amount = ("" if sign is None else sign[0] if len(sign[0]) == 1 else "-") + match[0]
+        currency = next(filter(None, map(passage.currencies.get, range(match.start(), match.end() + 1))), "")
+        amount = values.priced(("-" if sign else "") + match[0], currency)
         bound = re.search(r"(?:[<>≤≥]|(?:more|less|fewer|greater) than|at (?:least|most)) ?$", before)
         value = f"{bound[0]}{amount}" if bound else amount
         echoed = not working and match[0].removesuffix(match["unit"] or "") in given
@@ -101,6 +102,7 @@ def _numbers(passage: Passage, question: str) -> Iterator[Claim]:
 
 
 def _read_number(passage: Passage, scheme: Short, question: str) -> tuple[str, ...]:
+    passage = Passage(passage.source, lift_money=True)
     claims = list(_numbers(passage, question))
     if not claims:
         for word in re.finditer(rf"(?<![\w-])({'|'.join(_NUMBER_WORDS)})(?=[.!]?$)", passage.text, re.I):
@@ -217,6 +219,8 @@ def _same_number(scheme: Short, answer: str, form: str) -> bool:
     given, wanted = values.quantity(answer), values.quantity(form)
     if given is None or wanted is None or abs(given[0] - wanted[0]) > Fraction(str(scheme.tolerance)):
         return False
+    if len({values.currency(answer), values.currency(form)} - {""}) > 1:
+        return False
     scaled = _SCALES.search(given[1]) or re.search(r"\d[a-fi-knp-ru-z]$", answer)
     return given[1] == wanted[1] or not given[1] or not (wanted[1] or scaled)
 
@@ -277,8 +281,7 @@ def read_maths(passage: Passage, scheme: Short, question: str) -> tuple[str, ...
 
 def same_maths(scheme: Short, answer: str, form: str, question: str) -> bool:
     if scheme.kind == "number":
-        # The plain form has no dollar signs, since most of them enclose LaTeX.
-        form = re.sub(r"^\\?\$([^$]+)$", r"\1 dollars", form.strip())
         if "%" in answer and not re.search("%|per ?cent|パーセント|割合|率|度", f"{plain(form)} {question}", re.I):
             return False
+        return _same_number(scheme, answer, values.plain_amount(form))
     return _KINDS[scheme.kind][1](scheme, answer, plain(form))

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
+from markscheme.notation import money
+
 Span = tuple[int, int]
 
 _BOLD_ON, _BOLD_OFF, _BOX_ON, _BOX_OFF = "\x01\x02\x03\x04"
@@ -34,6 +36,8 @@ class Plain:
     stressed: tuple[Span, ...]
     boxed: tuple[Span, ...]
     """What stood in `\\boxed` or between answer tags."""
+    currencies: dict[int, str]
+    """The signs that were lifted out of the text, by where they stood."""
 
 
 def fold_width(text: str) -> str:
@@ -79,8 +83,11 @@ def _without_latex(text: str) -> str:
     return re.sub(r"([\^√])\((-?[\w°]{1,20})\)", r"\1\2", text).replace("^°", "°").replace("$", "")
 
 
-def to_plain(source: str) -> Plain:
+def to_plain(source: str, lift_money: bool = False) -> Plain:
+    """With `lift_money`, currency signs leave the text, so that a sum of prices reads as any other sum does."""
     text = fold_width(source)
+    if lift_money:
+        text = money.with_dollars_marked(text)
     text = re.sub(r"<(?:final_)?answer>|<\|begin_of_box\|>", _BOX_ON, text, flags=re.I)
     text = re.sub(r"</(?:final_)?answer>|<\|end_of_box\|>", _BOX_OFF, text, flags=re.I)
     text = re.sub(r"</?(?:b|strong)>", "**", text).replace("<sup>", "^")
@@ -94,16 +101,20 @@ def to_plain(source: str) -> Plain:
     length = 0
     starts: dict[str, int] = {}
     spans: dict[str, list[Span]] = {_BOLD_OFF: [], _BOX_OFF: []}
-    for piece in re.split("([\x01-\x04])", text):
+    currencies: dict[int, str] = {}
+    lifted = f"|{money.BESIDE_NUMBER}|{money.DOLLAR}" if lift_money else ""
+    for index, piece in enumerate(re.split(f"([\x01-\x04]{lifted})", text)):
         if piece in (_BOLD_ON, _BOX_ON):
             starts[chr(ord(piece) + 1)] = length
         elif piece in spans:
             if piece in starts:
                 spans[piece].append((starts.pop(piece), length))
+        elif index % 2:
+            currencies[length] = money.sign_of(piece)
         else:
             kept.append(piece)
             length += len(piece)
-    return Plain("".join(kept), tuple(spans[_BOLD_OFF]), tuple(spans[_BOX_OFF]))
+    return Plain("".join(kept), tuple(spans[_BOLD_OFF]), tuple(spans[_BOX_OFF]), currencies)
 
 
 def plain(source: str) -> str:

@@ -4,7 +4,8 @@ import math
 import re
 from fractions import Fraction
 
-from markscheme.notation.plain import bare, plain
+from markscheme.notation.money import CURRENCIES, SIGN
+from markscheme.notation.plain import bare, plain, to_plain
 from markscheme.schema.exam import WILDCARD, ShortKind
 
 DECIMAL = r"(?:\d{1,40}(?:\.\d{1,40})?|\.\d{1,40})"
@@ -29,7 +30,7 @@ _UNITS = {
     "kilogram": "kg", "second": "s", "sec": "s", "秒": "s", "minute": "min", "分": "min", "hour": "h",
     "hr": "h", "時間": "h", "litre": "l", "liter": "l", "millilitre": "ml", "milliliter": "ml",
     "newton": "n", "volt": "v", "amp": "a", "ampere": "a", "ohm": "ω", "joule": "j", "watt": "w",
-    "degreesfahrenheit": "°f", "£": "pound", "€": "euro", "¥": "yen", "円": "yen", "usd": "dollar",
+    "degreesfahrenheit": "°f", "円": "yen", **CURRENCIES,
 }  # fmt: skip
 _MULTIPLES = {
     "hundred": 100,
@@ -70,12 +71,28 @@ def unit(text: str) -> str:
     return _UNITS.get(name, name).replace("^", "")
 
 
+def priced(amount: str, sign: str) -> str:
+    return f"-{sign}{amount[1:]}" if amount.startswith("-") else sign + amount
+
+
+def plain_amount(form: str) -> str:
+    """The plain text of a listed number, with its currency sign, if any, in front."""
+    lifted = to_plain(form, lift_money=True)
+    return priced(lifted.text.strip(), "".join(lifted.currencies.values()))
+
+
+def currency(amount: str) -> str:
+    match = re.match(f"-?({SIGN})", amount)
+    return match[1] if match else ""
+
+
 def quantity(text: str) -> tuple[Fraction, str] | None:
     """A number and its unit, which may be empty."""
-    match = re.fullmatch(rf"([€£¥])? ?({NUMBER}) ?([^\d\s,;=+×√π.(:/-][^,;=+×]{{0,24}})?", text.strip())
+    text = re.sub(f"^-({SIGN})", r"\1-", text.strip())
+    match = re.fullmatch(rf"({SIGN})? ?({NUMBER}) ?([^\d\s,;=+×√π.(:/-][^,;=+×]{{0,24}})?", text)
     if match is None or (value := number(match[2])) is None:
         return None
-    rest = match[3] or ""
+    rest = re.sub(r"(?i)^(?:each|apiece|total|altogether)$", "", match[3] or "")
     multiple = next((word for word in _MULTIPLES if rest.casefold().startswith(word)), "")
     return value * _MULTIPLES.get(multiple, 1), unit(rest[len(multiple) :].strip() or match[1] or "")
 
@@ -127,7 +144,7 @@ def is_lone(expression: Side) -> bool:
 def parses_as(kind: ShortKind, form: str) -> bool:
     text = plain(form)
     if kind == "number":
-        return quantity(text) is not None
+        return quantity(plain_amount(form)) is not None
     if kind in ("tuple", "values"):
         parsed = values(text)
         return parsed is not None and all(name.isdigit() == (kind == "tuple") for name in parsed)
@@ -139,8 +156,9 @@ def parses_as(kind: ShortKind, form: str) -> bool:
 def infer_kind(key: str) -> ShortKind:
     text = plain(key)
     # `2x`, `4 July`, `1990s` and `2組の辺` start with a digit but are not amounts.
-    after = re.sub(rf"^[€£¥]? ?{NUMBER} ?", "", text)
-    if quantity(text) and _ONE_AMOUNT.fullmatch(after) and not _NOT_AMOUNT.search(text):
+    amount = plain_amount(key)
+    after = re.sub(rf"^(?:-?{SIGN})? ?{NUMBER} ?", "", amount)
+    if quantity(amount) and _ONE_AMOUNT.fullmatch(after) and not _NOT_AMOUNT.search(amount):
         return "number"
     if parses_as("values", key):
         return "values"
