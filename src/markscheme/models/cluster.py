@@ -155,8 +155,9 @@ class Remote(Model):
         """Starts one replica, and another whenever it is lost."""
         failures = 0
         while failures < _MOST_LOSSES:
-            settings = {"num_cpus": 0, "num_gpus": self._cluster.gpus, "scheduling_strategy": "SPREAD"}
-            actor = ray.remote(Replica).options(**settings).remote(self._cluster.threads)
+            # Ray places an actor that asks for nothing at random, whatever its strategy.
+            needs = {"num_cpus": 0, "num_gpus": self._cluster.gpus, "memory": limits.MEGABYTE}
+            actor = ray.remote(Replica).options(**needs, scheduling_strategy="SPREAD").remote(self._cluster.threads)
             self._actors.append(actor)
             grace = asyncio.get_running_loop().call_later(_GRACE_SECONDS, settled.set)
             try:
