@@ -1,6 +1,7 @@
 """Exam files, sheets and answer files, as people really save them."""
 
 import datetime
+import sys
 
 import openpyxl
 import pytest
@@ -232,7 +233,8 @@ def test_answers_as_people_save_them(name, saved):
         ('{"id": "q2", "answer": "A"}', "no 'reply'"),
         ('{"id": "q2", "reply": ["A"]}', "must be text"),
         ('{"id": "q2", "reply": "A', "not valid JSON"),
-        ('{"id":' * 50_000, "(nested|not valid JSON)"),
+        # A later Python's parser may go deep enough to find that the line is cut off.
+        ('{"id":' * 50_000, "nested" if sys.version_info < (3, 12) else "(nested|not valid JSON)"),
     ],
     ids=range(5),
 )
