@@ -14,7 +14,7 @@ import markscheme
 pytestmark = pytest.mark.slow
 
 
-def inspect(task, *arguments, code=0):
+def inspect(task, *arguments):
     """Returns the log's scores, each with its metrics and how many samples it left unscored."""
     from inspect_ai.log import read_eval_log
 
@@ -34,7 +34,7 @@ def inspect(task, *arguments, code=0):
         "XDG_DATA_HOME": str(Path.cwd()),
     }
     done = subprocess.run(command, capture_output=True, env=os.environ | settings)
-    assert done.returncode == code, (done.stdout + done.stderr).decode()
+    assert done.returncode == 0, (done.stdout + done.stderr).decode()
     log = read_eval_log(max(Path("logs").iterdir()))
     assert log.status == "success", log.error
     return {

@@ -144,7 +144,7 @@ def render(reply: str) -> bytes:
     for char in others[:200]:
         if unicodedata.category(char).startswith("L") and not _system_has(char):
             raise CannotRender(f"no font here has '{char}'. Install one, such as Noto Sans CJK")
-    families = dict.fromkeys(("font", "serif", "sans_serif", "cursive", "fantasy"), _family())
+    family = _family()
     settings = {
         "svg_string": ElementTree.tostring(root, encoding="unicode"),
         "width": SIDE,
@@ -153,8 +153,8 @@ def render(reply: str) -> bytes:
         "background": "white",
         "font_files": list(map(str, _fonts())),
         "skip_system_fonts": bool(_fonts()) and not others,
-        "monospace_family": "DejaVu Sans Mono" if _fonts() else _family(),
-        **{f"{name}_family": family for name, family in families.items()},
+        "monospace_family": "DejaVu Sans Mono" if _fonts() else family,
+        **{f"{name}_family": family for name in ("font", "serif", "sans_serif", "cursive", "fantasy")},
     }
     try:
         done = subprocess.run(

@@ -20,7 +20,7 @@ from markscheme.authoring.transcribing import transcribe
 from markscheme.errors import InputError, count, some
 from markscheme.exams.catalog import exam_files, load_exam, open_exam
 from markscheme.exams.defects import item_defects
-from markscheme.exams.figures import REFERENCE, Folder, references
+from markscheme.exams.figures import REFERENCE, Folder, path_in
 from markscheme.exams.genexam.layout import write_layout
 from markscheme.exams.sheet import sheet_items
 from markscheme.files.writing import replacing, replacing_bytes
@@ -102,7 +102,7 @@ def _from_sheet(order: Order, drafts: Drafts) -> None:
         return drafts.add_file(f"figures/{path.name}", images.read_file(path))
 
     def relinked(markdown: str) -> str:
-        return REFERENCE.sub(lambda found: f"![]({copied(references(found[0])[0])})", markdown)
+        return REFERENCE.sub(lambda found: f"![]({copied(path_in(found))})", markdown)
 
     for index, item in enumerate(items):
         item["images"] = list(map(copied, item.get("images", ())))

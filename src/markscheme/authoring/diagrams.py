@@ -10,6 +10,7 @@ from markscheme import images
 from markscheme.authoring.asking import Asker, Assistant
 from markscheme.authoring.drafts import Draft, Drafts, Fields
 from markscheme.errors import InputError
+from markscheme.exams.figures import as_words
 from markscheme.marking.judging import json_object
 from markscheme.schema.base import storable
 from markscheme.schema.calls import Picture
@@ -72,8 +73,7 @@ def _drafted(fields: dict[str, Any]) -> tuple[Fields, bool]:
     taxonomy = "/".join(filter(None, (level.strip() for level in _words(fields["taxonomy"]).split("/"))))
     item = {
         "subject": taxonomy.partition("/")[0],
-        # A model's words must not pull a file into the question.
-        "question": _words(fields["prompt"]).replace("![", "[").replace("<img", "< img"),
+        "question": as_words(_words(fields["prompt"])),
         "points": [{"question": _words(p["question"]), "weight": w} for p, w in zip(points, weights, strict=True)],
         "taxonomy": taxonomy,
         "image_type": _words(fields["image_type"]),

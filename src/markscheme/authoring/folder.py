@@ -33,14 +33,15 @@ def status_of(item: Fields) -> str:
     return str(item["review"].get("status", "draft")) if isinstance(item.get("review"), dict) else "accepted"
 
 
+def listed(value: Any) -> list[Any]:
+    """A list of one may be written as its member alone."""
+    return value if isinstance(value, list) else [value] if value else []
+
+
 def pictures_of(item: Fields) -> list[str]:
-    listed = item.get("images", [])
     texts = [item.get("question", ""), *(item["options"].values() if isinstance(item.get("options"), dict) else ())]
-    named = [
-        *(path for text in texts for path in references(str(text))),
-        *([listed] if isinstance(listed, str) else listed),
-    ]
-    return [*named, *filter(None, [item.get("reference")])]
+    inline = (path for text in texts for path in references(str(text)))
+    return [*inline, *listed(item.get("images")), *listed(item.get("reference"))]
 
 
 def _tidy(item: Fields) -> Fields:

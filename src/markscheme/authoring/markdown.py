@@ -10,7 +10,7 @@ from markscheme import images
 from markscheme.authoring.drafts import Draft, Drafts
 from markscheme.authoring.options import ASKS, choices_in, find_options, set_labels
 from markscheme.errors import InputError, count, some
-from markscheme.exams.figures import REFERENCE, Folder, references
+from markscheme.exams.figures import REFERENCE, Folder, path_in
 from markscheme.exams.schemes import Defect
 from markscheme.files.text import read_text
 from markscheme.notation.numbering import Label, label_at
@@ -186,7 +186,7 @@ def read_booklet(path: Path, drafts: Drafts, prefix: str) -> list[Draft]:
 
     def copied(part: _Part) -> None:
         def copy(match: re.Match[str]) -> str:
-            (given,) = references(match[0])
+            given = path_in(match)
             try:
                 found = folder.root / folder.figure(given, "").path
                 images.verify(data := images.read_file(found))

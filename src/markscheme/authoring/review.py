@@ -8,9 +8,9 @@ from typing import Literal
 
 from markscheme import images
 from markscheme.authoring.drafts import Drafts, Fields
-from markscheme.authoring.folder import WORKINGS, ExamFolder, pictures_of, status_of
+from markscheme.authoring.folder import WORKINGS, ExamFolder, listed, pictures_of, status_of
 from markscheme.errors import InputError
-from markscheme.exams.figures import REFERENCE, references
+from markscheme.exams.figures import REFERENCE, path_in, references
 from markscheme.files.writing import replacing_bytes
 from markscheme.files.yamlfile import as_read
 from markscheme.schema.base import Frozen, digest
@@ -60,7 +60,7 @@ def passage_of(raw: Fields, item: Fields) -> str:
 
 
 def _without(markdown: str, path: str) -> str:
-    return REFERENCE.sub(lambda found: "" if references(found[0]) == [path] else found[0], markdown).strip()
+    return REFERENCE.sub(lambda found: "" if path_in(found) == path else found[0], markdown).strip()
 
 
 def version_of(raw: Fields, item: Fields) -> str:
@@ -141,8 +141,8 @@ def _change_figure(folder: ExamFolder, raw: Fields, item: Fields, change: Figure
         item["question"] = _without(item.get("question", ""), change.path)
         if change.path in references(passage := passage_of(raw, item)):
             raw["groups"][item["group"]] = _without(passage, change.path)
-        if listed := item.pop("images", None):
-            item["images"] = [path for path in ([listed] if isinstance(listed, str) else listed) if path != change.path]
+        if attached := listed(item.pop("images", None)):
+            item["images"] = [path for path in attached if path != change.path]
         if target:
             attach(target, _stored(folder, change))
         return target
@@ -151,8 +151,7 @@ def _change_figure(folder: ExamFolder, raw: Fields, item: Fields, change: Figure
 
 def _note_edit(item: Fields, person: str) -> None:
     review = item.setdefault("review", {"status": "accepted"})
-    editors = review.get("edited_by", [])
-    review["edited_by"] = list(dict.fromkeys([*([editors] if isinstance(editors, str) else editors), person]))
+    review["edited_by"] = list(dict.fromkeys([*listed(review.get("edited_by")), person]))
 
 
 def revise(

@@ -1,6 +1,5 @@
 """Inspect scorers that mark as `markscheme run` does."""
 
-import base64
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -39,8 +38,7 @@ def message(request: Request, files: Mapping[str, Path]) -> ChatMessageUser:
             content.append(ContentText(text=part))
         else:
             blob = images.prepare(images.read_file(files[part.image]), part)
-            address = f"data:{blob.mime};base64,{base64.b64encode(blob.data).decode()}"
-            content.append(ContentImage(image=address, detail="auto" if part.recipe == "figure" else "high"))
+            content.append(ContentImage(image=blob.data_url, detail="auto" if part.recipe == "figure" else "high"))
     return ChatMessageUser(content=content)
 
 

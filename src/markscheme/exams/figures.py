@@ -16,8 +16,17 @@ REFERENCE = re.compile(
 )
 
 
+def path_in(reference: re.Match[str]) -> str:
+    return reference[reference.lastindex or 1].strip()
+
+
 def references(markdown: str) -> list[str]:
-    return [match[match.lastindex or 1].strip() for match in REFERENCE.finditer(markdown)]
+    return list(map(path_in, REFERENCE.finditer(markdown)))
+
+
+def as_words(text: str) -> str:
+    """A page's or a model's words must not pull a file into a question."""
+    return text.replace("![", "[").replace("<img", "< img")
 
 
 def _folded(name: str) -> str:
@@ -75,10 +84,7 @@ class Folder:
         parts: list[str | Figure] = []
         position = 0
         for match in REFERENCE.finditer(markdown):
-            parts += [
-                markdown[position : match.start()],
-                self.figure(match[match.lastindex or 1].strip(), field),
-            ]
+            parts += [markdown[position : match.start()], self.figure(path_in(match), field)]
             position = match.end()
         parts.append(markdown[position:])
         return tuple(p.strip() if isinstance(p, str) else p for p in parts if not isinstance(p, str) or p.strip())

@@ -280,8 +280,8 @@ def read_maths(passage: Passage, scheme: Short, question: str) -> tuple[str, ...
 
 
 def same_maths(scheme: Short, answer: str, form: str, question: str) -> bool:
-    if scheme.kind == "number":
-        if "%" in answer and not re.search("%|per ?cent|パーセント|割合|率|度", f"{plain(form)} {question}", re.I):
-            return False
-        return _same_number(scheme, answer, values.plain_amount(form))
-    return _KINDS[scheme.kind][1](scheme, answer, plain(form))
+    is_number = scheme.kind == "number"
+    wanted = values.plain_amount(form) if is_number else plain(form)
+    if is_number and "%" in answer and not re.search("%|per ?cent|パーセント|割合|率|度", f"{wanted} {question}", re.I):
+        return False
+    return _KINDS[scheme.kind][1](scheme, answer, wanted)

@@ -72,8 +72,7 @@ class OpenAI(Hosted):
             if isinstance(part, str):
                 content.append({"type": "text", "text": part})
             else:
-                url = f"data:{part.mime};base64,{base64.b64encode(part.data).decode()}"
-                content.append({"type": "image_url", "image_url": {"url": url, "detail": "high"}})
+                content.append({"type": "image_url", "image_url": {"url": part.data_url, "detail": "high"}})
         # Servers for text-only models may not take a list.
         message = {
             "role": "user",

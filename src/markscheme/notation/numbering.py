@@ -81,19 +81,15 @@ def is_series(labels: Sequence[str]) -> bool:
 def ranges_in(question: str) -> list[list[str]]:
     """The labels that a question offers in words, as in "from ア to エ"."""
     found = []
-    for match in _RANGE.finditer(_narrow(question) if re.search("選|並べ", question) else ""):
+    for match in _RANGE.finditer(fold_width(question) if re.search("選|並べ", question) else ""):
         first, last = match[1] or match[3], match[2] or match[4]
         if series := next((s for s in SERIES if first in s and last in s[s.index(first) + 1 :]), None):
             found.append(list(series[series.index(first) : series.index(last) + 1]))
     return found
 
 
-def _narrow(text: str) -> str:
-    return "".join(char if "①" <= char <= "⑳" else fold_width(char) for char in text)
-
-
 def selection_in(answer: str) -> list[tuple[str, str]] | None:
     """Where an answer is nothing but labels: each with the name of its blank, if it has one."""
-    pieces = re.split(r"\s*(?:[,、→]|と(?=[ア-ソA-J])| and )\s*", _narrow(answer).strip())
+    pieces = re.split(r"\s*(?:[,、→]|と(?=[ア-ソA-J])| and )\s*", fold_width(answer).strip())
     found = [re.fullmatch(rf"(?:([^:]{{1,20}}):\s*)?\(?({_ONE})\)?", piece) for piece in pieces]
     return [((match[1] or "").strip(), match[2]) for match in found if match] if all(found) else None

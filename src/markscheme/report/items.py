@@ -1,6 +1,5 @@
 """The data behind the page's list of items, which its script opens on demand."""
 
-import base64
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -115,7 +114,7 @@ class ItemData:
                 blob = images.thumbnail(self._store.pictures.read(picture[0]), picture[1], side, each)
             except images.BadImage:
                 return ""
-            return f"data:{blob.mime};base64,{base64.b64encode(blob.data).decode()}"
+            return blob.data_url
 
         if len(self._pictures) > 300:
             log.info(f"Reducing {count(len(self._pictures), 'image')} for the report.")

@@ -1,5 +1,6 @@
 """What is asked of a model, and what comes back."""
 
+import base64
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
@@ -44,6 +45,10 @@ class Blob:
 
     mime: str
     data: bytes
+
+    @property
+    def data_url(self) -> str:
+        return f"data:{self.mime};base64,{base64.b64encode(self.data).decode()}"
 
 
 class Usage(Frozen):

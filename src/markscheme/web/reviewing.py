@@ -10,7 +10,7 @@ from starlette.routing import Route
 
 from markscheme.authoring import review
 from markscheme.authoring.drafts import Fields
-from markscheme.authoring.folder import ExamFolder, pictures_of, status_of
+from markscheme.authoring.folder import ExamFolder, listed, pictures_of, status_of
 from markscheme.errors import InputError
 from markscheme.exams.figures import references
 from markscheme.people.marks import person_named
@@ -37,12 +37,8 @@ def _address(path: str, rotate: int = 0) -> str:
     return f"/figure/{rotate}?path={quote(path, safe='')}"
 
 
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value] if value else []
-
-
 def _flags(item: Fields) -> list[str]:
-    return _listed(item["review"].get("flags")) if isinstance(item.get("review"), dict) else []
+    return listed(item["review"].get("flags")) if isinstance(item.get("review"), dict) else []
 
 
 def _shown(folder: ExamFolder, raw: Fields, item: Fields) -> dict[str, Any]:
@@ -64,13 +60,13 @@ def _shown(folder: ExamFolder, raw: Fields, item: Fields) -> dict[str, Any]:
         "trouble": trouble,
         "flags": _flags(item),
         "history": {
-            name: ", ".join(_listed(notes.get(name)))
+            name: ", ".join(listed(notes.get(name)))
             for name in ("drafted_by", "edited_by", "accepted_by", "rejected_by")
         },
         "source": {
             "place": notes.get("source"),
             "text": "\n\n".join(filter(None, map(notes.get, ("passage", "text")))),
-            "crops": list(map(_address, _listed(notes.get("crops")))),
+            "crops": list(map(_address, listed(notes.get("crops")))),
         },
         "prompt": prompt,
         "types": [[kind.id, kind.text, kind.correct, kind.share] for kind in (built.types if built else ())],
@@ -80,9 +76,9 @@ def _shown(folder: ExamFolder, raw: Fields, item: Fields) -> dict[str, Any]:
             **{name: item.get(name, "") for name in _TEXTS},
             "options": review.options_text(item),
             "answer": review.answer_text(item),
-            "accept": "\n".join(_listed(item.get("accept"))),
+            "accept": "\n".join(listed(item.get("accept"))),
             "points": [
-                {"question": p.get("question", ""), "weight": p.get("weight", "")} for p in _listed(item.get("points"))
+                {"question": p.get("question", ""), "weight": p.get("weight", "")} for p in listed(item.get("points"))
             ],
         },
     }

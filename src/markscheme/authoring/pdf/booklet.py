@@ -18,6 +18,7 @@ from markscheme.authoring.pdf.layout import Line, read_lines, readable_pages
 from markscheme.authoring.pdf.questions import Part, find_questions
 from markscheme.authoring.pdf.shapes import WIDE, Box, Page, around
 from markscheme.errors import InputError, some
+from markscheme.exams.figures import as_words
 from markscheme.notation.numbering import label_at
 
 _DPI = 160
@@ -43,7 +44,7 @@ def _goes_on(last: Line, line: Line) -> bool:
 def _paragraphs(lines: Sequence[Line], shown: Callable[[Line], str]) -> list[str]:
     result: list[str] = []
     for n, line in enumerate(lines):
-        text = shown(line) if line.figure else line.text.replace("![", "[").replace("<img", "< img")
+        text = shown(line) if line.figure else as_words(line.text)
         if n and result[-1] and _goes_on(lines[n - 1], line):
             tight = (
                 result[-1].endswith("-") or WIDE.match(result[-1][-1]) or WIDE.match(text[0]) or text.startswith("<")

@@ -50,9 +50,9 @@ def _doubt(char: str, font: str, unmapped: bool, ink: Box, size: float) -> str |
     return "glyphs that are not shaped like their characters" if squat_digit or wide_stop else None
 
 
-def _glyphs(page: Any) -> Iterator[Glyph]:
+def _glyphs(text: Any) -> Iterator[Glyph]:
     """In the PDF's own coordinates, with y upward."""
-    text, spaced = page.get_textpage(), False
+    spaced = False
     name, matrix, x, y = ctypes.create_string_buffer(200), raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
     for index in range(text.count_chars()):
         code, unmapped = raw.FPDFText_GetUnicode(text, index), raw.FPDFText_HasUnicodeMapError(text, index) == 1
@@ -166,11 +166,12 @@ class Document:
             raise InputError(
                 f"{where} is {frame.width:.0f} by {frame.height:.0f} points; the limit is {limits.PDF_POINTS:,}. Print it to a usual size."
             )
-        if max(raw.FPDFPage_CountObjects(page), page.get_textpage().count_chars()) > limits.PDF_PAGE_OBJECTS:
+        text = page.get_textpage()
+        if max(raw.FPDFPage_CountObjects(page), text.count_chars()) > limits.PDF_PAGE_OBJECTS:
             raise InputError(
                 f"{where} has over the limit of {limits.PDF_PAGE_OBJECTS:,} shapes or characters. Print it as an image."
             )
-        glyphs = [glyph for glyph in _glyphs(page) if frame.holds(glyph.box)]
+        glyphs = [glyph for glyph in _glyphs(text) if frame.holds(glyph.box)]
         turn = (
             Counter(glyph.angle for glyph in glyphs).most_common(1)[0][0] if len(glyphs) > 20 else page.get_rotation()
         )

@@ -107,12 +107,14 @@ def _columns(ink: Ink, left: int, top: int, em: float) -> Iterator[Box]:
             start = strips.pop()[0]
         strips.append((start, end))
     for number, (start, end) in enumerate(strips):
+        is_ruby = end - start <= 0.65 * em and number > 0 and start - strips[number - 1][1] <= 0.5 * em
+        if is_ruby:
+            continue
         pieces = _runs(ink[:, start:end].sum(1) > 0, (0.7 if end - start > 1.8 * em else 2) * em)
         if len(pieces) > 1:
             for first, last in pieces:
-                if end - start > 0.65 * em or not number or start - strips[number - 1][1] > 0.5 * em:
-                    yield from _columns(ink[first:last, start:end], left + start, top + first, em)
-        elif end - start > 0.65 * em or not number or start - strips[number - 1][1] > 0.5 * em:
+                yield from _columns(ink[first:last, start:end], left + start, top + first, em)
+        else:
             touches_ruby = 1.25 * em < end - start < 1.8 * em
             yield Box(
                 left + start,
