@@ -10,7 +10,7 @@ from helpers import answer_in, drawing_exam, essays, jsonl, rows, says, write
 from services import Fail, verdict
 
 import markscheme
-from markscheme.people.desk import Desk
+from markscheme.people.assignments import Desk
 from markscheme.people.marks import Given
 from markscheme.store.folder import Store
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from services import verdict
 
 from markscheme.marking.formulas import drawing_scores
-from markscheme.marking.verdicts import InvalidVerdict, read_drawing_verdict, read_written_verdict
+from markscheme.marking.judges.verdicts import InvalidVerdict, read_drawing_verdict, read_written_verdict
 from markscheme.schema.exam import Point
 
 GOOD = verdict([1, 0, 1], (2, 1, 0))

@@ -5,10 +5,10 @@ What `__all__` names is the public API. Every module is private.
 
 from typing import TYPE_CHECKING, Any
 
-from markscheme.api.calling import audit, demo, mark, run
 from markscheme.api.exams import build, check, list_exams
-from markscheme.api.moving import export, import_results
-from markscheme.api.reading import agreement, compare, score, write_report
+from markscheme.api.import_export import export, import_results
+from markscheme.api.results import agreement, compare, score, write_report
+from markscheme.api.run import audit, demo, mark, run
 from markscheme.api.serving import serve
 from markscheme.errors import InputError, MarkschemeError, StorageError
 from markscheme.schema.prompt import Prompt

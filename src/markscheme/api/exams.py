@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from markscheme.api.given import CONCURRENCY, AnyPath, exam_name, names, optional, path_of
+from markscheme.api.arguments import CONCURRENCY, AnyPath, exam_name, names, optional, path_of
 from markscheme.errors import InputError
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def build(
 ) -> Built:
     """Drafts an exam from a PDF, Markdown, a sheet or images. With `format="genexam"`, writes an exam in that layout."""
     from markscheme.authoring.building import Order, build_exam, convert
-    from markscheme.runner.settings import Calling
+    from markscheme.runner.options import Calling
 
     if format not in ("exam", "genexam"):
         raise InputError(f"--format must be exam or genexam, not '{format}'.")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from markscheme.api.given import PORT, RESULTS, SAMPLE, AnyPath, Names, names, path_of
+from markscheme.api.arguments import PORT, RESULTS, SAMPLE, AnyPath, Names, names, path_of
 from markscheme.errors import InputError
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def serve(
 
     from markscheme.authoring.folder import ExamFolder
     from markscheme.exams.catalog import exam_files
-    from markscheme.people.desk import Desk
+    from markscheme.people.assignments import Desk
     from markscheme.store.folder import Store
     from markscheme.web import marking, reviewing
     from markscheme.web.server import Server

@@ -9,13 +9,13 @@ from typing import Any
 
 from markscheme import images
 from markscheme.authoring import taxonomy
-from markscheme.authoring.asking import Assistant
 from markscheme.authoring.diagrams import draft_diagrams
 from markscheme.authoring.drafts import Draft, Drafts
 from markscheme.authoring.folder import WORKINGS, ExamFolder, status_of
 from markscheme.authoring.joining import KEY_FIELDS, join
 from markscheme.authoring.keys import read_keys
 from markscheme.authoring.markdown import read_booklet
+from markscheme.authoring.model_calls import Assistant
 from markscheme.authoring.transcribing import transcribe
 from markscheme.errors import InputError, count, some
 from markscheme.exams.catalog import exam_files, load_exam, open_exam
@@ -26,7 +26,7 @@ from markscheme.exams.sheet import sheet_items
 from markscheme.files.writing import replacing, replacing_bytes
 from markscheme.files.yamlfile import as_read
 from markscheme.notation.numbering import number_of
-from markscheme.runner.settings import Calling
+from markscheme.runner.options import Calling
 from markscheme.schema.results import Built
 
 _MARKDOWN, _SHEETS = (".md", ".markdown"), (".csv", ".tsv", ".xlsx")

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from markscheme import images
-from markscheme.authoring.asking import Asker, Assistant
 from markscheme.authoring.drafts import Draft, Drafts, Fields
+from markscheme.authoring.model_calls import Asker, Assistant
 from markscheme.errors import InputError
 from markscheme.exams.figures import as_words
-from markscheme.marking.judging import json_object
+from markscheme.marking.judges.inquiries import json_object
 from markscheme.schema.base import storable
 from markscheme.schema.calls import Picture
 from markscheme.schema.exam import Drawing, Figure, Item, Point

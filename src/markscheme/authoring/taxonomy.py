@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from markscheme.authoring.asking import Asker, Assistant
+from markscheme.authoring.model_calls import Asker, Assistant
 from markscheme.errors import InputError
 from markscheme.files.text import read_text
 from markscheme.files.writing import as_text, replacing
 from markscheme.files.yamlfile import read_yaml
-from markscheme.marking.judging import json_object
+from markscheme.marking.judges.inquiries import json_object
 
 SUFFIXES = (".txt", ".yaml", ".yml", ".json")
 _ASK = """We are collecting figures for an exam in which candidates draw diagrams. The topic is: {}

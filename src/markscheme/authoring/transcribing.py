@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import partial
 
-from markscheme.authoring.asking import Asker, Assistant
 from markscheme.authoring.drafts import Draft, Drafts
+from markscheme.authoring.model_calls import Asker, Assistant
 from markscheme.authoring.options import find_options
 from markscheme.errors import some
 from markscheme.exams.figures import REFERENCE, references

@@ -19,8 +19,8 @@ from inspect_ai.util import JSONSchema
 
 from markscheme import images
 from markscheme.analysis.measures import DRAWING, values_of
-from markscheme.marking.judging import can_mark, describe_judge, inquiry
-from markscheme.marking.verdicts import InvalidVerdict
+from markscheme.marking.judges.inquiries import can_mark, describe_judge, inquiry
+from markscheme.marking.judges.verdicts import InvalidVerdict
 from markscheme.models.base import first_line
 from markscheme.runner.inspect_samples import reply_of, sat
 from markscheme.runner.work import VERDICT_TRIES, read_verdict

@@ -9,7 +9,7 @@ from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
-from markscheme.api.given import Names, names, optional
+from markscheme.api.arguments import Names, names, optional
 from markscheme.errors import InputError
 
 

@@ -4,13 +4,13 @@ from typing import Annotated
 from typer import Option
 
 import markscheme
-from markscheme.api import given
-from markscheme.cli import shared
+from markscheme.api import arguments
+from markscheme.cli import options
 from markscheme.errors import log
 
 
 def command(
-    folder: shared.Folder = Path(given.RESULTS),
+    folder: options.Folder = Path(arguments.RESULTS),
     human: Annotated[
         list[str] | None,
         Option(metavar="NAME", help="The marker to go by, or the people's columns.  [default: people]"),
@@ -19,7 +19,7 @@ def command(
         list[str] | None,
         Option(metavar="NAME", help="The marker or column to test. Repeatable.  [default: each judge]"),
     ] = None,
-    run: shared.Runs = None,
+    run: options.Runs = None,
     table: Annotated[Path | None, Option(metavar="FILE", help="A CSV or xlsx table, in place of a folder.")] = None,
     blank_as: Annotated[
         float | None, Option(metavar="NUMBER", help="Take the judge's blank cells as this, and not as missing.")
@@ -31,7 +31,7 @@ def command(
     random_sample: Annotated[
         bool, Option("--random-sample", help="The rated rows are a random sample: give the corrected mean.")
     ] = False,
-    as_json: shared.AsJson = False,
+    as_json: options.AsJson = False,
 ) -> None:
     """Compare a judge with people, or any two markers. Calls no model.
 
@@ -54,8 +54,8 @@ def command(
         random_sample=random_sample,
     )
     if as_json:
-        shared.print_json(found)
+        options.print_json(found)
     else:
-        shared.print_tables(each for pair in found.pairs for each in agreement_tables(pair))
+        options.print_tables(each for pair in found.pairs for each in agreement_tables(pair))
     for warning in found.warnings:
         log.warning(warning)

@@ -4,34 +4,34 @@ from typing import Annotated
 from typer import Exit, Option
 
 import markscheme
-from markscheme.api import given
-from markscheme.cli import shared
+from markscheme.api import arguments
+from markscheme.cli import options
 from markscheme.errors import log
 
 
 def command(
-    exam: shared.ExamName,
-    judge: shared.Judges = None,
+    exam: options.ExamName,
+    judge: options.Judges = None,
     labelled: Annotated[
         Path | None, Option("--labelled", "--answers", metavar="FILE", help="More answers, with id, reply and correct.")
     ] = None,
-    out: shared.Out = Path(given.RESULTS),
-    data: shared.Data = None,
-    subset: shared.Subset = None,
-    only: shared.Only = None,
-    limit: Annotated[int, Option(metavar="N", help="How many items to make answers for.")] = given.AUDIT_ITEMS,
-    repeats: Annotated[int, Option(metavar="N", help="How often each answer is judged.")] = given.AUDIT_REPEATS,
-    as_released: shared.AsReleased = False,
-    judge_option: shared.JudgeOptions = None,
-    concurrency: shared.Concurrency = given.CONCURRENCY,
-    timeout: shared.Timeout = None,
-    max_cost: shared.MaxCost = None,
-    batch: shared.Batch = False,
-    dry_run: shared.DryRun = False,
-    ray: shared.Ray = None,
-    replicas: shared.Replicas = None,
-    gpus: shared.Gpus = None,
-    as_json: shared.AsJson = False,
+    out: options.Out = Path(arguments.RESULTS),
+    data: options.Data = None,
+    subset: options.Subset = None,
+    only: options.Only = None,
+    limit: Annotated[int, Option(metavar="N", help="How many items to make answers for.")] = arguments.AUDIT_ITEMS,
+    repeats: Annotated[int, Option(metavar="N", help="How often each answer is judged.")] = arguments.AUDIT_REPEATS,
+    as_released: options.AsReleased = False,
+    judge_option: options.JudgeOptions = None,
+    concurrency: options.Concurrency = arguments.CONCURRENCY,
+    timeout: options.Timeout = None,
+    max_cost: options.MaxCost = None,
+    batch: options.Batch = False,
+    dry_run: options.DryRun = False,
+    ray: options.Ray = None,
+    replicas: options.Replicas = None,
+    gpus: options.Gpus = None,
+    as_json: options.AsJson = False,
 ) -> None:
     """Test judges on answers whose marks are known, and rank them.
 
@@ -48,11 +48,11 @@ def command(
         out=out,
         data=data,
         subset=subset,
-        only=shared.filters(only),
+        only=options.filters(only),
         limit=limit,
         repeats=repeats,
         as_released=as_released,
-        judge_options=shared.options(judge_option, "--judge-option"),
+        judge_options=options.key_values(judge_option, "--judge-option"),
         concurrency=concurrency,
         timeout=timeout,
         max_cost=max_cost,
@@ -63,11 +63,11 @@ def command(
         gpus=gpus,
     )
     if found.needed is not None:
-        shared.print_needed(found.needed, as_json)
+        options.print_needed(found.needed, as_json)
     elif as_json:
-        shared.print_json(found)
+        options.print_json(found)
     else:
-        shared.print_tables(audit_tables(found.judges))
+        options.print_tables(audit_tables(found.judges))
         log.info(f'For each answer with its verdicts: markscheme report {out} --run "{found.run}"')
     if not found.finished:
         raise Exit(3)

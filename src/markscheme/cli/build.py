@@ -4,8 +4,8 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 import markscheme
-from markscheme.api import given
-from markscheme.cli import shared
+from markscheme.api import arguments
+from markscheme.cli import options
 
 
 def command(
@@ -29,13 +29,13 @@ def command(
     format: Annotated[
         str, Option("--format", metavar="FORMAT", help="exam, or genexam to write an exam in that layout.")
     ] = "exam",
-    model_option: shared.ModelOptions = None,
-    judge_option: shared.JudgeOptions = None,
-    concurrency: shared.Concurrency = given.CONCURRENCY,
-    timeout: shared.Timeout = None,
-    max_cost: shared.MaxCost = None,
-    batch: shared.Batch = False,
-    as_json: shared.AsJson = False,
+    model_option: options.ModelOptions = None,
+    judge_option: options.JudgeOptions = None,
+    concurrency: options.Concurrency = arguments.CONCURRENCY,
+    timeout: options.Timeout = None,
+    max_cost: options.MaxCost = None,
+    batch: options.Batch = False,
+    as_json: options.AsJson = False,
 ) -> None:
     """Draft an exam from a PDF, Markdown, a sheet or images.
 
@@ -55,15 +55,15 @@ def command(
         taxonomy=taxonomy,
         language=language,
         format=format,
-        model_options=shared.options(model_option, "--model-option"),
-        judge_options=shared.options(judge_option, "--judge-option"),
+        model_options=options.key_values(model_option, "--model-option"),
+        judge_options=options.key_values(judge_option, "--judge-option"),
         concurrency=concurrency,
         timeout=timeout,
         max_cost=max_cost,
         batch=batch,
     )
     if as_json:
-        shared.print_json(built)
+        options.print_json(built)
     else:
         show_built(built, reviewable=format == "exam")
     if not built.finished:

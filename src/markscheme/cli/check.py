@@ -1,15 +1,15 @@
 import typer
 
 import markscheme
-from markscheme.cli import shared
+from markscheme.cli import options
 from markscheme.errors import log
 
 
 def command(
-    exam: shared.ExamName,
-    data: shared.Data = None,
-    as_released: shared.AsReleased = False,
-    as_json: shared.AsJson = False,
+    exam: options.ExamName,
+    data: options.Data = None,
+    as_released: options.AsReleased = False,
+    as_json: options.AsJson = False,
 ) -> None:
     """Validate an exam, and list its items, defects and corrections.
 

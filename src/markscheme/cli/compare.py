@@ -1,17 +1,17 @@
 from pathlib import Path
 
 import markscheme
-from markscheme.api import given
-from markscheme.cli import shared
+from markscheme.api import arguments
+from markscheme.cli import options
 from markscheme.errors import log
 
 
 def command(
-    folder: shared.Folder = Path(given.RESULTS),
-    run: shared.Runs = None,
-    marker: shared.Markers = None,
-    published: shared.Published = False,
-    as_json: shared.AsJson = False,
+    folder: options.Folder = Path(arguments.RESULTS),
+    run: options.Runs = None,
+    marker: options.Markers = None,
+    published: options.Published = False,
+    as_json: options.AsJson = False,
 ) -> None:
     """Set runs beside one another, and beside the students. Calls no model.
 
@@ -25,12 +25,12 @@ def command(
 
     comparison = markscheme.compare(folder, run=run or (), marker=marker or (), published=published)
     if as_json:
-        shared.print_json(comparison, indent=None)
+        options.print_json(comparison, indent=None)
     for board in comparison.exams:
         if not as_json:
             say(board.title, "bold")
             say("".join(f"- {finding}\n" for finding in findings(board)))
-            shared.print_tables(tables_of(board))
+            options.print_tables(tables_of(board))
         for warning in board.warnings + [
             f"{e.label}: {warning}" for e in board.entries for warning in e.score.warnings
         ]:

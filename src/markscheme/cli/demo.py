@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import markscheme
-from markscheme.cli import shared
+from markscheme.cli import options
 from markscheme.errors import log
 
 _CAVEAT = """\
@@ -11,7 +11,7 @@ The student figures are made up."""
 
 
 def command(
-    out: shared.Out = Path("demo-results"),
+    out: options.Out = Path("demo-results"),
 ) -> None:
     """Sit and mark the sample exams with a very small local model.
 
@@ -22,6 +22,6 @@ def command(
     log.info("SmolVLM-256M sits the sample questions, then judges the sample drawings. It is a 0.5 GB download, once.")
     scores = markscheme.demo(out)
     try:
-        shared.finish(scores, as_json=False)
+        options.finish(scores, as_json=False)
     finally:
         print(f"{_CAVEAT}\n\nOpen the report in a browser: {out / 'report.html'}")

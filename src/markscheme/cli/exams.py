@@ -1,10 +1,10 @@
 import json
 
 import markscheme
-from markscheme.cli import shared
+from markscheme.cli import options
 
 
-def command(as_json: shared.AsJson = False) -> None:
+def command(as_json: options.AsJson = False) -> None:
     """List the exams that are known by name.
 
     \b

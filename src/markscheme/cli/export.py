@@ -4,12 +4,12 @@ from typing import Annotated
 from typer import Option
 
 import markscheme
-from markscheme.api import given
-from markscheme.cli import shared
+from markscheme.api import arguments
+from markscheme.cli import options
 
 
 def command(
-    folder: shared.Folder = Path(given.RESULTS),
+    folder: options.Folder = Path(arguments.RESULTS),
     format: Annotated[
         str,
         Option(
@@ -19,10 +19,10 @@ def command(
         ),
     ] = "jsonl",
     to: Annotated[str, Option(metavar="PATH", help="Where to write; - is standard output.")] = "-",
-    run: shared.Runs = None,
-    marker: shared.Markers = None,
-    sample: shared.Sample = given.SAMPLE,
-    seed: shared.Seed = 0,
+    run: options.Runs = None,
+    marker: options.Markers = None,
+    sample: options.Sample = arguments.SAMPLE,
+    seed: options.Seed = 0,
 ) -> None:
     """Write out every attempt with its marks.
 

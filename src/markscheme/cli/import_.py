@@ -4,8 +4,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 import markscheme
-from markscheme.api import given
-from markscheme.cli import shared
+from markscheme.api import arguments
+from markscheme.cli import options
 
 
 def command(
@@ -13,16 +13,16 @@ def command(
         Path,
         Argument(metavar="PATH", help="GenExam result files, Gakucho run folders, Inspect logs, or a sheet of marks."),
     ],
-    out: shared.Out = Path(given.RESULTS),
-    name: shared.Name = None,
-    data: shared.Data = None,
+    out: options.Out = Path(arguments.RESULTS),
+    name: options.Name = None,
+    data: options.Data = None,
     subset: Annotated[str | None, Option(metavar="NAME", help="What the folder should cover: mini or all.")] = None,
     subject: Annotated[
         str | None, Option(metavar="NAME", help="japanese, math or science, where ids do not tell.")
     ] = None,
     drawings: Annotated[Path | None, Option(metavar="DIR", help="The <id>.png drawings that were judged.")] = None,
-    as_released: shared.AsReleased = False,
-    as_json: shared.AsJson = False,
+    as_released: options.AsReleased = False,
+    as_json: options.AsJson = False,
 ) -> None:
     """Bring in results made elsewhere. Calls no model.
 
@@ -33,4 +33,4 @@ def command(
     scores = markscheme.import_results(
         path, out=out, name=name, data=data, subset=subset, subject=subject, drawings=drawings, as_released=as_released
     )
-    shared.finish(scores, as_json)
+    options.finish(scores, as_json)

@@ -1,24 +1,24 @@
 from pathlib import Path
 
 import markscheme
-from markscheme.api import given
-from markscheme.cli import shared
+from markscheme.api import arguments
+from markscheme.cli import options
 
 
 def command(
-    folder: shared.Folder = Path(given.RESULTS),
-    judge: shared.Judges = None,
-    run: shared.Runs = None,
-    judge_option: shared.JudgeOptions = None,
-    concurrency: shared.Concurrency = given.CONCURRENCY,
-    timeout: shared.Timeout = None,
-    max_cost: shared.MaxCost = None,
-    batch: shared.Batch = False,
-    dry_run: shared.DryRun = False,
-    ray: shared.Ray = None,
-    replicas: shared.Replicas = None,
-    gpus: shared.Gpus = None,
-    as_json: shared.AsJson = False,
+    folder: options.Folder = Path(arguments.RESULTS),
+    judge: options.Judges = None,
+    run: options.Runs = None,
+    judge_option: options.JudgeOptions = None,
+    concurrency: options.Concurrency = arguments.CONCURRENCY,
+    timeout: options.Timeout = None,
+    max_cost: options.MaxCost = None,
+    batch: options.Batch = False,
+    dry_run: options.DryRun = False,
+    ray: options.Ray = None,
+    replicas: options.Replicas = None,
+    gpus: options.Gpus = None,
+    as_json: options.AsJson = False,
 ) -> None:
     """Mark stored answers with a further judge.
 
@@ -30,7 +30,7 @@ def command(
         folder,
         judge=judge or (),
         run=run or (),
-        judge_options=shared.options(judge_option, "--judge-option"),
+        judge_options=options.key_values(judge_option, "--judge-option"),
         concurrency=concurrency,
         timeout=timeout,
         max_cost=max_cost,
@@ -40,4 +40,4 @@ def command(
         replicas=replicas,
         gpus=gpus,
     )
-    shared.finish(scores, as_json)
+    options.finish(scores, as_json)

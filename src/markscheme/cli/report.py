@@ -4,16 +4,16 @@ from typing import Annotated
 from typer import Option
 
 import markscheme
-from markscheme.api import given
-from markscheme.cli import shared
+from markscheme.api import arguments
+from markscheme.cli import options
 
 
 def command(
-    folder: shared.Folder = Path(given.RESULTS),
+    folder: options.Folder = Path(arguments.RESULTS),
     to: Annotated[Path | None, Option(metavar="FILE", help="Where to write it.  [default: DIR/report.html]")] = None,
-    run: shared.Runs = None,
-    marker: shared.Markers = None,
-    published: shared.Published = False,
+    run: options.Runs = None,
+    marker: options.Markers = None,
+    published: options.Published = False,
     figures: Annotated[str | None, Option(metavar="FORMAT", help="Also write each figure, as svg or pdf.")] = None,
     tables: Annotated[str | None, Option(metavar="FORMAT", help="Also write each table, as markdown or latex.")] = None,
 ) -> None:

@@ -4,12 +4,12 @@ from typing import Annotated
 from typer import Option
 
 import markscheme
-from markscheme.api import given
-from markscheme.cli import shared
+from markscheme.api import arguments
+from markscheme.cli import options
 
 
 def command(
-    exam: shared.ExamName,
+    exam: options.ExamName,
     model: Annotated[
         list[str] | None, Option(metavar="SPEC", help="A candidate, as provider/name. Repeatable.")
     ] = None,
@@ -17,27 +17,27 @@ def command(
         Path | None,
         Option(metavar="PATH", help="A JSONL or CSV file of id and reply, or a folder of <id>.png drawings."),
     ] = None,
-    judge: shared.Judges = None,
-    out: shared.Out = Path(given.RESULTS),
-    name: shared.Name = None,
-    data: shared.Data = None,
-    subset: shared.Subset = None,
-    only: shared.Only = None,
+    judge: options.Judges = None,
+    out: options.Out = Path(arguments.RESULTS),
+    name: options.Name = None,
+    data: options.Data = None,
+    subset: options.Subset = None,
+    only: options.Only = None,
     limit: Annotated[int | None, Option(metavar="N", help="Only the first N items.")] = None,
     repeats: Annotated[int | None, Option(metavar="N", help="Independent attempts at each item.")] = None,
     no_images: Annotated[bool, Option("--no-images", help="Hide the figures from the candidate.")] = False,
-    as_released: shared.AsReleased = False,
-    model_option: shared.ModelOptions = None,
-    judge_option: shared.JudgeOptions = None,
-    concurrency: shared.Concurrency = given.CONCURRENCY,
-    timeout: shared.Timeout = None,
-    max_cost: shared.MaxCost = None,
-    batch: shared.Batch = False,
-    dry_run: shared.DryRun = False,
-    ray: shared.Ray = None,
-    replicas: shared.Replicas = None,
-    gpus: shared.Gpus = None,
-    as_json: shared.AsJson = False,
+    as_released: options.AsReleased = False,
+    model_option: options.ModelOptions = None,
+    judge_option: options.JudgeOptions = None,
+    concurrency: options.Concurrency = arguments.CONCURRENCY,
+    timeout: options.Timeout = None,
+    max_cost: options.MaxCost = None,
+    batch: options.Batch = False,
+    dry_run: options.DryRun = False,
+    ray: options.Ray = None,
+    replicas: options.Replicas = None,
+    gpus: options.Gpus = None,
+    as_json: options.AsJson = False,
 ) -> None:
     """Sit and mark an exam. The same command again resumes.
 
@@ -54,13 +54,13 @@ def command(
         name=name,
         data=data,
         subset=subset,
-        only=shared.filters(only),
+        only=options.filters(only),
         limit=limit,
         repeats=repeats,
         images=not no_images,
         as_released=as_released,
-        model_options=shared.options(model_option, "--model-option"),
-        judge_options=shared.options(judge_option, "--judge-option"),
+        model_options=options.key_values(model_option, "--model-option"),
+        judge_options=options.key_values(judge_option, "--judge-option"),
         concurrency=concurrency,
         timeout=timeout,
         max_cost=max_cost,
@@ -70,4 +70,4 @@ def command(
         replicas=replicas,
         gpus=gpus,
     )
-    shared.finish(scores, as_json)
+    options.finish(scores, as_json)

@@ -4,15 +4,15 @@ from typing import Annotated
 from typer import Option
 
 import markscheme
-from markscheme.api import given
-from markscheme.cli import shared
+from markscheme.api import arguments
+from markscheme.cli import options
 from markscheme.errors import log
 
 
 def command(
-    folder: shared.Folder = Path(given.RESULTS),
-    run: shared.Runs = None,
-    marker: shared.Markers = None,
+    folder: options.Folder = Path(arguments.RESULTS),
+    run: options.Runs = None,
+    marker: options.Markers = None,
     by: Annotated[
         list[str] | None,
         Option(
@@ -20,7 +20,7 @@ def command(
             help="Tables by subject, difficulty, image_type, format, taxonomy, taxonomy_2, ... or all.",
         ),
     ] = None,
-    as_json: shared.AsJson = False,
+    as_json: options.AsJson = False,
 ) -> None:
     """Show scores with their intervals. Calls no model.
 
@@ -31,4 +31,4 @@ def command(
     scores = markscheme.score(folder, run=run or (), marker=marker or ())
     if not scores.runs:
         log.warning(f"{folder} holds no runs yet.")
-    shared.show(scores, as_json, by or ())
+    options.show(scores, as_json, by or ())

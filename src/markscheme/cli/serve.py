@@ -4,22 +4,22 @@ from typing import Annotated
 from typer import Argument, Option
 
 import markscheme
-from markscheme.api import given
-from markscheme.cli import shared
+from markscheme.api import arguments
+from markscheme.cli import options
 from markscheme.errors import log
 
 
 def command(
     folder: Annotated[Path, Argument(metavar="[DIR]", help="A results folder, or an exam's folder.")] = Path(
-        given.RESULTS
+        arguments.RESULTS
     ),
-    run: shared.Runs = None,
-    sample: shared.Sample = given.SAMPLE,
-    seed: shared.Seed = 0,
+    run: options.Runs = None,
+    sample: options.Sample = arguments.SAMPLE,
+    seed: options.Seed = 0,
     host: Annotated[
         str, Option(metavar="ADDRESS", help="Any but loopback needs the token that is printed.")
     ] = "127.0.0.1",
-    port: Annotated[int, Option(metavar="N", help="0 takes any that is free.")] = given.PORT,
+    port: Annotated[int, Option(metavar="N", help="0 takes any that is free.")] = arguments.PORT,
 ) -> None:
     """Browse results, mark by hand and review drafts, in a browser.
 

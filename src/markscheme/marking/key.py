@@ -5,11 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from markscheme.marking import maths, words
-from markscheme.marking.claims import Passage
-from markscheme.marking.labels import FOREIGN, read_choice
-from markscheme.marking.reasoning import without_reasoning
-from markscheme.marking.slots import Filled, read_slots
+from markscheme.marking.reading import maths, words
+from markscheme.marking.reading.claims import Passage
+from markscheme.marking.reading.labels import FOREIGN, read_choice
+from markscheme.marking.reading.reasoning import without_reasoning
+from markscheme.marking.reading.slots import Filled, read_slots
 from markscheme.notation.plain import bare, plain
 from markscheme.notation.values import parses_as
 from markscheme.schema.calls import Ending

@@ -11,10 +11,10 @@ from typing import TextIO
 from markscheme.errors import InputError, count, log, some
 from markscheme.files.table import YES_OR_NO, Row, read_table
 from markscheme.files.writing import as_text, replacing, replacing_bytes
-from markscheme.marking.reasoning import without_reasoning
+from markscheme.marking.reading.reasoning import without_reasoning
 from markscheme.marking.voting import verdict_of
 from markscheme.notation.plain import fold_width
-from markscheme.people.desk import Desk, Script
+from markscheme.people.assignments import Desk, Script
 from markscheme.people.marks import Given, guide, mark_by
 from markscheme.schema.exam import Drawing, Figure, Item
 from markscheme.schema.marks import KEY, SCALES, SETTLED, Mark

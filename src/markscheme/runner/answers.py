@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from markscheme import images, limits, svg
-from markscheme.marking import phrases
 from markscheme.marking.key import mark_reply, no_marks
-from markscheme.marking.reasoning import without_reasoning
+from markscheme.marking.reading import phrases
+from markscheme.marking.reading.reasoning import without_reasoning
 from markscheme.schema.calls import Reply
 from markscheme.schema.marks import Answer, Outcome
 from markscheme.store.folder import Sitting

@@ -8,7 +8,7 @@ from markscheme.errors import InputError, count, log
 from markscheme.runner import plan, probes
 from markscheme.runner.commands import Done, job_for, work_through
 from markscheme.runner.estimate import Estimator
-from markscheme.runner.settings import Calling
+from markscheme.runner.options import Calling
 from markscheme.schema.base import digest
 from markscheme.schema.exam import Drawing, Exam, Item, Written
 from markscheme.schema.marks import AUDIT, JUDGING, Agent, JudgeInfo, Mark, RunInfo

@@ -10,12 +10,12 @@ from markscheme.calls.budget import Budget
 from markscheme.calls.caller import Account, Caller
 from markscheme.calls.prices import Price
 from markscheme.errors import InputError, count, log
-from markscheme.marking.judging import describe_judge
+from markscheme.marking.judges.inquiries import describe_judge
 from markscheme.models.base import Model
 from markscheme.runner import naming, plan
 from markscheme.runner.estimate import Estimator
+from markscheme.runner.options import Calling, Entry, Judges
 from markscheme.runner.session import carry_out
-from markscheme.runner.settings import Calling, Entry, Judges
 from markscheme.runner.supplied import read_supplied
 from markscheme.runner.work import Job
 from markscheme.schema.calls import Usage

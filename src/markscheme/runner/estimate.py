@@ -6,9 +6,9 @@ from functools import partial
 from itertools import count
 
 from markscheme.calls.prices import Price
-from markscheme.marking.judging import can_mark, describe_judge, inquiry
+from markscheme.marking.judges.inquiries import can_mark, describe_judge, inquiry
+from markscheme.marking.judges.verdicts import InvalidVerdict
 from markscheme.marking.prompts import candidate_request
-from markscheme.marking.verdicts import InvalidVerdict
 from markscheme.models.base import Model
 from markscheme.models.hosted import Hosted
 from markscheme.runner.answers import Unusable, with_text

@@ -13,8 +13,8 @@ from markscheme.exams.gakucho import predictions
 from markscheme.exams.genexam import results
 from markscheme.exams.genexam.results import ResultFile
 from markscheme.files.text import read_bytes
+from markscheme.marking.judges.verdicts import InvalidVerdict, drawing_mark
 from markscheme.marking.key import no_marks
-from markscheme.marking.verdicts import InvalidVerdict, drawing_mark
 from markscheme.runner import inspect_logs, naming, plan
 from markscheme.runner.supplied import read_supplied
 from markscheme.schema.exam import Drawing, Exam, Item

@@ -10,9 +10,9 @@ from typing import TypeVar
 from markscheme import limits
 from markscheme.calls.caller import Account, Caller, NotNow
 from markscheme.errors import StorageError
-from markscheme.marking.judging import Inquiry, can_mark, inquiry
+from markscheme.marking.judges.inquiries import Inquiry, can_mark, inquiry
+from markscheme.marking.judges.verdicts import InvalidVerdict
 from markscheme.marking.prompts import candidate_request
-from markscheme.marking.verdicts import InvalidVerdict
 from markscheme.models.base import CallError, Model
 from markscheme.runner.answers import Unusable, failed, with_drawing, with_text
 from markscheme.schema.calls import Reply, Request

@@ -13,8 +13,8 @@ from starlette.routing import Route
 from markscheme import images
 from markscheme.analysis.compare import compare_runs
 from markscheme.errors import MarkschemeError
-from markscheme.marking.reasoning import without_reasoning
-from markscheme.people.desk import Desk, Script
+from markscheme.marking.reading.reasoning import without_reasoning
+from markscheme.people.assignments import Desk, Script
 from markscheme.people.marks import Given, guide
 from markscheme.report.items import picture_address
 from markscheme.report.markup import to_html

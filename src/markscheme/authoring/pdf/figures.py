@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from markscheme.authoring.pdf.runs import Run
 from markscheme.authoring.pdf.shapes import WIDE, Box, Glyph, Page, around
+from markscheme.authoring.pdf.text_runs import Run
 from markscheme.notation.numbering import label_at
 
 DRAWN = "marks that are drawn and not text, such as fraction bars or boxes"

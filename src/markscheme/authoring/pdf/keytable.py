@@ -10,8 +10,8 @@ from statistics import median
 from markscheme.authoring.pdf import ocr
 from markscheme.authoring.pdf.document import Document
 from markscheme.authoring.pdf.layout import readable_pages
-from markscheme.authoring.pdf.runs import Run, runs_of
 from markscheme.authoring.pdf.shapes import Box, Page, around
+from markscheme.authoring.pdf.text_runs import Run, runs_of
 from markscheme.errors import InputError
 from markscheme.notation.plain import fold_width
 

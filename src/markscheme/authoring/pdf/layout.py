@@ -11,8 +11,8 @@ from markscheme.authoring.options import ASKS
 from markscheme.authoring.pdf import ocr
 from markscheme.authoring.pdf.document import Document
 from markscheme.authoring.pdf.figures import Figure, sort_drawings
-from markscheme.authoring.pdf.runs import Run, runs_of
 from markscheme.authoring.pdf.shapes import Box, Page, around
+from markscheme.authoring.pdf.text_runs import Run, runs_of
 from markscheme.errors import log
 from markscheme.notation.numbering import label_at
 

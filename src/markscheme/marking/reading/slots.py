@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass, replace
 
-from markscheme.marking import phrases
-from markscheme.marking.claims import Claim, Passage, Stance
-from markscheme.marking.labels import FOREIGN, Mention, find_mentions, joining
-from markscheme.marking.picking import pick
+from markscheme.marking.reading import phrases
+from markscheme.marking.reading.claims import Claim, Passage, Stance
+from markscheme.marking.reading.final_answer import pick
+from markscheme.marking.reading.labels import FOREIGN, Mention, find_mentions, joining
 from markscheme.notation.plain import plain
 from markscheme.schema.exam import Option, Slots
 

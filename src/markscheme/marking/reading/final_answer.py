@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from markscheme.marking import phrases
-from markscheme.marking.claims import Claim, Passage, Stance
+from markscheme.marking.reading import phrases
+from markscheme.marking.reading.claims import Claim, Passage, Stance
 
 
 def pick(

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from markscheme.marking import phrases
-from markscheme.marking.claims import Claim, Passage, Stance, untabled
-from markscheme.marking.labels import joining
-from markscheme.marking.picking import pick
+from markscheme.marking.reading import phrases
+from markscheme.marking.reading.claims import Claim, Passage, Stance, untabled
+from markscheme.marking.reading.final_answer import pick
+from markscheme.marking.reading.labels import joining
 from markscheme.notation.plain import bare, comparable, fold_width
 from markscheme.schema.exam import Short
 

@@ -9,16 +9,16 @@ from typing import Any, TypeVar
 from markscheme.authoring.folder import WORKINGS
 from markscheme.calls.caller import Account
 from markscheme.errors import InputError
-from markscheme.marking.judging import describe_judge
-from markscheme.marking.loose_json import objects
-from markscheme.marking.reasoning import without_reasoning
-from markscheme.marking.verdicts import InvalidVerdict
+from markscheme.marking.judges.inquiries import describe_judge
+from markscheme.marking.judges.loose_json import objects
+from markscheme.marking.judges.verdicts import InvalidVerdict
+from markscheme.marking.reading.reasoning import without_reasoning
 from markscheme.models.base import Model, Role
 from markscheme.models.providers import options_by_spec
 from markscheme.runner import naming
 from markscheme.runner.commands import caller_for
+from markscheme.runner.options import Calling
 from markscheme.runner.session import carry_out
-from markscheme.runner.settings import Calling
 from markscheme.runner.work import Work
 from markscheme.schema.calls import Picture, Reply, Request
 from markscheme.schema.exam import ExamInfo, Item

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from markscheme.marking.loose_json import objects
-from markscheme.marking.reasoning import without_reasoning
+from markscheme.marking.judges.loose_json import objects
+from markscheme.marking.reading.reasoning import without_reasoning
 from markscheme.notation.plain import fold_width
 from markscheme.schema.base import storable
 from markscheme.schema.exam import Item

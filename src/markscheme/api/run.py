@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from markscheme.api.given import (
+from markscheme.api.arguments import (
     AUDIT_ITEMS,
     AUDIT_REPEATS,
     CONCURRENCY,
@@ -19,7 +19,7 @@ from markscheme.api.given import (
     optional,
     path_of,
 )
-from markscheme.api.reading import score, write_report
+from markscheme.api.results import score, write_report
 from markscheme.errors import InputError
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def run(
     """Sits and marks an exam. The same call again makes only the model calls that are still needed."""
     from markscheme.exams.catalog import load_exam, select
     from markscheme.runner.commands import sit_and_mark
-    from markscheme.runner.settings import Calling, Entry
+    from markscheme.runner.options import Calling, Entry
 
     if limit is not None and limit < 1:
         raise InputError("--limit must be at least 1.")
@@ -91,7 +91,7 @@ def mark(
 ) -> Scores:
     """Marks stored answers with a further judge. Earlier judges' marks stay."""
     from markscheme.runner.commands import mark_stored
-    from markscheme.runner.settings import Calling
+    from markscheme.runner.options import Calling
 
     calling = Calling(names(judge), judge_options or {}, concurrency, timeout, max_cost, batch, dry_run, progress)
     with calling.on_ray(ray, replicas, gpus) as calling:
@@ -137,7 +137,7 @@ def audit(
     from markscheme.analysis.markers import Markers
     from markscheme.exams.catalog import load_exam, select
     from markscheme.runner.auditing import audit_judges
-    from markscheme.runner.settings import Calling
+    from markscheme.runner.options import Calling
     from markscheme.schema.trust import Audit
     from markscheme.store.folder import Store
 

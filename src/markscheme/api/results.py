@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from markscheme.api.given import RESULTS, AnyPath, Names, names, optional, path_of
+from markscheme.api.arguments import RESULTS, AnyPath, Names, names, optional, path_of
 from markscheme.errors import InputError
 
 if TYPE_CHECKING:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from markscheme.marking import phrases
-from markscheme.marking.claims import Claim, Passage
-from markscheme.marking.picking import pick
+from markscheme.marking.reading import phrases
+from markscheme.marking.reading.claims import Claim, Passage
+from markscheme.marking.reading.final_answer import pick
 from markscheme.notation.plain import plain
 from markscheme.schema.exam import Option
 

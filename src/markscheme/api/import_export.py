@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from markscheme.api.given import RESULTS, SAMPLE, AnyPath, Names, names, optional, path_of
-from markscheme.api.reading import score
+from markscheme.api.arguments import RESULTS, SAMPLE, AnyPath, Names, names, optional, path_of
+from markscheme.api.results import score
 from markscheme.errors import InputError, count, log
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def export(
     from markscheme.analysis.attempts import attempts, markings
     from markscheme.files.writing import replacing
     from markscheme.report.export import write_csv, write_jsonl
-    from markscheme.report.folders import WRITERS, write_folder
+    from markscheme.report.export_files import WRITERS, write_folder
     from markscheme.store.folder import Store
 
     writers = {"jsonl": write_jsonl, "csv": write_csv}
@@ -61,7 +61,7 @@ def export(
 
 def _sheet(folder: Path, to: AnyPath | None, runs: list[str], people: list[str], size: int, seed: int) -> list[Attempt]:
     from markscheme.analysis.attempts import attempts
-    from markscheme.people.desk import Desk
+    from markscheme.people.assignments import Desk
     from markscheme.people.sheets import write_sheet
     from markscheme.store.folder import Store
 
@@ -86,7 +86,7 @@ def import_results(
     as_released: bool = False,
 ) -> Scores:
     """Brings in result files or run folders that were made elsewhere, or a sheet of marks. Calls no model."""
-    from markscheme.people.desk import Desk
+    from markscheme.people.assignments import Desk
     from markscheme.people.sheets import SUFFIXES, read_sheet
     from markscheme.runner.importing import Importing, import_path
     from markscheme.store.folder import Store

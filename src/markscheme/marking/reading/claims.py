@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
-from markscheme.marking import phrases
+from markscheme.marking.reading import phrases
 from markscheme.notation.plain import Span, to_plain
 
 _WINDOW = 160

@@ -94,7 +94,7 @@ def print_tables(tables: Iterable[Table]) -> None:
         table(each.headers, each.rows, each.left, each.note)
 
 
-def options(given: Sequence[str] | None, flag: str) -> dict[str, Any]:
+def key_values(given: Sequence[str] | None, flag: str) -> dict[str, Any]:
     """Values that are JSON (numbers, true, lists, objects) are taken as such, and the rest as text."""
     found: dict[str, Any] = {}
     for name, text in pairs(given, flag):

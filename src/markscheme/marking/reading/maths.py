@@ -7,10 +7,10 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import permutations
 
-from markscheme.marking import phrases
-from markscheme.marking.claims import Claim, Passage, Stance
-from markscheme.marking.labels import joining
-from markscheme.marking.picking import pick
+from markscheme.marking.reading import phrases
+from markscheme.marking.reading.claims import Claim, Passage, Stance
+from markscheme.marking.reading.final_answer import pick
+from markscheme.marking.reading.labels import joining
 from markscheme.notation import values
 from markscheme.notation.plain import plain
 from markscheme.notation.values import DECIMAL, MORE, NAME, NUMBER, SIMPLE, Side

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from markscheme.marking import rubrics
-from markscheme.marking.prompts import joined
-from markscheme.marking.reasoning import without_reasoning
-from markscheme.marking.verdicts import (
+from markscheme.marking.judges import rubrics
+from markscheme.marking.judges.verdicts import (
     InvalidVerdict,
     read_drawing_verdict,
     read_written_verdict,
 )
+from markscheme.marking.prompts import joined
+from markscheme.marking.reading.reasoning import without_reasoning
 from markscheme.schema.base import digest
 from markscheme.schema.calls import Picture, Reply, Request
 from markscheme.schema.exam import Drawing, ExamInfo, Figure, Item, Short, Written

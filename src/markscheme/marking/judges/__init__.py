@@ -1,0 +1,1 @@
+"""What a model judge is asked, and how its replies become marks."""

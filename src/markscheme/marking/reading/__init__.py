@@ -1,0 +1,1 @@
+"""What a reply says. Nothing here sees the key."""
