@@ -93,14 +93,14 @@ def hundred_runs(out):
 
     with Store(out, write=True) as store, store.together():
         (first,) = store.runs()
-        (judge,), sittings = store.markers(first), store.sittings(first)
+        (judge,), attempts = store.markers(first), store.attempts(first)
         marks = store.marks(first, judge)
         for number in range(99):
             run = store.save_run(f"copy-{number}", first.info)
-            store.set_sittings(run, sittings)
+            store.set_attempts(run, attempts)
             marker = store.save_marker(run, judge.name, judge.info)
-            for sitting in sittings:
-                store.add_mark(marker, sitting, marks[sitting.key])
+            for attempt in attempts:
+                store.add_mark(marker, attempt, marks[attempt.key])
 
 
 def main():

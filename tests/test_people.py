@@ -10,25 +10,25 @@ from helpers import answer_in, drawing_exam, essays, jsonl, rows, says, write
 from services import Fail, verdict
 
 import markscheme
-from markscheme.people.assignments import Desk
-from markscheme.people.marks import Given
+from markscheme.people.assignments import HandMarking
+from markscheme.people.marks import PersonInput
 from markscheme.store.folder import Store
 
 
 @contextmanager
 def at_desk():
     with Store(Path("results"), write=True) as store:
-        yield Desk(store)
+        yield HandMarking(store)
 
 
 def truth(script):
-    return Given(correct=script.sitting.answer.reply.startswith("good"))
+    return PersonInput(correct=script.attempt.answer.reply.startswith("good"))
 
 
 def mark_sample(person, size, how=truth):
-    with at_desk() as desk:
-        while script := desk.next_in_sample(person, size)[0]:
-            desk.save(person, script, how(script))
+    with at_desk() as hand_marking:
+        while script := hand_marking.next_in_sample(person, size)[0]:
+            hand_marking.save(person, script, how(script))
 
 
 def score(**which):
@@ -48,12 +48,12 @@ def test_people_settle_pending_attempts_and_a_tie_waits_to_be_settled():
     assert score().counts == {"marked": 3, "pending": 1, "failed": 0, "missing": 0}
     assert sorted(rows("status", "marker"), key=str) == [("marked", "Ana")] * 3 + [("pending", None)]
     mark_sample("Ana", 4)
-    mark_sample("Ben", 4, lambda script: Given(correct=script.sitting.item.id != "q2"))
+    mark_sample("Ben", 4, lambda script: PersonInput(correct=script.attempt.item.id != "q2"))
     assert (score().counts["pending"], score(marker="Ana").metrics["accuracy"].value) == (1, 0.5)
-    with at_desk() as desk:
-        ((script, marks),) = desk.disagreements()
-        assert (script.sitting.item.id, set(marks)) == ("q4", {"Ana", "Ben"})
-        desk.save("Ben", script, Given(correct=True), settles=True)
+    with at_desk() as hand_marking:
+        ((script, marks),) = hand_marking.disagreements()
+        assert (script.attempt.item.id, set(marks)) == ("q4", {"Ana", "Ben"})
+        hand_marking.save("Ben", script, PersonInput(correct=True), settles=True)
     assert (score().complete, score().judge, score().metrics["accuracy"].value) == (True, "people", 0.75)
     assert ("q4", "settled", "Ben") in rows("id", "marker", "by")
 
@@ -69,13 +69,17 @@ def test_people_stand_in_only_where_the_judge_gave_no_mark(server):
 
 def test_a_change_and_an_undo_keep_the_earlier_marks():
     markscheme.run(essays(1), answers="essays.jsonl")
-    with at_desk() as desk:
-        (script,) = desk.scripts
+    with at_desk() as hand_marking:
+        (script,) = hand_marking.scripts
         for correct in (True, False, False):
-            desk.save("Ana", script, Given(correct=correct))
-        number, _ = desk.last_mark("Ana")
-        assert desk.undo("Ben", number) is None and desk.undo("Ana", number) and desk.undo("Ana", number) is None
-        history = desk.store.people.history(script.place, script.sitting.basis)
+            hand_marking.save("Ana", script, PersonInput(correct=correct))
+        number, _ = hand_marking.last_mark("Ana")
+        assert (
+            hand_marking.undo("Ben", number) is None
+            and hand_marking.undo("Ana", number)
+            and hand_marking.undo("Ana", number) is None
+        )
+        history = hand_marking.store.people.history(script.place, script.attempt.basis)
     assert [(change.mark.by, change.mark.correct, change.undone) for change in history] == [
         ("Ana", True, False),
         ("Ana", False, True),
@@ -91,7 +95,10 @@ def test_samples_are_seeded_and_overlap():
         markscheme.run(essays(60), answers="essays.jsonl", out=out)
         with Store(Path(out), write=True) as store:
             samples.append(
-                [[s.sitting.item.id for s in Desk(store, seed=seed).assigned(name, 20)] for name in ("Ana", "Ben")]
+                [
+                    [s.attempt.item.id for s in HandMarking(store, seed=seed).assigned(name, 20)]
+                    for name in ("Ana", "Ben")
+                ]
             )
     assert samples[0] == samples[1] != samples[2]
     assert len(set(samples[0][0]) & set(samples[0][1])) == 4
@@ -111,11 +118,11 @@ def test_a_random_sample_corrects_a_lenient_judge(lenient, cli):
 
 def test_marks_that_were_not_randomly_assigned_do_not_correct_it(lenient):
     lenient(120, limit=30)
-    with at_desk() as desk:
-        for script in desk.scripts[::2]:
-            desk.save("Ana", script, truth(script))
-        for script in desk.assigned("Ben", 20)[1:]:
-            desk.save("Ben", script, truth(script))
+    with at_desk() as hand_marking:
+        for script in hand_marking.scripts[::2]:
+            hand_marking.save("Ana", script, truth(script))
+        for script in hand_marking.assigned("Ben", 20)[1:]:
+            hand_marking.save("Ben", script, truth(script))
     assert "accuracy_corrected" not in score().metrics
     mark_sample("Ben", 20)
     assert score().metrics["accuracy_corrected"].n == 20
@@ -164,7 +171,7 @@ def test_scores_are_compared_over_runs(server):
 def test_drawings_are_compared_on_each_dimension(server):
     server.respond = lambda call: verdict([1, 1], (2, 2, 2))
     markscheme.run(drawing_exam(6), answers="drawn", judge="openai/yes")
-    mark_sample("Ana", 6, lambda script: Given(points=[0, 1], scales=[2, 1, 0]))
+    mark_sample("Ana", 6, lambda script: PersonInput(points=[0, 1], scales=[2, 1, 0]))
     errors = {found.name: (found.n, found.mae.value) for found in markscheme.agreement().pairs[0].dimensions}
     assert errors == {
         "relaxed": (6, pytest.approx(0.325)), "strict": (6, 1), "semantic": (6, 0.25), "spelling": (6, 0),
@@ -222,7 +229,9 @@ def test_the_two_baselines_score_drawings_on_local_models(cli):
     mark_sample(
         "Ana",
         5,
-        lambda s: Given(points=[1, s.sitting.item.id < "q3"], scales=[2] * 3) if s.sitting.answer.image else truth(s),
+        lambda s: (
+            PersonInput(points=[1, s.attempt.item.id < "q3"], scales=[2] * 3) if s.attempt.answer.image else truth(s)
+        ),
     )
     found = markscheme.agreement(judge="vqa/gemma")
     assert (found.n, found.mae.value) == (4, None) and -1 <= found.kendall.value <= 1
@@ -231,15 +240,15 @@ def test_the_two_baselines_score_drawings_on_local_models(cli):
 def test_a_settlement_lapses_when_a_mark_changes_and_survives_export(cli):
     for out in ("results", "copy"):
         markscheme.run(essays(1, types=[{"id": 1, "correct": True}]), answers="essays.jsonl", out=out)
-    with at_desk() as desk:
-        (script,) = desk.scripts
-        desk.save("Ana", script, Given(correct=True))
-        desk.save("Ben", script, Given(type_id=1))
-        assert desk.disagreements() == []
-        desk.save("Ben", script, Given(correct=False))
-        desk.save("Cy", script, Given(correct=True), settles=True)
+    with at_desk() as hand_marking:
+        (script,) = hand_marking.scripts
+        hand_marking.save("Ana", script, PersonInput(correct=True))
+        hand_marking.save("Ben", script, PersonInput(type_id=1))
+        assert hand_marking.disagreements() == []
+        hand_marking.save("Ben", script, PersonInput(correct=False))
+        hand_marking.save("Cy", script, PersonInput(correct=True), settles=True)
         markscheme.export(format="csv", to="all.csv")
-        desk.save("Ana", script, Given(correct=False))
+        hand_marking.save("Ana", script, PersonInput(correct=False))
     assert score().metrics["accuracy"].value == 0
     assert markscheme.import_results("all.csv", out="copy").runs[0].metrics["accuracy"].value == 1
 
@@ -257,5 +266,5 @@ def test_an_old_sheet_does_not_revert_a_correction_and_a_gap_is_named(cli):
 def test_a_person_is_not_compared_with_themselves():
     markscheme.run(essays(6), answers="essays.jsonl")
     mark_sample("Ana", 6)
-    mark_sample("Ben", 6, lambda script: Given(correct=not truth(script).correct))
+    mark_sample("Ben", 6, lambda script: PersonInput(correct=not truth(script).correct))
     assert markscheme.agreement(judge="Ana").kappa.value == -1

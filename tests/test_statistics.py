@@ -18,7 +18,7 @@ from markscheme.analysis.students import against_students
 from markscheme.schema.marks import Answer, Mark
 from markscheme.stats import differences, standing
 from markscheme.stats.intervals import Cells
-from markscheme.store.folder import Sitting
+from markscheme.store.folder import AttemptRecord
 
 
 def cohorts():
@@ -105,16 +105,16 @@ def test_intervals_cover_in_simulation_with_clustered_items(name, sizes):
 
 def simulated(items, dice, like_students, repeats):
     """Both kinds get an item right as often as the students did, and differ only in how they err."""
-    sittings, marks = [], []
+    attempts, marks = [], []
     for item in items:
         wrong = [kind for kind in item.types if not kind.correct and kind.answers]
         weights = [kind.share if like_students else len(kind.answers) for kind in wrong]
         for repeat in range(repeats):
             right = dice.random() < item.student_correct_rate
             kind = next(k for k in item.types if k.correct) if right else dice.choices(wrong, weights)[0]
-            sittings.append(Sitting(item, repeat, "", Answer(outcome="answered")))
+            attempts.append(AttemptRecord(item, repeat, "", Answer(outcome="answered")))
             marks.append(Mark(correct=right, type_id=kind.id))
-    return against_students(Marking(SimpleNamespace(sittings=sittings), None, marks))
+    return against_students(Marking(SimpleNamespace(attempts=attempts), None, marks))
 
 
 def test_candidates_that_err_like_students_are_told_from_random_ones(gakucho, monkeypatch):

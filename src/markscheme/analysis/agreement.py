@@ -7,7 +7,7 @@ import numpy as np
 
 from markscheme.analysis.attempts import marking_by, no_such_marker
 from markscheme.analysis.corrected import corrected_scores
-from markscheme.analysis.markers import Markers
+from markscheme.analysis.markers import RunMarks
 from markscheme.analysis.measures import DRAWING, NAN, cluster_codes, mean_values, values_of
 from markscheme.errors import InputError
 from markscheme.marking.voting import middle
@@ -60,25 +60,25 @@ class _Answer:
     people: dict[str, Mark]
 
 
-def _answers(markers: Markers, human: str, judge: str) -> Iterator[_Answer]:
+def _answers(run_marks: RunMarks, human: str, judge: str) -> Iterator[_Answer]:
     """What the key marks is left out, since every marker would agree on it."""
-    found = [(markers.find(name) or (None, {}))[1] for name in (human, judge)]
-    for sitting in markers.sittings:
-        key = sitting.key
+    found = [(run_marks.find(name) or (None, {}))[1] for name in (human, judge)]
+    for attempt in run_marks.attempts:
+        key = attempt.key
         # A person is set against the others, and not against a mean or a settlement that they are part of.
         rest = [
-            markers.marks[name][key]
-            for name in markers.people
-            if name not in (human, judge) and key in markers.marks[name]
+            run_marks.marks[name][key]
+            for name in run_marks.people
+            if name not in (human, judge) and key in run_marks.marks[name]
         ]
-        together = rest if {human, judge} & set(markers.people) else markers.opinions(key)
+        together = rest if {human, judge} & set(run_marks.people) else run_marks.opinions(key)
         one, other = (
             together if name == PEOPLE else [marks[key]] if key in marks and not marks[key].error else []
             for name, marks in zip((human, judge), found, strict=True)
         )
-        people = {name: markers.marks[name][key] for name in markers.people if key in markers.marks[name]}
-        if sitting.needs_judge:
-            yield _Answer(markers.run.name, sitting.item, (one, other), people)
+        people = {name: run_marks.marks[name][key] for name in run_marks.people if key in run_marks.marks[name]}
+        if attempt.needs_judge:
+            yield _Answer(run_marks.run.name, attempt.item, (one, other), people)
 
 
 def _value(answer: _Answer, side: int, metric: str) -> float:
@@ -147,17 +147,17 @@ def _over_runs(answers: Sequence[_Answer]) -> Iterator[Dimension]:
             yield dimension(subject, "run", means, np.arange(len(runs)), None, alpha, same_scale)
 
 
-def pairing(store: Store, runs: Sequence[Markers], human: str, judge: str) -> Pairing | None:
+def pairing(store: Store, runs: Sequence[RunMarks], human: str, judge: str) -> Pairing | None:
     """For runs of one exam. None where none has both markers."""
-    runs = [markers for markers in runs if markers.find(human) and markers.find(judge)]
+    runs = [run_marks for run_marks in runs if run_marks.find(human) and run_marks.find(judge)]
     if not runs:
         return None
-    answers = [answer for markers in runs for answer in _answers(markers, human, judge)]
+    answers = [answer for run_marks in runs for answer in _answers(run_marks, human, judge)]
     dimensions = [*(_by_metric(answers, metric) for metric in _ORDER), _by_point(answers)]
-    judged = filter(None, (marking_by(markers, judge) for markers in runs if human == PEOPLE))
+    judged = filter(None, (marking_by(run_marks, judge) for run_marks in runs if human == PEOPLE))
     return Pairing(
         runs[0].run.info.exam.name,
-        [markers.run.name for markers in runs],
+        [run_marks.run.name for run_marks in runs],
         human,
         judge,
         [found for found in dimensions if found.n]
@@ -167,32 +167,32 @@ def pairing(store: Store, runs: Sequence[Markers], human: str, judge: str) -> Pa
     )
 
 
-def _usual_pairs(runs: Sequence[Markers], human: str | None) -> list[tuple[str, str]]:
+def _usual_pairs(runs: Sequence[RunMarks], human: str | None) -> list[tuple[str, str]]:
     """People against each model. With no people, the first judge stands in; with no model, the people are paired."""
-    models = list(dict.fromkeys(name for markers in runs for name in (*markers.judges, *markers.baselines)))
-    people = list(dict.fromkeys(name for markers in runs for name in markers.people))
+    models = list(dict.fromkeys(name for run_marks in runs for name in (*run_marks.judges, *run_marks.baselines)))
+    people = list(dict.fromkeys(name for run_marks in runs for name in run_marks.people))
     human = human or (PEOPLE if people and models else next(iter(models or people), ""))
     return [(human, name) for name in models or people if name != human]
 
 
-def _same_settings(runs: Sequence[Markers], names: Sequence[str]) -> list[list[Markers]]:
+def _same_settings(runs: Sequence[RunMarks], names: Sequence[str]) -> list[list[RunMarks]]:
     """One name can stand for a judge with other options in another run, and those are not pooled."""
-    alike: dict[str, list[Markers]] = {}
-    for markers in runs:
-        alike.setdefault(digest([markers.stored[name].info for name in names if name in markers.stored]), []).append(
-            markers
-        )
+    alike: dict[str, list[RunMarks]] = {}
+    for run_marks in runs:
+        alike.setdefault(
+            digest([run_marks.stored[name].info for name in names if name in run_marks.stored]), []
+        ).append(run_marks)
     return list(alike.values())
 
 
 def folder_agreement(store: Store, names: Sequence[str], human: str | None, judges: Sequence[str]) -> Agreement:
-    everyone = [Markers(store, run, texts=False) for run in store.runs(names)]
+    everyone = [RunMarks(store, run, texts=False) for run in store.runs(names)]
     for name in filter(None, (human, *judges)):
-        if not any(markers.find(name) for markers in everyone):
+        if not any(run_marks.find(name) for run_marks in everyone):
             raise no_such_marker(name, everyone)
     pairs = []
-    for exam in dict.fromkeys(markers.run.info.exam.name for markers in everyone):
-        runs = [markers for markers in everyone if markers.run.info.exam.name == exam]
+    for exam in dict.fromkeys(run_marks.run.info.exam.name for run_marks in everyone):
+        runs = [run_marks for run_marks in everyone if run_marks.run.info.exam.name == exam]
         wanted = [(human or PEOPLE, judge) for judge in judges] or _usual_pairs(runs, human)
         pairs += [
             found for pair in wanted for alike in _same_settings(runs, pair) if (found := pairing(store, alike, *pair))

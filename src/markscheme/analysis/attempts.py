@@ -5,20 +5,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from markscheme.analysis.markers import Markers
+from markscheme.analysis.markers import RunMarks
 from markscheme.errors import InputError, some
 from markscheme.marking.formulas import drawing_scores
 from markscheme.schema.exam import Drawing
 from markscheme.schema.marks import JUDGING, KEY, PEOPLE, SCALES, Mark, Status
 from markscheme.schema.results import Attempt
-from markscheme.store.folder import Marker, Run, Sitting, Store
+from markscheme.store.folder import AttemptRecord, Marker, Run, Store
 
 
 @dataclass(frozen=True)
 class Marking:
     """The key's marks, with one marker's for the rest."""
 
-    markers: Markers
+    run_marks: RunMarks
     judge: Marker | None
     marks: Sequence[Mark | None]
     filled: int = 0
@@ -26,33 +26,33 @@ class Marking:
 
     @property
     def run(self) -> Run:
-        return self.markers.run
+        return self.run_marks.run
 
     @property
-    def sittings(self) -> Sequence[Sitting]:
-        return self.markers.sittings
+    def attempts(self) -> Sequence[AttemptRecord]:
+        return self.run_marks.attempts
 
 
-def status_of(sitting: Sitting, mark: Mark | None) -> Status:
-    if sitting.answer.outcome is None:
-        return "failed" if sitting.answer.error else "missing"
+def status_of(attempt: AttemptRecord, mark: Mark | None) -> Status:
+    if attempt.answer.outcome is None:
+        return "failed" if attempt.answer.error else "missing"
     return "pending" if mark is None else "failed" if mark.error else "marked"
 
 
-def no_such_marker(name: str, everyone: Sequence[Markers]) -> InputError:
-    known = list(dict.fromkeys(name for markers in everyone for name in markers.names))
+def no_such_marker(name: str, everyone: Sequence[RunMarks]) -> InputError:
+    known = list(dict.fromkeys(name for run_marks in everyone for name in run_marks.names))
     return InputError(f"No run here has the marker '{name}'. They have: {some(known, 10) or 'none'}.")
 
 
-def marking_by(markers: Markers, name: str | None) -> Marking | None:
-    found = markers.find(name) if name else (None, {})
-    if found is None or not markers.sittings:
+def marking_by(run_marks: RunMarks, name: str | None) -> Marking | None:
+    found = run_marks.find(name) if name else (None, {})
+    if found is None or not run_marks.attempts:
         return None
-    return Marking(markers, found[0], [s.key_mark or found[1].get(s.key) for s in markers.sittings])
+    return Marking(run_marks, found[0], [s.key_mark or found[1].get(s.key) for s in run_marks.attempts])
 
 
 def _with_people(marking: Marking) -> Marking:
-    people = marking_by(marking.markers, PEOPLE)
+    people = marking_by(marking.run_marks, PEOPLE)
     if people is None or marking.judge is None:
         return people or marking
     pairs = zip(marking.marks, people.marks, strict=True)
@@ -69,26 +69,26 @@ def markings(
     """
     unmatched, everyone = list(judges), []
     for run in store.runs(names):
-        markers = Markers(store, run, texts)
+        run_marks = RunMarks(store, run, texts)
         usual = (
-            [name for name in markers.stored if markers.marks[name] or name in markers.judges]
+            [name for name in run_marks.stored if run_marks.marks[name] or name in run_marks.judges]
             if every
-            else markers.judges
+            else run_marks.judges
         )
         chosen: Sequence[str | None] = judges or usual or [None]
         for name in chosen:
-            if marking := marking_by(markers, name):
+            if marking := marking_by(run_marks, name):
                 unmatched = [other for other in unmatched if other != name]
                 # People break a panel's ties.
                 is_panel = marking.judge is not None and marking.judge.info.mode == "panel"
                 yield marking if (judges or every) and not is_panel else _with_people(marking)
-        everyone += [markers] if unmatched else []
+        everyone += [run_marks] if unmatched else []
     if unmatched:
         raise no_such_marker(unmatched[0], everyone)
 
 
-def _marked_fields(sitting: Sitting, mark: Mark) -> dict[str, Any]:
-    scheme = sitting.item.scheme
+def _marked_fields(attempt: AttemptRecord, mark: Mark) -> dict[str, Any]:
+    scheme = attempt.item.scheme
     if not isinstance(scheme, Drawing) or mark.points is None or mark.scales is None:
         return {"correct": mark.correct, "type_id": mark.type_id, "score": mark.score, "reason": mark.reason}
     semantic, strict, relaxed = drawing_scores(scheme.points, mark.points, mark.scales)
@@ -103,32 +103,32 @@ def _marked_fields(sitting: Sitting, mark: Mark) -> dict[str, Any]:
     }
 
 
-def attempts(store: Store, names: Sequence[str] = (), judges: Sequence[str] = ()) -> Iterator[Attempt]:
+def attempt_rows(store: Store, names: Sequence[str] = (), judges: Sequence[str] = ()) -> Iterator[Attempt]:
     """What needs no judge comes once, however many markers the run has. People have rows for what they marked."""
     seen = set()
     for marking in markings(store, names, judges, texts=True, every=True):
-        run, markers, first = marking.run, marking.markers, marking.run.id not in seen
+        run, run_marks, first = marking.run, marking.run_marks, marking.run.id not in seen
         seen.add(run.id)
         owes_marks = bool(judges) or marking.judge is None or marking.judge.info.mode in JUDGING
-        for sitting, mark in zip(marking.sittings, marking.marks, strict=True):
-            if not (first or sitting.needs_judge):
+        for attempt, mark in zip(marking.attempts, marking.marks, strict=True):
+            if not (first or attempt.needs_judge):
                 continue
-            unowed = sitting.needs_judge and mark is None and not owes_marks
-            if unowed and (not first or markers.judges or markers.opinions(sitting.key)):
+            unowed = attempt.needs_judge and mark is None and not owes_marks
+            if unowed and (not first or run_marks.judges or run_marks.opinions(attempt.key)):
                 continue
-            status, answer = status_of(sitting, mark), sitting.answer
-            judge = marking.judge.name if marking.judge and sitting.needs_judge and not unowed else None
+            status, answer = status_of(attempt, mark), attempt.answer
+            judge = marking.judge.name if marking.judge and attempt.needs_judge and not unowed else None
             yield Attempt(
                 run=run.name,
-                id=sitting.item.id,
-                repeat=sitting.repeat,
-                marker=KEY if sitting.key_mark else judge,
+                id=attempt.item.id,
+                repeat=attempt.repeat,
+                marker=KEY if attempt.key_mark else judge,
                 status=status,
                 outcome=answer.outcome,
                 exam=run.info.exam.name,
                 edition=run.info.exam.edition,
-                subject=sitting.item.subject,
-                format=sitting.item.format,
+                subject=attempt.item.subject,
+                format=attempt.item.format,
                 reply=answer.reply,
                 answer=answer.read,
                 exact_match=answer.exact,
@@ -137,5 +137,5 @@ def attempts(store: Store, names: Sequence[str] = (), judges: Sequence[str] = ()
                 reasoning=answer.reasoning or None,
                 by=mark.by if mark else None,
                 error=answer.error or (mark.error if mark else None),
-                **(_marked_fields(sitting, mark) if mark and status == "marked" else {}),
+                **(_marked_fields(attempt, mark) if mark and status == "marked" else {}),
             )

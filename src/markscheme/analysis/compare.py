@@ -25,7 +25,7 @@ _HEADLINES = ("accuracy", "strict", "relaxed")
 
 
 @dataclass(frozen=True)
-class Contender:
+class ComparedRun:
     entry: Entry
     marking: Marking
     items: dict[str, Item]
@@ -34,11 +34,11 @@ class Contender:
 
 
 @dataclass(frozen=True)
-class Field:
+class Leaderboard:
     """A board, with the marks behind it."""
 
     board: Board
-    contenders: list[Contender]
+    contenders: list[ComparedRun]
 
     @property
     def questions(self) -> list[Item]:
@@ -52,16 +52,16 @@ class Field:
         return sorted(items.values(), key=lambda item: (item.subject or "", -(item.student_correct_rate or 0)))
 
 
-def _contender(entry: Entry, marking: Marking) -> Contender:
+def _contender(entry: Entry, marking: Marking) -> ComparedRun:
     items, _ = items_of(marking)
     values = {
         name: {item.id: value for item, value in zip(items, measure.mean.tolist(), strict=True) if value == value}
         for name, measure in measures(marking).items()
     }
-    return Contender(entry, marking, {item.id: item for item in items}, values)
+    return ComparedRun(entry, marking, {item.id: item for item in items}, values)
 
 
-def _common(one: Contender, other: Contender, metric: str) -> tuple[list[Item], Floats]:
+def _common(one: ComparedRun, other: ComparedRun, metric: str) -> tuple[list[Item], Floats]:
     ours, theirs = one.values.get(metric, {}), other.values.get(metric, {})
     ids = [name for name in ours if name in theirs]
     return [one.items[name] for name in ids], np.array([ours[name] - theirs[name] for name in ids])
@@ -71,7 +71,7 @@ def _difference(items: Sequence[Item], differences: Floats) -> Metric:
     return Metric(*mean_difference(differences, cluster_codes(items)), len(items))
 
 
-def _pairs(contenders: Sequence[Contender], metric: str) -> Iterator[Pair]:
+def _pairs(contenders: Sequence[ComparedRun], metric: str) -> Iterator[Pair]:
     """Each metric's pairs are one family of tests."""
     tested = [(a.entry.label, b.entry.label, *_common(a, b, metric)) for a, b in combinations(contenders, 2)]
     tested = [row for row in tested if row[2]]
@@ -89,7 +89,7 @@ def _pairs(contenders: Sequence[Contender], metric: str) -> Iterator[Pair]:
         yield Pair(first, second, metric, difference, p, adjusted, adjusted < LEVEL, statement)
 
 
-def _contrasts(contenders: Sequence[Contender], metric: str) -> Iterator[Contrast]:
+def _contrasts(contenders: Sequence[ComparedRun], metric: str) -> Iterator[Contrast]:
     supplied = [c for c in contenders if c.marking.run.info.answers_path]
     for one, other in permutations(contenders, 2):
         a, b = one.marking.run.info, other.marking.run.info
@@ -116,8 +116,8 @@ def _contrasts(contenders: Sequence[Contender], metric: str) -> Iterator[Contras
         yield Contrast("images" if ablation else "edition", *labels, metric, whole, by_subject, changed)
 
 
-def _warnings(contenders: Sequence[Contender], metric: str) -> Iterator[str]:
-    def differ(what: str, describe: Callable[[Contender], object]) -> Iterator[str]:
+def _warnings(contenders: Sequence[ComparedRun], metric: str) -> Iterator[str]:
+    def differ(what: str, describe: Callable[[ComparedRun], object]) -> Iterator[str]:
         groups: dict[object, list[str]] = {}
         for contender in contenders:
             if (value := describe(contender)) is not None:
@@ -129,13 +129,13 @@ def _warnings(contenders: Sequence[Contender], metric: str) -> Iterator[str]:
                 + "."
             )
 
-    def judge(contender: Contender) -> str | None:
+    def judge(contender: ComparedRun) -> str | None:
         score = contender.entry.score
         if score.judge is None:
             return "none" if score.counts["pending"] else None
         return " ".join([score.judge.partition("#")[0], *(f"{k}={v}" for k, v in score.judge_options.items())])
 
-    def prompt(contender: Contender) -> str | None:
+    def prompt(contender: ComparedRun) -> str | None:
         info = contender.marking.judge and contender.marking.judge.info
         return f"{info.prompt} {info.prompt_digest[:6]} in {info.mode} mode" if info and info.prompt_digest else None
 
@@ -153,10 +153,10 @@ def _warnings(contenders: Sequence[Contender], metric: str) -> Iterator[str]:
         yield f"These runs differ in the prompt or key of {count(len(reworded), 'item')}: {some(reworded)}."
 
 
-def _field(contenders: list[Contender], published: bool) -> Field:
+def _field(contenders: list[ComparedRun], published: bool) -> Leaderboard:
     metrics = [name for name in _HEADLINES if any(name in contender.values for contender in contenders)]
 
-    def rank(contender: Contender) -> list[float]:
+    def rank(contender: ComparedRun) -> list[float]:
         found = [contender.entry.score.metrics.get(name) for name in metrics]
         return [-metric.value if metric and metric.value is not None else 1 for metric in found]
 
@@ -174,17 +174,17 @@ def _field(contenders: list[Contender], published: bool) -> Field:
         warnings=list(_warnings(contenders, metrics[0])),
         published=Published(*known) if known else None,
     )
-    return Field(board, contenders)
+    return Leaderboard(board, contenders)
 
 
 def compare_runs(
     store: Store, names: Sequence[str], judges: Sequence[str], published: bool, texts: bool = False
-) -> list[Field]:
+) -> list[Leaderboard]:
     found = list(markings(store, names, judges, texts))
     if not found:
         raise InputError(f"{store.folder} holds no runs yet. Make one with 'markscheme run'.")
     judged_by = Counter(marking.run.id for marking in found)
-    exams: dict[str, list[Contender]] = {}
+    exams: dict[str, list[ComparedRun]] = {}
     for marking, score in zip(found, score_markings(store, found), strict=True):
         label = f"{score.name} by {score.judge}" if judged_by[marking.run.id] > 1 else score.name
         exams.setdefault(score.exam, []).append(_contender(Entry(label, score, against_students(marking)), marking))

@@ -16,19 +16,19 @@ METRICS = ("accuracy", "strict", "relaxed", "semantic")
 
 def corrected_scores(store: Store, marking: Marking) -> Iterator[Corrected]:
     """Over the attempts that the key and the judge marked. The key's marks need no correction."""
-    markers, run, judge = marking.markers, marking.run, marking.judge
-    if not markers.people or judge is None or judge.info.mode == "person":
+    run_marks, run, judge = marking.run_marks, marking.run, marking.judge
+    if not run_marks.people or judge is None or judge.info.mode == "person":
         return
-    marked = {(name, (run.id, *key)) for name in markers.people for key in markers.marks[name]}
-    sample = store.people.random_sample(run.id, run.name, {s.key for s in marking.sittings if s.needs_judge}, marked)
-    alone = marking_by(markers, judge.name) or marking
+    marked = {(name, (run.id, *key)) for name in run_marks.people for key in run_marks.marks[name]}
+    sample = store.people.random_sample(run.id, run.name, {s.key for s in marking.attempts if s.needs_judge}, marked)
+    alone = marking_by(run_marks, judge.name) or marking
     rows = [
         (
             s,
             values_of(s.item, mark),
-            mean_values(s.item, markers.opinions(s.key, sample[s.key])) if s.key in sample else {},
+            mean_values(s.item, run_marks.opinions(s.key, sample[s.key])) if s.key in sample else {},
         )
-        for s, mark in zip(alone.sittings, alone.marks, strict=True)
+        for s, mark in zip(alone.attempts, alone.marks, strict=True)
     ]
     for metric in METRICS:
         scored = [(s, ours[metric], theirs.get(metric, NAN)) for s, ours, theirs in rows if metric in ours]

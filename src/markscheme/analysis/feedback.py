@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from markscheme.analysis.compare import Contender
+from markscheme.analysis.compare import ComparedRun
 from markscheme.schema.exam import Drawing
 from markscheme.schema.marks import SCALES
 
@@ -32,7 +32,7 @@ def _worst(losses: list[Loss]) -> list[Loss]:
     return sorted((loss for loss in losses if loss.marks > 1e-9), key=lambda loss: -loss.marks)[:_MOST]
 
 
-def feedback(contender: Contender) -> Feedback:
+def feedback(contender: ComparedRun) -> Feedback:
     values = contender.values
     earned = values.get("accuracy", {}) | values.get("relaxed", {})
     topics: defaultdict[str, list[float]] = defaultdict(list)
@@ -47,10 +47,10 @@ def feedback(contender: Contender) -> Feedback:
 
     missed: Counter[tuple[str, int]] = Counter()
     tries: Counter[str] = Counter()
-    for sitting, mark in zip(contender.marking.sittings, contender.marking.marks, strict=True):
+    for attempt, mark in zip(contender.marking.attempts, contender.marking.marks, strict=True):
         if mark and mark.points is not None:
-            tries[sitting.item.id] += 1
-            missed.update((sitting.item.id, n) for n, met in enumerate(mark.points) if not met and not sitting.key_mark)
+            tries[attempt.item.id] += 1
+            missed.update((attempt.item.id, n) for n, met in enumerate(mark.points) if not met and not attempt.key_mark)
     points = []
     for (name, number), times in missed.items():
         scheme = contender.items[name].scheme

@@ -4,23 +4,23 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from markscheme.marking.voting import vote
-from markscheme.schema.marks import BASELINES, JUDGING, PANEL, PEOPLE, SETTLED, Agent, JudgeInfo, JudgeMode, Mark
+from markscheme.schema.marks import BASELINES, JUDGING, PANEL, PEOPLE, SETTLED, JudgeInfo, JudgeMode, Mark, ModelConfig
 from markscheme.store.folder import AttemptKey, Marker, Run, Store
 
 Marks = dict[AttemptKey, Mark]
 
 
 def _unstored(name: str, mode: JudgeMode) -> Marker:
-    return Marker(-1, name, JudgeInfo(agent=Agent(spec=name), mode=mode))
+    return Marker(-1, name, JudgeInfo(agent=ModelConfig(spec=name), mode=mode))
 
 
-class Markers:
+class RunMarks:
     """Everything is read at one moment."""
 
     def __init__(self, store: Store, run: Run, texts: bool) -> None:
         self.run = run
-        with store.together(write=False):
-            self.sittings = store.sittings(run, texts)
+        with store.transaction(write=False):
+            self.attempts = store.attempts(run, texts)
             self.stored = {marker.name: marker for marker in store.markers(run)}
             self.marks = {name: store.marks(run, marker, texts) for name, marker in self.stored.items()}
         self.judges, self.baselines = self._with(JUDGING), self._with(BASELINES)

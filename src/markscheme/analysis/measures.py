@@ -88,11 +88,11 @@ def baselines(marking: Marking) -> dict[str, Measure]:
     """Each baseline's mean score, under its marker's name. An attempt with no drawing to show scores 0."""
     _, owner = items_of(marking)
     found = {}
-    for name in marking.markers.baselines:
-        marks = marking.markers.marks[name]
+    for name in marking.run_marks.baselines:
+        marks = marking.run_marks.marks[name]
         scores = [
             0 if s.key_mark and s.item.format == "drawing" else marks[s.key].score if s.key in marks else None
-            for s in marking.sittings
+            for s in marking.attempts
         ]
         given = np.array(scores, dtype=np.float64)
         known = np.bincount(owner, ~np.isnan(given))
@@ -103,15 +103,15 @@ def baselines(marking: Marking) -> dict[str, Measure]:
 
 def items_of(marking: Marking) -> tuple[list[Item], Ints]:
     """The run's items, and the index among them of each attempt's."""
-    items = {sitting.item.id: sitting.item for sitting in marking.sittings}
-    return list(items.values()), _codes([sitting.item.id for sitting in marking.sittings])
+    items = {attempt.item.id: attempt.item for attempt in marking.attempts}
+    return list(items.values()), _codes([attempt.item.id for attempt in marking.attempts])
 
 
 def measures(marking: Marking) -> dict[str, Measure]:
     items, owner = items_of(marking)
     rows: list[tuple[float | None, ...]] = []
-    for sitting, mark in zip(marking.sittings, marking.marks, strict=True):
-        scheme, answer = sitting.item.scheme, sitting.answer
+    for attempt, mark in zip(marking.attempts, marking.marks, strict=True):
+        scheme, answer = attempt.item.scheme, attempt.answer
         if isinstance(scheme, Drawing) and mark and mark.points is not None and mark.scales:
             semantic, strict, relaxed = drawing_scores(scheme.points, mark.points, mark.scales)
             rows.append((strict, relaxed, semantic, *(scale / 2 for scale in mark.scales), None, None, None))

@@ -65,7 +65,7 @@ def _warnings(marking: Marking, whole: Cell) -> Iterator[str]:
         elif judge:
             mend = "They are not marked yet, or the vote on them is tied."
         yield f"{count(counts['pending'], 'attempt')} pending, and left out of the score. {mend}"
-    drafts = {sitting.item.id: sitting.item.has_key for sitting in marking.sittings if sitting.item.draft}
+    drafts = {attempt.item.id: attempt.item.has_key for attempt in marking.attempts if attempt.item.draft}
     if drafts:
         keyless = sum(not has_key for has_key in drafts.values())
         more = f" With no key, {keyless} can be marked only by hand." * bool(keyless)
@@ -114,12 +114,12 @@ def _score(store: Store, marking: Marking, layout: Layout) -> RunScore:
     if has_students:
         rates = np.where(np.isnan(found["accuracy"].mean), NAN, layout.student_rates)
         columns["student_accuracy"] = _metrics(layout, Measure(rates, rates, rates))
-    statuses = list(map(status_of, marking.sittings, marking.marks))
+    statuses = list(map(status_of, marking.attempts, marking.marks))
     cells = list(
         map(
             Cell,
             _tallies(layout, owner, statuses, STATUSES),
-            _tallies(layout, owner, [sitting.answer.outcome or "" for sitting in marking.sittings], OUTCOMES),
+            _tallies(layout, owner, [attempt.answer.outcome or "" for attempt in marking.attempts], OUTCOMES),
             (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)),
         )
     )

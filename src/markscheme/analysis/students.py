@@ -104,9 +104,9 @@ def against_students(marking: Marking) -> AgainstStudents | None:
     if not any(item.student_correct_rate is not None and item.format != "drawing" for item in items):
         return None
     given: dict[str, Counter[int | None]] = {item.id: Counter() for item in items}
-    for sitting, mark in zip(marking.sittings, marking.marks, strict=True):
+    for attempt, mark in zip(marking.attempts, marking.marks, strict=True):
         if mark and mark.correct is not None:
-            given[sitting.item.id][mark.type_id] += 1
+            given[attempt.item.id][mark.type_id] += 1
     results = [
         ItemResult(
             id=item.id,

@@ -49,8 +49,8 @@ def build(
     progress: bool = True,
 ) -> Built:
     """Drafts an exam from a PDF, Markdown, a sheet or images. With `format="genexam"`, writes an exam in that layout."""
-    from markscheme.authoring.building import Order, build_exam, convert
-    from markscheme.runner.options import Calling
+    from markscheme.authoring.building import BuildOptions, build_exam, convert
+    from markscheme.runner.options import CallOptions
 
     if format not in ("exam", "genexam"):
         raise InputError(f"--format must be exam or genexam, not '{format}'.")
@@ -60,6 +60,8 @@ def build(
                 "--format genexam takes an exam that is built already. Build it first, then give its folder."
             )
         return convert(path_of(source), path_of(to))
-    calling = Calling(names(judge or ()), judge_options or {}, concurrency, timeout, max_cost, batch, False, progress)
+    call_options = CallOptions(
+        names(judge or ()), judge_options or {}, concurrency, timeout, max_cost, batch, False, progress
+    )
     given = optional(key), subject, optional(taxonomy), language, model, model_options or {}
-    return build_exam(Order(path_of(source), path_of(to), *given, calling))
+    return build_exam(BuildOptions(path_of(source), path_of(to), *given, call_options))

@@ -29,7 +29,7 @@ def export(
     For `jsonl` and `csv`, `to` is a file, or `-` for standard output. For `genexam` and `drawings` it is a folder.
     `sheet` is a CSV or xlsx file with a blind random `sample` for the person that `marker` names.
     """
-    from markscheme.analysis.attempts import attempts, markings
+    from markscheme.analysis.attempts import attempt_rows, markings
     from markscheme.files.writing import replacing
     from markscheme.report.export import write_csv, write_jsonl
     from markscheme.report.export_files import WRITERS, write_folder
@@ -43,7 +43,7 @@ def export(
     if format in WRITERS and to in (None, "-"):
         raise InputError(f"--format {format} writes a file for each drawing. Name their folder with --to.")
     with Store(path_of(folder)) as store:
-        found = list(attempts(store, names(run), names(marker)))
+        found = list(attempt_rows(store, names(run), names(marker)))
         if to is None:
             return found
         if format in WRITERS:
@@ -60,18 +60,18 @@ def export(
 
 
 def _sheet(folder: Path, to: AnyPath | None, runs: list[str], people: list[str], size: int, seed: int) -> list[Attempt]:
-    from markscheme.analysis.attempts import attempts
-    from markscheme.people.assignments import Desk
+    from markscheme.analysis.attempts import attempt_rows
+    from markscheme.people.assignments import HandMarking
     from markscheme.people.sheets import write_sheet
     from markscheme.store.folder import Store
 
     if len(people) != 1 or to is None or size < 1:
         raise InputError("A sheet is one person's sample of 1 or more. Give --marker NAME and --to marks.xlsx.")
     with Store(folder, write=True) as store:
-        scripts = write_sheet(Desk(store, runs, seed), people[0], size, sys.stdout if to == "-" else path_of(to))
+        scripts = write_sheet(HandMarking(store, runs, seed), people[0], size, sys.stdout if to == "-" else path_of(to))
         log.info(f"Wrote {count(len(scripts), 'answer')} to mark. Bring them back with 'markscheme import'.")
-        handed = {(script.run.name, *script.sitting.key) for script in scripts}
-        return [attempt for attempt in attempts(store, runs) if (attempt.run, attempt.id, attempt.repeat) in handed]
+        handed = {(script.run.name, *script.attempt.key) for script in scripts}
+        return [attempt for attempt in attempt_rows(store, runs) if (attempt.run, attempt.id, attempt.repeat) in handed]
 
 
 def import_results(
@@ -86,15 +86,15 @@ def import_results(
     as_released: bool = False,
 ) -> Scores:
     """Brings in result files or run folders that were made elsewhere, or a sheet of marks. Calls no model."""
-    from markscheme.people.assignments import Desk
+    from markscheme.people.assignments import HandMarking
     from markscheme.people.sheets import SUFFIXES, read_sheet
-    from markscheme.runner.importing import Importing, import_path
+    from markscheme.runner.importing import ImportOptions, import_path
     from markscheme.store.folder import Store
 
     if path_of(path).suffix.casefold() in SUFFIXES:
         with Store(path_of(out), write=True) as store:
-            return score(out, run=read_sheet(Desk(store), path_of(path)))
-    given = Importing(
+            return score(out, run=read_sheet(HandMarking(store), path_of(path)))
+    given = ImportOptions(
         path_of(path), path_of(out), name, optional(data), subset, subject, optional(drawings), as_released
     )
     return score(out, run=import_path(given))

@@ -32,7 +32,9 @@ def compare(folder: AnyPath = RESULTS, *, run: Names = (), marker: Names = (), p
     from markscheme.store.folder import Store
 
     with Store(path_of(folder)) as store:
-        return Comparison([field.board for field in compare_runs(store, names(run), names(marker), published)])
+        return Comparison(
+            [leaderboard.board for leaderboard in compare_runs(store, names(run), names(marker), published)]
+        )
 
 
 def write_report(

@@ -23,7 +23,7 @@ from markscheme.api.results import score, write_report
 from markscheme.errors import InputError
 
 if TYPE_CHECKING:
-    from markscheme.runner.commands import Done
+    from markscheme.runner.commands import WorkResult
     from markscheme.schema.results import Scores
     from markscheme.schema.trust import Audit
 
@@ -61,16 +61,18 @@ def run(
     """Sits and marks an exam. The same call again makes only the model calls that are still needed."""
     from markscheme.exams.catalog import load_exam, select
     from markscheme.runner.commands import sit_and_mark
-    from markscheme.runner.options import Calling, Entry
+    from markscheme.runner.options import CallOptions, RunOptions
 
     if limit is not None and limit < 1:
         raise InputError("--limit must be at least 1.")
-    calling = Calling(names(judge), judge_options or {}, concurrency, timeout, max_cost, batch, dry_run, progress)
-    entry = Entry(names(model), model_options or {}, optional(answers), subset, repeats, images, name)
+    call_options = CallOptions(
+        names(judge), judge_options or {}, concurrency, timeout, max_cost, batch, dry_run, progress
+    )
+    run_options = RunOptions(names(model), model_options or {}, optional(answers), subset, repeats, images, name)
     loaded = load_exam(exam_name(exam), optional(data), as_released)
     items = select(loaded, subset, filters(only), limit)
-    with calling.on_ray(ray, replicas, gpus, entry.models) as calling:
-        return _scores_of(path_of(out), sit_and_mark(loaded, items, entry, calling, path_of(out)))
+    with call_options.on_ray(ray, replicas, gpus, run_options.models) as call_options:
+        return _scores_of(path_of(out), sit_and_mark(loaded, items, run_options, call_options, path_of(out)))
 
 
 def mark(
@@ -91,21 +93,23 @@ def mark(
 ) -> Scores:
     """Marks stored answers with a further judge. Earlier judges' marks stay."""
     from markscheme.runner.commands import mark_stored
-    from markscheme.runner.options import Calling
+    from markscheme.runner.options import CallOptions
 
-    calling = Calling(names(judge), judge_options or {}, concurrency, timeout, max_cost, batch, dry_run, progress)
-    with calling.on_ray(ray, replicas, gpus) as calling:
-        return _scores_of(path_of(folder), mark_stored(path_of(folder), names(run), calling))
+    call_options = CallOptions(
+        names(judge), judge_options or {}, concurrency, timeout, max_cost, batch, dry_run, progress
+    )
+    with call_options.on_ray(ray, replicas, gpus) as call_options:
+        return _scores_of(path_of(folder), mark_stored(path_of(folder), names(run), call_options))
 
 
-def _scores_of(folder: Path, done: Done) -> Scores:
+def _scores_of(folder: Path, done: WorkResult) -> Scores:
     from markscheme.schema.marks import JUDGING
     from markscheme.schema.results import Scores
 
     runs = []
     for job in done.jobs:
-        markers = [judge.marker.name for judge in job.judges if judge.marker and judge.marker.info.mode in JUDGING]
-        runs += score(folder, run=job.run.name, marker=markers).runs
+        run_marks = [judge.marker.name for judge in job.judges if judge.marker and judge.marker.info.mode in JUDGING]
+        runs += score(folder, run=job.run.name, marker=run_marks).runs
     return Scores(runs, done.stopped, done.needed)
 
 
@@ -134,23 +138,25 @@ def audit(
 ) -> Audit:
     """Gives judges answers whose marks are known, for a seeded choice of `limit` items, and ranks them by error."""
     from markscheme.analysis.audit import judge_audit, ranked
-    from markscheme.analysis.markers import Markers
+    from markscheme.analysis.markers import RunMarks
     from markscheme.exams.catalog import load_exam, select
     from markscheme.runner.auditing import audit_judges
-    from markscheme.runner.options import Calling
+    from markscheme.runner.options import CallOptions
     from markscheme.schema.trust import Audit
     from markscheme.store.folder import Store
 
-    calling = Calling(names(judge), judge_options or {}, concurrency, timeout, max_cost, batch, dry_run, progress)
+    call_options = CallOptions(
+        names(judge), judge_options or {}, concurrency, timeout, max_cost, batch, dry_run, progress
+    )
     loaded = load_exam(exam_name(exam), optional(data), as_released)
     items = select(loaded, subset, filters(only), None)
-    with calling.on_ray(ray, replicas, gpus) as calling:
-        done = audit_judges(loaded, items, limit, repeats, optional(labelled), calling, path_of(out))
+    with call_options.on_ray(ray, replicas, gpus) as call_options:
+        done = audit_judges(loaded, items, limit, repeats, optional(labelled), call_options, path_of(out))
     found = []
     for job in done.jobs:
         with Store(path_of(out)) as store:
-            markers, keys = Markers(store, job.run, texts=False), {sitting.key for sitting in job.sittings}
-            found += [judge_audit(store, markers, each.marker.name, keys) for each in job.judges if each.marker]
+            run_marks, keys = RunMarks(store, job.run, texts=False), {attempt.key for attempt in job.attempts}
+            found += [judge_audit(store, run_marks, each.marker.name, keys) for each in job.judges if each.marker]
     return Audit(
         loaded.info.name, done.jobs[0].run.name if done.jobs else None, ranked(found), done.stopped, done.needed
     )

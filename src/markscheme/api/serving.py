@@ -25,7 +25,7 @@ def serve(
 
     from markscheme.authoring.folder import ExamFolder
     from markscheme.exams.catalog import exam_files
-    from markscheme.people.assignments import Desk
+    from markscheme.people.assignments import HandMarking
     from markscheme.store.folder import Store
     from markscheme.web import marking, reviewing
     from markscheme.web.server import Server
@@ -37,6 +37,8 @@ def serve(
         return Server(reviewing.routes(ExamFolder(root)), host, port, lambda: None)
     with ExitStack() as stack:
         store = stack.enter_context(Store(path_of(folder), write=True))
-        server = Server(marking.routes(Desk(store, names(run), seed), names(run), sample), host, port, store.close)
+        server = Server(
+            marking.routes(HandMarking(store, names(run), seed), names(run), sample), host, port, store.close
+        )
         stack.pop_all()
     return server

@@ -15,7 +15,7 @@ from markscheme.authoring.folder import WORKINGS, ExamFolder, status_of
 from markscheme.authoring.joining import KEY_FIELDS, join
 from markscheme.authoring.keys import read_keys
 from markscheme.authoring.markdown import read_booklet
-from markscheme.authoring.model_calls import Assistant
+from markscheme.authoring.model_calls import BuildModels
 from markscheme.authoring.transcribing import transcribe
 from markscheme.errors import InputError, count, some
 from markscheme.exams.catalog import exam_files, load_exam, open_exam
@@ -26,14 +26,14 @@ from markscheme.exams.sheet import sheet_items
 from markscheme.files.writing import replacing, replacing_bytes
 from markscheme.files.yamlfile import as_read
 from markscheme.notation.numbering import number_of
-from markscheme.runner.options import Calling
+from markscheme.runner.options import CallOptions
 from markscheme.schema.results import Built
 
 _MARKDOWN, _SHEETS = (".md", ".markdown"), (".csv", ".tsv", ".xlsx")
 
 
 @dataclass(frozen=True)
-class Order:
+class BuildOptions:
     source: Path
     to: Path
     key: Path | None
@@ -42,28 +42,28 @@ class Order:
     language: str | None
     model: str | None
     model_options: Mapping[str, Any]
-    calling: Calling
+    call_options: CallOptions
 
     @property
     def prefix(self) -> str:
         return f"{self.subject}/" if self.subject else ""
 
-    def assistant(self, needed_for: str = "") -> Assistant | None:
-        if self.model is None and (needed_for or self.model_options or self.calling.judges):
+    def models(self, needed_for: str = "") -> BuildModels | None:
+        if self.model is None and (needed_for or self.model_options or self.call_options.judges):
             raise InputError(f"{needed_for or 'A --judge or a --model-option'} needs a --model, such as openai/NAME.")
-        return Assistant(self.model, self.model_options, self.calling, self.to) if self.model else None
+        return BuildModels(self.model, self.model_options, self.call_options, self.to) if self.model else None
 
 
-def _booklets(order: Order, drafts: Drafts) -> list[Path]:
+def _booklets(options: BuildOptions, drafts: Drafts) -> list[Path]:
     """One from each folder, since a second there is most often another version of the first."""
-    if order.source.is_file():
-        return [order.source] if order.source.suffix.casefold() in _MARKDOWN else []
+    if options.source.is_file():
+        return [options.source] if options.source.suffix.casefold() in _MARKDOWN else []
     found: dict[Path, Path] = {}
-    for path in sorted(order.source.rglob("*")):
+    for path in sorted(options.source.rglob("*")):
         wanted = path.suffix.casefold() in _MARKDOWN and not path.name.casefold().startswith(("readme", "license", "."))
         if (
             wanted
-            and not path.resolve().is_relative_to(order.to.resolve())
+            and not path.resolve().is_relative_to(options.to.resolve())
             and found.setdefault(path.parent, path) != path
         ):
             drafts.notes.append(
@@ -72,30 +72,30 @@ def _booklets(order: Order, drafts: Drafts) -> list[Path]:
     return list(found.values())
 
 
-def _from_markdown(order: Order, booklets: list[Path], drafts: Drafts) -> None:
+def _from_markdown(options: BuildOptions, booklets: list[Path], drafts: Drafts) -> None:
     for path in booklets:
-        subject = order.subject if len(booklets) == 1 else re.split(r"[_\s]", path.parent.name)[-1].casefold()
+        subject = options.subject if len(booklets) == 1 else re.split(r"[_\s]", path.parent.name)[-1].casefold()
         made = read_booklet(path, drafts, f"{subject}/" if subject else "")
         for draft in made:
             draft.fields |= {"subject": subject} if subject else {}
         beside = list(path.parent.glob("*.json"))
-        key = order.key or (beside[0] if len(beside) == 1 else None)
+        key = options.key or (beside[0] if len(beside) == 1 else None)
         keys = [
             each
             for each in (read_keys(key) if key else ())
-            if len(booklets) == 1 or not order.key or each.name.casefold().startswith(f"{subject}/")
+            if len(booklets) == 1 or not options.key or each.name.casefold().startswith(f"{subject}/")
         ]
-        if order.key and len(booklets) > 1 and not keys:
+        if options.key and len(booklets) > 1 and not keys:
             raise InputError(
-                f"{order.key} has no id that starts with '{subject}/'. Build one booklet at a time with its key."
+                f"{options.key} has no id that starts with '{subject}/'. Build one booklet at a time with its key."
             )
         drafts.items += join(made, keys, drafts.notes)
 
 
-def _from_sheet(order: Order, drafts: Drafts) -> None:
-    load_exam(order.source)
-    items, place = sheet_items(order.source)
-    folder, made = Folder(order.source.parent, {}), []
+def _from_sheet(options: BuildOptions, drafts: Drafts) -> None:
+    load_exam(options.source)
+    items, place = sheet_items(options.source)
+    folder, made = Folder(options.source.parent, {}), []
 
     def copied(given: str) -> str:
         path = folder.root / folder.figure(given, "").path
@@ -110,24 +110,26 @@ def _from_sheet(order: Order, drafts: Drafts) -> None:
         item |= (
             {"options": {label: relinked(text) for label, text in item["options"].items()}} if "options" in item else {}
         )
-        where = place(("items", index)).replace(str(order.source), order.source.name)
+        where = place(("items", index)).replace(str(options.source), options.source.name)
         made.append(
-            Draft(number_of(item["id"]), item | {"id": order.prefix + item["id"].strip(), "review": {"source": where}})
+            Draft(
+                number_of(item["id"]), item | {"id": options.prefix + item["id"].strip(), "review": {"source": where}}
+            )
         )
-    drafts.items = join(made, read_keys(order.key), drafts.notes) if order.key else made
+    drafts.items = join(made, read_keys(options.key), drafts.notes) if options.key else made
 
 
-def _from_pdf(order: Order, drafts: Drafts) -> None:
+def _from_pdf(options: BuildOptions, drafts: Drafts) -> None:
     from markscheme.authoring.pdf.booklet import read_pdf
 
-    assistant, keys = order.assistant(), read_keys(order.key) if order.key else []
-    made, passages = read_pdf(order.source, drafts, order.prefix, order.language)
-    if assistant:
-        transcribe(made, passages, drafts, assistant)
+    models, keys = options.models(), read_keys(options.key) if options.key else []
+    made, passages = read_pdf(options.source, drafts, options.prefix, options.language)
+    if models:
+        transcribe(made, passages, drafts, models)
     drafts.items = join(made, keys, drafts.notes)
 
 
-def _settle(folder: ExamFolder, drafts: Drafts, order: Order) -> None:
+def _settle(folder: ExamFolder, drafts: Drafts, options: BuildOptions) -> None:
     """Every draft must load, so one whose key does not fit gives the key up to a flag."""
     for name, data in drafts.files.items():
         if not (folder.root / name).exists():
@@ -139,7 +141,9 @@ def _settle(folder: ExamFolder, drafts: Drafts, order: Order) -> None:
         if seen[fields["id"]] > 1:
             fields["id"] += f"~{seen[fields['id']]}"
             draft.flag("An earlier question has the same number.")
-        fields |= {name: value for name, value in (("subject", order.subject), ("language", order.language)) if value}
+        fields |= {
+            name: value for name, value in (("subject", options.subject), ("language", options.language)) if value
+        }
         fields["review"] = {"status": "draft", **draft.review}
         raw = {"version": "1", "groups": drafts.groups}
         try:
@@ -178,40 +182,40 @@ def convert(source: Path, to: Path) -> Built:
     return Built(str(to), len(items), sum(item.draft for item in items), len(items), {}, [], notes, {})
 
 
-def build_exam(order: Order) -> Built:
-    source, suffix = order.source, order.source.suffix.casefold()
+def build_exam(options: BuildOptions) -> Built:
+    source, suffix = options.source, options.source.suffix.casefold()
     if not source.exists():
         raise InputError(f"{source} does not exist. Check the path.")
     if exam_files(source) or source.name.casefold() == "exam.yaml":
         raise InputError(
             f"{source} is an exam already. Run it, review it with 'markscheme serve', or add --format genexam."
         )
-    if order.to.resolve() == source.resolve():
+    if options.to.resolve() == source.resolve():
         raise InputError("--to must be another folder than the source.")
-    folder, drafts = ExamFolder(order.to), Drafts(order.to)
+    folder, drafts = ExamFolder(options.to), Drafts(options.to)
     folder.read()
-    topics = taxonomy.read_taxonomy(order.taxonomy) if order.taxonomy else []
+    topics = taxonomy.read_taxonomy(options.taxonomy) if options.taxonomy else []
     if source.is_file() and suffix in taxonomy.SUFFIXES:
-        topics, assistant = taxonomy.read_taxonomy(source), order.assistant("Proposing keywords from a taxonomy")
-        assert assistant is not None
-        found = taxonomy.write_keywords(topics, assistant, target := order.to / "keywords.csv")
+        topics, models = taxonomy.read_taxonomy(source), options.models("Proposing keywords from a taxonomy")
+        assert models is not None
+        found = taxonomy.write_keywords(topics, models, target := options.to / "keywords.csv")
         notes = [f"Keywords for {len(found)} of {count(len(topics), 'topic')} are in {target}."]
         return _summary(folder, topics, [], notes, len(found) == len(topics))
-    booklets = _booklets(order, drafts)
-    if order.model and (booklets or suffix in _SHEETS):
+    booklets = _booklets(options, drafts)
+    if options.model and (booklets or suffix in _SHEETS):
         raise InputError("Markdown and sheets are read with no model. Leave out --model.")
     if booklets:
-        _from_markdown(order, booklets, drafts)
+        _from_markdown(options, booklets, drafts)
     elif source.is_dir():
-        assistant = order.assistant("Drafting questions from a folder of images")
-        assert assistant is not None
-        drafts.items = draft_diagrams(source, topics, assistant, drafts, order.prefix)
+        models = options.models("Drafting questions from a folder of images")
+        assert models is not None
+        drafts.items = draft_diagrams(source, topics, models, drafts, options.prefix)
     elif suffix in (".pdf", *_SHEETS):
-        (_from_pdf if suffix == ".pdf" else _from_sheet)(order, drafts)
+        (_from_pdf if suffix == ".pdf" else _from_sheet)(options, drafts)
     else:
         raise InputError(f"{source} is not a PDF, Markdown, a sheet, a taxonomy or a folder. Give one of those.")
-    _settle(folder, drafts, order)
-    kept = folder.merge(drafts, source.resolve(), order.prefix)
-    with replacing(order.to / WORKINGS / "notes.txt") as file:
+    _settle(folder, drafts, options)
+    kept = folder.merge(drafts, source.resolve(), options.prefix)
+    with replacing(options.to / WORKINGS / "notes.txt") as file:
         file.writelines(f"{note}\n" for note in drafts.notes)
     return _summary(folder, topics, kept, drafts.notes, drafts.finished)

@@ -8,7 +8,7 @@ from typing import Any
 
 from markscheme import images
 from markscheme.authoring.drafts import Draft, Drafts, Fields
-from markscheme.authoring.model_calls import Asker, Assistant
+from markscheme.authoring.model_calls import BuildModels, ModelCalls
 from markscheme.errors import InputError
 from markscheme.exams.figures import as_words
 from markscheme.marking.judges.inquiries import json_object
@@ -111,27 +111,27 @@ def _candidates(folder: Path, drafts: Drafts) -> dict[str, Path]:
 
 
 def draft_diagrams(
-    folder: Path, topics: Sequence[str], assistant: Assistant, drafts: Drafts, prefix: str
+    folder: Path, topics: Sequence[str], models: BuildModels, drafts: Drafts, prefix: str
 ) -> list[Draft]:
     candidates = _candidates(folder, drafts)
     listed = "\n  Choose one of these, if one fits:\n  " + "\n  ".join(topics) if topics else ""
     made: dict[str, Draft] = {}
     done: dict[str, str | None] = {}
 
-    async def draft(name: str, asker: Asker) -> None:
+    async def draft(name: str, calls: ModelCalls) -> None:
         data = images.read_file(candidates[name])
         if images.needs_its_transparency(data):
             data = images.encode(images.view(data)).data
-        stored = asker.picture(data)
+        stored = calls.picture(data)
         shown = Picture(image=stored, recipe="judge")
-        if objections := await asker.fields(_FILTER_SCHEMA, _objections, _FILTER, shown):
+        if objections := await calls.fields(_FILTER_SCHEMA, _objections, _FILTER, shown):
             done[name] = f"{name} is left out, for its " + " ".join(objections)
             return
-        fields, scaled = await asker.fields(_DRAFT_SCHEMA, _drafted, _DRAFT.replace("@TOPICS@", listed), shown)
+        fields, scaled = await calls.fields(_DRAFT_SCHEMA, _drafted, _DRAFT.replace("@TOPICS@", listed), shown)
         stem = name.rpartition(".")[0]
         suffix = candidates[name].suffix if stored.endswith(".img") else Path(stored).suffix
         reference = drafts.add_file(f"references/{stem.replace('/', '-')}{suffix}", data)
-        review = {"drafted_by": assistant.model.spec, "source": name, "crops": [reference]}
+        review = {"drafted_by": models.model.spec, "source": name, "crops": [reference]}
         made[name] = result = Draft(
             (), {"id": prefix + stem.replace("/", "-"), **fields, "reference": reference, "review": review}
         )
@@ -145,14 +145,14 @@ def draft_diagrams(
             points=tuple(Point(**p) for p in fields["points"]),
             reference=Figure(path=reference, image=stored),
         )
-        mark = await asker.mark(Item(id=result.fields["id"], prompt=(fields["question"],), scheme=scheme), stored)
+        mark = await calls.mark(Item(id=result.fields["id"], prompt=(fields["question"],), scheme=scheme), stored)
         result.review["flags"].remove(unchecked)
         for number, (met, why) in enumerate(zip(mark.points or (), mark.point_reasons, strict=False), 1):
             if not met:
                 result.flag(f"The reference itself fails point {number}. {why}".strip())
         done[name] = None
 
-    assistant.do({name: partial(draft, name) for name in candidates})
+    models.do({name: partial(draft, name) for name in candidates})
     drafts.notes += [note for name in candidates if (note := done.get(name, f"{name} is not finished."))]
     drafts.finished = len(done) == len(candidates)
     return [made[name] for name in candidates if name in made]

@@ -17,19 +17,19 @@ from markscheme.models.base import Model, Role
 from markscheme.models.providers import options_by_spec
 from markscheme.runner import naming
 from markscheme.runner.commands import caller_for
-from markscheme.runner.options import Calling
+from markscheme.runner.options import CallOptions
 from markscheme.runner.session import carry_out
 from markscheme.runner.work import Work
 from markscheme.schema.calls import Picture, Reply, Request
 from markscheme.schema.exam import ExamInfo, Item
 from markscheme.schema.marks import JUDGING, Answer, Mark, RunInfo
-from markscheme.store.folder import Sitting, Store
+from markscheme.store.folder import AttemptRecord, Store
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Asker:
+class ModelCalls:
     _work: Work
     _store: Store
     _model: Account
@@ -68,31 +68,31 @@ class Asker:
 
     async def mark(self, item: Item, image: str) -> Mark:
         assert self._judge.marker is not None
-        sitting = Sitting(item, 0, "", Answer(outcome="answered", image=image))
-        return await self._work.mark(self._judge, self._judge.marker, sitting, [])
+        attempt = AttemptRecord(item, 0, "", Answer(outcome="answered", image=image))
+        return await self._work.mark(self._judge, self._judge.marker, attempt, [])
 
 
-class Assistant:
+class BuildModels:
     """The model that drafts, and the judge that checks its drafts, which is the same model unless one is named."""
 
-    def __init__(self, spec: str, options: Mapping[str, Any], calling: Calling, folder: Path) -> None:
+    def __init__(self, spec: str, options: Mapping[str, Any], call_options: CallOptions, folder: Path) -> None:
         role = Role("model")
-        self.model: Model = calling.make(spec, options_by_spec([spec], options, role)[spec], role)
-        self._judge, self._mode = next(iter(calling.make_judges()), (self.model, "verdict"))
+        self.model: Model = call_options.make(spec, options_by_spec([spec], options, role)[spec], role)
+        self._judge, self._mode = next(iter(call_options.make_judges()), (self.model, "verdict"))
         if "text" not in self.model.tasks or self._mode not in JUDGING:
             raise InputError("build needs a --model that writes text, and a --judge that gives marks. Choose others.")
-        self._calling, self._folder = calling, folder / WORKINGS
+        self._calling, self._folder = call_options, folder / WORKINGS
 
-    def do(self, errands: Mapping[str, Callable[[Asker], Awaitable[None]]]) -> None:
-        info = RunInfo(exam=ExamInfo(name="build"), candidate=self.model.agent)
+    def do(self, errands: Mapping[str, Callable[[ModelCalls], Awaitable[None]]]) -> None:
+        info = RunInfo(exam=ExamInfo(name="build"), candidate=self.model.config)
         with Store(self._folder, create=True) as store, store.locked("build"):
             run = store.save_run("build", info)
-            marker = naming.marker_for(store, run, describe_judge(self._judge.agent, self._mode, info.exam))
+            marker = naming.marker_for(store, run, describe_judge(self._judge.config, self._mode, info.exam))
             accounts = Account(self.model, run), Account(self._judge, run, marker)
 
             def tasks(work: Work) -> list[Any]:
-                asker = Asker(work, store, *accounts)
-                return [work.errands(self.model, {name: partial(errand, asker) for name, errand in errands.items()})]
+                calls = ModelCalls(work, store, *accounts)
+                return [work.errands(self.model, {name: partial(errand, calls) for name, errand in errands.items()})]
 
             with store.spare_space():
                 carry_out(tasks, caller_for(store, accounts, self._calling), self._calling.progress)

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from markscheme.authoring.model_calls import Asker, Assistant
+from markscheme.authoring.model_calls import BuildModels, ModelCalls
 from markscheme.errors import InputError
 from markscheme.files.text import read_text
 from markscheme.files.writing import as_text, replacing
@@ -46,14 +46,14 @@ def _keywords(fields: dict[str, Any]) -> list[str]:
     return [word.strip() for word in words]
 
 
-def write_keywords(paths: Sequence[str], assistant: Assistant, target: Path) -> dict[str, list[str]]:
+def write_keywords(paths: Sequence[str], models: BuildModels, target: Path) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
 
-    async def propose(path: str, asker: Asker) -> None:
+    async def propose(path: str, calls: ModelCalls) -> None:
         schema = json_object(keywords={"type": "array", "items": {"type": "string"}})
-        found[path] = await asker.fields(schema, _keywords, _ASK.format(path))
+        found[path] = await calls.fields(schema, _keywords, _ASK.format(path))
 
-    assistant.do({path: partial(propose, path) for path in paths})
+    models.do({path: partial(propose, path) for path in paths})
     with replacing(target, "utf-8-sig") as file:
         rows = [(as_text(path), as_text(word)) for path in paths for word in found.get(path, ())]
         csv.writer(file).writerows([("taxonomy", "keyword"), *rows])

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from functools import partial
 
 from markscheme.authoring.drafts import Draft, Drafts
-from markscheme.authoring.model_calls import Asker, Assistant
+from markscheme.authoring.model_calls import BuildModels, ModelCalls
 from markscheme.authoring.options import find_options
 from markscheme.errors import some
 from markscheme.exams.figures import REFERENCE, references
@@ -52,7 +52,7 @@ def _with_figures(text: str, before: str) -> str:
 
 
 def transcribe(
-    items: Sequence[Draft], passages: dict[str, tuple[list[str], str]], drafts: Drafts, assistant: Assistant
+    items: Sequence[Draft], passages: dict[str, tuple[list[str], str]], drafts: Drafts, models: BuildModels
 ) -> None:
     """`passages` has each shared passage's crops and text."""
     sources = {
@@ -65,11 +65,11 @@ def transcribe(
     sources |= {f"passage {name}": source for name, source in passages.items()}
     read: dict[str, str] = {}
 
-    async def ask(name: str, asker: Asker) -> None:
-        pictures = [Picture(image=asker.picture(drafts.files[crop])) for crop in sources[name][0]]
-        read[name] = _cleaned(await asker.text(_ASK, *pictures))
+    async def ask(name: str, calls: ModelCalls) -> None:
+        pictures = [Picture(image=calls.picture(drafts.files[crop])) for crop in sources[name][0]]
+        read[name] = _cleaned(await calls.text(_ASK, *pictures))
 
-    assistant.do({name: partial(ask, name) for name in sources})
+    models.do({name: partial(ask, name) for name in sources})
     drafts.finished = len(read) == len(sources)
     for name in passages:
         if text := read.get(f"passage {name}"):
@@ -88,7 +88,7 @@ def transcribe(
                 differs |= name == fields["id"]
         if not (text := read.get(fields["id"])):
             continue
-        draft.review["drafted_by"] = assistant.model.spec
+        draft.review["drafted_by"] = models.model.spec
         labels, lines = draft.labels, text.split("\n")
         options = find_options(lines)
         fields.pop("options", None)

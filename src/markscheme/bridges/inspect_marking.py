@@ -26,8 +26,8 @@ from markscheme.runner.inspect_samples import reply_of, sat
 from markscheme.runner.work import VERDICT_TRIES, read_verdict
 from markscheme.schema.calls import Request
 from markscheme.schema.exam import Exam
-from markscheme.schema.marks import NO_VERDICT, Agent, Mark
-from markscheme.store.folder import Sitting
+from markscheme.schema.marks import NO_VERDICT, Mark, ModelConfig
+from markscheme.store.folder import AttemptRecord
 
 
 def message(request: Request, files: Mapping[str, Path]) -> ChatMessageUser:
@@ -46,8 +46,8 @@ def files_of(exam: Exam) -> dict[str, Path]:
     return {figure.image: exam.root / figure.path for item in exam.items for figure in item.all_figures if figure.image}
 
 
-async def _judged(judge: Model, exam: Exam, sitting: Sitting, files: Mapping[str, Path]) -> Mark:
-    asked = inquiry(sitting.item, sitting.repeat, sitting.answer, exam.info, "verdict")
+async def _judged(judge: Model, exam: Exam, attempt: AttemptRecord, files: Mapping[str, Path]) -> Mark:
+    asked = inquiry(attempt.item, attempt.repeat, attempt.answer, exam.info, "verdict")
     (request,) = asked.requests
     schema = ResponseSchema(name="verdict", json_schema=JSONSchema.model_validate(request.json_schema), strict=True)
     for invalid in range(VERDICT_TRIES):
@@ -71,28 +71,28 @@ def scorers(exam: Exam, drawings: Mapping[str, Path], judge: str | None) -> dict
             item = items[str(state.sample_id)]
             if (item.format == "drawing") != drawn:
                 return None
-            sitting = sat(item, state.epoch - 1, state.output, drawings.get(item.id))
-            mark, notes = sitting.key_mark, {}
-            if judge and sitting.needs_judge and can_mark("verdict", item):
-                files = figures | ({sitting.answer.image: drawings[item.id]} if sitting.answer.image else {})
-                mark = await _judged(get_model(judge), exam, sitting, files)
-                info = describe_judge(Agent(spec=f"inspect/{judge}"), "verdict", exam.info)
+            attempt = sat(item, state.epoch - 1, state.output, drawings.get(item.id))
+            mark, notes = attempt.key_mark, {}
+            if judge and attempt.needs_judge and can_mark("verdict", item):
+                files = figures | ({attempt.answer.image: drawings[item.id]} if attempt.answer.image else {})
+                mark = await _judged(get_model(judge), exam, attempt, files)
+                info = describe_judge(ModelConfig(spec=f"inspect/{judge}"), "verdict", exam.info)
                 notes = {
                     "judge": info.model_dump(mode="json"),
                     "mark": mark.model_dump(mode="json"),
-                    "basis": sitting.basis,
+                    "basis": attempt.basis,
                 }
             if not (values := values_of(item, mark)):
                 waiting = (
                     "It awaits a judge. Name one with -T judge=MODEL."
-                    if sitting.needs_judge
+                    if attempt.needs_judge
                     else "No answer was supplied."
                 )
-                why = sitting.answer.error or (mark.error if mark else None) or waiting
+                why = attempt.answer.error or (mark.error if mark else None) or waiting
                 return Score.unscored(explanation=why, metadata=notes)
             value = values if drawn else values["accuracy"]
             return Score(
-                value=value, answer=sitting.answer.read, explanation=mark.reason if mark else None, metadata=notes
+                value=value, answer=attempt.answer.read, explanation=mark.reason if mark else None, metadata=notes
             )
 
         return score

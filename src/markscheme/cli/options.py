@@ -13,7 +13,7 @@ from typer import Argument, Option
 from markscheme.errors import InputError, log
 
 if TYPE_CHECKING:
-    from markscheme.report.tables import Table
+    from markscheme.report.tables import ReportTable
     from markscheme.schema.results import Needed, Scores
 
 ExamName = Annotated[str, Argument(metavar="EXAM", help="gakucho, genexam, a sample's name, or the path of your own.")]
@@ -86,7 +86,7 @@ def print_json(value: object, indent: int | None = 2) -> None:
     print(json.dumps(value, default=json_fields, ensure_ascii=False, indent=indent))
 
 
-def print_tables(tables: Iterable[Table]) -> None:
+def print_tables(tables: Iterable[ReportTable]) -> None:
     from markscheme.report.terminal import say, table
 
     for each in tables:

@@ -26,7 +26,7 @@ YES_OR_NO = {
 Line = tuple[int, list[str]]
 
 
-class Unusable(str):
+class LostCell(str):
     """A cell whose value the spreadsheet has lost. The text says how."""
 
 
@@ -37,7 +37,7 @@ class Row:
 
     def __getitem__(self, column: str) -> str:
         cell = self.cells.get(column, "")
-        if isinstance(cell, Unusable):
+        if isinstance(cell, LostCell):
             raise InputError(f"{self.place}, column '{column}': {cell}")
         return cell
 
@@ -104,7 +104,7 @@ def _readings(path: Path, data: bytes) -> Iterator[tuple[str, str | None, Iterat
     if data.startswith(b"PK\x03\x04"):
         from markscheme.files.workbook import read_sheets
 
-        for title, lines in read_sheets(path, data, Unusable):
+        for title, lines in read_sheets(path, data, LostCell):
             yield f"{path}, sheet '{title}', row", None, iter(lines)
         return
     text = decode(data, path)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from markscheme.marking.reading import maths, words
-from markscheme.marking.reading.claims import Passage
+from markscheme.marking.reading.claims import ReplyText
 from markscheme.marking.reading.labels import FOREIGN, read_choice
 from markscheme.marking.reading.reasoning import without_reasoning
 from markscheme.marking.reading.slots import Filled, read_slots
@@ -61,7 +61,7 @@ def mark_reply(item: Item, reply: str, ending: Ending = "done") -> tuple[Answer,
     elif not plain(visible.text):
         outcome = "blank"
     elif item.has_key:
-        passage = Passage(words.own_part(visible.text, scheme) if isinstance(scheme, Short) else visible.text)
+        passage = ReplyText(words.own_part(visible.text, scheme) if isinstance(scheme, Short) else visible.text)
         reading = _read(item, passage)
         if reading.read is None and not isinstance(scheme, Written):
             outcome = "refused" if passage.refuses else "unreadable"
@@ -79,12 +79,12 @@ def mark_reply(item: Item, reply: str, ending: Ending = "done") -> tuple[Answer,
 
 
 def _final_text(reply: str) -> str:
-    passage = Passage(reply)
+    passage = ReplyText(reply)
     headings = [cue for cue in passage.cues if cue["heading"]]
     return passage.text[headings[-1].end() :] if headings else passage.text
 
 
-def _read(item: Item, passage: Passage) -> _Reading:
+def _read(item: Item, passage: ReplyText) -> _Reading:
     scheme = item.scheme
     if isinstance(scheme, Choice):
         return _choice(item, scheme, read_choice(passage, scheme.options))
@@ -143,7 +143,7 @@ def _slots(item: Item, scheme: Slots, filled: Filled) -> _Reading:
     return _Reading(None, mark.model_copy(update={"type_id": None}) if any(map(fits, forms)) else mark)
 
 
-def _short(item: Item, scheme: Short, passage: Passage) -> _Reading:
+def _short(item: Item, scheme: Short, passage: ReplyText) -> _Reading:
     accepted = (scheme.key, *scheme.accept)
     listed = (*accepted, *scheme.refer, *(form for kind in item.types for form in kind.answers))
     question = plain(item.text)

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal
 from markscheme.errors import InputError
 from markscheme.schema.base import digest, storable
 from markscheme.schema.calls import Blob, Reply, Request, Task
-from markscheme.schema.marks import Agent, JudgeMode
+from markscheme.schema.marks import JudgeMode, ModelConfig
 
 _PRICES = ("price_input", "price_output", "price_cached", "price_call")
 
@@ -101,11 +101,11 @@ class Model(ABC):
             raise InputError(f"{self.role.flag} {option} must be a whole number of at least {least}, not '{value}'.")
 
     @property
-    def agent(self) -> Agent:
-        return Agent(spec=self.spec, endpoint=self.endpoint, options=self.options)
+    def config(self) -> ModelConfig:
+        return ModelConfig(spec=self.spec, endpoint=self.endpoint, options=self.options)
 
     def digest(self, request: Request) -> str:
-        return digest(self.agent, request)
+        return digest(self.config, request)
 
     def seed(self, request: Request) -> int:
         """Fixed by the attempt alone, so that order and resuming change nothing."""

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from markscheme.errors import InputError
 from markscheme.marking.voting import differ, verdict_of
-from markscheme.people.marks import Given, mark_by, person_named
+from markscheme.people.marks import PersonInput, mark_by, person_named
 from markscheme.schema.base import digest
-from markscheme.schema.marks import JUDGING, SETTLED, Agent, JudgeInfo, Mark
-from markscheme.store.folder import Run, Sitting, Store
+from markscheme.schema.marks import JUDGING, SETTLED, JudgeInfo, Mark, ModelConfig
+from markscheme.store.folder import AttemptRecord, Run, Store
 from markscheme.store.people import Assignment, Place, lot
 
 OVERLAP = 5
@@ -17,47 +17,47 @@ OVERLAP = 5
 
 
 @dataclass(frozen=True)
-class Script:
+class AnswerToMark:
     """An answer that the key cannot mark."""
 
     run: Run
-    sitting: Sitting
+    attempt: AttemptRecord
     token: str
     """Names it without telling its run, and changes if the answer does."""
 
     @property
     def place(self) -> Place:
-        return self.run.id, *self.sitting.key
+        return self.run.id, *self.attempt.key
 
 
-class Desk:
+class HandMarking:
     """One thread at a time. Other commands may write to the folder meanwhile."""
 
     def __init__(self, store: Store, runs: Sequence[str] = (), seed: int = 0) -> None:
         self.store, self._runs, self._seed = store, runs, seed
         self._seen: int | None = None
-        self._scripts: dict[Place, Script] = {}
-        self._tokens: dict[str, Script] = {}
+        self._scripts: dict[Place, AnswerToMark] = {}
+        self._tokens: dict[str, AnswerToMark] = {}
         self.refresh()
 
     def refresh(self) -> None:
         if self._seen == (changes := self.store.changes()):
             return
         scripts = [
-            Script(run, sitting, "a" + digest(run.name, sitting.key, sitting.basis)[:15])
+            AnswerToMark(run, attempt, "a" + digest(run.name, attempt.key, attempt.basis)[:15])
             for run in self.store.runs(self._runs)
-            for sitting in self.store.sittings(run)
-            if sitting.needs_judge and (sitting.answer.image or sitting.item.format != "drawing")
+            for attempt in self.store.attempts(run)
+            if attempt.needs_judge and (attempt.answer.image or attempt.item.format != "drawing")
         ]
-        scripts.sort(key=lambda script: lot(self._seed, script.run.name, *script.sitting.key))
+        scripts.sort(key=lambda script: lot(self._seed, script.run.name, *script.attempt.key))
         self._seen, self._scripts = changes, {script.place: script for script in scripts}
         self._tokens = {script.token: script for script in scripts}
 
     @property
-    def scripts(self) -> list[Script]:
+    def scripts(self) -> list[AnswerToMark]:
         return list(self._scripts.values())
 
-    def script(self, token: str) -> Script:
+    def script(self, token: str) -> AnswerToMark:
         if token not in self._tokens:
             raise InputError("This answer is no longer in the results folder, or has changed since it was handed out.")
         return self._tokens[token]
@@ -76,9 +76,9 @@ class Desk:
         markers = (marker.name for run in self.store.runs() for marker in self.store.markers(run, ("person",)))
         return person_named(typed, [*markers, *(given.person for given in self.store.people.assignments())])
 
-    def assigned(self, person: str, least: int = 0) -> list[Script]:
+    def assigned(self, person: str, least: int = 0) -> list[AnswerToMark]:
         """The person's random sample in order, first made up to `least` answers if there are that many."""
-        with self.store.together():
+        with self.store.transaction():
             held = [given for given in self.store.people.assignments() if given.place in self._scripts]
             theirs = dict.fromkeys(given.place for given in held if given.person == person)
             holders = Counter(given.place for given in held)
@@ -90,7 +90,7 @@ class Desk:
                 theirs[place] = None
         return [self._scripts[place] for place in theirs]
 
-    def next_in_sample(self, person: str, size: int) -> tuple[Script | None, int, int]:
+    def next_in_sample(self, person: str, size: int) -> tuple[AnswerToMark | None, int, int]:
         """The answer to mark, how many are done, and out of how many."""
         marked, theirs = self.marks_of(person), self.assigned(person)
         size = min(max(size, len(theirs)), len(self._scripts))
@@ -98,17 +98,17 @@ class Desk:
             theirs = self.assigned(person, len(theirs) + 1)
         return next(iter(waiting), None), len(theirs) - len(waiting), size
 
-    def pending(self) -> list[Script]:
+    def pending(self) -> list[AnswerToMark]:
         """Those that neither a judge nor a person has marked."""
         marked = {place for people in (True, False) for _, place, _ in self._marks(people)}
         return [script for script in self._scripts.values() if script.place not in marked]
 
-    def next_pending(self, person: str) -> tuple[Script | None, int, int]:
+    def next_pending(self, person: str) -> tuple[AnswerToMark | None, int, int]:
         """Each person starts from a place of their own, so that two seldom meet."""
         waiting, done = self.pending(), len(self.marks_of(person))
         return min(waiting, key=lambda script: digest(person, script.token), default=None), done, done + len(waiting)
 
-    def disagreements(self) -> list[tuple[Script, dict[str, Mark]]]:
+    def disagreements(self) -> list[tuple[AnswerToMark, dict[str, Mark]]]:
         """Each with its marks by marker, the settled ones last."""
         given: dict[Place, dict[str, Mark]] = {}
         for name, place, mark in self._marks():
@@ -120,30 +120,30 @@ class Desk:
         ]
         return sorted(found, key=lambda pair: SETTLED in pair[1])
 
-    def history(self, marker: str, script: Script, undone: bool = False) -> list[Mark]:
+    def history(self, marker: str, script: AnswerToMark, undone: bool = False) -> list[Mark]:
         """The marker's marks of this answer, oldest first. The last that is not undone stands."""
-        changes = self.store.people.history(script.place, script.sitting.basis)
+        changes = self.store.people.history(script.place, script.attempt.basis)
         return [change.mark for change in changes if change.marker == marker and (undone or not change.undone)]
 
-    def save(self, person: str, script: Script, given: Given, settles: bool = False) -> Mark | None:
+    def save(self, person: str, script: AnswerToMark, given: PersonInput, settles: bool = False) -> Mark | None:
         """Returns the mark that stood before. The same mark twice is stored once, so a request can be sent again."""
-        mark, name = mark_by(person, script.sitting.item, given), SETTLED if settles else person
-        with self.store.together():
-            marker = self.store.save_marker(script.run, name, JudgeInfo(agent=Agent(spec=name), mode="person"))
+        mark, name = mark_by(person, script.attempt.item, given), SETTLED if settles else person
+        with self.store.transaction():
+            marker = self.store.save_marker(script.run, name, JudgeInfo(agent=ModelConfig(spec=name), mode="person"))
             before = next(reversed(self.history(name, script)), None)
             if mark != before:
-                self.store.add_mark(marker, script.sitting, mark)
+                self.store.add_mark(marker, script.attempt, mark)
             if before and not settles and verdict_of(before) != verdict_of(mark):
                 self.store.people.reopen(script.place)
         return before
 
-    def last_mark(self, person: str, settles: bool = False) -> tuple[int, Script] | None:
+    def last_mark(self, person: str, settles: bool = False) -> tuple[int, AnswerToMark] | None:
         found = self.store.people.last_mark(person, SETTLED if settles else person)
         return (found[0], self._scripts[found[1]]) if found and found[1] in self._scripts else None
 
-    def undo(self, person: str, number: int, settles: bool = False) -> Script | None:
+    def undo(self, person: str, number: int, settles: bool = False) -> AnswerToMark | None:
         """Takes back the person's last mark, if `number` still names it."""
-        with self.store.together():
+        with self.store.transaction():
             last = self.last_mark(person, settles)
             if last is None or last[0] != number:
                 return None

@@ -12,7 +12,7 @@ _KEPT = (KEY, PANEL, PEOPLE, SETTLED, "known", "imported")
 _LONGEST_NAME, _LONGEST_NOTE = 60, 10_000
 
 
-class Given(Frozen):
+class PersonInput(Frozen):
     correct: bool | None = None
     type_id: int | None = None
     points: Sequence[int] = ()
@@ -50,7 +50,7 @@ def person_named(typed: str, known: Iterable[str] = ()) -> str:
     return next((other for other in known if other.casefold() == name.casefold()), name)
 
 
-def mark_by(person: str, item: Item, given: Given) -> Mark:
+def mark_by(person: str, item: Item, given: PersonInput) -> Mark:
     """Raises InputError unless the mark is whole, and fits the item."""
     if len(given.note) > _LONGEST_NOTE:
         raise InputError(f"The note is over {_LONGEST_NOTE:,} characters. Shorten it.")

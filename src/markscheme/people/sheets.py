@@ -14,8 +14,8 @@ from markscheme.files.writing import as_text, replacing, replacing_bytes
 from markscheme.marking.reading.reasoning import without_reasoning
 from markscheme.marking.voting import verdict_of
 from markscheme.notation.plain import fold_width
-from markscheme.people.assignments import Desk, Script
-from markscheme.people.marks import Given, guide, mark_by
+from markscheme.people.assignments import AnswerToMark, HandMarking
+from markscheme.people.marks import PersonInput, guide, mark_by
 from markscheme.schema.exam import Drawing, Figure, Item
 from markscheme.schema.marks import KEY, SCALES, SETTLED, Mark
 
@@ -32,16 +32,16 @@ def _scheme(item: Item) -> str:
     return "\n".join(lines + [f"Type {t.id} ({'correct' if t.correct else 'incorrect'}): {t.text}" for t in item.types])
 
 
-def _row(desk: Desk, person: str, script: Script, mark: Mark | None) -> Cells:
+def _row(hand_marking: HandMarking, person: str, script: AnswerToMark, mark: Mark | None) -> Cells:
     """Nothing in it names the run or a judge's verdict."""
 
     def path(image: str | None) -> str:
-        return str(desk.store.pictures.path(image).resolve()) if image else ""
+        return str(hand_marking.store.pictures.path(image).resolve()) if image else ""
 
-    item, answer = script.sitting.item, script.sitting.answer
+    item, answer = script.attempt.item, script.attempt.answer
     question = "\n".join(f"[{path(p.image)}]" if isinstance(p, Figure) else p for p in item.prompt)
     cells: Cells = {
-        "attempt": f"{script.token}-{len(desk.history(person, script, undone=True))}",
+        "attempt": f"{script.token}-{len(hand_marking.history(person, script, undone=True))}",
         "marker": person,
         "id": item.id,
         "question": question,
@@ -94,14 +94,14 @@ def _workbook(columns: list[str], rows: list[Cells]) -> bytes:
     return out.getvalue()
 
 
-def write_sheet(desk: Desk, typed: str, size: int, target: Path | TextIO) -> list[Script]:
-    person = desk.person(typed)
-    if not (scripts := desk.assigned(person, size)):
+def write_sheet(hand_marking: HandMarking, typed: str, size: int, target: Path | TextIO) -> list[AnswerToMark]:
+    person = hand_marking.person(typed)
+    if not (scripts := hand_marking.assigned(person, size)):
         raise InputError(
-            f"{desk.store.folder} holds no written answers or drawings, so there is nothing to mark by hand."
+            f"{hand_marking.store.folder} holds no written answers or drawings, so there is nothing to mark by hand."
         )
-    marks = desk.marks_of(person)
-    rows = [_row(desk, person, script, marks.get(script.place)) for script in scripts]
+    marks = hand_marking.marks_of(person)
+    rows = [_row(hand_marking, person, script, marks.get(script.place)) for script in scripts]
     points = [f"point_{n}" for n in range(1, max(map(len, rows)))]
     order = ["attempt", "marker", "id", "question", "scheme", "reply", "drawing", "reference", "correct", "type_id"]
     columns = [name for name in (*order, *points, *SCALES, "note") if any(name in row for row in rows)]
@@ -129,7 +129,7 @@ def _whole(text: str, column: str) -> int | None:
     return int(found[1])
 
 
-def _given(row: Row) -> Given | None:
+def _given(row: Row) -> PersonInput | None:
     numbered = sorted((int(name[6:]), name) for name in row.cells if re.fullmatch(r"point_\d{1,3}", name))
     points = [_whole(row[name], name) for _, name in numbered]
     points += [_whole(piece, "points") for piece in re.split(r"[\s,;\[\]]+", row["points"]) if piece]
@@ -141,7 +141,7 @@ def _given(row: Row) -> Given | None:
     if not points and all(value is None for value in (correct, type_id, *scales)):
         return None
     note = row["note"]
-    return Given(
+    return PersonInput(
         correct=None if correct is None else bool(correct),
         type_id=type_id,
         points=[-1 if point is None else point for point in points],
@@ -150,11 +150,11 @@ def _given(row: Row) -> Given | None:
     )
 
 
-def _script(desk: Desk, row: Row, named: dict[tuple[str, str, int], Script]) -> Script:
+def _script(hand_marking: HandMarking, row: Row, named: dict[tuple[str, str, int], AnswerToMark]) -> AnswerToMark:
     if token := fold_width(row["attempt"]).strip().casefold().partition("-")[0]:
-        script = desk.script(token)
-        if row["id"].strip().lstrip("'") not in ("", script.sitting.item.id) and not row["id"][:1].isdigit():
-            raise InputError(f"The attempt belongs to {script.sitting.item.id}. Were the columns sorted apart?")
+        script = hand_marking.script(token)
+        if row["id"].strip().lstrip("'") not in ("", script.attempt.item.id) and not row["id"][:1].isdigit():
+            raise InputError(f"The attempt belongs to {script.attempt.item.id}. Were the columns sorted apart?")
         return script
     runs = {run for run, _, _ in named}
     run = row["run"].strip() or (runs.pop() if len(runs) == 1 else "")
@@ -164,17 +164,17 @@ def _script(desk: Desk, row: Row, named: dict[tuple[str, str, int], Script]) -> 
 
 
 @dataclass(frozen=True)
-class _Entry:
+class _SheetMark:
     row: Row
     person: str
     settles: bool
-    script: Script
-    given: Given
+    script: AnswerToMark
+    given: PersonInput
     verdict: object
 
     @property
     def name(self) -> str:
-        return f"{self.row.place.rpartition(', ')[2]} ({self.script.sitting.item.id})"
+        return f"{self.row.place.rpartition(', ')[2]} ({self.script.attempt.item.id})"
 
     def is_outdated(self, earlier: Sequence[Mark]) -> bool:
         """It repeats a mark that has been corrected since the sheet was written. The token counts the marks until then."""
@@ -182,10 +182,10 @@ class _Entry:
         return then not in ("", str(len(earlier))) and self.verdict in verdicts[:-1] and self.verdict != verdicts[-1]
 
 
-def _entries(desk: Desk, path: Path) -> tuple[list[_Entry], list[Row]]:
+def _entries(hand_marking: HandMarking, path: Path) -> tuple[list[_SheetMark], list[Row]]:
     """Also the rows with no mark."""
-    named = {(script.run.name, *script.sitting.key): script for script in desk.scripts}
-    found: dict[tuple[str, bool, str], _Entry] = {}
+    named = {(script.run.name, *script.attempt.key): script for script in hand_marking.scripts}
+    found: dict[tuple[str, bool, str], _SheetMark] = {}
     people: dict[str, str] = {}
     blank = []
     for row in read_table(path, ("marker",)).rows:
@@ -198,9 +198,11 @@ def _entries(desk: Desk, path: Path) -> tuple[list[_Entry], list[Row]]:
             if (given := _given(row)) is None:
                 blank.append(row)
                 continue
-            person = people.get(typed.casefold()) or people.setdefault(typed.casefold(), desk.person(typed))
-            script = _script(desk, row, named)
-            entry = _Entry(row, person, settles, script, given, verdict_of(mark_by(person, script.sitting.item, given)))
+            person = people.get(typed.casefold()) or people.setdefault(typed.casefold(), hand_marking.person(typed))
+            script = _script(hand_marking, row, named)
+            entry = _SheetMark(
+                row, person, settles, script, given, verdict_of(mark_by(person, script.attempt.item, given))
+            )
             if found.setdefault((person, settles, script.token), entry).verdict != entry.verdict:
                 raise InputError(f"An earlier row has another mark by {person} for the same answer. Keep one.")
         except InputError as error:
@@ -208,17 +210,17 @@ def _entries(desk: Desk, path: Path) -> tuple[list[_Entry], list[Row]]:
     return sorted(found.values(), key=lambda entry: entry.settles), blank
 
 
-def read_sheet(desk: Desk, path: Path) -> list[str]:
+def read_sheet(hand_marking: HandMarking, path: Path) -> list[str]:
     """Stores all of the sheet's marks, or none. Returns the names of the runs that they belong to."""
-    entries, blank = _entries(desk, path)
+    entries, blank = _entries(hand_marking, path)
     if not entries:
         raise InputError(f"{path} holds no marks. Fill in 'correct' or 'type_id', or a drawing's points and scales.")
     changed, outdated = [], []
-    with desk.store.together():
+    with hand_marking.store.transaction():
         for entry in entries:
-            if entry.is_outdated(desk.history(entry.person, entry.script, undone=True)):
+            if entry.is_outdated(hand_marking.history(entry.person, entry.script, undone=True)):
                 outdated.append(entry.name)
-            elif (before := desk.save(entry.person, entry.script, entry.given, entry.settles)) and verdict_of(
+            elif (before := hand_marking.save(entry.person, entry.script, entry.given, entry.settles)) and verdict_of(
                 before
             ) != entry.verdict:
                 changed.append(entry.name)
@@ -234,11 +236,11 @@ def read_sheet(desk: Desk, path: Path) -> list[str]:
             f"Left out {count(len(outdated), 'mark')} corrected since: {some(outdated)}. To go back, export a new sheet."
         )
     for person in dict.fromkeys(entry.person for entry in entries):
-        theirs, marks = desk.assigned(person), desk.marks_of(person)
+        theirs, marks = hand_marking.assigned(person), hand_marking.marks_of(person)
         gap = next((n for n, script in enumerate(theirs) if script.place not in marks), len(theirs))
         if later := sum(script.place in marks for script in theirs[gap:]):
             log.warning(
-                f"{person} passed over {theirs[gap].sitting.item.id} (attempt {theirs[gap].token}). Until it is marked, "
+                f"{person} passed over {theirs[gap].attempt.item.id} (attempt {theirs[gap].token}). Until it is marked, "
                 f"the {count(later, 'mark')} after it are no random sample, and do not correct a score."
             )
     return list(dict.fromkeys(entry.script.run.name for entry in entries))

@@ -13,38 +13,38 @@ from markscheme.exams.genexam.results import result_file
 from markscheme.schema.exam import Drawing
 from markscheme.schema.manifest import MANIFEST, Exported, Manifest
 from markscheme.schema.marks import Mark
-from markscheme.store.folder import Sitting, Store
+from markscheme.store.folder import AttemptRecord, Store
 
-Writer = Callable[[Store, Sitting, Mark | None], bytes | None]
+Writer = Callable[[Store, AttemptRecord, Mark | None], bytes | None]
 
 
-def _result(store: Store, sitting: Sitting, mark: Mark | None) -> bytes | None:
-    scheme = sitting.item.scheme
-    if mark is None or status_of(sitting, mark) != "marked" or not isinstance(scheme, Drawing):
+def _result(store: Store, attempt: AttemptRecord, mark: Mark | None) -> bytes | None:
+    scheme = attempt.item.scheme
+    if mark is None or status_of(attempt, mark) != "marked" or not isinstance(scheme, Drawing):
         return None
-    names = (sitting.answer.image, scheme.reference and scheme.reference.image)
+    names = (attempt.answer.image, scheme.reference and scheme.reference.image)
     drawing, reference = (store.pictures.path(name).resolve() if name else None for name in names)
-    return result_file(sitting.item, mark, drawing, reference).encode()
+    return result_file(attempt.item, mark, drawing, reference).encode()
 
 
-def _drawing(store: Store, sitting: Sitting, _: Mark | None) -> bytes | None:
-    if sitting.answer.image is None:
+def _drawing(store: Store, attempt: AttemptRecord, _: Mark | None) -> bytes | None:
+    if attempt.answer.image is None:
         return None
     try:
-        data = store.pictures.read(sitting.answer.image)
-        return data if sitting.answer.image.endswith(".png") else images.encode(images.view(data)).data
+        data = store.pictures.read(attempt.answer.image)
+        return data if attempt.answer.image.endswith(".png") else images.encode(images.view(data)).data
     except images.BadImage as error:
-        raise InputError(f"{store.pictures.path(sitting.answer.image)} {error}. Restore it.") from None
+        raise InputError(f"{store.pictures.path(attempt.answer.image)} {error}. Restore it.") from None
 
 
 WRITERS: dict[str, tuple[str, Writer]] = {"genexam": (".json", _result), "drawings": (".png", _drawing)}
 
 
-def _file_name(sitting: Sitting, suffix: str) -> str:
+def _file_name(attempt: AttemptRecord, suffix: str) -> str:
     """An id is text from an exam, so nothing in it can make a path."""
-    name = "".join(char if char.isalnum() or char in "-_. +()" else quote(char, safe="") for char in sitting.item.id)
+    name = "".join(char if char.isalnum() or char in "-_. +()" else quote(char, safe="") for char in attempt.item.id)
     name = f"%2E{name[1:]}" if name.startswith(".") else name
-    return f"repeat-{sitting.repeat}/{name}{suffix}" if sitting.repeat else name + suffix
+    return f"repeat-{attempt.repeat}/{name}{suffix}" if attempt.repeat else name + suffix
 
 
 def _clear(target: Path, suffix: str, run: str) -> None:
@@ -64,7 +64,7 @@ def _clear(target: Path, suffix: str, run: str) -> None:
 
 def write_folder(store: Store, markings: list[Marking], format: str, target: Path) -> int:
     """Returns how many files were written."""
-    markings = [m for m in markings if any(sitting.item.format == "drawing" for sitting in m.sittings)]
+    markings = [m for m in markings if any(attempt.item.format == "drawing" for attempt in m.attempts)]
     if format == "drawings":
         markings = list({marking.run.id: marking for marking in markings}.values())
     if len(markings) != 1:
@@ -74,24 +74,24 @@ def write_folder(store: Store, markings: list[Marking], format: str, target: Pat
             + (f"Pick one with --run and --marker: {some(names)}." if names else "Use jsonl or csv for questions.")
         )
     (marking,), (suffix, write) = markings, WRITERS[format]
-    drawn = [(s, mark) for s, mark in zip(marking.sittings, marking.marks, strict=True) if s.item.format == "drawing"]
+    drawn = [(s, mark) for s, mark in zip(marking.attempts, marking.marks, strict=True) if s.item.format == "drawing"]
     entries = []
     try:
         target.mkdir(parents=True, exist_ok=True)
         _clear(target, suffix, marking.run.name)
-        for sitting, mark in drawn:
-            name, data = _file_name(sitting, suffix), write(store, sitting, mark)
+        for attempt, mark in drawn:
+            name, data = _file_name(attempt, suffix), write(store, attempt, mark)
             if data is not None:
                 (target / name).parent.mkdir(exist_ok=True)
                 (target / name).write_bytes(data)
-            given = sitting.answer.model_dump(include={"outcome", "error"})
-            entries.append(Exported(id=sitting.item.id, repeat=sitting.repeat, file=(data and name) or None, **given))
+            given = attempt.answer.model_dump(include={"outcome", "error"})
+            entries.append(Exported(id=attempt.item.id, repeat=attempt.repeat, file=(data and name) or None, **given))
         manifest = Manifest(
             version=1,
             name=marking.run.name,
             run=marking.run.info.model_copy(update={"exam_path": None, "answers_path": None}),
             judge=marking.judge.info if marking.judge else None,
-            items=tuple({sitting.item.id: sitting.item for sitting, _ in drawn}.values()),
+            items=tuple({attempt.item.id: attempt.item for attempt, _ in drawn}.values()),
             attempts=tuple(entries),
         )
         (target / MANIFEST).write_text(manifest.model_dump_json(exclude_defaults=True), encoding="utf-8")

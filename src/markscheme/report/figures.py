@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib import font_manager
 from matplotlib.figure import Figure
 
-from markscheme.analysis.compare import Field
+from markscheme.analysis.compare import Leaderboard
 from markscheme.errors import log
 from markscheme.report.sentences import widest_splits
 from markscheme.schema.findings import Board, Entry
@@ -53,10 +53,12 @@ def _bars(board: Board, names: list[str]) -> Figure:
     return figure
 
 
-def _heatmap(field: Field) -> Figure:
-    items = field.questions
-    rows = {c.entry.label: [c.values.get("accuracy", {}).get(item.id) for item in items] for c in field.contenders}
-    if students := next((entry.score.students for entry in field.board.entries if entry.score.students), None):
+def _heatmap(leaderboard: Leaderboard) -> Figure:
+    items = leaderboard.questions
+    rows = {
+        c.entry.label: [c.values.get("accuracy", {}).get(item.id) for item in items] for c in leaderboard.contenders
+    }
+    if students := next((entry.score.students for entry in leaderboard.board.entries if entry.score.students), None):
         rows = {students: [item.student_correct_rate for item in items], **rows}
     figure, (panel,) = _panels(1, 5 + 0.17 * min(len(items), _LABELLED_ITEMS), 2.2 + 0.3 * len(rows))
     panel.patch.set(hatch="////", edgecolor=_GREY)
@@ -103,19 +105,19 @@ def _distributions(compared: list[Entry]) -> Iterator[Figure]:
         yield figure
 
 
-def _figures(field: Field) -> Iterator[tuple[str, Figure]]:
-    board = field.board
+def _figures(leaderboard: Leaderboard) -> Iterator[tuple[str, Figure]]:
+    board = leaderboard.board
     yield "leaderboard", _bars(board, board.metrics)
     if "relaxed" in board.metrics:
         yield "dimensions", _bars(board, ["semantic", *SCALES])
     if "accuracy" in board.metrics:
-        yield "heatmap", _heatmap(field)
+        yield "heatmap", _heatmap(leaderboard)
     if compared := [entry for entry in board.entries if entry.against_students]:
         yield "difficulty", _difficulty(compared)
         yield from (("distributions", figure) for figure in _distributions(compared))
 
 
-def write_figures(field: Field, stem: Path, kind: str) -> list[Path]:
+def write_figures(leaderboard: Leaderboard, stem: Path, kind: str) -> list[Path]:
     installed = {font.name for font in font_manager.fontManager.ttflist}
     style = {
         "font.family": ["DejaVu Sans", *[name for name in _JAPANESE if name in installed][:1]],
@@ -126,7 +128,7 @@ def write_figures(field: Field, stem: Path, kind: str) -> list[Path]:
     }
     written = []
     with matplotlib.rc_context(style), warnings.catch_warnings(record=True, action="always") as caught:  # type: ignore[arg-type]
-        for name, figure in _figures(field):
+        for name, figure in _figures(leaderboard):
             written.append(stem.with_name(f"{stem.name}-{name}.{kind}"))
             figure.savefig(written[-1])
     if any("Glyph" in str(warning.message) for warning in caught):

@@ -8,13 +8,13 @@ from urllib.parse import quote
 
 from markscheme import images, limits
 from markscheme.analysis.attempts import status_of
-from markscheme.analysis.compare import Field
+from markscheme.analysis.compare import Leaderboard
 from markscheme.errors import count, log
 from markscheme.exams.check import key_of
 from markscheme.report.markup import to_html
 from markscheme.schema.exam import Drawing, Item, Written
 from markscheme.schema.marks import Mark
-from markscheme.store.folder import Sitting, Store
+from markscheme.store.folder import AttemptRecord, Store
 
 _IMAGE_BUDGET = 40 * limits.MEGABYTE
 _LONGEST_TEXT = 20_000
@@ -33,7 +33,7 @@ def picture_address(name: str, rotate: int = 0) -> str:
 
 
 class ItemData:
-    def __init__(self, store: Store, fields: Sequence[Field]) -> None:
+    def __init__(self, store: Store, fields: Sequence[Leaderboard]) -> None:
         self._store = store
         self._pictures: dict[tuple[str, int], int] = {}
         self.exams = [self._exam(field) for field in fields]
@@ -61,10 +61,10 @@ class ItemData:
             version["reference"] = self._picture(reference.image, reference.rotate) if reference else None
         return version
 
-    def _attempt(self, sitting: Sitting, mark: Mark | None) -> dict[str, Any]:
-        answer = sitting.answer
+    def _attempt(self, attempt: AttemptRecord, mark: Mark | None) -> dict[str, Any]:
+        answer = attempt.answer
         fields = {
-            "status": status_of(sitting, mark),
+            "status": status_of(attempt, mark),
             "outcome": answer.outcome,
             "reply": _cut(answer.reply),
             "reasoning": _cut(answer.reasoning) or None,
@@ -76,13 +76,13 @@ class ItemData:
             mark.model_dump(exclude_defaults=True) if mark else {}
         )
 
-    def _exam(self, field: Field) -> dict[str, Any]:
+    def _exam(self, field: Leaderboard) -> dict[str, Any]:
         """Runs of different editions may have sat different versions of an item, and each is shown."""
         items: dict[str, dict[str, Any]] = {}
         for number, contender in enumerate(field.contenders):
-            attempts: dict[str, list[dict[str, Any]]] = {}
-            for sitting, mark in zip(contender.marking.sittings, contender.marking.marks, strict=True):
-                attempts.setdefault(sitting.item.id, []).append(self._attempt(sitting, mark))
+            shown: dict[str, list[dict[str, Any]]] = {}
+            for attempt, mark in zip(contender.marking.attempts, contender.marking.marks, strict=True):
+                shown.setdefault(attempt.item.id, []).append(self._attempt(attempt, mark))
             for name, item in contender.items.items():
                 tags = [item.format, item.difficulty, item.image_type, "/".join(item.taxonomy)]
                 record = items.setdefault(
@@ -92,7 +92,7 @@ class ItemData:
                     record["versions"][item.marking_digest] = self._version(item)
                 value = contender.values.get("relaxed" if item.format == "drawing" else "accuracy", {}).get(name)
                 record["versions"][item.marking_digest]["runs"].append(
-                    {"run": number, "value": value, "attempts": attempts[name]}
+                    {"run": number, "value": value, "attempts": shown[name]}
                 )
         entries = field.board.entries
         return {

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from markscheme.analysis.compare import Field
+from markscheme.analysis.compare import Leaderboard
 from markscheme.errors import InputError, count, log, missing_extra
 from markscheme.files.writing import replacing
 from markscheme.report.page import write_page
@@ -24,17 +24,19 @@ def check_formats(figures: str | None, tables: str | None) -> None:
         raise missing_extra("--figures", "figures")
 
 
-def publish(store: Store, fields: Sequence[Field], page: Path, figures: str | None, tables: str | None) -> None:
+def publish(
+    store: Store, leaderboards: Sequence[Leaderboard], page: Path, figures: str | None, tables: str | None
+) -> None:
     if page.is_dir():
         raise InputError(f"{page} is a folder. Give --to a file name, such as {page / 'report.html'}.")
     with replacing(page) as file:
-        write_page(store, fields, file)
+        write_page(store, leaderboards, file)
     folder, written = page.with_name(f"{page.stem}-files"), []
-    for field in fields:
-        stem = folder / re.sub(r"[^\w-]+", "-", field.board.exam)
+    for leaderboard in leaderboards:
+        stem = folder / re.sub(r"[^\w-]+", "-", leaderboard.board.exam)
         if tables:
             suffix, write = TABLES[tables]
-            for table in tables_of(field.board):
+            for table in tables_of(leaderboard.board):
                 written.append(stem.with_name(f"{stem.name}-{table.name}.{suffix}"))
                 with replacing(written[-1]) as file:
                     file.write(write(table))
@@ -43,7 +45,7 @@ def publish(store: Store, fields: Sequence[Field], page: Path, figures: str | No
 
             try:
                 folder.mkdir(exist_ok=True)
-                written += write_figures(field, stem, figures)
+                written += write_figures(leaderboard, stem, figures)
             except OSError as error:
                 raise InputError(
                     f"{folder} cannot be written: {error.strerror}. Choose another place with --to."

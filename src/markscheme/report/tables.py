@@ -16,7 +16,7 @@ _LATEX = {
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     name: str
     title: str
     headers: list[str]
@@ -33,7 +33,7 @@ def coverage(entry: Entry) -> str:
     return f"{counts['marked']:,} of {sum(counts.values()):,}"
 
 
-def _leaderboard(board: Board) -> Table:
+def _leaderboard(board: Board) -> ReportTable:
     extra = [
         name
         for name in ("student_accuracy", "strict_macro", "relaxed_macro")
@@ -65,16 +65,18 @@ def _leaderboard(board: Board) -> Table:
         "marked",
     ]
     students = next((f"Students: {entry.score.students}." for entry in board.entries if entry.score.students), "")
-    return Table("leaderboard", "Leaderboard", headers, rows, 3, students)
+    return ReportTable("leaderboard", "Leaderboard", headers, rows, 3, students)
 
 
-def _students(board: Board) -> Iterator[Table]:
+def _students(board: Board) -> Iterator[ReportTable]:
     compared = [(entry, entry.against_students) for entry in board.entries if entry.against_students]
     if not compared:
         return
     who = f"Students: {compared[0][0].score.students}."
     rows = [[entry.label, *row] for entry, _ in compared for row in standing_rows(entry.score)]
-    yield Table("standing", "Standing among students", ["run", *STANDING_HEADERS], rows, 2, f"{STANDING_NOTE} {who}")
+    yield ReportTable(
+        "standing", "Standing among students", ["run", *STANDING_HEADERS], rows, 2, f"{STANDING_NOTE} {who}"
+    )
 
     def rho(metric: Metric) -> str:
         return "-" if metric.value is None else f"{metric.value:.2f} ({metric.low:.2f} to {metric.high:.2f})"
@@ -84,7 +86,7 @@ def _students(board: Board) -> Iterator[Table]:
     note = "Accuracy on items by how many students got them right. Here " + "; ".join(
         band.name for band in compared[0][1].bands
     )
-    yield Table("difficulty", "Difficulty", ["run", "rank correlation", *bands], rows, 1, f"{note}. {who}")
+    yield ReportTable("difficulty", "Difficulty", ["run", "rank correlation", *bands], rows, 1, f"{note}. {who}")
 
     rows = [
         [e.label, s.likeness.verdict, str(s.likeness.excess.n), percent(s.likeness.of_erring), percent(s.likeness.chance),
@@ -97,7 +99,7 @@ def _students(board: Board) -> Iterator[Table]:
         f", as are the unreliable distributions of {', '.join(unreliable)}" if unreliable else ""
     )
     headers = ["run", "errs", "items", "same error", "by chance", "excess (95%)", "JS distance"]
-    yield Table("errors", "Errors", headers, rows, 2, f"{note}. The Jensen-Shannon distance needs repeats. {who}")
+    yield ReportTable("errors", "Errors", headers, rows, 2, f"{note}. The Jensen-Shannon distance needs repeats. {who}")
 
     for name, title in (
         ("misconceptions", "Popular misconceptions shared"),
@@ -114,7 +116,7 @@ def _students(board: Board) -> Iterator[Table]:
             for entry, found in compared
             for error in getattr(found, name)[:5]
         ]
-        yield Table(
+        yield ReportTable(
             name,
             title,
             ["run", "item", "answer", "of all students", "of erring"],
@@ -124,14 +126,14 @@ def _students(board: Board) -> Iterator[Table]:
         )
 
 
-def _between(board: Board) -> Iterator[Table]:
+def _between(board: Board) -> Iterator[ReportTable]:
     rows = [
         [p.first, p.second, p.metric, "differ" if p.distinct else "cannot tell apart", str(p.difference.n), points(p.difference),
          "<0.001" if p.p_adjusted < 0.001 else f"{p.p_adjusted:.3f}"]
         for p in board.pairs
     ]  # fmt: skip
     headers = ["first", "second", "metric", "verdict", "items", "difference (95%)", "adjusted p"]
-    yield Table(
+    yield ReportTable(
         "pairs",
         "Paired differences",
         headers,
@@ -145,17 +147,17 @@ def _between(board: Board) -> Iterator[Table]:
             [name, str(metric.n), points(metric)]
             for name, metric in [("all", found.difference), *found.by_subject.items()]
         ]
-        yield Table(
+        yield ReportTable(
             f"{found.kind}-{number}", f"{title}: {found.first}", ["subject", "items", f"{found.metric} (95%)"], rows
         )
         rows = [[change.id, percent(change.first), percent(change.second)] for change in found.changed]
         shown = rows if len(rows) <= 16 else rows[:8] + rows[-8:]
         note = "" if shown is rows else f"The 8 at each end, of {len(rows)}. 'compare --json' has all."
         headers = ["item", *(("with images", "without") if found.kind == "images" else ("corrected", "as released"))]
-        yield Table(f"{found.kind}-{number}-items", f"Items that changed: {found.first}", headers, shown, 1, note)
+        yield ReportTable(f"{found.kind}-{number}-items", f"Items that changed: {found.first}", headers, shown, 1, note)
 
 
-def tables_of(board: Board) -> list[Table]:
+def tables_of(board: Board) -> list[ReportTable]:
     found = [_leaderboard(board)]
     for topic, tables in (("between", _between(board)), ("students", _students(board))):
         found += [replace(table, topic=topic) for table in tables]
@@ -163,7 +165,7 @@ def tables_of(board: Board) -> list[Table]:
         rows = [[model, percent(strict), percent(relaxed)] for model, strict, relaxed in published.rows]
         note = f"{published.caution} {published.credit}"
         found.append(
-            Table(
+            ReportTable(
                 "published",
                 "Published scores, from another judge",
                 ["model", "strict", "relaxed"],
@@ -176,7 +178,7 @@ def tables_of(board: Board) -> list[Table]:
     return [table for table in found if table.rows]
 
 
-def as_markdown(table: Table) -> str:
+def as_markdown(table: ReportTable) -> str:
     def text(cell: str) -> str:
         return re.sub(r"([\\`*_\[\]<>|&$~#])", r"\\\1", " ".join(cell.split()))
 
@@ -187,7 +189,7 @@ def as_markdown(table: Table) -> str:
     return "\n".join([f"### {text(table.title)}", "", *lines, "", text(table.note)]).strip() + "\n"
 
 
-def as_latex(table: Table) -> str:
+def as_latex(table: ReportTable) -> str:
     def text(cell: str) -> str:
         return "".join(_LATEX.get(char, char) for char in " ".join(cell.split()))
 

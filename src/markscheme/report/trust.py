@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from markscheme.analysis.agreement import pairing
 from markscheme.analysis.audit import stored_audits
-from markscheme.analysis.compare import Field
+from markscheme.analysis.compare import Leaderboard
 from markscheme.errors import some
 from markscheme.report.sentences import percent
-from markscheme.report.tables import Table
+from markscheme.report.tables import ReportTable
 from markscheme.report.terminal import CORRECTED_NOTE, with_interval
 from markscheme.schema.marks import JUDGING, PEOPLE
 from markscheme.schema.results import dollars
@@ -23,14 +23,16 @@ def _figure(found: Statistic) -> str:
     return "-" if found.value is None else f"{found.value:.3f} ({found.low:.2f} to {found.high:.2f})"
 
 
-def _figures(name: str, title: str, first: str, dimensions: Sequence[Dimension], columns: dict[str, str]) -> Table:
+def _figures(
+    name: str, title: str, first: str, dimensions: Sequence[Dimension], columns: dict[str, str]
+) -> ReportTable:
     rows = [[d.name, d.unit, str(d.n), *(_figure(getattr(d, column)) for column in columns)] for d in dimensions]
     reasons = dict.fromkeys(why for d in dimensions for column in columns if (why := getattr(d, column).why))
     note = f" Where there is no number: {'; '.join(reasons)}." if reasons else ""
-    return Table(name, title, [first, "unit", "n", *columns.values()], rows, 2, f"With 95% intervals.{note}")
+    return ReportTable(name, title, [first, "unit", "n", *columns.values()], rows, 2, f"With 95% intervals.{note}")
 
 
-def agreement_tables(pair: Pairing) -> Iterator[Table]:
+def agreement_tables(pair: Pairing) -> Iterator[ReportTable]:
     title = f"{pair.judge} against {pair.human}" + (f", on {some(pair.runs, 3)}" if pair.exam else "")
     yield _figures("agreement", title, "dimension", pair.dimensions, _COLUMNS)
     yield _figures(
@@ -47,7 +49,7 @@ def agreement_tables(pair: Pairing) -> Iterator[Table]:
                 [f"{pair.human[:20]}: {label}", *map(str, row)]
                 for label, row in zip(labels, found.confusion.counts, strict=True)
             ]
-            yield Table("confusion", f"Confusion: {found.name}", ["", *(f"judge: {x}" for x in labels)], rows)
+            yield ReportTable("confusion", f"Confusion: {found.name}", ["", *(f"judge: {x}" for x in labels)], rows)
     if pair.over_runs:
         yield _figures(
             "runs",
@@ -64,10 +66,10 @@ def agreement_tables(pair: Pairing) -> Iterator[Table]:
             for c in pair.corrected
         ]  # fmt: skip
         headers = ["run", "metric", "by the judge", "corrected (95%)", "random marks", "more to halve it"]
-        yield Table("corrected", "Corrected scores", headers, rows, 2, CORRECTED_NOTE)
+        yield ReportTable("corrected", "Corrected scores", headers, rows, 2, CORRECTED_NOTE)
 
 
-def audit_tables(audits: Sequence[JudgeAudit]) -> Iterator[Table]:
+def audit_tables(audits: Sequence[JudgeAudit]) -> Iterator[ReportTable]:
     rows = [
         [a.judge + f" ({a.unfinished} unfinished)" * bool(a.unfinished), percent(a.error),
          *(with_interval("", rate) for rate in (a.false_passes, a.false_fails, a.consistency)),
@@ -88,7 +90,7 @@ def audit_tables(audits: Sequence[JudgeAudit]) -> Iterator[Table]:
         "Error is the mean of the error rates on right answers and on wrong ones, so a judge that passes everything "
         "has 50%. An answer with no valid verdict counts as an error. A drawing passes with half its points' weight."
     )
-    yield Table("audit", "Audit on answers whose marks are known", headers, rows, 1, note)
+    yield ReportTable("audit", "Audit on answers whose marks are known", headers, rows, 1, note)
     rows = [
         [
             a.judge,
@@ -100,25 +102,27 @@ def audit_tables(audits: Sequence[JudgeAudit]) -> Iterator[Table]:
         for a in audits
         for kind in a.kinds
     ]
-    yield Table("probes", "By kind of answer", ["judge", "answer", "should", "misjudged", "mean credit"], rows, 3)
+    yield ReportTable("probes", "By kind of answer", ["judge", "answer", "should", "misjudged", "mean credit"], rows, 3)
 
 
 @dataclass(frozen=True)
 class Evidence:
     judge: str
     summary: str
-    tables: list[Table]
+    tables: list[ReportTable]
 
 
-def evidence(store: Store, field: Field) -> list[Evidence]:
+def evidence(store: Store, leaderboard: Leaderboard) -> list[Evidence]:
     """For each judge of the field's runs: its audit and its agreement with people, or that it has none."""
     markings = [
-        c.marking for c in field.contenders if c.marking.judge and c.marking.judge.info.mode in (*JUDGING, "panel")
+        c.marking
+        for c in leaderboard.contenders
+        if c.marking.judge and c.marking.judge.info.mode in (*JUDGING, "panel")
     ]
     found = []
     for judge in {(m.judge.name, m.judge.info.model_dump_json()): m.judge for m in markings if m.judge}.values():
-        runs = [m.markers for m in markings if m.judge and (m.judge.name, m.judge.info) == (judge.name, judge.info)]
-        audit = next(stored_audits(store, field.board.exam, judge.info), None)
+        runs = [m.run_marks for m in markings if m.judge and (m.judge.name, m.judge.info) == (judge.name, judge.info)]
+        audit = next(stored_audits(store, leaderboard.board.exam, judge.info), None)
         pair = pairing(store, runs, PEOPLE, judge.name)
         tables = [*(audit_tables([audit]) if audit else ()), *(agreement_tables(pair) if pair else ())]
         audited = (

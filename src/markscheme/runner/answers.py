@@ -8,40 +8,40 @@ from markscheme.marking.reading import phrases
 from markscheme.marking.reading.reasoning import without_reasoning
 from markscheme.schema.calls import Reply
 from markscheme.schema.marks import Answer, Outcome
-from markscheme.store.folder import Sitting
+from markscheme.store.folder import AttemptRecord
 from markscheme.store.pictures import Pictures
 
 
-class Unusable(Exception):
+class UnusableReply(Exception):
     """The reply is no answer at all, through no fault of the candidate's, so it is worth asking again."""
 
 
-def failed(sitting: Sitting, error: object) -> Sitting:
-    return replace(sitting, answer=Answer(error=str(error)), key_mark=None)
+def failed(attempt: AttemptRecord, error: object) -> AttemptRecord:
+    return replace(attempt, answer=Answer(error=str(error)), key_mark=None)
 
 
 def _check_length(reply: Reply) -> None:
     if len(reply.text) > limits.REPLY_CHARS:
-        raise Unusable(f"The reply has {len(reply.text):,} characters; the limit is {limits.REPLY_CHARS:,}.")
+        raise UnusableReply(f"The reply has {len(reply.text):,} characters; the limit is {limits.REPLY_CHARS:,}.")
 
 
-def with_text(sitting: Sitting, reply: Reply) -> Sitting:
+def with_text(attempt: AttemptRecord, reply: Reply) -> AttemptRecord:
     _check_length(reply)
-    answer, mark = mark_reply(sitting.item, reply.text, reply.ending)
-    return replace(sitting, answer=answer.model_copy(update={"reasoning": reply.reasoning}), key_mark=mark)
+    answer, mark = mark_reply(attempt.item, reply.text, reply.ending)
+    return replace(attempt, answer=answer.model_copy(update={"reasoning": reply.reasoning}), key_mark=mark)
 
 
-def with_drawing(sitting: Sitting, reply: Reply, by_code: bool, pictures: Pictures) -> Sitting:
+def with_drawing(attempt: AttemptRecord, reply: Reply, by_code: bool, pictures: Pictures) -> AttemptRecord:
     _check_length(reply)
 
-    def answer(outcome: Outcome, image: str | None = None, reason: str = "") -> Sitting:
+    def answer(outcome: Outcome, image: str | None = None, reason: str = "") -> AttemptRecord:
         given = Answer(outcome=outcome, reply=reply.text or None, reasoning=reply.reasoning, image=image)
-        return replace(sitting, answer=given, key_mark=None if image else no_marks(sitting.item, outcome, reason))
+        return replace(attempt, answer=given, key_mark=None if image else no_marks(attempt.item, outcome, reason))
 
     # On resuming, a drawing is neither rendered nor checked again.
-    before = sitting.answer
+    before = attempt.answer
     if before.image and reply.image in (None, before.image) and pictures.has(before.image):
-        return sitting
+        return attempt
     visible = without_reasoning(reply.text)
     if reply.ending != "done":
         return answer(reply.ending)
@@ -49,7 +49,7 @@ def with_drawing(sitting: Sitting, reply: Reply, by_code: bool, pictures: Pictur
         try:
             images.verify(pictures.read(reply.image))
         except images.BadImage as error:
-            raise Unusable(f"The image that came back {error}.") from None
+            raise UnusableReply(f"The image that came back {error}.") from None
         return answer("answered", reply.image)
     if not visible.text:
         return answer("truncated" if visible.cut_off else "blank")
@@ -62,4 +62,4 @@ def with_drawing(sitting: Sitting, reply: Reply, by_code: bool, pictures: Pictur
     except svg.BrokenSvg as error:
         return answer("unreadable", reason=f"The SVG cannot be drawn: {error}.")
     except svg.CannotRender as error:
-        return failed(sitting, f"The SVG is stored, but this machine cannot draw it: {error}.")
+        return failed(attempt, f"The SVG is stored, but this machine cannot draw it: {error}.")

@@ -11,13 +11,13 @@ from markscheme.marking.judges.verdicts import InvalidVerdict
 from markscheme.marking.prompts import candidate_request
 from markscheme.models.base import Model
 from markscheme.models.hosted import Hosted
-from markscheme.runner.answers import Unusable, with_text
+from markscheme.runner.answers import UnusableReply, with_text
 from markscheme.runner.work import came_marked, read_verdict
 from markscheme.schema.calls import Reply, Request
 from markscheme.schema.exam import Drawing, Written
 from markscheme.schema.marks import Answer, JudgeInfo, JudgeMode, Mark, RunInfo
 from markscheme.schema.results import Needed
-from markscheme.store.folder import AttemptKey, Run, Sitting, Store
+from markscheme.store.folder import AttemptKey, AttemptRecord, Run, Store
 
 _STAND_IN = Answer(outcome="answered", reply="An answer of a usual length. " * 20, image="not yet drawn")
 
@@ -34,7 +34,7 @@ class Estimator:
                 break
             try:
                 use(reply)
-            except (InvalidVerdict, Unusable):
+            except (InvalidVerdict, UnusableReply):
                 continue
             return True
         return False
@@ -51,41 +51,41 @@ class Estimator:
         low, high = (sum(cost[end] for cost in costs) if len(costs) == len(requests) else None for end in (0, 1))
         return Needed(self._name, model.role.name, model.spec, len(requests), low, high)
 
-    def _sat(self, model: Model, sitting: Sitting, wanted: list[Request]) -> Sitting:
+    def _sat(self, model: Model, attempt: AttemptRecord, wanted: list[Request]) -> AttemptRecord:
         """The attempt with its stored answer, or with a stand-in if a judge will have to see it."""
-        found: list[Sitting] = []
+        found: list[AttemptRecord] = []
 
         def use(reply: Reply) -> None:
-            if isinstance(sitting.item.scheme, Drawing):
+            if isinstance(attempt.item.scheme, Drawing):
                 found.append(
-                    replace(sitting, answer=_STAND_IN.model_copy(update={"image": reply.image or _STAND_IN.image}))
+                    replace(attempt, answer=_STAND_IN.model_copy(update={"image": reply.image or _STAND_IN.image}))
                 )
             else:
-                found.append(with_text(sitting, reply))
+                found.append(with_text(attempt, reply))
 
-        request = candidate_request(sitting.item, sitting.repeat, self._info.images, model.agent.draws_by_code)
-        if sitting.answer.outcome:
-            return sitting
+        request = candidate_request(attempt.item, attempt.repeat, self._info.images, model.config.draws_by_code)
+        if attempt.answer.outcome:
+            return attempt
         if self._stored(model, request, use):
             return found[-1]
         wanted.append(request)
-        return replace(sitting, answer=_STAND_IN) if isinstance(sitting.item.scheme, Written | Drawing) else sitting
+        return replace(attempt, answer=_STAND_IN) if isinstance(attempt.item.scheme, Written | Drawing) else attempt
 
     def estimate(
-        self, sittings: Sequence[Sitting], model: Model | None, judges: Sequence[tuple[Model, JudgeMode]]
+        self, attempts: Sequence[AttemptRecord], model: Model | None, judges: Sequence[tuple[Model, JudgeMode]]
     ) -> list[Needed]:
         needed = []
         if model:
             wanted: list[Request] = []
-            sittings = [self._sat(model, sitting, wanted) for sitting in sittings]
+            attempts = [self._sat(model, attempt, wanted) for attempt in attempts]
             needed.append(self._needed(model, wanted))
         for judge, mode in judges:
             wanted = []
-            marks = self._marks(describe_judge(judge.agent, mode, self._info.exam))
-            for sitting in (
-                s for s in sittings if s.needs_judge and can_mark(mode, s.item) and not came_marked(s, marks)
+            marks = self._marks(describe_judge(judge.config, mode, self._info.exam))
+            for attempt in (
+                s for s in attempts if s.needs_judge and can_mark(mode, s.item) and not came_marked(s, marks)
             ):
-                asked = inquiry(sitting.item, sitting.repeat, sitting.answer, self._info.exam, mode)
+                asked = inquiry(attempt.item, attempt.repeat, attempt.answer, self._info.exam, mode)
                 wanted += [r for r in asked.requests if not self._stored(judge, r, partial(read_verdict, asked))]
             needed.append(self._needed(judge, wanted))
         return needed

@@ -19,12 +19,12 @@ from markscheme.runner import inspect_logs, naming, plan
 from markscheme.runner.supplied import read_supplied
 from markscheme.schema.exam import Drawing, Exam, Item
 from markscheme.schema.manifest import MANIFEST, Exported, Manifest
-from markscheme.schema.marks import Agent, Answer, JudgeInfo, Mark, RunInfo
-from markscheme.store.folder import IMPORTED, Run, Sitting, Store
+from markscheme.schema.marks import Answer, JudgeInfo, Mark, ModelConfig, RunInfo
+from markscheme.store.folder import IMPORTED, AttemptRecord, Run, Store
 
 
 @dataclass(frozen=True)
-class Importing:
+class ImportOptions:
     path: Path
     out: Path
     name: str | None
@@ -35,7 +35,7 @@ class Importing:
     as_released: bool
 
 
-def import_path(given: Importing) -> list[str]:
+def import_path(given: ImportOptions) -> list[str]:
     """Returns the names of the runs that were made."""
     if not given.path.exists():
         raise InputError(f"{given.path} does not exist. Check the path.")
@@ -50,22 +50,22 @@ def import_path(given: Importing) -> list[str]:
     )
 
 
-def _saved(store: Store, info: RunInfo, name: str | None, sittings: Sequence[Sitting]) -> Run:
+def _saved(store: Store, info: RunInfo, name: str | None, attempts: Sequence[AttemptRecord]) -> Run:
     name = naming.run_name(store.runs(), info, name)
     with store.locked(name):
         run = store.save_run(name, info)
-        store.set_sittings(run, sittings)
+        store.set_attempts(run, attempts)
     return run
 
 
 def _info(exam: Exam, source: Path, subset: str | None) -> RunInfo:
     source = source.resolve()
     return RunInfo(
-        exam=exam.info, candidate=Agent(spec=f"imported/{source.name}"), subset=subset, answers_path=str(source)
+        exam=exam.info, candidate=ModelConfig(spec=f"imported/{source.name}"), subset=subset, answers_path=str(source)
     )
 
 
-def _import_replies(given: Importing, files: list[Path]) -> list[str]:
+def _import_replies(given: ImportOptions, files: list[Path]) -> list[str]:
     if given.name and len(files) > 1:
         raise InputError(f"{given.path} holds {len(files)} runs, and --name names one. Import them one at a time.")
     exam = load_exam(predictions.EXAM, given.data, given.as_released)
@@ -81,13 +81,13 @@ def _import_replies(given: Importing, files: list[Path]) -> list[str]:
             items = [item for item in exam.items if item.subject in subjects]
             plan.keep_figures(store.pictures, exam, items)
             info = _info(exam, file.parent if file.name == predictions.FILE else file, None)
-            sittings = plan.for_supplied(replies, items, None, store.pictures)
-            with store.together():
-                names.append(_saved(store, info, given.name, sittings).name)
+            attempts = plan.for_supplied(replies, items, None, store.pictures)
+            with store.transaction():
+                names.append(_saved(store, info, given.name, attempts).name)
     return names
 
 
-def _manifest(given: Importing, files: list[ResultFile]) -> tuple[Manifest, Exam | None]:
+def _manifest(given: ImportOptions, files: list[ResultFile]) -> tuple[Manifest, Exam | None]:
     """What the folder should hold: by our own export's note, or else by the release."""
     note = given.path / MANIFEST
     if note.is_file():
@@ -110,7 +110,7 @@ def _manifest(given: Importing, files: list[ResultFile]) -> tuple[Manifest, Exam
         version=1,
         name="",
         run=_info(exam, given.path, None if subset == "all" else subset),
-        judge=JudgeInfo(agent=Agent(spec="imported"), prompt="unknown"),
+        judge=JudgeInfo(agent=ModelConfig(spec="imported"), prompt="unknown"),
         items=tuple(items),
         attempts=tuple(Exported(id=item.id, repeat=0, outcome=None, file=None) for item in items),
     )
@@ -139,7 +139,7 @@ def _kept(store: Store, path: object) -> str | None:
     return store.pictures.add(data)
 
 
-def _matched(given: Importing, manifest: Manifest, files: list[ResultFile]) -> dict[tuple[str, int], ResultFile]:
+def _matched(given: ImportOptions, manifest: Manifest, files: list[ResultFile]) -> dict[tuple[str, int], ResultFile]:
     by_name = {given.path / entry.file: (entry.id, entry.repeat) for entry in manifest.attempts if entry.file}
     wanted = {(entry.id, entry.repeat) for entry in manifest.attempts}
     matched: dict[tuple[str, int], ResultFile] = {}
@@ -157,7 +157,7 @@ def _matched(given: Importing, manifest: Manifest, files: list[ResultFile]) -> d
     return matched
 
 
-def _import_verdicts(given: Importing, files: list[ResultFile]) -> str:
+def _import_verdicts(given: ImportOptions, files: list[ResultFile]) -> str:
     manifest, exam = _manifest(given, files)
     matched = _matched(given, manifest, files)
     items = {item.id: item for item in manifest.items}
@@ -166,12 +166,12 @@ def _import_verdicts(given: Importing, files: list[ResultFile]) -> str:
     with Store(given.out, create=True) as store:
         if exam:
             plan.keep_figures(store.pictures, exam, [items[name] for name, _ in matched])
-        sittings, marks = [], []
+        attempts, marks = [], []
         for entry in manifest.attempts:
-            sitting = Sitting(items[entry.id], entry.repeat, IMPORTED, Answer(error=entry.error))
-            if (file := matched.get(sitting.key)) and entry.outcome not in (None, "answered"):
-                sitting = replace(
-                    sitting, answer=Answer(outcome=entry.outcome), key_mark=no_marks(sitting.item, entry.outcome)
+            attempt = AttemptRecord(items[entry.id], entry.repeat, IMPORTED, Answer(error=entry.error))
+            if (file := matched.get(attempt.key)) and entry.outcome not in (None, "answered"):
+                attempt = replace(
+                    attempt, answer=Answer(outcome=entry.outcome), key_mark=no_marks(attempt.item, entry.outcome)
                 )
             elif file:
                 if exam is None:
@@ -181,19 +181,19 @@ def _import_verdicts(given: Importing, files: list[ResultFile]) -> str:
                     if given.drawings
                     else file.named_image("gen_img_path", given.path)
                 )
-                sitting = replace(sitting, answer=Answer(outcome="answered", image=_kept(store, chosen)))
-                marks.append((sitting, _verdict(file, sitting.item)))
-            sittings.append(sitting)
+                attempt = replace(attempt, answer=Answer(outcome="answered", image=_kept(store, chosen)))
+                marks.append((attempt, _verdict(file, attempt.item)))
+            attempts.append(attempt)
         info = manifest.run.model_copy(update={"answers_path": str(given.path.resolve())})
-        with store.together():
+        with store.transaction():
             others = {run.name for run in store.runs() if not naming.keeps_others(run, info)}
-            run = _saved(store, info, given.name or (manifest.name not in others and manifest.name) or None, sittings)
-            marker = naming.marker_for(store, run, manifest.judge or JudgeInfo(agent=Agent(spec="imported")))
+            run = _saved(store, info, given.name or (manifest.name not in others and manifest.name) or None, attempts)
+            marker = naming.marker_for(store, run, manifest.judge or JudgeInfo(agent=ModelConfig(spec="imported")))
             stored = store.marks(run, marker)
-            for sitting, mark in marks:
-                if stored.get(sitting.key) != mark:
-                    store.add_mark(marker, sitting, mark)
-    if absent := sum(sitting.answer.image is None for sitting, _ in marks):
+            for attempt, mark in marks:
+                if stored.get(attempt.key) != mark:
+                    store.add_mark(marker, attempt, mark)
+    if absent := sum(attempt.answer.image is None for attempt, _ in marks):
         log.warning(
             f"The drawings of {count(absent, 'result')} were not found. To mark them again, import with --drawings."
         )

@@ -16,8 +16,8 @@ from markscheme.runner.answers import failed
 from markscheme.runner.inspect_samples import drawings_in, sat
 from markscheme.schema.exam import Exam
 from markscheme.schema.manifest import Evaluation
-from markscheme.schema.marks import Agent, JudgeInfo, Mark, RunInfo
-from markscheme.store.folder import IMPORTED, Sitting, Store
+from markscheme.schema.marks import JudgeInfo, Mark, ModelConfig, RunInfo
+from markscheme.store.folder import IMPORTED, AttemptRecord, Store
 
 if TYPE_CHECKING:
     from inspect_ai.log import EvalLog
@@ -72,21 +72,23 @@ def _import(
             f"{path}: {some(sorted(changed))} changed in {exam.info.name} since this log. Give the earlier copy with --data."
         )
     plan.keep_figures(store.pictures, exam, list(items.values()))
-    sittings, marks, stale = [], [], []
+    attempts, marks, stale = [], [], []
     for item in items.values():
         for repeat in range(found.eval.config.epochs or 1):
             sample = samples.get((item.id, repeat))
-            sitting = (
-                sat(item, repeat, sample.output, drawings.get(item.id)) if sample else Sitting(item, repeat, IMPORTED)
+            attempt = (
+                sat(item, repeat, sample.output, drawings.get(item.id))
+                if sample
+                else AttemptRecord(item, repeat, IMPORTED)
             )
-            if sample and sample.error and sitting.answer.outcome is None:
-                sitting = failed(sitting, sample.error.message[:500])
-            if sitting.answer.image:
+            if sample and sample.error and attempt.answer.outcome is None:
+                attempt = failed(attempt, sample.error.message[:500])
+            if attempt.answer.image:
                 store.pictures.add(images.read_file(drawings[item.id]))
-            sittings.append(sitting)
+            attempts.append(attempt)
             for said in (score.metadata or {} for score in ((sample.scores or {}).values() if sample else ())):
-                if said.get("basis") == sitting.basis:
-                    marks.append((JudgeInfo.model_validate(said["judge"]), sitting, Mark.model_validate(said["mark"])))
+                if said.get("basis") == attempt.basis:
+                    marks.append((JudgeInfo.model_validate(said["judge"]), attempt, Mark.model_validate(said["mark"])))
                 elif "basis" in said:
                     stale.append(item.id)
     if stale:
@@ -97,20 +99,20 @@ def _import(
         exclude_none=True
     )
     model = found.eval.model if note.drawings is None else Path(note.drawings).name
-    candidate = Agent(
+    candidate = ModelConfig(
         spec=f"inspect/{model}", options={name: settings[name] for name in sorted(_SHAPING & settings.keys())}
     )
     info = RunInfo(
         exam=exam.info, candidate=candidate, images=note.images, subset=note.subset, answers_path=str(path.resolve())
     )
-    with store.together(), store.locked(name := naming.run_name(store.runs(), info, name)):
+    with store.transaction(), store.locked(name := naming.run_name(store.runs(), info, name)):
         run = store.save_run(name, info)
-        store.set_sittings(run, sittings)
+        store.set_attempts(run, attempts)
         for judge in {judge.model_dump_json(): judge for judge, _, _ in marks}.values():
             marker = naming.marker_for(store, run, judge)
             stored = store.marks(run, marker)
-            for _, sitting, mark in (each for each in marks if each[0] == judge and stored.get(each[1].key) != each[2]):
-                store.add_mark(marker, sitting, mark)
+            for _, attempt, mark in (each for each in marks if each[0] == judge and stored.get(each[1].key) != each[2]):
+                store.add_mark(marker, attempt, mark)
     return name
 
 

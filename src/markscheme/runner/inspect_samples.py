@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from markscheme import images
-from markscheme.runner.answers import Unusable, failed, with_text
+from markscheme.runner.answers import UnusableReply, failed, with_text
 from markscheme.runner.supplied import read_supplied
 from markscheme.schema.calls import Ending, Reply
 from markscheme.schema.exam import Exam, Item
 from markscheme.schema.marks import Answer
-from markscheme.store.folder import IMPORTED, Sitting
+from markscheme.store.folder import IMPORTED, AttemptRecord
 
 if TYPE_CHECKING:
     from inspect_ai.model import ModelOutput
@@ -29,18 +29,18 @@ def drawings_in(folder: Path | None, exam: Exam) -> dict[str, Path]:
     return {name: given[0] for name, given in supplied.items() if isinstance(given[0], Path)}
 
 
-def sat(item: Item, repeat: int, output: ModelOutput, drawing: Path | None) -> Sitting:
-    sitting = Sitting(item, repeat, IMPORTED)
+def sat(item: Item, repeat: int, output: ModelOutput, drawing: Path | None) -> AttemptRecord:
+    attempt = AttemptRecord(item, repeat, IMPORTED)
     try:
         if item.format != "drawing":
             return (
-                with_text(sitting, reply_of(output))
+                with_text(attempt, reply_of(output))
                 if output.choices
-                else failed(sitting, output.error or "No reply came.")
+                else failed(attempt, output.error or "No reply came.")
             )
         if drawing is None:
-            return sitting
+            return attempt
         images.verify(data := images.read_file(drawing))
-    except (Unusable, images.BadImage) as error:
-        return failed(sitting, f"{drawing.name} {error}." if drawing else error)
-    return replace(sitting, answer=Answer(outcome="answered", image=images.content_name(data)))
+    except (UnusableReply, images.BadImage) as error:
+        return failed(attempt, f"{drawing.name} {error}." if drawing else error)
+    return replace(attempt, answer=Answer(outcome="answered", image=images.content_name(data)))

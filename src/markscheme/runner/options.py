@@ -18,7 +18,7 @@ Judges = Sequence[tuple[Model, JudgeMode]]
 
 
 @dataclass(frozen=True)
-class Calling:
+class CallOptions:
     """How calls are made, whatever they are for."""
 
     judges: Sequence[str]
@@ -44,7 +44,7 @@ class Calling:
     @contextmanager
     def on_ray(
         self, address: str | None, replicas: int | None, gpus: float | None, models: Sequence[str] = ()
-    ) -> Iterator["Calling"]:
+    ) -> Iterator["CallOptions"]:
         """The same, with local models on the cluster, if one is named."""
         if address is None:
             if replicas is not None or gpus is not None:
@@ -88,7 +88,7 @@ class Calling:
 
 
 @dataclass(frozen=True)
-class Entry:
+class RunOptions:
     """Who sits, and how."""
 
     models: Sequence[str]
@@ -113,6 +113,8 @@ class Entry:
         if (self.name or "").startswith(AUDIT):
             raise InputError(f"Names that start with '{AUDIT.strip()}' are kept for audits. Choose another --name.")
 
-    def make_candidates(self, calling: Calling) -> list[Model]:
+    def make_candidates(self, call_options: CallOptions) -> list[Model]:
         role = Role("model", self.repeats or 1)
-        return [calling.make(*given, role) for given in options_by_spec(self.models, self.model_options, role).items()]
+        return [
+            call_options.make(*given, role) for given in options_by_spec(self.models, self.model_options, role).items()
+        ]

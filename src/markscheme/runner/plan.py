@@ -10,13 +10,13 @@ from markscheme import images
 from markscheme.errors import InputError, count, log, some
 from markscheme.marking.prompts import candidate_request, wording_for
 from markscheme.models.base import Model
-from markscheme.runner.answers import Unusable, failed, with_text
+from markscheme.runner.answers import UnusableReply, failed, with_text
 from markscheme.runner.supplied import Supplied
 from markscheme.schema.base import digest
 from markscheme.schema.calls import Reply
 from markscheme.schema.exam import Exam, Figure, Item
 from markscheme.schema.marks import Answer
-from markscheme.store.folder import Run, Sitting, Store
+from markscheme.store.folder import AttemptRecord, Run, Store
 from markscheme.store.pictures import Pictures
 
 T = TypeVar("T")
@@ -66,15 +66,15 @@ def keep_figures(pictures: Pictures | None, exam: Exam, items: Sequence[Item]) -
     _in_threads(keep, list({figure.image: figure for item in items for figure in item.all_figures}.values()))
 
 
-def markable(store: Store, run: Run) -> list[Sitting]:
+def markable(store: Store, run: Run) -> list[AttemptRecord]:
     """The run's answers that a judge can be shown."""
-    waiting = [sitting for sitting in store.sittings(run) if sitting.needs_judge]
-    ready: list[Sitting] = []
-    lacking: list[Sitting] = []
-    for sitting in waiting:
-        names = [figure.image for figure in sitting.item.all_figures]
-        names += [sitting.answer.image] * (sitting.item.format == "drawing")
-        (ready if all(name and store.pictures.has(name) for name in names) else lacking).append(sitting)
+    waiting = [attempt for attempt in store.attempts(run) if attempt.needs_judge]
+    ready: list[AttemptRecord] = []
+    lacking: list[AttemptRecord] = []
+    for attempt in waiting:
+        names = [figure.image for figure in attempt.item.all_figures]
+        names += [attempt.answer.image] * (attempt.item.format == "drawing")
+        (ready if all(name and store.pictures.has(name) for name in names) else lacking).append(attempt)
     if lacking:
         message = (
             f"The run '{run.name}' lacks the drawing or the exam's images for {some([s.item.id for s in lacking])}. "
@@ -86,30 +86,30 @@ def markable(store: Store, run: Run) -> list[Sitting]:
     return ready
 
 
-def for_model(model: Model, items: Sequence[Item], repeats: int, show_images: bool) -> list[Sitting]:
+def for_model(model: Model, items: Sequence[Item], repeats: int, show_images: bool) -> list[AttemptRecord]:
     if odd := sorted({item.language for item in items if not wording_for(item) and item.instruction is None}):
         log.warning(f"Prompts in '{odd[0]}' ask for their answer in English. Set 'instruction' to word that yourself.")
-    sittings = []
+    attempts = []
     for item in items:
         for repeat in range(repeats):
-            request = candidate_request(item, repeat, show_images, model.agent.draws_by_code)
+            request = candidate_request(item, repeat, show_images, model.config.draws_by_code)
             if objection := model.objection(request):
                 raise InputError(f"{item.id}: {objection}")
-            sittings.append(Sitting(item, repeat, model.digest(request)))
-    return sittings
+            attempts.append(AttemptRecord(item, repeat, model.digest(request)))
+    return attempts
 
 
 def for_supplied(
     supplied: Supplied, items: Sequence[Item], repeats: int | None, pictures: Pictures | None
-) -> list[Sitting]:
-    def sit(task: tuple[Item, int, str | Path | None]) -> Sitting:
+) -> list[AttemptRecord]:
+    def sit(task: tuple[Item, int, str | Path | None]) -> AttemptRecord:
         item, repeat, given = task
         if not isinstance(given, Path):
-            sitting = Sitting(item, repeat, digest(given))
+            attempt = AttemptRecord(item, repeat, digest(given))
             try:
-                return sitting if given is None else with_text(sitting, Reply(text=given))
-            except Unusable as error:
-                return failed(sitting, error)
+                return attempt if given is None else with_text(attempt, Reply(text=given))
+            except UnusableReply as error:
+                return failed(attempt, error)
         try:
             data = images.read_file(given)
             name = images.content_name(data)
@@ -118,8 +118,8 @@ def for_supplied(
                 if pictures:
                     pictures.promise(name, given)
         except images.BadImage as error:
-            return Sitting(item, repeat, "", Answer(error=f"{given.name} {error}."))
-        return Sitting(item, repeat, name, Answer(outcome="answered", image=name))
+            return AttemptRecord(item, repeat, "", Answer(error=f"{given.name} {error}."))
+        return AttemptRecord(item, repeat, name, Answer(outcome="answered", image=name))
 
     tasks: list[tuple[Item, int, str | Path | None]] = []
     for item in items:
@@ -129,26 +129,26 @@ def for_supplied(
         log.warning(f"Answers beyond --repeats {repeats} are left out for {some(more)}.")
     if others := len(supplied.keys() - {item.id for item in items}):
         log.info(f"The answers to {count(others, 'item')} outside the selection are not marked.")
-    sittings = _in_threads(sit, tasks)
-    if missing := [s.item.id for s in sittings if s.answer == Answer()]:
+    attempts = _in_threads(sit, tasks)
+    if missing := [s.item.id for s in attempts if s.answer == Answer()]:
         log.warning(f"No answer was supplied for {count(len(missing), 'attempt')}: {some(missing)}.")
-    if errors := [s.answer.error for s in sittings if s.answer.error]:
+    if errors := [s.answer.error for s in attempts if s.answer.error]:
         log.warning(f"{count(len(errors), 'answer')} cannot be read: {some(errors, 3)}")
-    return sittings
+    return attempts
 
 
 def merged(
-    exam: Exam, wanted: Sequence[Sitting], stored: Sequence[Sitting], others: bool, supplied: bool
-) -> list[Sitting]:
+    exam: Exam, wanted: Sequence[AttemptRecord], stored: Sequence[AttemptRecord], others: bool, supplied: bool
+) -> list[AttemptRecord]:
     """What the run holds from now on: the attempts asked for, and earlier ones that still stand."""
-    before = {sitting.key: sitting for sitting in stored}
+    before = {attempt.key: attempt for attempt in stored}
     result = {}
-    for sitting in wanted:
-        old = before.pop(sitting.key, None)
-        unchanged = old is not None and not supplied and (old.source, old.item) == (sitting.source, sitting.item)
-        result[sitting.key] = old if old and unchanged else sitting
+    for attempt in wanted:
+        old = before.pop(attempt.key, None)
+        unchanged = old is not None and not supplied and (old.source, old.item) == (attempt.source, attempt.item)
+        result[attempt.key] = old if old and unchanged else attempt
     items = {item.id: item for item in exam.items}
-    asked = {sitting.item.id for sitting in wanted}
+    asked = {attempt.item.id for attempt in wanted}
     dropped = []
     for key, old in before.items():
         if others and items.get(old.item.id) == old.item and not (supplied and old.item.id in asked):
@@ -160,4 +160,4 @@ def merged(
     if len(result) > len(wanted):
         log.info(f"The run also holds {count(len(result) - len(wanted), 'attempt')} from earlier commands.")
     order = {name: position for position, name in enumerate(items)}
-    return sorted(result.values(), key=lambda sitting: (order[sitting.item.id], sitting.repeat))
+    return sorted(result.values(), key=lambda attempt: (order[attempt.item.id], attempt.repeat))

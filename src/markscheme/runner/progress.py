@@ -12,7 +12,7 @@ from markscheme.runner.work import Tally
 _SECONDS_BETWEEN_LINES = 20
 
 
-class Meter:
+class ProgressMeter:
     def __init__(self, tally: Tally, caller: Caller, show: bool) -> None:
         self._tally, self._caller = tally, caller
         self._console = Console(stderr=True, quiet=not show, markup=False, highlight=False, soft_wrap=True)

@@ -10,7 +10,7 @@ from typing import Any
 
 from markscheme.calls.caller import Caller
 from markscheme.errors import InputError, MarkschemeError, count, log
-from markscheme.runner.progress import Meter
+from markscheme.runner.progress import ProgressMeter
 from markscheme.runner.work import Tally, Work
 
 RESUME = "Give the same command again to resume."
@@ -28,7 +28,7 @@ def carry_out(
     loop = asyncio.new_event_loop()
     ended: Future[None] = Future()
 
-    async def everything(meter: Meter) -> None:
+    async def everything(meter: ProgressMeter) -> None:
         work = Work(caller, tally, meter.update)
         try:
             again = True
@@ -51,7 +51,7 @@ def carry_out(
 
     interrupts = 0
     # What a user's function prints must not get among the results.
-    with redirect_stdout(sys.stderr), Meter(tally, caller, show_progress) as meter:
+    with redirect_stdout(sys.stderr), ProgressMeter(tally, caller, show_progress) as meter:
         task = loop.create_task(everything(meter))
         thread = threading.Thread(target=in_thread, args=(task,), daemon=True)
         thread.start()

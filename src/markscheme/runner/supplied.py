@@ -59,9 +59,9 @@ def _lines(path: Path) -> Iterator[tuple[str, object, object]]:
             runs.add(str(fields["run"]))
             if len(runs) > 1:
                 raise InputError(f"{place}: this export holds several runs. Export one, with --run.")
-            if (attempt := (str(fields["id"]), str(fields["repeat"]))) in seen:
+            if (seen_as := (str(fields["id"]), str(fields["repeat"]))) in seen:
                 continue
-            seen.add(attempt)
+            seen.add(seen_as)
         yield place, fields["id"], fields["reply"]
 
 

@@ -14,10 +14,10 @@ from markscheme.marking.judges.inquiries import Inquiry, can_mark, inquiry
 from markscheme.marking.judges.verdicts import InvalidVerdict
 from markscheme.marking.prompts import candidate_request
 from markscheme.models.base import CallError, Model
-from markscheme.runner.answers import Unusable, failed, with_drawing, with_text
+from markscheme.runner.answers import UnusableReply, failed, with_drawing, with_text
 from markscheme.schema.calls import Reply, Request
 from markscheme.schema.marks import NO_VERDICT, Mark
-from markscheme.store.folder import IMPORTED, AttemptKey, Marker, Run, Sitting
+from markscheme.store.folder import IMPORTED, AttemptKey, AttemptRecord, Marker, Run
 
 VERDICT_TRIES = 3
 
@@ -27,7 +27,7 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Job:
     run: Run
-    sittings: list[Sitting]
+    attempts: list[AttemptRecord]
     """Kept up to date as answers come in."""
     candidate: Account | None
     """None where the answers are already there."""
@@ -58,8 +58,8 @@ def read_verdict(asked: Inquiry, reply: Reply) -> Mark:
         raise
 
 
-def came_marked(sitting: Sitting, marks: Mapping[AttemptKey, Mark]) -> bool:
-    return sitting.source == IMPORTED and sitting.key in marks and not marks[sitting.key].error
+def came_marked(attempt: AttemptRecord, marks: Mapping[AttemptKey, Mark]) -> bool:
+    return attempt.source == IMPORTED and attempt.key in marks and not marks[attempt.key].error
 
 
 class Work:
@@ -89,13 +89,13 @@ class Work:
         self._changed()
 
     async def do(self, job: Job) -> None:
-        queues: list[asyncio.Queue[Sitting | None]] = [asyncio.Queue() for _ in job.judges]
+        queues: list[asyncio.Queue[AttemptRecord | None]] = [asyncio.Queue() for _ in job.judges]
 
-        def answered(sitting: Sitting) -> None:
+        def answered(attempt: AttemptRecord) -> None:
             for judge, queue in zip(job.judges, queues, strict=True):
-                if sitting.needs_judge and judge.marker and can_mark(judge.marker.info.mode, sitting.item):
+                if attempt.needs_judge and judge.marker and can_mark(judge.marker.info.mode, attempt.item):
                     self._tally.total += 1
-                    queue.put_nowait(sitting)
+                    queue.put_nowait(attempt)
 
         async with asyncio.TaskGroup() as marking:
             for judge, queue in zip(job.judges, queues, strict=True):
@@ -104,14 +104,14 @@ class Work:
                 for _ in self._workers(judge.model):
                     marking.create_task(self._judge(judge, judge.marker, queue, marks))
             if job.candidate is None:
-                for sitting in job.sittings:
-                    answered(sitting)
+                for attempt in job.attempts:
+                    answered(attempt)
             else:
-                self._tally.total += len(job.sittings)
-                waiting = iter(range(len(job.sittings)))
-                async with asyncio.TaskGroup() as sitting_group:
+                self._tally.total += len(job.attempts)
+                waiting = iter(range(len(job.attempts)))
+                async with asyncio.TaskGroup() as candidates:
                     for _ in self._workers(job.candidate.model):
-                        sitting_group.create_task(self._sit(job.candidate, job.sittings, waiting, answered))
+                        candidates.create_task(self._sit(job.candidate, job.attempts, waiting, answered))
             for queue in queues:
                 queue.put_nowait(None)
 
@@ -142,46 +142,54 @@ class Work:
         return await self._until_usable(account, request, use, VERDICT_TRIES)
 
     async def _sit(
-        self, account: Account, sittings: list[Sitting], waiting: Iterator[int], answered: Callable[[Sitting], None]
+        self,
+        account: Account,
+        attempts: list[AttemptRecord],
+        waiting: Iterator[int],
+        answered: Callable[[AttemptRecord], None],
     ) -> None:
         for index in waiting:
             with self._guarded():
-                before = sittings[index]
+                before = attempts[index]
                 try:
                     after = await self._answer(account, before)
-                except (CallError, Unusable) as error:
+                except (CallError, UnusableReply) as error:
                     after = failed(before, error)
                 except StorageError as error:
                     self._caller.stop(error)
                     continue
                 if after != before:
                     self._caller.write(partial(self._store.save_answer, account.run, after))
-                sittings[index] = after
+                attempts[index] = after
                 answered(after)
                 self._step(after.item.id, after.answer.error)
 
     async def _judge(
-        self, account: Account, marker: Marker, queue: asyncio.Queue[Sitting | None], marks: dict[AttemptKey, Mark]
+        self,
+        account: Account,
+        marker: Marker,
+        queue: asyncio.Queue[AttemptRecord | None],
+        marks: dict[AttemptKey, Mark],
     ) -> None:
-        while (sitting := await queue.get()) is not None:
-            if came_marked(sitting, marks):
-                self._step(sitting.item.id, None)
+        while (attempt := await queue.get()) is not None:
+            if came_marked(attempt, marks):
+                self._step(attempt.item.id, None)
                 continue
             with self._guarded():
                 invalid: list[Reply] = []
                 try:
-                    mark = await self.mark(account, marker, sitting, invalid)
+                    mark = await self.mark(account, marker, attempt, invalid)
                 except (CallError, InvalidVerdict) as error:
                     mark = Mark(error=str(error))
                 mark = mark.model_copy(update={"invalid": len(invalid)})
-                if mark != marks.pop(sitting.key, None):
-                    with self._store.unhurried():
-                        self._caller.write(partial(self._store.add_mark, marker, sitting, mark))
-                self._step(sitting.item.id, mark.error)
+                if mark != marks.pop(attempt.key, None):
+                    with self._store.without_fsync():
+                        self._caller.write(partial(self._store.add_mark, marker, attempt, mark))
+                self._step(attempt.item.id, mark.error)
         queue.put_nowait(None)
 
-    async def mark(self, account: Account, marker: Marker, sitting: Sitting, invalid: list[Reply]) -> Mark:
-        asked = inquiry(sitting.item, sitting.repeat, sitting.answer, account.run.info.exam, marker.info.mode)
+    async def mark(self, account: Account, marker: Marker, attempt: AttemptRecord, invalid: list[Reply]) -> Mark:
+        asked = inquiry(attempt.item, attempt.repeat, attempt.answer, account.run.info.exam, marker.info.mode)
         parts = []
         for request in asked.requests:
             # Each is asked even if one must wait, so that they all go into one batch.
@@ -199,23 +207,23 @@ class Work:
             reply = await self._caller.ask(account, request)
             try:
                 return await use(reply)
-            except (InvalidVerdict, Unusable):
+            except (InvalidVerdict, UnusableReply):
                 tries -= account.model.digest(request) in self._caller.made
                 if not tries:
                     raise
             request = request.model_copy(update={"retry": request.retry + 1})
 
-    async def _answer(self, account: Account, sitting: Sitting) -> Sitting:
+    async def _answer(self, account: Account, attempt: AttemptRecord) -> AttemptRecord:
         info = account.run.info
 
-        async def use(reply: Reply) -> Sitting:
-            if sitting.item.format != "drawing":
-                return with_text(sitting, reply)
+        async def use(reply: Reply) -> AttemptRecord:
+            if attempt.item.format != "drawing":
+                return with_text(attempt, reply)
             return await asyncio.to_thread(
-                with_drawing, sitting, reply, info.candidate.draws_by_code, self._store.pictures
+                with_drawing, attempt, reply, info.candidate.draws_by_code, self._store.pictures
             )
 
-        request = candidate_request(sitting.item, sitting.repeat, info.images, info.candidate.draws_by_code)
+        request = candidate_request(attempt.item, attempt.repeat, info.images, info.candidate.draws_by_code)
         return await self._until_usable(account, request, use, tries=1)
 
     async def _verdict(self, account: Account, asked: Inquiry, request: Request, invalid: list[Reply]) -> Mark:

@@ -69,7 +69,7 @@ class Mark(Frozen):
     """The person who gave it."""
 
 
-class Agent(Frozen):
+class ModelConfig(Frozen):
     """A candidate or a judge, with every setting that can change its replies. Never a key."""
 
     spec: str
@@ -82,7 +82,7 @@ class Agent(Frozen):
 
 
 class JudgeInfo(Frozen):
-    agent: Agent
+    agent: ModelConfig
     mode: JudgeMode = "verdict"
     prompt: str = "markscheme"
     prompt_digest: str = ""
@@ -90,7 +90,7 @@ class JudgeInfo(Frozen):
 
 class RunInfo(Frozen):
     exam: ExamInfo
-    candidate: Agent
+    candidate: ModelConfig
     images: bool = True
     subset: str | None = None
     exam_path: str | None = None

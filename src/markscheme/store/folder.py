@@ -48,7 +48,7 @@ class Marker:
 
 
 @dataclass(frozen=True, slots=True)
-class Sitting:
+class AttemptRecord:
     """One attempt at one item."""
 
     item: Item
@@ -112,13 +112,13 @@ class Store:
         self._db.close()
 
     @contextmanager
-    def together(self, write: bool = True) -> Iterator[None]:
+    def transaction(self, write: bool = True) -> Iterator[None]:
         """Writes inside all happen or none do, and reads inside see one moment."""
         with database.explained(self.folder), database.transaction(self._db, write):
             yield
 
     @contextmanager
-    def unhurried(self) -> Iterator[None]:
+    def without_fsync(self) -> Iterator[None]:
         """Writes inside do not wait for the disk. It is for what a stored reply can give again after a power cut."""
         logged = self.query("PRAGMA journal_mode")[0][0] == "wal"
         self.query(f"PRAGMA synchronous = {'NORMAL' if logged else 'FULL'}")
@@ -186,7 +186,7 @@ class Store:
 
     def drop_if_empty(self, run: Run) -> None:
         """Clears away a run, or a judge of it, that never got as far as a reply."""
-        with self.together():
+        with self.transaction():
             self.query(
                 """DELETE FROM markers WHERE run = ?1 AND id NOT IN (SELECT marker FROM marks WHERE marker = markers.id)
                 AND id NOT IN (SELECT marker FROM replies WHERE run = ?1 AND marker IS NOT NULL)
@@ -200,7 +200,7 @@ class Store:
                 self.query("DELETE FROM attempts WHERE run = ?", run.id)
                 self.query("DELETE FROM runs WHERE id = ?", run.id)
 
-    def sittings(self, run: Run, texts: bool = True) -> list[Sitting]:
+    def attempts(self, run: Run, texts: bool = True) -> list[AttemptRecord]:
         """In the exam's order. Without `texts`, replies are left out, which scoring does not need."""
         rows = self.query(
             f"""SELECT item, repeat, source, answer, key_mark, {"texts" if texts else "NULL"} FROM attempts
@@ -208,7 +208,7 @@ class Store:
             run.id,
         )
         return [
-            Sitting(
+            AttemptRecord(
                 self._item(item),
                 repeat,
                 source,
@@ -225,27 +225,27 @@ class Store:
             )
         return self._items[name]
 
-    def set_sittings(self, run: Run, sittings: Iterable[Sitting]) -> None:
+    def set_attempts(self, run: Run, attempts: Iterable[AttemptRecord]) -> None:
         """Makes these the run's attempts, in this order."""
-        with self.together():
+        with self.transaction():
             self.query("DELETE FROM attempts WHERE run = ?", run.id)
-            for position, sitting in enumerate(sittings):
-                name = digest(sitting.item)[:32]
-                self.query("INSERT OR IGNORE INTO items VALUES (?, ?)", name, _dump(sitting.item))
+            for position, attempt in enumerate(attempts):
+                name = digest(attempt.item)[:32]
+                self.query("INSERT OR IGNORE INTO items VALUES (?, ?)", name, _dump(attempt.item))
                 sql = "INSERT INTO attempts (run, item_id, repeat, position, item, source) VALUES (?, ?, ?, ?, ?, ?)"
-                self.query(sql, run.id, *sitting.key, position, name, sitting.source)
-                if sitting.answer != _NO_ANSWER:
-                    self.save_answer(run, sitting)
+                self.query(sql, run.id, *attempt.key, position, name, attempt.source)
+                if attempt.answer != _NO_ANSWER:
+                    self.save_answer(run, attempt)
 
-    def save_answer(self, run: Run, sitting: Sitting) -> None:
+    def save_answer(self, run: Run, attempt: AttemptRecord) -> None:
         self.query(
             "UPDATE attempts SET basis = ?, answer = ?, texts = ?, key_mark = ? WHERE run = ? AND item_id = ? AND repeat = ?",
-            sitting.basis,
-            _dump(sitting.answer, exclude=_TEXTS),
-            _dump(sitting.answer, include=_TEXTS),
-            sitting.key_mark and _dump(sitting.key_mark),
+            attempt.basis,
+            _dump(attempt.answer, exclude=_TEXTS),
+            _dump(attempt.answer, include=_TEXTS),
+            attempt.key_mark and _dump(attempt.key_mark),
             run.id,
-            *sitting.key,
+            *attempt.key,
         )
 
     def markers(self, run: Run, modes: Sequence[JudgeMode] = ()) -> list[Marker]:
@@ -279,12 +279,12 @@ class Store:
         )
         return {(item, repeat): Mark.model_validate_json(_rejoined(mark, long)) for item, repeat, mark, long in rows}
 
-    def add_mark(self, marker: Marker, sitting: Sitting, mark: Mark) -> None:
+    def add_mark(self, marker: Marker, attempt: AttemptRecord, mark: Mark) -> None:
         self.query(
             "INSERT INTO marks (marker, item_id, repeat, basis, mark, texts) VALUES (?, ?, ?, ?, ?, ?)",
             marker.id,
-            *sitting.key,
-            sitting.basis,
+            *attempt.key,
+            attempt.basis,
             _dump(mark, exclude=_TEXTS),
             _dump(mark, include=_TEXTS),
         )

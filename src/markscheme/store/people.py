@@ -19,7 +19,7 @@ class Assignment:
 
 
 @dataclass(frozen=True)
-class Change:
+class MarkChange:
     marker: str
     mark: Mark
     when: str
@@ -91,7 +91,7 @@ class People:
             *place,
         )
 
-    def history(self, place: Place, basis: str) -> list[Change]:
+    def history(self, place: Place, basis: str) -> list[MarkChange]:
         """Every mark that a person has given this answer, oldest first."""
         rows = self._query(
             """SELECT k.name, json_patch(m.mark, m.texts), m.created, m.id IN (SELECT mark FROM undone)
@@ -100,4 +100,6 @@ class People:
             *place,
             basis,
         )
-        return [Change(name, Mark.model_validate_json(mark), when, bool(undone)) for name, mark, when, undone in rows]
+        return [
+            MarkChange(name, Mark.model_validate_json(mark), when, bool(undone)) for name, mark, when, undone in rows
+        ]

@@ -14,8 +14,8 @@ from markscheme import images
 from markscheme.analysis.compare import compare_runs
 from markscheme.errors import MarkschemeError
 from markscheme.marking.reading.reasoning import without_reasoning
-from markscheme.people.assignments import Desk, Script
-from markscheme.people.marks import Given, guide
+from markscheme.people.assignments import AnswerToMark, HandMarking
+from markscheme.people.marks import PersonInput, guide
 from markscheme.report.items import picture_address
 from markscheme.report.markup import to_html
 from markscheme.report.page import write_page
@@ -33,13 +33,13 @@ MENU = (
 )
 
 
-class Asked(Frozen):
+class MarkingRequest(Frozen):
     name: str
     queue: Literal["mark", "pending", "settle"] = "mark"
     size: int = Field(0, ge=0)
     """A larger sample than the server's, which the person has asked for."""
     token: str | None = None
-    mark: Given | None = None
+    mark: PersonInput | None = None
     """The mark for the answer that `token` names. Without one, that answer is shown."""
     undo: int | None = None
 
@@ -52,9 +52,9 @@ def _given(mark: Mark) -> dict[str, Any]:
     return mark.model_dump(include={"correct", "type_id", "points", "scales", "by"}) | {"note": mark.reason}
 
 
-def _shown(script: Script) -> dict[str, Any]:
+def _shown(script: AnswerToMark) -> dict[str, Any]:
     """Blind: nothing here tells the run, the candidate, a judge's verdict or how students did."""
-    item, answer, scheme = script.sitting.item, script.sitting.answer, script.sitting.item.scheme
+    item, answer, scheme = script.attempt.item, script.attempt.answer, script.attempt.item.scheme
     shown: dict[str, Any] = {
         "token": script.token,
         "id": item.id,
@@ -74,31 +74,31 @@ def _shown(script: Script) -> dict[str, Any]:
     return shown | {"reply": without_reasoning(answer.reply or "").text, "guide": titled}
 
 
-def _step(desk: Desk, sample: int, asked: Asked) -> dict[str, Any]:
+def _step(hand_marking: HandMarking, sample: int, asked: MarkingRequest) -> dict[str, Any]:
     """Stores or undoes a mark if asked to, and says what to show next."""
-    desk.refresh()
-    person, settles = desk.person(asked.name), asked.queue == "settle"
-    chosen = desk.script(asked.token) if asked.token else None
+    hand_marking.refresh()
+    person, settles = hand_marking.person(asked.name), asked.queue == "settle"
+    chosen = hand_marking.script(asked.token) if asked.token else None
     if chosen and asked.mark:
-        desk.save(person, chosen, asked.mark, settles)
+        hand_marking.save(person, chosen, asked.mark, settles)
         chosen = None
     elif asked.undo is not None:
-        chosen = desk.undo(person, asked.undo, settles)
-    disputes = desk.disagreements() if settles else []
+        chosen = hand_marking.undo(person, asked.undo, settles)
+    disputes = hand_marking.disagreements() if settles else []
     if settles:
         unsettled = [script for script, marks in disputes if SETTLED not in marks]
         script, done, size = next(iter(unsettled), None), len(disputes) - len(unsettled), len(disputes)
     elif asked.queue == "pending":
-        script, done, size = desk.next_pending(person)
+        script, done, size = hand_marking.next_pending(person)
     else:
-        script, done, size = desk.next_in_sample(person, max(sample, asked.size))
-    script, last = chosen or script, desk.last_mark(person, settles)
-    history = desk.store.people.history(script.place, script.sitting.basis) if script else []
+        script, done, size = hand_marking.next_in_sample(person, max(sample, asked.size))
+    script, last = chosen or script, hand_marking.last_mark(person, settles)
+    history = hand_marking.store.people.history(script.place, script.attempt.basis) if script else []
     return {
         "name": person,
         "done": done,
         "size": size,
-        "more": asked.queue == "mark" and size < len(desk.scripts),
+        "more": asked.queue == "mark" and size < len(hand_marking.scripts),
         "undo": last and last[0],
         "script": script and _shown(script),
         # Other people's marks are shown only where their disagreement is being settled.
@@ -107,12 +107,12 @@ def _step(desk: Desk, sample: int, asked: Asked) -> dict[str, Any]:
             for change in history
             if settles or change.marker == person
         ],
-        "disputes": [{"token": s.token, "id": s.sitting.item.id, "settled": SETTLED in marks} for s, marks in disputes],
+        "disputes": [{"token": s.token, "id": s.attempt.item.id, "settled": SETTLED in marks} for s, marks in disputes],
     }
 
 
-def routes(desk: Desk, runs: Sequence[str], sample: int) -> list[Route]:
-    folder, lock = desk.store.folder, threading.Lock()
+def routes(hand_marking: HandMarking, runs: Sequence[str], sample: int) -> list[Route]:
+    folder, lock = hand_marking.store.folder, threading.Lock()
 
     def report(_: Request) -> Response:
         try:
@@ -125,7 +125,7 @@ def routes(desk: Desk, runs: Sequence[str], sample: int) -> list[Route]:
 
     def picture(request: Request) -> Response:
         def read() -> bytes:
-            path = desk.store.pictures.path(request.path_params["name"])
+            path = hand_marking.store.pictures.path(request.path_params["name"])
             if not path.resolve().is_relative_to(folder.resolve()):
                 raise images.BadImage("is outside the folder")
             return images.read_file(path)
@@ -136,5 +136,5 @@ def routes(desk: Desk, runs: Sequence[str], sample: int) -> list[Route]:
         Route("/", report),
         Route("/picture/{rotate:int}/{name}", picture),
         *(pages.page(path, title, "marking.js", MENU) for path, title in MENU[1:]),
-        pages.action("/api/mark", Asked, lambda asked: _step(desk, sample, asked), lock),
+        pages.action("/api/mark", MarkingRequest, lambda asked: _step(hand_marking, sample, asked), lock),
     ]

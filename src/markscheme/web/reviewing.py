@@ -21,7 +21,7 @@ from markscheme.web import pages
 _TEXTS = ("question", "model_answer", "conditions", "subject", "taxonomy", "difficulty", "image_type")
 
 
-class Asked(Frozen):
+class ReviewRequest(Frozen):
     name: str
     id: str | None = None
     version: str | None = None
@@ -84,7 +84,7 @@ def _shown(folder: ExamFolder, raw: Fields, item: Fields) -> dict[str, Any]:
     }
 
 
-def _step(folder: ExamFolder, asked: Asked) -> dict[str, Any]:
+def _step(folder: ExamFolder, asked: ReviewRequest) -> dict[str, Any]:
     person = person_named(asked.name)
     if asked.id and asked.version:
         review.revise(folder, person, asked.id, asked.version, asked.edit, asked.figure, asked.status)
@@ -112,5 +112,5 @@ def routes(folder: ExamFolder) -> list[Route]:
     return [
         pages.page("/", "Review drafts", "reviewing.js", [("/", "Review drafts")]),
         Route("/figure/{rotate:int}", figure),
-        pages.action("/api/review", Asked, lambda asked: _step(folder, asked), threading.Lock()),
+        pages.action("/api/review", ReviewRequest, lambda asked: _step(folder, asked), threading.Lock()),
     ]

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from markscheme.authoring.pdf.shapes import WIDE, Box, Glyph, Page, around
-from markscheme.authoring.pdf.text_runs import Run
+from markscheme.authoring.pdf.text_runs import TextRun
 from markscheme.notation.numbering import label_at
 
 DRAWN = "marks that are drawn and not text, such as fraction bars or boxes"
 
 
 @dataclass(eq=False)
-class Figure:
+class PageFigure:
     box: Box
     turn: int = 0
     """Degrees clockwise that make it upright."""
     photo: bool = False
-    runs: list[Run] = field(default_factory=list)
+    runs: list[TextRun] = field(default_factory=list)
 
 
 def _clusters(boxes: Sequence[Box], reach: float) -> list[tuple[Box, int]]:
@@ -32,11 +32,11 @@ def _clusters(boxes: Sequence[Box], reach: float) -> list[tuple[Box, int]]:
     return found
 
 
-def _is_sentence(run: Run) -> bool:
+def _is_sentence(run: TextRun) -> bool:
     return run.is_prose or sum("ぁ" <= glyph.text <= "ん" for glyph in run.glyphs) >= 3
 
 
-def _frames(page: Page, runs: Sequence[Run], em: float) -> tuple[list[Box], list[Box]]:
+def _frames(page: Page, runs: Sequence[TextRun], em: float) -> tuple[list[Box], list[Box]]:
     """The outlines round sentences, such as speech balloons, and the drawings that are left."""
     lines = [
         box for box in page.drawings if min(box.width, box.height) < 0.3 * em and max(box.width, box.height) > 3 * em
@@ -70,7 +70,7 @@ def _frames(page: Page, runs: Sequence[Run], em: float) -> tuple[list[Box], list
     return frames, [box for box in page.drawings if not on_frame(box)]
 
 
-def _mark_line(box: Box, runs: Sequence[Run], em: float) -> None:
+def _mark_line(box: Box, runs: Sequence[TextRun], em: float) -> None:
     touched = [run for run in runs if run.box.gap(box) < 0.3 * em]
     level = [
         run
@@ -88,13 +88,13 @@ def _mark_line(box: Box, runs: Sequence[Run], em: float) -> None:
         run.doubts.add(DRAWN)
 
 
-def _numbers(box: Box, run: Run) -> bool:
+def _numbers(box: Box, run: TextRun) -> bool:
     """Whether the box is round a question's number."""
     inside, label = [glyph for glyph in run.glyphs if box.holds(glyph.box)], label_at(run.text)
     return bool(label and label.style[-1] in "1一" and inside and inside == run.glyphs[: len(label.sign)])
 
 
-def _belongs(run: Run, figure: Box, runs: Sequence[Run], em: float) -> bool:
+def _belongs(run: TextRun, figure: Box, runs: Sequence[TextRun], em: float) -> bool:
     label = label_at(run.text)
     if figure.holds(run.box):
         return not (run.is_prose and run.flow.width > figure.flow(run.vertical).width)
@@ -112,7 +112,9 @@ def _belongs(run: Run, figure: Box, runs: Sequence[Run], em: float) -> bool:
     return not ends_sentence and not any(starts_line)
 
 
-def sort_drawings(page: Page, runs: list[Run], sideways: Sequence[Glyph], em: float) -> tuple[list[Figure], list[Box]]:
+def sort_drawings(
+    page: Page, runs: list[TextRun], sideways: Sequence[Glyph], em: float
+) -> tuple[list[PageFigure], list[Box]]:
     """The figures and the frames. A figure's own words are taken out of `runs`."""
     frames, drawings = _frames(page, runs, em)
     photos = [box for box in page.photos if box.width * box.height < 0.9 * page.box.width * page.box.height]
@@ -141,7 +143,7 @@ def sort_drawings(page: Page, runs: list[Run], sideways: Sequence[Glyph], em: fl
             for shape in filter(box.holds, shapes):
                 _mark_line(shape, runs, em)
             continue
-        figure = Figure(box, photo=box in photos)
+        figure = PageFigure(box, photo=box in photos)
         for _ in range(3):
             figure.runs += (own := [run for run in runs if _belongs(run, figure.box, runs, em)])
             runs[:] = [run for run in runs if run not in own]

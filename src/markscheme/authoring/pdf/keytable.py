@@ -11,7 +11,7 @@ from markscheme.authoring.pdf import ocr
 from markscheme.authoring.pdf.document import Document
 from markscheme.authoring.pdf.layout import readable_pages
 from markscheme.authoring.pdf.shapes import Box, Page, around
-from markscheme.authoring.pdf.text_runs import Run, runs_of
+from markscheme.authoring.pdf.text_runs import TextRun, runs_of
 from markscheme.errors import InputError
 from markscheme.notation.plain import fold_width
 
@@ -39,7 +39,7 @@ def _cells(page: Page) -> Iterator[_Cell]:
         cuts = [n for n, (a, b) in enumerate(pairwise(glyphs), 1) if a.box.gap(b.box) > 0.7 * run.size]
         for a, b in pairwise([0, *cuts, len(glyphs)]):
             box = around(glyph.box for glyph in glyphs[a:b])
-            text = _LEADER.sub(" ", fold_width(Run(glyphs[a:b], run.vertical, box, run.size).text)).strip()
+            text = _LEADER.sub(" ", fold_width(TextRun(glyphs[a:b], run.vertical, box, run.size).text)).strip()
             doubtful = any(glyph.doubt for glyph in glyphs[a:b])
             if listed := re.fullmatch(r"(\(?\d{1,3}[.)]) (\S.*)", text):
                 yield _Cell(listed[1], box._replace(x1=box.x0 + run.size), doubtful)

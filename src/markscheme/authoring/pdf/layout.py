@@ -10,9 +10,9 @@ from statistics import median
 from markscheme.authoring.options import ASKS
 from markscheme.authoring.pdf import ocr
 from markscheme.authoring.pdf.document import Document
-from markscheme.authoring.pdf.figures import Figure, sort_drawings
+from markscheme.authoring.pdf.figures import PageFigure, sort_drawings
 from markscheme.authoring.pdf.shapes import Box, Page, around
-from markscheme.authoring.pdf.text_runs import Run, runs_of
+from markscheme.authoring.pdf.text_runs import TextRun, runs_of
 from markscheme.errors import log
 from markscheme.notation.numbering import label_at
 
@@ -37,7 +37,7 @@ class Line:
     """In ems, how far it ends from the other edge."""
     panel: int = 0
     doubts: set[str] = field(default_factory=set)
-    figure: Figure | None = None
+    figure: PageFigure | None = None
     frame: Box | None = None
 
     @property
@@ -55,7 +55,7 @@ class _Panel:
     members: list["_Block"]
 
 
-_Block = Run | Figure | _Panel
+_Block = TextRun | PageFigure | _Panel
 
 
 def readable_pages(document: Document, language: str | None) -> list[Page]:
@@ -68,16 +68,16 @@ def readable_pages(document: Document, language: str | None) -> list[Page]:
     return pages
 
 
-def _furniture(pages: Sequence[tuple[Page, list[Run]]]) -> set[Run]:
+def _furniture(pages: Sequence[tuple[Page, list[TextRun]]]) -> set[TextRun]:
     """Page numbers, and whatever recurs in the top or bottom margin of several pages."""
 
-    def in_margin(page: Page, run: Run, share: float) -> bool:
+    def in_margin(page: Page, run: TextRun, share: float) -> bool:
         return run.box.y1 < share * page.box.height or run.box.y0 > (1 - share) * page.box.height
 
-    def shape(run: Run) -> str:
+    def shape(run: TextRun) -> str:
         return re.sub(r"\d+", "0", re.sub(r"\s", "", run.text))
 
-    def numbered(run: Run) -> bool:
+    def numbered(run: TextRun) -> bool:
         return bool((label := label_at(run.text)) and not label.style.startswith("square")) or bool(
             ASKS.search(run.text)
         )
@@ -116,11 +116,11 @@ def _split(blocks: Sequence[_Block], vertical: bool) -> list[list[_Block]] | Non
         return block.box.flow(vertical)
 
     def is_column(side: Sequence[_Block]) -> bool:
-        prose = [block for block in side if isinstance(block, Run) and block.is_prose]
+        prose = [block for block in side if isinstance(block, TextRun) and block.is_prose]
         return any(ASKS.search(run.text) for run in prose) or sum(label_at(run.text) is None for run in prose) >= 2
 
     best: tuple[int, list[list[_Block]] | None] = 0, None
-    for edge in sorted({int(flow(block).x0) for block in blocks if isinstance(block, Run)}):
+    for edge in sorted({int(flow(block).x0) for block in blocks if isinstance(block, TextRun)}):
         parts: list[list[_Block]] = []
         band: list[_Block] = []
         gained = 0
@@ -149,16 +149,18 @@ def _rows(blocks: Sequence[_Block], vertical: bool) -> list[list[_Block]]:
             names = [
                 run
                 for run in blocks
-                if isinstance(run, Run) and not run.is_prose and box.y0 - 2 < run.flow.middle[1] < box.y1
+                if isinstance(run, TextRun) and not run.is_prose and box.y0 - 2 < run.flow.middle[1] < box.y1
             ]
             return max([box.y0 + 4, *(level(run) + 0.01 for run in names if run.flow.x1 < box.x0 or len(names) == 1)])
-        return median(g.box.flow(vertical).middle[1] for g in block.glyphs) if isinstance(block, Run) else box.y0 + 4
+        return (
+            median(g.box.flow(vertical).middle[1] for g in block.glyphs) if isinstance(block, TextRun) else box.y0 + 4
+        )
 
     rows: list[list[_Block]] = []
     for block in sorted(blocks, key=level):
         last = rows[-1][-1] if rows else None
         together = isinstance(last, _Panel) and isinstance(block, _Panel) and level(block) - level(last) < 8
-        if isinstance(last, Run) and isinstance(block, Run) and last.vertical == block.vertical == vertical:
+        if isinstance(last, TextRun) and isinstance(block, TextRun) and last.vertical == block.vertical == vertical:
             rise = (level(block) - level(last)) / block.size
             stacked = (
                 0.3 < rise < 0.85
@@ -183,10 +185,10 @@ class _Reader:
             for part in filter(None, parts):
                 yield from self.lines(page, part, vertical, next(self._numbers), panel)
             return
-        text = [block.box.flow(vertical) for block in blocks if isinstance(block, Run)]
+        text = [block.box.flow(vertical) for block in blocks if isinstance(block, TextRun)]
         edges = around(text) if text else page.box
         for row in _rows(blocks, vertical):
-            runs = [block for block in row if isinstance(block, Run)]
+            runs = [block for block in row if isinstance(block, TextRun)]
             if runs:
                 box, size = around(run.box for run in runs), runs[0].size
                 doubts = {
@@ -202,11 +204,12 @@ class _Reader:
                     page, column, box, words, size, vertical, runs[0].glyphs[0].bold, indent, short_by, panel, doubts
                 )
             for block in row:
-                if isinstance(block, Figure):
+                if isinstance(block, PageFigure):
                     yield Line(page, column, block.box, vertical=vertical, figure=block)
                 elif isinstance(block, _Panel):
                     down = (
-                        sum(len(m.glyphs) * (1 if m.vertical else -1) for m in block.members if isinstance(m, Run)) > 0
+                        sum(len(m.glyphs) * (1 if m.vertical else -1) for m in block.members if isinstance(m, TextRun))
+                        > 0
                     )
                     for line in self.lines(page, block.members, down, column, next(self._numbers)):
                         # A crop shows the whole of a balloon, and not the whole of a frame round the page.

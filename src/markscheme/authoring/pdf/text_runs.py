@@ -15,7 +15,7 @@ _APART = 1.45
 
 
 @dataclass(eq=False)
-class Run:
+class TextRun:
     glyphs: list[Glyph]
     vertical: bool
     box: Box
@@ -80,7 +80,7 @@ def _votes(glyphs: Sequence[Glyph]) -> dict[Glyph, bool]:
     return votes
 
 
-def _rows(glyphs: Sequence[Glyph], vertical: bool) -> Iterator[Run]:
+def _rows(glyphs: Sequence[Glyph], vertical: bool) -> Iterator[TextRun]:
     rows: list[list[Glyph]] = []
     for glyph in sorted(glyphs, key=lambda each: each.box.flow(vertical).middle[1]):
         level = glyph.box.flow(vertical).middle[1]
@@ -97,10 +97,12 @@ def _rows(glyphs: Sequence[Glyph], vertical: bool) -> Iterator[Run]:
         row, size = _in_order(row, vertical), median(glyph.size for glyph in row)
         gaps = (b.box.flow(vertical).x0 - a.box.flow(vertical).x1 for a, b in pairwise(row))
         cuts = [0, *(n for n, gap in enumerate(gaps, 1) if gap > _APART * size), len(row)]
-        yield from (Run(row[a:b], vertical, around(glyph.box for glyph in row[a:b]), size) for a, b in pairwise(cuts))
+        yield from (
+            TextRun(row[a:b], vertical, around(glyph.box for glyph in row[a:b]), size) for a, b in pairwise(cuts)
+        )
 
 
-def _add_ruby(base: Run, ruby: Run) -> None:
+def _add_ruby(base: TextRun, ruby: TextRun) -> None:
     words = [[ruby.glyphs[0]]]
     for last, glyph in pairwise(ruby.glyphs):
         words += [[]] * (glyph.box.gap(last.box) > 1.2 * ruby.size)
@@ -117,7 +119,7 @@ def _add_ruby(base: Run, ruby: Run) -> None:
     base.box = around([base.box, ruby.box])
 
 
-def _attach(small: Run, hosts: Sequence[Run], bands: dict[Run, Box]) -> bool:
+def _attach(small: TextRun, hosts: Sequence[TextRun], bands: dict[TextRun, Box]) -> bool:
     """Puts smaller type into the run that it belongs to, if there is one."""
     flow = small.flow
     hosts = [host for host in hosts if small.size < 0.85 * host.size and host.box.gap(small.box) < host.size]
@@ -151,8 +153,8 @@ def _attach(small: Run, hosts: Sequence[Run], bands: dict[Run, Box]) -> bool:
     return True
 
 
-def _runs_one_way(glyphs: Sequence[Glyph], vertical: bool) -> list[Run]:
-    kept: list[Run] = []
+def _runs_one_way(glyphs: Sequence[Glyph], vertical: bool) -> list[TextRun]:
+    kept: list[TextRun] = []
     runs = sorted(_rows(glyphs, vertical), key=lambda run: -run.size)
     bands = {run: run.flow for run in runs}
     for run in runs:
@@ -161,7 +163,7 @@ def _runs_one_way(glyphs: Sequence[Glyph], vertical: bool) -> list[Run]:
     return kept
 
 
-def runs_of(glyphs: Sequence[Glyph]) -> tuple[list[Run], bool, list[Glyph]]:
+def runs_of(glyphs: Sequence[Glyph]) -> tuple[list[TextRun], bool, list[Glyph]]:
     """The runs, whether most of the text is vertical, and the glyphs that lie on their side."""
     upright = [glyph for glyph in glyphs if not glyph.angle]
     votes = _votes(upright) if any(WIDE.match(glyph.text) for glyph in upright) else {}

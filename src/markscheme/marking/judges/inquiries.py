@@ -16,7 +16,7 @@ from markscheme.marking.reading.reasoning import without_reasoning
 from markscheme.schema.base import digest
 from markscheme.schema.calls import Picture, Reply, Request
 from markscheme.schema.exam import Drawing, ExamInfo, Figure, Item, Short, Written
-from markscheme.schema.marks import BASELINES, SCALE_NAMES, Agent, Answer, JudgeInfo, JudgeMode, Mark
+from markscheme.schema.marks import BASELINES, SCALE_NAMES, Answer, JudgeInfo, JudgeMode, Mark, ModelConfig
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Inquiry:
     combine: Callable[[Sequence[Mark]], Mark]
 
 
-def describe_judge(agent: Agent, mode: JudgeMode, exam: ExamInfo) -> JudgeInfo:
+def describe_judge(agent: ModelConfig, mode: JudgeMode, exam: ExamInfo) -> JudgeInfo:
     own = mode != "verdict" or exam.judge_prompt is None
     return JudgeInfo(
         agent=agent,

@@ -86,7 +86,7 @@ def _within(spans: Sequence[Span], start: int, end: int) -> bool:
     return index >= 0 and start < spans[index][1] and end > spans[index][0]
 
 
-class Passage:
+class ReplyText:
     """A reply in plain text, with the places where it announces an answer."""
 
     def __init__(self, source: str, lift_money: bool = False) -> None:

@@ -6,11 +6,11 @@ from dataclasses import replace
 from itertools import pairwise
 
 from markscheme.marking.reading import phrases
-from markscheme.marking.reading.claims import Claim, Passage, Stance
+from markscheme.marking.reading.claims import Claim, ReplyText, Stance
 
 
 def pick(
-    passage: Passage,
+    reply: ReplyText,
     claims: Sequence[Claim],
     *,
     working: bool = False,
@@ -29,23 +29,21 @@ def pick(
         if claim.stance >= (Stance.ALONE if claim.weak else Stance.PASSING)
         or (claim.weak and claim.stance == Stance.CHOSEN and not working)
     ]
-    live = _after_retraction(passage, live, claims)
+    live = _after_retraction(reply, live, claims)
     if not (free_text or working):
-        live = _without_enumeration(passage, live)
+        live = _without_enumeration(reply, live)
     if any(claim.stance == Stance.STATED for claim in live):
-        chosen: Claim | None = _last_stated(passage, live)
+        chosen: Claim | None = _last_stated(reply, live)
     else:
-        chosen = _end_of_working(passage, live) if working else _unannounced(passage, live)
+        chosen = _end_of_working(reply, live) if working else _unannounced(reply, live)
     if chosen is None and len(claims) == 1 and not free_text:
-        chosen = _only_mention(passage, live)
+        chosen = _only_mention(reply, live)
     if chosen is None:
         return None
-    if any(void.start > chosen.end for void in passage.unmet_cues(elsewhere or claims)):
+    if any(void.start > chosen.end for void in reply.unmet_cues(elsewhere or claims)):
         return None
     for other in claims:
-        also = phrases.AFTER_ALSO.match(passage.after(other.end)) or phrases.BEFORE_ALSO.search(
-            passage.before(other.start)
-        )
+        also = phrases.AFTER_ALSO.match(reply.after(other.end)) or phrases.BEFORE_ALSO.search(reply.before(other.start))
         if also and other.start > chosen.start - 80 and (rivals := [c for c in claims if c.values != other.values]):
             return _both(other, rivals[-1] if other.values == chosen.values else chosen)
     return chosen
@@ -59,11 +57,11 @@ def _agreed(claims: Sequence[Claim]) -> Claim | None:
     return claims[-1] if len({claim.values for claim in claims}) == 1 else None
 
 
-def _after_retraction(passage: Passage, live: list[Claim], everything: Sequence[Claim]) -> list[Claim]:
+def _after_retraction(reply: ReplyText, live: list[Claim], everything: Sequence[Claim]) -> list[Claim]:
     firm = [claim for claim in live if claim.stance >= Stance.CONCLUDED]
     if not firm:
         return live
-    text, cut = passage.text, 0
+    text, cut = reply.text, 0
     for pattern in (phrases.RETRACTS, phrases.RECONSIDERS):
         for word in pattern.finditer(text, firm[0].end):
             if pattern is phrases.RETRACTS or word.end() <= firm[-1].start:
@@ -80,15 +78,15 @@ def _after_retraction(passage: Passage, live: list[Claim], everything: Sequence[
     return [claim for claim in live if claim.start >= cut]
 
 
-def _without_enumeration(passage: Passage, live: list[Claim]) -> list[Claim]:
+def _without_enumeration(reply: ReplyText, live: list[Claim]) -> list[Claim]:
     """Lines that go through the options in order choose none of them."""
     heads = [
         claim
         for claim in live
         if claim.stance != Stance.STATED
         and not claim.named
-        and passage.starts_line(claim.start)
-        and (claim.stance == Stance.ALONE or not phrases.AFTER_SUBJECT.match(passage.after(claim.end)))
+        and reply.starts_line(claim.start)
+        and (claim.stance == Stance.ALONE or not phrases.AFTER_SUBJECT.match(reply.after(claim.end)))
     ]
     listed = set()
     for one, other in pairwise(heads):
@@ -106,11 +104,11 @@ def _without_enumeration(passage: Passage, live: list[Claim]) -> list[Claim]:
     ]
 
 
-def _last_stated(passage: Passage, live: list[Claim]) -> Claim:
+def _last_stated(reply: ReplyText, live: list[Claim]) -> Claim:
     stated = [claim for claim in live if claim.stance == Stance.STATED]
     last = stated[-1]
     if len(stated) > 1 and stated[-2].values != last.values:
-        between = passage.text[stated[-2].end : last.start]
+        between = reply.text[stated[-2].end : last.start]
         words = re.sub(r"\W|です", "", phrases.CUE.sub("", between))
         if (
             "inal" not in between
@@ -120,9 +118,9 @@ def _last_stated(passage: Passage, live: list[Claim]) -> Claim:
         ):
             return _both(last, stated[-2])
     end = live[-1]
-    if end.values != last.values and not end.weak and passage.is_last(end.end):
+    if end.values != last.values and not end.weak and reply.is_last(end.end):
         if end.stance in (Stance.THEREFORE, Stance.CHOSEN) and phrases.CONTRASTS.search(
-            passage.text, last.end, end.start
+            reply.text, last.end, end.start
         ):
             return end
         if end.stance == Stance.ALONE and end.end - end.start == 1:
@@ -130,54 +128,54 @@ def _last_stated(passage: Passage, live: list[Claim]) -> Claim:
     return last
 
 
-def _unannounced(passage: Passage, live: list[Claim]) -> Claim | None:
+def _unannounced(reply: ReplyText, live: list[Claim]) -> Claim | None:
     def having(stance: Stance) -> list[Claim]:
         return [claim for claim in live if claim.stance == stance]
 
     alone, therefore, chosen = having(Stance.ALONE), having(Stance.THEREFORE), having(Stance.CHOSEN)
-    closing = therefore[-1] if therefore and passage.is_last(therefore[-1].end) else None
+    closing = therefore[-1] if therefore and reply.is_last(therefore[-1].end) else None
     if alone:
         if closing and closing.values != alone[-1].values:
-            return closing if phrases.CONTRASTS.search(passage.text, alone[-1].end) else _both(closing, alone[-1])
+            return closing if phrases.CONTRASTS.search(reply.text, alone[-1].end) else _both(closing, alone[-1])
         return _agreed(alone) or _both(alone[-1], next(c for c in alone if c.values != alone[-1].values))
     if closing or chosen or therefore:
         return closing or _agreed(chosen or therefore)
-    if passage.refuses:
+    if reply.refuses:
         return None
-    opening = [claim for claim in having(Stance.LEADING) if not re.search(r"\w\n", passage.text[: claim.start])]
+    opening = [claim for claim in having(Stance.LEADING) if not re.search(r"\w\n", reply.text[: claim.start])]
     concluded = having(Stance.CONCLUDED)
-    if concluded and passage.is_last(concluded[-1].end) and (not opening or phrases.CONTRASTS.search(passage.text)):
-        return _agreed([claim for claim in concluded if passage.is_last(claim.end)])
-    stressed = [c for c in live if c.stressed and not phrases.AFTER_SUBJECT.match(passage.after(c.end))]
+    if concluded and reply.is_last(concluded[-1].end) and (not opening or phrases.CONTRASTS.search(reply.text)):
+        return _agreed([claim for claim in concluded if reply.is_last(claim.end)])
+    stressed = [c for c in live if c.stressed and not phrases.AFTER_SUBJECT.match(reply.after(c.end))]
     return _agreed(opening) or _agreed(stressed) or _agreed(concluded) or _agreed(having(Stance.LEADING))
 
 
-def _end_of_working(passage: Passage, live: list[Claim]) -> Claim | None:
+def _end_of_working(reply: ReplyText, live: list[Claim]) -> Claim | None:
     firm = [
         claim
         for claim in live
         if claim.stance >= Stance.CONCLUDED
-        and (claim.stance != Stance.LEADING or phrases.AFTER_ENDS_SENTENCE.match(passage.after(claim.end)))
+        and (claim.stance != Stance.LEADING or phrases.AFTER_ENDS_SENTENCE.match(reply.after(claim.end)))
     ]
-    if firm and (check := phrases.ASIDES.search(passage.text, firm[0].end)):
-        ending = [c for c in firm[-1:] if c.stance == Stance.THEREFORE and passage.is_last(c.end)]
+    if firm and (check := phrases.ASIDES.search(reply.text, firm[0].end)):
+        ending = [c for c in firm[-1:] if c.stance == Stance.THEREFORE and reply.is_last(c.end)]
         firm = [claim for claim in firm if claim.start < check.start()] + ending
     if stressed := [claim for claim in live if claim.stressed]:
         if not firm or firm[-1].stance != Stance.THEREFORE or firm[-1].start <= stressed[-1].start:
             return stressed[-1] if stressed[-1] in firm else _agreed(stressed)
     if not firm:
-        return None if passage.refuses else _agreed([c for c in live if c.stance == Stance.LEADING])
+        return None if reply.refuses else _agreed([c for c in live if c.stance == Stance.LEADING])
     first = firm[0]
-    headline = first.stance == Stance.ALONE and first.start < 3 and re.match(r"[^\n]*\n\n", passage.after(first.end))
-    if headline and not (firm[-1].stance == Stance.THEREFORE and passage.is_last(firm[-1].end)):
+    headline = first.stance == Stance.ALONE and first.start < 3 and re.match(r"[^\n]*\n\n", reply.after(first.end))
+    if headline and not (firm[-1].stance == Stance.THEREFORE and reply.is_last(firm[-1].end)):
         return first
     return firm[-1]
 
 
-def _only_mention(passage: Passage, live: list[Claim]) -> Claim | None:
+def _only_mention(reply: ReplyText, live: list[Claim]) -> Claim | None:
     """One plain, finished sentence that names one thing, such as 'Iron rusts.'"""
-    text = passage.text.strip()
-    if not live or passage.refuses or passage.cues or len(text) > 120 or "\n" in text:
+    text = reply.text.strip()
+    if not live or reply.refuses or reply.cues or len(text) > 120 or "\n" in text:
         return None
     rest = text[: live[0].start] + text[live[0].end :]
     finished = text.endswith((".", "。", "!", "です", "ます")) or live[0].end >= len(text) - 1

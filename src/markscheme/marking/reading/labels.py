@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from markscheme.marking.reading import phrases
-from markscheme.marking.reading.claims import Claim, Passage
+from markscheme.marking.reading.claims import Claim, ReplyText
 from markscheme.marking.reading.final_answer import pick
 from markscheme.notation.plain import plain
 from markscheme.schema.exam import Option
@@ -70,8 +70,8 @@ def _foreign(labels: Sequence[str]) -> list[str]:
     return []
 
 
-def _label_mentions(passage: Passage, labels: dict[str, str]) -> list[Mention]:
-    text = passage.text
+def _label_mentions(reply: ReplyText, labels: dict[str, str]) -> list[Mention]:
+    text = reply.text
     known = {**{char: FOREIGN + char for char in _foreign(list(labels))}, **labels}
     for char, label in labels.items():
         if char.swapcase() not in known:
@@ -111,7 +111,7 @@ def _label_mentions(passage: Passage, labels: dict[str, str]) -> list[Mention]:
 _AFTER_DIGIT = r" (?!is\b|or\b|and\b|because\b|as\b|since\b|not\b)[a-z]"
 
 
-def find_mentions(passage: Passage, options: Sequence[Option]) -> list[Mention]:
+def find_mentions(reply: ReplyText, options: Sequence[Option]) -> list[Mention]:
     """In order. A label and the option text that follows it are one mention."""
     labels = {plain(option.label): option.label for option in options}
     by_text: dict[str, list[str]] = {}
@@ -119,7 +119,7 @@ def find_mentions(passage: Passage, options: Sequence[Option]) -> list[Mention]:
         if wording := plain(option.text).rstrip(".。"):
             by_text.setdefault(wording, []).append(option.label)
     wordings = sorted(by_text, key=len, reverse=True)
-    found = _label_mentions(passage, labels)
+    found = _label_mentions(reply, labels)
     if wordings:
         # Case tells CO from Co, but only matters where the options themselves differ by it.
         folds = len({wording.casefold() for wording in wordings}) == len(wordings)
@@ -127,7 +127,7 @@ def find_mentions(passage: Passage, options: Sequence[Option]) -> list[Mention]:
             f"((?i:{_text_pattern(wording)}))" if folds and len(wording) > 2 else f"({_text_pattern(wording)})"
             for wording in wordings
         )
-        for match in re.finditer(pattern, passage.text):
+        for match in re.finditer(pattern, reply.text):
             owners = tuple(dict.fromkeys(by_text[wordings[(match.lastindex or 1) - 1]]))
             found.append(Mention(*match.span(), owners, is_label=False))
     found.sort(key=lambda mention: (mention.start, -mention.end, not mention.is_label))
@@ -137,11 +137,11 @@ def find_mentions(passage: Passage, options: Sequence[Option]) -> list[Mention]:
         last = merged[-1] if merged else None
         if last and mention.start < last.end:
             continue
-        if last and _SAME_OPTION.fullmatch(passage.text, last.end, mention.start):
+        if last and _SAME_OPTION.fullmatch(reply.text, last.end, mention.start):
             twin = next((m for m in found[index : index + 2] if m.start == mention.start and not m.is_label), None)
             if last.is_label and twin and twin.end == mention.end and twin.labels == last.labels:
                 mention = twin
-            if (joined := _with_text(passage.text, last, mention)) is not None:
+            if (joined := _with_text(reply.text, last, mention)) is not None:
                 merged[-1] = joined
                 continue
         merged.append(mention)
@@ -168,52 +168,52 @@ def _with_text(text: str, one: Mention, other: Mention) -> Mention | None:
     return None
 
 
-def joining(passage: Passage, end: int, start: int) -> str | None:
+def joining(reply: ReplyText, end: int, start: int) -> str | None:
     """How the text between two mentions joins them: 'either', 'both', 'comma', or not at all."""
-    match = _JOINED.fullmatch(passage.text, end, start) if start - end < 70 else None
+    match = _JOINED.fullmatch(reply.text, end, start) if start - end < 70 else None
     if match is None:
         return None
     return "either" if match["either"] else "both" if match["both"] and not match["comma"] else "comma"
 
 
-def starts_new_clause(passage: Passage, first: int, last: int) -> bool:
+def starts_new_clause(reply: ReplyText, first: int, last: int) -> bool:
     """As in 'The answer is B, A is too soft', where A begins a remark of its own."""
     return (
-        passage.is_cued(first)
-        and bool(phrases.AFTER_SUBJECT.match(passage.after(last)))
+        reply.is_cued(first)
+        and bool(phrases.AFTER_SUBJECT.match(reply.after(last)))
         and not (
-            phrases.AFTER_CHOSEN.match(passage.after(last))
-            or re.match(r" ?(?:の(?:どちら|いずれ|両方)|も)", passage.after(last))
+            phrases.AFTER_CHOSEN.match(reply.after(last))
+            or re.match(r" ?(?:の(?:どちら|いずれ|両方)|も)", reply.after(last))
         )
     )
 
 
-def read_choice(passage: Passage, options: Sequence[Option]) -> tuple[str, ...]:
+def read_choice(reply: ReplyText, options: Sequence[Option]) -> tuple[str, ...]:
     """The label chosen; several for a hedge; none where the reply gives none of those on offer."""
     runs: list[list[Mention]] = []
-    for mention in find_mentions(passage, options):
-        if runs and joining(passage, runs[-1][-1].end, mention.start):
+    for mention in find_mentions(reply, options):
+        if runs and joining(reply, runs[-1][-1].end, mention.start):
             runs[-1].append(mention)
         else:
             runs.append([mention])
     claims = []
     for run in runs:
         parts = [run]
-        if len(run) > 1 and joining(passage, run[0].end, run[1].start) == "comma":
-            parts = [run[:1], run[1:]] if starts_new_clause(passage, run[0].start, run[-1].end) else parts
+        if len(run) > 1 and joining(reply, run[0].end, run[1].start) == "comma":
+            parts = [run[:1], run[1:]] if starts_new_clause(reply, run[0].start, run[-1].end) else parts
         for part in parts:
             labels = tuple(dict.fromkeys(label for mention in part for label in mention.labels))
             claims.append(Claim(part[0].start, part[-1].end, labels, weak=all(m.weak for m in part)))
-    chosen = pick(passage, [_sobered(passage, claim) for claim in passage.weigh(claims)])
+    chosen = pick(reply, [_sobered(reply, claim) for claim in reply.weigh(claims)])
     if chosen is None or (len(chosen.values) == 1 and chosen.values[0].startswith(FOREIGN)):
         return ()
     return tuple(label.removeprefix(FOREIGN) for label in chosen.values)
 
 
-def _sobered(passage: Passage, claim: Claim) -> Claim:
+def _sobered(reply: ReplyText, claim: Claim) -> Claim:
     """A lone Latin letter or digit in passing is too often something else to be an answer."""
-    word = passage.text[claim.start : claim.end]
-    pointed = re.search(r"(?:option|choice) $|\($", passage.before(claim.start), re.I)
+    word = reply.text[claim.start : claim.end]
+    pointed = re.search(r"(?:option|choice) $|\($", reply.before(claim.start), re.I)
     if len(word) == 1 and word.isascii() and claim.stance.name == "PASSING" and not (claim.stressed or pointed):
         return replace(claim, weak=True)
     return claim

@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import permutations
 
 from markscheme.marking.reading import phrases
-from markscheme.marking.reading.claims import Claim, Passage, Stance
+from markscheme.marking.reading.claims import Claim, ReplyText, Stance
 from markscheme.marking.reading.final_answer import pick
 from markscheme.marking.reading.labels import joining
 from markscheme.notation import values
@@ -51,12 +51,12 @@ _NUMBER_WORDS = [
 _SCALES = re.compile("dozen|[百千兆割]|以[上下]|未満|^[xπ]$")
 
 
-def _joined(passage: Passage, claims: list[Claim], lists: bool = False) -> list[Claim]:
+def _joined(reply: ReplyText, claims: list[Claim], lists: bool = False) -> list[Claim]:
     """'3 or 4' is one claim with two values. With `lists`, so is '3, 4'."""
     merged: list[Claim] = []
     for claim in claims:
-        how = joining(passage, merged[-1].end, claim.start) if merged else None
-        gap = passage.text[merged[-1].end : claim.start] if how else ""
+        how = joining(reply, merged[-1].end, claim.start) if merged else None
+        gap = reply.text[merged[-1].end : claim.start] if how else ""
         if how and "から" not in gap and (how == "either" or (lists and gap.strip())):
             both = tuple(dict.fromkeys(merged[-1].values[:4] + claim.values))
             merged[-1] = replace(merged[-1], end=claim.end, values=both, weak=claim.weak and merged[-1].weak)
@@ -65,20 +65,20 @@ def _joined(passage: Passage, claims: list[Claim], lists: bool = False) -> list[
     return merged
 
 
-def _settle(passage: Passage, claims: list[Claim], lists: bool = False) -> tuple[str, ...]:
-    weighed = passage.weigh(_joined(passage, claims, lists))
+def _settle(reply: ReplyText, claims: list[Claim], lists: bool = False) -> tuple[str, ...]:
+    weighed = reply.weigh(_joined(reply, claims, lists))
     # A lone number on a line of working does not outrank a result of the kind that was asked for.
     if any(not claim.weak for claim in weighed):
         weighed = [claim for claim in weighed if not claim.weak or claim.stance == Stance.STATED]
-    chosen = pick(passage, weighed, working=True)
+    chosen = pick(reply, weighed, working=True)
     return chosen.values if chosen else ()
 
 
-def _numbers(passage: Passage, question: str) -> Iterator[Claim]:
+def _numbers(reply: ReplyText, question: str) -> Iterator[Claim]:
     given = set(re.findall(DECIMAL, question))
-    for match in _AMOUNT.finditer(passage.text):
-        before = passage.before(match.start())[-60:]
-        if re.match(r" ?[-+×*·/÷=] ?[\d(a-z√]", passage.after(match.end())) and "\n" not in match[0]:
+    for match in _AMOUNT.finditer(reply.text):
+        before = reply.before(match.start())[-60:]
+        if re.match(r" ?[-+×*·/÷=] ?[\d(a-z√]", reply.after(match.end())) and "\n" not in match[0]:
             continue
         if re.search(r"[\d)] ?[-+×*·/÷] ?\(?$", before) or (match[0][0] in "-+" and re.search(r"[\d)] ?$", before)):
             continue
@@ -88,7 +88,7 @@ def _numbers(passage: Passage, question: str) -> Iterator[Claim]:
             start += words.end()
         sign = re.search(r"(?<![\d)] )\b(?:minus|negative) $", before, re.I)
         start -= len(sign[0]) if sign else 0
-        currency = next(filter(None, map(passage.currencies.get, range(match.start(), match.end() + 1))), "")
+        currency = next(filter(None, map(reply.currencies.get, range(match.start(), match.end() + 1))), "")
         amount = values.priced(("-" if sign else "") + match[0], currency)
         bound = re.search(r"(?:[<>≤≥]|(?:more|less|fewer|greater) than|at (?:least|most)) ?$", before)
         value = f"{bound[0]}{amount}" if bound else amount
@@ -97,33 +97,33 @@ def _numbers(passage: Passage, question: str) -> Iterator[Claim]:
             start,
             match.end(),
             (value,),
-            weak=echoed and not phrases.AFTER_ENDS_SENTENCE.match(passage.after(match.end())),
+            weak=echoed and not phrases.AFTER_ENDS_SENTENCE.match(reply.after(match.end())),
         )
 
 
-def _read_number(passage: Passage, scheme: Short, question: str) -> tuple[str, ...]:
-    passage = Passage(passage.source, lift_money=True)
-    claims = list(_numbers(passage, question))
+def _read_number(reply: ReplyText, scheme: Short, question: str) -> tuple[str, ...]:
+    reply = ReplyText(reply.source, lift_money=True)
+    claims = list(_numbers(reply, question))
     if not claims:
-        for word in re.finditer(rf"(?<![\w-])({'|'.join(_NUMBER_WORDS)})(?=[.!]?$)", passage.text, re.I):
+        for word in re.finditer(rf"(?<![\w-])({'|'.join(_NUMBER_WORDS)})(?=[.!]?$)", reply.text, re.I):
             claims.append(Claim(*word.span(), (str(_NUMBER_WORDS.index(word[0].lower())),), weak=True))
-    return _settle(passage, claims, lists=True)
+    return _settle(reply, claims, lists=True)
 
 
-def _tuples(passage: Passage) -> Iterator[tuple[Claim, list[str]]]:
-    for match in _TUPLE.finditer(passage.text):
+def _tuples(reply: ReplyText) -> Iterator[tuple[Claim, list[str]]]:
+    for match in _TUPLE.finditer(reply.text):
         members = [member.strip() for member in re.split("[,、;]", match["inner"] or match["open"])]
         names = re.findall(NAME, match["names"] or "")
         yield Claim(*match.span(), tuple(members), weak=bool(match["open"]) and not names), names
 
 
-def _read_values(passage: Passage, scheme: Short, question: str) -> tuple[str, ...]:
+def _read_values(reply: ReplyText, scheme: Short, question: str) -> tuple[str, ...]:
     """Each unknown is read by itself, since working often finds them paragraphs apart."""
     names = list(values.values(plain(scheme.key)) or ())
     if scheme.kind == "tuple":
         names = ["x", "y", "z"][: len(names)]
     found: list[tuple[Claim, dict[str, str]]] = []
-    for claim, given in _tuples(passage):
+    for claim, given in _tuples(reply):
         order = given or names
         if len(order) == len(claim.values) and sorted(order) == sorted(names):
             found.append((claim, dict(zip(order, claim.values, strict=True))))
@@ -132,14 +132,14 @@ def _read_values(passage: Passage, scheme: Short, question: str) -> tuple[str, .
         rf"(?:(?:[-+×*·/÷()\d. ]|[a-z](?![a-z])){{1,40}}= ?){{0,4}}?(?P<value>±?{SIMPLE}){_GOES_ON}",
         re.I if len({name.lower() for name in names}) == len(names) else 0,
     )
-    for match in named.finditer(passage.text):
-        bulleted = passage.starts_line(match.start())
-        if bulleted or not re.search(r"[-+×*/=] ?$", passage.before(match.start())):
+    for match in named.finditer(reply.text):
+        bulleted = reply.starts_line(match.start())
+        if bulleted or not re.search(r"[-+×*/=] ?$", reply.before(match.start())):
             name = next(name for name in names if name.lower() == match["name"].lower() or name == match["name"])
             found.append((Claim(*match.span(), ()), {name: match["value"]}))
-    for match in named.finditer(passage.text):
+    for match in named.finditer(reply.text):
         if (
-            other := re.match(rf" ?,? ?{phrases.EITHER} ?({SIMPLE})", passage.after(match.end()))
+            other := re.match(rf" ?,? ?{phrases.EITHER} ?({SIMPLE})", reply.after(match.end()))
         ) and "から" not in other[0]:
             end = match.end() + other.end()
             found.append((Claim(match.end() + other.start(1), end, ()), {match["name"]: other[1]}))
@@ -149,8 +149,8 @@ def _read_values(passage: Passage, scheme: Short, question: str) -> tuple[str, .
     for claim, assigned in found:
         if runs and claim.start < runs[-1][0].end:
             continue
-        how = joining(passage, runs[-1][0].end, claim.start) if runs else None
-        gap = passage.text[runs[-1][0].end : claim.start] if runs else ""
+        how = joining(reply, runs[-1][0].end, claim.start) if runs else None
+        gap = reply.text[runs[-1][0].end : claim.start] if runs else ""
         fresh = bool(runs) and not set(assigned) & set(runs[-1][1])
         if (how == "either" and "から" not in gap) or (fresh and (how or re.fullmatch(r"[,、]?\n[-*・ ]{0,3}", gap))):
             last, held = runs.pop()
@@ -159,16 +159,16 @@ def _read_values(passage: Passage, scheme: Short, question: str) -> tuple[str, .
             runs.append((replace(last, end=claim.end), held))
         else:
             runs.append((claim, {name: (value,) for name, value in assigned.items()}))
-    weighed = {claim.start: claim for claim in passage.weigh([claim for claim, _ in runs])}
+    weighed = {claim.start: claim for claim in reply.weigh([claim for claim, _ in runs])}
 
     answer = {}
     for name in names:
         about = [
             replace(weighed[c.start], values=held[name]) for c, held in runs if name in held and c.start in weighed
         ]
-        chosen = pick(passage, about, working=True, elsewhere=list(weighed.values()))
+        chosen = pick(reply, about, working=True, elsewhere=list(weighed.values()))
         passing = [claim for claim in about if claim.stance >= Stance.PASSING and not claim.weak]
-        if chosen is None and passing and len({c.values for c in about}) == 1 and not _withdrawn(passage, passing[-1]):
+        if chosen is None and passing and len({c.values for c in about}) == 1 and not _withdrawn(reply, passing[-1]):
             chosen = passing[-1]
         if chosen and len(chosen.values) > 1:
             return tuple(f"{name}={value}" for value in chosen.values)
@@ -179,18 +179,18 @@ def _read_values(passage: Passage, scheme: Short, question: str) -> tuple[str, .
     return (", ".join(f"{name}={value}" for name, value in answer.items()),) if answer else ()
 
 
-def _withdrawn(passage: Passage, claim: Claim) -> bool:
-    rest = passage.text[claim.end :]
-    return passage.refuses or bool(
-        phrases.RETRACTS.search(rest) or phrases.RETRACTS_LAST.search(rest) or passage.unmet_cues([claim])
+def _withdrawn(reply: ReplyText, claim: Claim) -> bool:
+    rest = reply.text[claim.end :]
+    return reply.refuses or bool(
+        phrases.RETRACTS.search(rest) or phrases.RETRACTS_LAST.search(rest) or reply.unmet_cues([claim])
     )
 
 
-def _read_arithmetic(passage: Passage, scheme: Short, question: str) -> tuple[str, ...]:
+def _read_arithmetic(reply: ReplyText, scheme: Short, question: str) -> tuple[str, ...]:
     given = {values.number(found) for found in re.findall(DECIMAL, question)}
     shown = question.replace(" ", "")
     claims = []
-    for match in _EXPRESSION.finditer(passage.text):
+    for match in _EXPRESSION.finditer(reply.text):
         text = re.sub(r"\s", "", match[0])
         text = text[1:] if text.count("(") > text.count(")") and text[0] == "(" else text
         text = text[:-1] if text.count(")") > text.count("(") and text[-1] == ")" else text
@@ -209,9 +209,9 @@ def _read_arithmetic(passage: Passage, scheme: Short, question: str) -> tuple[st
             text = "=".join(piece for piece, _ in numeric) if len(numeric) > 1 else text
         claims.append(Claim(*match.span(), (text,), weak=weak))
     return _settle(
-        passage,
+        reply,
         claims,
-        lists=all(claim.weak for claim in claims) or (passage.text.count("\n") == 0 and len(passage.text) < 30),
+        lists=all(claim.weak for claim in claims) or (reply.text.count("\n") == 0 and len(reply.text) < 30),
     )
 
 
@@ -263,7 +263,7 @@ def _same_arithmetic(scheme: Short, answer: str, form: str) -> bool:
     return any(all(map(_fits, chosen, wanted)) for chosen in permutations(given, len(wanted)))
 
 
-_Reader = Callable[[Passage, Short, str], tuple[str, ...]]
+_Reader = Callable[[ReplyText, Short, str], tuple[str, ...]]
 _Comparer = Callable[[Short, str, str], bool]
 _KINDS: dict[str, tuple[_Reader, _Comparer]] = {
     "number": (_read_number, _same_number),
@@ -274,9 +274,9 @@ _KINDS: dict[str, tuple[_Reader, _Comparer]] = {
 }
 
 
-def read_maths(passage: Passage, scheme: Short, question: str) -> tuple[str, ...]:
+def read_maths(reply: ReplyText, scheme: Short, question: str) -> tuple[str, ...]:
     """The answer given; several for a hedge. Of the key it uses only the names of the unknowns."""
-    return _KINDS[scheme.kind][0](passage, scheme, question)
+    return _KINDS[scheme.kind][0](reply, scheme, question)
 
 
 def same_maths(scheme: Short, answer: str, form: str, question: str) -> bool:

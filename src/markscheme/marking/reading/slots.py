@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from markscheme.marking.reading import phrases
-from markscheme.marking.reading.claims import Claim, Passage, Stance
+from markscheme.marking.reading.claims import Claim, ReplyText, Stance
 from markscheme.marking.reading.final_answer import pick
 from markscheme.marking.reading.labels import FOREIGN, Mention, find_mentions, joining
 from markscheme.notation.plain import plain
@@ -26,7 +26,7 @@ _NEXT_SLOT = re.compile(
 
 
 @dataclass(frozen=True)
-class _Entry:
+class _SlotMention:
     mention: Mention
     start: int
     """Where its names begin, if it has any."""
@@ -34,9 +34,9 @@ class _Entry:
     hedged: bool
 
 
-def _names_before(passage: Passage, position: int, names: list[str]) -> tuple[int, tuple[int, ...]]:
+def _names_before(reply: ReplyText, position: int, names: list[str]) -> tuple[int, tuple[int, ...]]:
     one = "|".join(rf"(?<![A-Za-z]){re.escape(name)}(?![A-Za-z])" for name in names)
-    before = passage.before(position)[-60:]
+    before = reply.before(position)[-60:]
     match = re.search(
         rf"(?:both |空欄)?[(\[「【\"]?((?:(?:{one})(?:も|と|[,、・=] ?| and | = )?){{1,6}}){_LINK}$",
         before,
@@ -49,33 +49,33 @@ def _names_before(passage: Passage, position: int, names: list[str]) -> tuple[in
     return position - len(match[0]), slots
 
 
-def _runs(passage: Passage, scheme: Slots) -> list[list[_Entry]]:
+def _runs(reply: ReplyText, scheme: Slots) -> list[list[_SlotMention]]:
     """Mentions that follow one another as the parts of one answer."""
     names = [plain(slot.name) for slot in scheme.slots]
     options = list(dict.fromkeys(option for slot in scheme.slots for option in slot.options))
     mentions = [
         mention
-        for mention in find_mentions(passage, options)[-2000:]
-        if passage.text[mention.start : mention.end] not in names or _is_label(options, passage, mention)
+        for mention in find_mentions(reply, options)[-2000:]
+        if reply.text[mention.start : mention.end] not in names or _is_label(options, reply, mention)
     ]
-    runs: list[list[_Entry]] = []
+    runs: list[list[_SlotMention]] = []
     for mention in mentions:
-        start, slots = _names_before(passage, mention.start, names)
+        start, slots = _names_before(reply, mention.start, names)
         last = runs[-1][-1].mention if runs else None
         if last and start < last.end:
             start, slots = mention.start, ()
-        how = joining(passage, last.end, start) if last else None
+        how = joining(reply, last.end, start) if last else None
         follows = bool(how)
-        if last and not how and (gap := _NEXT_SLOT.fullmatch(passage.text, last.end, start)):
-            after = passage.after(mention.end)
+        if last and not how and (gap := _NEXT_SLOT.fullmatch(reply.text, last.end, start)):
+            after = reply.after(mention.end)
             if slots or gap["name"]:
                 follows = not phrases.AFTER_SUBJECT.match(after) or bool(phrases.AFTER_ENDS_SENTENCE.match(after))
-                follows &= not re.search(r"\n\n", gap[0]) and not passage.is_cued(start)
+                follows &= not re.search(r"\n\n", gap[0]) and not reply.is_cued(start)
             else:
                 follows = "\n\n" not in gap[0] and bool(phrases.AFTER_ENDS_LINE.match(after))
         # A slash lists the labels of different blanks as often as it offers a choice.
-        hedged = last is not None and how == "either" and "/" not in passage.text[last.end : start]
-        entry = _Entry(mention, start, slots, hedged)
+        hedged = last is not None and how == "either" and "/" not in reply.text[last.end : start]
+        entry = _SlotMention(mention, start, slots, hedged)
         if follows:
             runs[-1].append(entry)
         else:
@@ -83,19 +83,19 @@ def _runs(passage: Passage, scheme: Slots) -> list[list[_Entry]]:
     return runs
 
 
-def _is_label(options: list[Option], passage: Passage, mention: Mention) -> bool:
-    offered = passage.text[mention.start : mention.end] in [plain(option.label) for option in options]
-    return offered and not re.match(r" ?[:=]", passage.after(mention.end))
+def _is_label(options: list[Option], reply: ReplyText, mention: Mention) -> bool:
+    offered = reply.text[mention.start : mention.end] in [plain(option.label) for option in options]
+    return offered and not re.match(r" ?[:=]", reply.after(mention.end))
 
 
-def _assign(passage: Passage, run: list[_Entry], scheme: Slots) -> list[list[str]]:
+def _assign(reply: ReplyText, run: list[_SlotMention], scheme: Slots) -> list[list[str]]:
     """Each label goes to the slot that names it, or that alone offers it, or that is next in order."""
     filled: list[list[str]] = [[] for _ in scheme.slots]
     previous: tuple[int, ...] = ()
     in_order = len(run) == len(run[0].slots) > 1
     for position, entry in enumerate(run):
         labels = entry.mention.labels
-        said = passage.text[entry.mention.start : entry.mention.end]
+        said = reply.text[entry.mention.start : entry.mention.end]
         offering = [i for i, slot in enumerate(scheme.slots) if any(o.label in labels for o in slot.options)]
         worded = [
             i
@@ -121,32 +121,32 @@ def _assign(passage: Passage, run: list[_Entry], scheme: Slots) -> list[list[str
     return filled
 
 
-def _claim(passage: Passage, run: list[_Entry]) -> Claim:
-    named = bool(run[0].slots or _ANY_NAME.search(passage.before(run[0].start))) or any(e.slots for e in run)
+def _claim(reply: ReplyText, run: list[_SlotMention]) -> Claim:
+    named = bool(run[0].slots or _ANY_NAME.search(reply.before(run[0].start))) or any(e.slots for e in run)
     return Claim(run[0].start, run[-1].mention.end, (), weak=all(e.mention.weak for e in run), named=named)
 
 
-def read_slots(passage: Passage, scheme: Slots) -> Filled:
-    runs = _runs(passage, scheme)
-    weighed = {claim.start: claim for claim in passage.weigh([_claim(passage, run) for run in runs])}
+def read_slots(reply: ReplyText, scheme: Slots) -> Filled:
+    runs = _runs(reply, scheme)
+    weighed = {claim.start: claim for claim in reply.weigh([_claim(reply, run) for run in runs])}
     runs = [run for run in runs if run[0].start in weighed]
     claims = [weighed[run[0].start] for run in runs]
     if not scheme.ordered:
-        return _read_set(passage, runs, claims, None if scheme.pick_any else len(scheme.slots))
-    assigned = [_assign(passage, run, scheme) for run in runs]
+        return _read_set(reply, runs, claims, None if scheme.pick_any else len(scheme.slots))
+    assigned = [_assign(reply, run, scheme) for run in runs]
     return tuple(
-        _picked(passage, claims, [tuple(dict.fromkeys(filled[index])) for filled in assigned])
+        _picked(reply, claims, [tuple(dict.fromkeys(filled[index])) for filled in assigned])
         for index in range(len(scheme.slots))
     )
 
 
-def _picked(passage: Passage, claims: list[Claim], values: list[tuple[str, ...]]) -> tuple[str, ...]:
+def _picked(reply: ReplyText, claims: list[Claim], values: list[tuple[str, ...]]) -> tuple[str, ...]:
     about = [replace(claim, values=value) for claim, value in zip(claims, values, strict=True) if value]
-    chosen = pick(passage, about, elsewhere=claims)
+    chosen = pick(reply, about, elsewhere=claims)
     return chosen.values if chosen else ()
 
 
-def _read_set(passage: Passage, runs: list[list[_Entry]], claims: list[Claim], size: int | None) -> Filled:
+def _read_set(reply: ReplyText, runs: list[list[_SlotMention]], claims: list[Claim], size: int | None) -> Filled:
     sets = [tuple(sorted({label for entry in run for label in entry.mention.labels})) for run in runs]
     if any(
         entry.hedged
@@ -163,11 +163,11 @@ def _read_set(passage: Passage, runs: list[list[_Entry]], claims: list[Claim], s
             firm = {
                 label for labels, claim in zip(sets, claims, strict=True) if claim.stance >= least for label in labels
             }
-            if len(firm) == (size or max(2, len(firm))) and not phrases.RETRACTS.search(passage.text):
+            if len(firm) == (size or max(2, len(firm))) and not phrases.RETRACTS.search(reply.text):
                 return tuple((label,) for label in sorted(firm))
     whole = [
         replace(claim, stance=Stance.ALONE) if claim.stance == Stance.LEADING and len(labels) > 1 else claim
         for claim, labels in zip(claims, sets, strict=True)
     ]
-    chosen = _picked(passage, whole, [(" ".join(labels),) for labels in sets])
+    chosen = _picked(reply, whole, [(" ".join(labels),) for labels in sets])
     return tuple((label,) for label in chosen[0].split(" ")) if len(chosen) == 1 else (chosen,) * bool(chosen)

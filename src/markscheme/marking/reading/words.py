@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from markscheme.marking.reading import phrases
-from markscheme.marking.reading.claims import Claim, Passage, Stance, untabled
+from markscheme.marking.reading.claims import Claim, ReplyText, Stance, untabled
 from markscheme.marking.reading.final_answer import pick
 from markscheme.marking.reading.labels import joining
 from markscheme.notation.plain import bare, comparable, fold_width
@@ -63,15 +63,15 @@ def own_part(source: str, scheme: Short) -> str:
     return "\n".join(kept)
 
 
-def _phrase_at(passage: Passage, start: int) -> tuple[int, int]:
-    rest = passage.after(start)
+def _phrase_at(reply: ReplyText, start: int) -> tuple[int, int]:
+    rest = reply.after(start)
     end = _PHRASE_END.search(rest)
     return start, start + len(rest[: end.start() if end else 0].rstrip(" ,、>"))
 
 
-def _spans(passage: Passage, scheme: Short, question: str) -> Iterator[tuple[int, int, bool]]:
+def _spans(reply: ReplyText, scheme: Short, question: str) -> Iterator[tuple[int, int, bool]]:
     """Stretches that could be the answer, best evidence first, and whether each follows its blank's name."""
-    text = passage.text
+    text = reply.text
     name = _blank_pattern(scheme.blank) if scheme.blank else "(?!)"
     naming = re.compile(rf"{name}[ )\]」】]{{0,2}}(?:に(?=は))?(?:[:=は→]| is\b)?[、,]?\s?")
     named = {match.end() for match in naming.finditer(text)}
@@ -79,10 +79,10 @@ def _spans(passage: Passage, scheme: Short, question: str) -> Iterator[tuple[int
     def marked(start: int, end: int) -> tuple[int, int, bool]:
         return start, end, start in named or start - 1 in named
 
-    yield from (marked(start, end) for start, end in passage.boxed)
+    yield from (marked(start, end) for start, end in reply.boxed)
     stressed = [
         (start, end)
-        for start, end in passage.stressed
+        for start, end in reply.stressed
         if not (
             phrases.CUE.search(text, start, end + 2) or _HEADING.match(text, start) or naming.match(text, start, end)
         )
@@ -91,19 +91,19 @@ def _spans(passage: Passage, scheme: Short, question: str) -> Iterator[tuple[int
         # Stress on part of a word, as in **除**く, marks the whole word.
         tail = re.match(
             r"\([ぁ-ん]{1,4}\)|(?!です|である|だ|[はがをとかもやにの]|で[はし])[ぁ-ん]{1,3}(?![ぁ-ん])|[一-鿿ァ-ー]{1,8}",
-            passage.after(end),
+            reply.after(end),
         )
-        head = re.search(r"[一-鿿ァ-ー]{1,8}$", passage.before(start))
+        head = re.search(r"[一-鿿ァ-ー]{1,8}$", reply.before(start))
         yield marked(start - (len(head[0]) if head else 0), end + (tail.end() if tail else 0))
-    for position in [*(cue.end() for cue in passage.cues), *sorted(named)]:
+    for position in [*(cue.end() for cue in reply.cues), *sorted(named)]:
         if not naming.match(text, position):
-            start, end = _phrase_at(passage, position)
+            start, end = _phrase_at(reply, position)
             arrow = re.search(r".*(?:→|⇒|->|:(?!\d) ?|=) ?", text[start:end])
             yield start + (arrow.end() if arrow else 0), end, position in named
     for line in re.finditer(r"[^\n。]{1,400}。?", text):
         links = list(_COPULA.finditer(line[0]))
         if links:
-            start, end = _phrase_at(passage, line.start() + links[-1].end())
+            start, end = _phrase_at(reply, line.start() + links[-1].end())
             subject = line[0][: links[-1].start()].strip()
             # In "Paris is the capital of France", the answer is the side that the question does not hold.
             if (
@@ -117,7 +117,7 @@ def _spans(passage: Passage, scheme: Short, question: str) -> Iterator[tuple[int
         elif not _HEADING.match(line[0]):
             lead = phrases.BEFORE_LINE.match(line[0])
             opener = re.match(r"(?:したがって|よって|つまり|therefore|so|thus)[、, ]+", line[0], re.I) or lead
-            start, end = _phrase_at(passage, line.start() + (opener.end() if opener else 0))
+            start, end = _phrase_at(reply, line.start() + (opener.end() if opener else 0))
             if not _SENTENCE.search(text[start:end]) or len(line[0]) == len(text):
                 yield start, end, False
 
@@ -127,42 +127,42 @@ def _echo(phrase: str, question: str) -> float:
     return sum(word in question.casefold() for word in words) / len(words) if words else 0
 
 
-def read_words(passage: Passage, scheme: Short, question: str) -> tuple[str, ...]:
+def read_words(reply: ReplyText, scheme: Short, question: str) -> tuple[str, ...]:
     """The phrase given; several for a hedge."""
-    taken = bytearray(len(passage.text) + 1)
+    taken = bytearray(len(reply.text) + 1)
     claims = []
-    for start, end, named in _spans(passage, scheme, question):
-        phrase = passage.text[start:end].strip()
+    for start, end, named in _spans(reply, scheme, question):
+        phrase = reply.text[start:end].strip()
         if end - start <= _LONGEST and bare(phrase) and not any(taken[start:end]):
             taken[start:end] = b"\x01" * (end - start)
             claims.append(Claim(start, end, (phrase,), named=named))
     merged: list[Claim] = []
     for claim in sorted(claims, key=lambda claim: claim.start):
-        how = joining(passage, merged[-1].end, claim.start) if merged else None
-        if how and (how != "comma" or re.fullmatch(r"」[,、]?「", passage.text[merged[-1].end : claim.start])):
+        how = joining(reply, merged[-1].end, claim.start) if merged else None
+        if how and (how != "comma" or re.fullmatch(r"」[,、]?「", reply.text[merged[-1].end : claim.start])):
             merged[-1] = replace(merged[-1], end=claim.end, values=merged[-1].values[:4] + claim.values)
         else:
             merged.append(claim)
-    weighed = [_in_context(passage, claim) for claim in passage.weigh(merged)]
-    chosen = pick(passage, weighed, free_text=True)
+    weighed = [_in_context(reply, claim) for claim in reply.weigh(merged)]
+    chosen = pick(reply, weighed, free_text=True)
     if chosen is None or phrases.REFUSES.search(chosen.values[0]):
         return ()
     return chosen.values
 
 
-def stated_whole(passage: Passage) -> Iterator[str]:
+def stated_whole(reply: ReplyText) -> Iterator[str]:
     """All of a short reply, and all of what its last announcement gives, where nothing after takes that back."""
-    text = passage.text
+    text = reply.text
     if len(text) < 400 and "?" not in text:
         yield text
-    spans = list(passage.boxed[-1:])
-    for cue in passage.cues[-1:]:
-        end = cue.end() + len(passage.after(cue.end()).partition("\n")[0])
+    spans = list(reply.boxed[-1:])
+    for cue in reply.cues[-1:]:
+        end = cue.end() + len(reply.after(cue.end()).partition("\n")[0])
         if not spans or spans[0][1] <= cue.start():
             # The cue takes in opening brackets, which may be the answer's own.
             spans = [(cue.start() + len(cue[0].rstrip("([ ")), end), (cue.end(), end)]
     for start, end in spans:
-        [claim] = passage.weigh([Claim(spans[-1][0], end, ())])
+        [claim] = reply.weigh([Claim(spans[-1][0], end, ())])
         later = (phrases.RETRACTS, phrases.RETRACTS_LAST, phrases.RECONSIDERS, phrases.CUE)
         if claim.stance == Stance.STATED and "?" not in text[start:end] and not any(p.search(text, end) for p in later):
             yield text[start:end].strip()
@@ -175,17 +175,15 @@ def opening_yes_or_no(phrase: str, key: str) -> str:
     return word if plainly and bare(word) in _YES_OR_NO and bare(key) in _YES_OR_NO else phrase
 
 
-def _in_context(passage: Passage, claim: Claim) -> Claim:
-    after = passage.after(claim.end)
+def _in_context(reply: ReplyText, claim: Claim) -> Claim:
+    after = reply.after(claim.end)
     if re.match(r"[」』\"]? ?(?:→|⇒|->)", after):
         return replace(claim, stance=Stance.DOUBTED)
     # Words left over beside a quotation, as in 「sun」or the wind, may be a second answer.
     if re.match(rf"[」』\"]?[ ,、(]{{0,2}}(?!から|/){phrases.EITHER}(?![a-z])", after):
         return replace(claim, values=(*claim.values, after[:20]))
-    if claim.stance == Stance.PASSING and passage.is_last(claim.end) and phrases.AFTER_ENDS_LINE.match(after):
-        if not (
-            phrases.NEGATES.search(passage.before(claim.start)) or phrases.PONDERS.search(passage.before(claim.start))
-        ):
+    if claim.stance == Stance.PASSING and reply.is_last(claim.end) and phrases.AFTER_ENDS_LINE.match(after):
+        if not (phrases.NEGATES.search(reply.before(claim.start)) or phrases.PONDERS.search(reply.before(claim.start))):
             return replace(claim, stance=Stance.CONCLUDED)
     if claim.named and claim.stance > Stance.DOUBTED and re.match(r" (?:is|are|was) ", after):
         return replace(claim, stance=Stance.CHOSEN)

@@ -12,7 +12,7 @@ from typing import TextIO
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from markscheme.analysis.compare import Field
+from markscheme.analysis.compare import Leaderboard
 from markscheme.analysis.feedback import feedback
 from markscheme.report import sentences, tables, terminal
 from markscheme.report.items import ItemData
@@ -50,7 +50,7 @@ def _as_script(data: object) -> str:
     return json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
 
 
-def write_page(store: Store, fields: Sequence[Field], out: TextIO, menu: Sequence[tuple[str, str]] = ()) -> None:
+def write_page(store: Store, fields: Sequence[Leaderboard], out: TextIO, menu: Sequence[tuple[str, str]] = ()) -> None:
     """With a `menu` of addresses and names, the page is for the server, and fetches its pictures from it."""
     templates = Environment(
         loader=FileSystemLoader(HERE), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
