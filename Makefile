@@ -5,15 +5,20 @@ BIN := $(VENV)/bin
 GENEXAM ?= $(wildcard ../shared/data/genexam)
 
 # Ray has no build for Python 3.15.
-RAY = $(shell $(BIN)/python -c 'import sys; print("ray," * (sys.version_info < (3, 15)))')
+RAY = $(shell $(BIN)/python -c 'import sys; print("ray," if sys.version_info < (3, 15) else "")')
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-all lint bench
 
 demo: $(VENV)/.has-local
 	$(BIN)/markscheme demo
 
-test: $(VENV)/.has-dev
-	$(BIN)/pytest
+# The quick tests, which need the base install and download no model.
+test: $(VENV)/.has-test
+	$(BIN)/pytest -m 'not full' --numprocesses auto --maxprocesses 4
+
+# The quick tests, then the rest.
+test-all: test $(VENV)/.has-dev
+	$(BIN)/pytest -m full
 
 lint: $(VENV)/.has-dev
 	$(BIN)/ruff check .
@@ -31,10 +36,14 @@ bench: $(VENV)/.has-dev .bench/inspect/bin/inspect
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 
+$(VENV)/.has-test: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[test]'
+	touch $@
+
 $(VENV)/.has-local: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[local]'
 	touch $@
 
 $(VENV)/.has-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[diffusers,figures,inspect,pdf,$(RAY)dev]'
-	touch $@ $(VENV)/.has-local
+	touch $@ $(VENV)/.has-local $(VENV)/.has-test

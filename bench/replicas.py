@@ -43,7 +43,7 @@ if __name__ == "__main__":
     if sys.argv[1:]:
         measure(Path(sys.argv[1]))
     else:
-        sys.path.append(str(Path(__file__).parents[1] / "tests"))
+        sys.path.append(str(Path(__file__).parents[1] / "tests" / "support"))
         from isolated import run_isolated
 
         with tempfile.TemporaryDirectory() as scratch:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from playwright.sync_api import sync_playwright
 from services import KEY, Server
 
 from markscheme import cli as command_line
@@ -22,6 +21,11 @@ settings.load_profile("seeded")
 ROOT = Path(__file__).resolve().parent.parent
 DATA = ROOT.parent / "shared" / "data"
 NOWHERE = "http://127.0.0.1:9"
+
+
+def pytest_itemcollected(item):
+    if "browser" in item.fixturenames:
+        item.add_marker(pytest.mark.full)
 
 
 @pytest.fixture(autouse=True)
@@ -121,6 +125,8 @@ def gakucho(gakucho_data):
 
 @pytest.fixture(scope="module")
 def browser():
+    from playwright.sync_api import sync_playwright
+
     path = os.environ.get("CHROMIUM") or next(
         filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
     )

@@ -116,7 +116,7 @@ def here(words, server, tiny):
     return words + ["--port", 0] * (words[0] == "serve") + ["--limit", 1] * (f"hf/{SMOLVLM}" in words)
 
 
-@pytest.mark.slow
+@pytest.mark.full
 @pytest.mark.parametrize("page", SCRIPTS)
 def test_the_commands_run(page, desk, server, tiny, cli):
     for words in SCRIPTS[page]:

@@ -17,7 +17,7 @@ def python(*arguments, **environment):
     return done.stdout.decode()
 
 
-@pytest.mark.slow
+@pytest.mark.full
 def test_the_wheel_marks_gakucho_outside_the_checkout_in_any_locale(gakucho_data, tmp_path):
     python("-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT)
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall("site")

@@ -4,10 +4,9 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from helpers import NASTY, drawing_exam, exam_file, jsonl, picture, write
+from helpers import NASTY, drawing_exam, exam_file, expect, jsonl, picture, write
 from hypothesis import given
 from hypothesis import strategies as st
-from playwright.sync_api import expect
 from services import verdict
 
 import markscheme
@@ -175,6 +174,7 @@ def test_prices_are_not_maths():
     assert to_html("It costs $5 or $10 each.") == "It costs $5 or $10 each."
 
 
+@pytest.mark.full
 def test_figures_and_tables_as_files(questions, server, cli):
     server.respond = lambda call: verdict([1, 0])
     exam = drawing_exam(2)

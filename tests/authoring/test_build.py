@@ -6,11 +6,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import built_items, exam_file, picture, write
+from helpers import built_items, exam_file, expect, picture, write
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
-from playwright.sync_api import expect
 from services import verdict
 
 import markscheme

@@ -11,7 +11,7 @@ from services import Fail, Say, verdict
 
 import markscheme
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.full
 
 
 def inspect(task, *arguments):

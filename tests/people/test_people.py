@@ -212,7 +212,7 @@ def test_a_csv_keeps_formulas_as_text_and_one_bad_row_stores_nothing(cli):
     assert rows("marker", "correct") == [("Ana", True), ("Ana", False)]
 
 
-@pytest.mark.slow
+@pytest.mark.full
 def test_the_two_baselines_score_drawings_on_local_models(cli):
     from tiny_models import save_clip, save_gemma
 

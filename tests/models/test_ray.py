@@ -13,6 +13,8 @@ import markscheme
 from markscheme.models.local import fingerprint
 from markscheme.models.replica import Replica
 
+pytestmark = pytest.mark.full
+
 SITTER = """
 import os, time, ray, words
 
@@ -24,7 +26,6 @@ def reply(prompt):
 """
 
 
-@pytest.mark.slow
 def test_a_cluster_gives_what_one_machine_gives_though_a_node_is_lost(tmp_path, monkeypatch, start):
     pytest.importorskip("ray")
     if not can_isolate():

@@ -5,20 +5,25 @@ import re
 from pathlib import Path
 
 import booklets
-import pypdfium2
 import pytest
 from conftest import shared_data
 from helpers import built_items, write
 from PIL import Image
 
 import markscheme
-from markscheme.authoring.pdf import ocr
 from markscheme.authoring.transcribing import differences
 from markscheme.exams.catalog import load_exam
 
-needs_ocr = pytest.mark.skipif(
-    not {"jpn", "jpn_vert", "osd"} <= ocr.installed(), reason="needs Tesseract with Japanese"
-)
+pytestmark = pytest.mark.full
+needs_ocr = pytest.mark.usefixtures("tesseract")
+
+
+@pytest.fixture
+def tesseract():
+    from markscheme.authoring.pdf import ocr
+
+    if not {"jpn", "jpn_vert", "osd"} <= ocr.installed():
+        pytest.skip("needs Tesseract with Japanese")
 
 
 def real(name):
@@ -82,6 +87,8 @@ def test_the_radiographer_booklet_gives_a_hundred_questions():
 
 @needs_ocr
 def test_a_garbled_booklet_is_read_by_ocr_and_shown_as_crops():
+    import pypdfium2
+
     whole, part = pypdfium2.PdfDocument(real("ja_keiryoshi_75_kanbutsu_garbled.pdf")), pypdfium2.PdfDocument.new()
     part.import_pages(whole, range(6))
     part.save("part.pdf")
@@ -94,7 +101,7 @@ def test_a_garbled_booklet_is_read_by_ocr_and_shown_as_crops():
 
 
 def test_without_tesseract_a_scan_gives_whole_pages_and_says_why(browser, monkeypatch):
-    monkeypatch.setattr(ocr, "installed", frozenset)
+    monkeypatch.setattr("markscheme.authoring.pdf.ocr.installed", frozenset)
     built = markscheme.build(
         booklets.scanned(booklets.printed(browser, booklets.TWO_COLUMNS, "a.pdf"), "b.pdf"), to="exam"
     )
@@ -178,6 +185,8 @@ def test_a_key_table_may_run_along_its_rows(browser):
 
 
 def blank_pdf(pages, size=(600, 800)):
+    import pypdfium2
+
     document = pypdfium2.PdfDocument.new()
     for _ in range(pages):
         document.new_page(*size)

@@ -3,7 +3,6 @@
 import io
 import re
 
-import pypdfium2
 from PIL import Image, ImageFilter
 
 STORY = [
@@ -76,6 +75,8 @@ def printed(browser, html, path):
 
 def scanned(source, path, skew=0.0, turn=0):
     """Pictures of the pages, a little blurred and compressed, with no text layer."""
+    import pypdfium2
+
     pages = []
     for page in pypdfium2.PdfDocument(source):
         picture = (

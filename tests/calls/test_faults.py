@@ -37,6 +37,7 @@ def stored_replies():
 
 @pytest.mark.parametrize("batch", [False, True], ids=["live", "batch"])
 @pytest.mark.parametrize("judge", ["openai/j", "anthropic/j", "google/j"])
+@pytest.mark.full
 def test_faults_and_kills_end_with_the_clean_runs_marks(server, start, judge, batch):
     exam = drawing_exam(40)
     server.respond = honest

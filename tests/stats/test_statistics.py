@@ -86,6 +86,7 @@ GAKUCHO_GROUPS = [2, 4, 3, 1, 1, 1, 1, 1, 3, 2, 2, 2, 2, 3, 3, 2, 3, 3, 2, 3]
 @pytest.mark.parametrize(
     ("name", "sizes"), [("Gakucho", GAKUCHO_GROUPS), ("mini", [1, 2, 3, 4] * 25), ("GenExam", [1, 2, 3, 4] * 100)]
 )
+@pytest.mark.full
 def test_intervals_cover_in_simulation_with_clustered_items(name, sizes):
     dice, draws, covered = np.random.default_rng(1), 2000, []
     clusters = np.repeat(np.arange(len(sizes)), sizes)
@@ -117,6 +118,7 @@ def simulated(items, dice, like_students, repeats):
     return against_students(Marking(SimpleNamespace(attempts=attempts), None, marks))
 
 
+@pytest.mark.full
 def test_candidates_that_err_like_students_are_told_from_random_ones(gakucho, monkeypatch):
     monkeypatch.setattr(differences, "_RESAMPLES", 0)
     items, dice = [item for item in gakucho.values() if item.format == "choice"], random.Random(2)

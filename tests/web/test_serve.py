@@ -6,8 +6,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
-from helpers import NASTY, drawing_exam, essays, jsonl, picture, rows, says, write
-from playwright.sync_api import expect
+from helpers import NASTY, drawing_exam, essays, expect, jsonl, picture, rows, says, write
 
 import markscheme
 

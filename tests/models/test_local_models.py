@@ -12,7 +12,7 @@ from markscheme.models.base import Role
 from markscheme.models.providers import make_model
 from markscheme.schema.calls import Blob, Picture, Request
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.full
 SMOLVLM = f"hf/{tiny_models.SMOLVLM}"
 
 

@@ -9,7 +9,7 @@ from PIL import Image
 import markscheme
 from markscheme.exams.catalog import load_exam
 
-CASES = Path(__file__).with_name("cases")
+CASES = Path(__file__).parents[1] / "cases"
 NASTY = "</script><img src=x onerror=\"document.title='owned'\"><script>document.title='owned'</script><!--"
 
 
@@ -19,6 +19,13 @@ def cases(pattern):
 
 def rows(*fields, **which):
     return [tuple(getattr(row, field) for field in fields) for row in markscheme.export(**which)]
+
+
+def expect(found):
+    """Playwright's `expect`, imported late so that the quick tests need no browser."""
+    from playwright.sync_api import expect
+
+    return expect(found)
 
 
 def until(condition):
