@@ -17,10 +17,18 @@ def judged():
     async def score(state, target):
         content = [ContentText(text=state.input_text)]
         for path in state.metadata["images"]:
-            encoded = base64.b64encode(await anyio.to_thread.run_sync(with_pillow, path)).decode()
-            content.append(ContentImage(image=f"data:image/jpeg;base64,{encoded}", detail="high"))
-        verdict = json.loads((await get_model().generate([ChatMessageUser(content=content)])).completion)
-        return Score(value=float(all(answer["answer"] for answer in verdict["answers"])))
+            encoded = base64.b64encode(
+                await anyio.to_thread.run_sync(with_pillow, path)
+            ).decode()
+            content.append(
+                ContentImage(image=f"data:image/jpeg;base64,{encoded}", detail="high")
+            )
+        verdict = json.loads(
+            (await get_model().generate([ChatMessageUser(content=content)])).completion
+        )
+        return Score(
+            value=float(all(answer["answer"] for answer in verdict["answers"]))
+        )
 
     return score
 

@@ -19,13 +19,27 @@ async def judge(request):
     # The benchmark's questions each carry this tag, so the body need not be parsed.
     verdict = {
         "description": "A drawing. " * 40,
-        "answers": [{"reasoning": "It is there. " * 15, "answer": 1}] * body.count(b"[point]"),
-        "global_evaluation": {name: {"reasoning": "Fine. " * 20, "score": 2} for name in SCALES},
+        "answers": [{"reasoning": "It is there. " * 15, "answer": 1}]
+        * body.count(b"[point]"),
+        "global_evaluation": {
+            name: {"reasoning": "Fine. " * 20, "score": 2} for name in SCALES
+        },
     }
-    choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": json.dumps(verdict)}}
+    choice = {
+        "index": 0,
+        "finish_reason": "stop",
+        "message": {"role": "assistant", "content": json.dumps(verdict)},
+    }
     usage = {"prompt_tokens": 2500, "completion_tokens": 700, "total_tokens": 3200}
     return web.json_response(
-        {"id": "c", "object": "chat.completion", "created": 1, "model": "j", "choices": [choice], "usage": usage}
+        {
+            "id": "c",
+            "object": "chat.completion",
+            "created": 1,
+            "model": "j",
+            "choices": [choice],
+            "usage": usage,
+        }
     )
 
 

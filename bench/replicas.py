@@ -13,12 +13,21 @@ def measure(folder):
 
     import markscheme
 
-    (folder / "slow.py").write_text(f"import time\n\ndef reply(prompt):\n    time.sleep({SECONDS})\n    return 'A'\n")
-    (folder / "quiz.csv").write_text(
-        "id,question,A,B,answer\n" + "".join(f"q{n},Question {n}?,x,y,A\n" for n in range(ITEMS))
+    (folder / "slow.py").write_text(
+        f"import time\n\ndef reply(prompt):\n    time.sleep({SECONDS})\n    return 'A'\n"
     )
-    node = {"num_cpus": 4, "node_ip_address": "127.0.0.1", "object_store_memory": 100 << 20}
-    cluster = Cluster(initialize_head=True, head_node_args=node | {"include_dashboard": False})
+    (folder / "quiz.csv").write_text(
+        "id,question,A,B,answer\n"
+        + "".join(f"q{n},Question {n}?,x,y,A\n" for n in range(ITEMS))
+    )
+    node = {
+        "num_cpus": 4,
+        "node_ip_address": "127.0.0.1",
+        "object_store_memory": 100 << 20,
+    }
+    cluster = Cluster(
+        initialize_head=True, head_node_args=node | {"include_dashboard": False}
+    )
     try:
         cluster.add_node(**node)
         times = {}
@@ -30,7 +39,13 @@ def measure(folder):
                 "out": folder / f"results-{replicas}",
                 "progress": False,
             }
-            assert markscheme.run(folder / "quiz.csv", model=f"python/{folder}/slow.py:reply", **where).runs[0].complete
+            assert (
+                markscheme.run(
+                    folder / "quiz.csv", model=f"python/{folder}/slow.py:reply", **where
+                )
+                .runs[0]
+                .complete
+            )
             times[replicas] = time.monotonic() - began
             print(
                 f"{replicas} replicas: {times[replicas]:.1f} s, {times[1] / times[replicas]:.2f} times as fast as one"

@@ -40,7 +40,10 @@ class Used:
 
 def measure(*command):
     done = subprocess.run(
-        [sys.executable, "-c", LAUNCHER, *map(str, command)], capture_output=True, text=True, cwd=HERE
+        [sys.executable, "-c", LAUNCHER, *map(str, command)],
+        capture_output=True,
+        text=True,
+        cwd=HERE,
     )
     if done.returncode:
         sys.exit(f"{command[0]} failed:\n{done.stderr[-2000:]}")
@@ -50,7 +53,8 @@ def measure(*command):
 class Judge:
     def __enter__(self):
         self.process = subprocess.Popen(
-            [sys.executable, HERE / "judge_server.py", str(LATENCY)], stdout=subprocess.PIPE
+            [sys.executable, HERE / "judge_server.py", str(LATENCY)],
+            stdout=subprocess.PIPE,
         )
         self.url = f"http://127.0.0.1:{int(self.process.stdout.readline())}"
         os.environ.update(
@@ -105,9 +109,17 @@ def hundred_runs(out):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, help="a copy of GenExam; without it, one is downloaded")
-    parser.add_argument("--inspect", type=Path, help="Inspect's command, to measure beside ours")
-    parser.add_argument("--tenfold", action="store_true", help="also run 10,000 items, which needs 21 GB of disk")
+    parser.add_argument(
+        "--data", type=Path, help="a copy of GenExam; without it, one is downloaded"
+    )
+    parser.add_argument(
+        "--inspect", type=Path, help="Inspect's command, to measure beside ours"
+    )
+    parser.add_argument(
+        "--tenfold",
+        action="store_true",
+        help="also run 10,000 items, which needs 21 GB of disk",
+    )
     given = parser.parse_args()
     from markscheme.exams.genexam import RELEASE
 
@@ -117,7 +129,10 @@ def main():
     for _, *paths in workload.pairs(folder):
         for path in paths:
             workload.with_pillow(path)
-    pillow, limit = time.process_time() - start, math.ceil(workload.SIZE / CONCURRENCY) * LATENCY
+    pillow, limit = (
+        time.process_time() - start,
+        math.ceil(workload.SIZE / CONCURRENCY) * LATENCY,
+    )
     print(
         f"{os.cpu_count()} cores. Latency alone needs {limit} s. Pillow needs {pillow:.1f} s of CPU for the 2,000 images.\n"
     )
@@ -137,7 +152,9 @@ def main():
         row("markscheme", ours, MARKSCHEME)
         if given.inspect:
             inspect = given.inspect.absolute()
-            version = subprocess.run([inspect, "--version"], capture_output=True, text=True).stdout.strip()
+            version = subprocess.run(
+                [inspect, "--version"], capture_output=True, text=True
+            ).stdout.strip()
             task = (
                 "eval",
                 "inspect_task.py",
@@ -149,10 +166,18 @@ def main():
                 "none",
             )
             used = judge.measure(
-                workload.SIZE, inspect, *task, "--max-connections", CONCURRENCY, "--log-dir", fresh("logs")
+                workload.SIZE,
+                inspect,
+                *task,
+                "--max-connections",
+                CONCURRENCY,
+                "--log-dir",
+                fresh("logs"),
             )
             row(f"Inspect {version}", used, inspect)
-        print(f"\nResuming the finished run: {judge.measure(0, *marking(folder, out)).wall:.1f} s")
+        print(
+            f"\nResuming the finished run: {judge.measure(0, *marking(folder, out)).wall:.1f} s"
+        )
         hundred_runs(out)
         for flags in ((), ("--json",)):
             print(
@@ -163,7 +188,9 @@ def main():
         if given.tenfold:
             large = workload.build(data, WORK / "items-10000", 10, folder / "drawn")
             used = judge.measure(10 * workload.SIZE, *marking(large, fresh("results")))
-            print(f"Ten times the items: {used.wall:.0f} s ({used.wall / ours.wall:.1f}×), {used.megabytes:.0f} MB")
+            print(
+                f"Ten times the items: {used.wall:.0f} s ({used.wall / ours.wall:.1f}×), {used.megabytes:.0f} MB"
+            )
             fresh("results")
             fresh("items-10000")
 

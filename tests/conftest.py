@@ -15,7 +15,9 @@ from markscheme.calls import batches, pacing
 from markscheme.errors import log
 from markscheme.exams.catalog import load_exam
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=150, database=None
+)
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -34,7 +36,12 @@ def isolated(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_")):
             monkeypatch.delenv(name)
-    for name in ("OPENAI_BASE_URL", "ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL", "MARKSCHEME_MIRROR"):
+    for name in (
+        "OPENAI_BASE_URL",
+        "ANTHROPIC_BASE_URL",
+        "GOOGLE_GEMINI_BASE_URL",
+        "MARKSCHEME_MIRROR",
+    ):
         monkeypatch.setenv(name, NOWHERE)
     monkeypatch.setenv("MARKSCHEME_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(pacing, "FIRST_WAIT", 0.005)
@@ -92,8 +99,16 @@ def start():
     def call(*arguments, before=""):
         quick = "from markscheme.calls import pacing, batches; pacing.FIRST_WAIT = batches.FIRST_POLL = 0.01"
         program = f"{before}\n{quick}\nfrom markscheme.cli import main; main()"
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
-        started.append(subprocess.Popen([sys.executable, "-B", "-c", program, *map(str, arguments)], **pipes))
+        pipes = {
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.PIPE,
+            "encoding": "utf-8",
+        }
+        started.append(
+            subprocess.Popen(
+                [sys.executable, "-B", "-c", program, *map(str, arguments)], **pipes
+            )
+        )
         return started[-1]
 
     yield call
@@ -128,12 +143,20 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     path = os.environ.get("CHROMIUM") or next(
-        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+        filter(
+            None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
+        ),
+        None,
     )
     if path is None:
         pytest.skip("needs Chromium on the PATH, or named by CHROMIUM")
     with sync_playwright() as driver:
-        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+        quiet = [
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--disable-sync",
+            "--disable-quic",
+        ]
         yield driver.chromium.launch(executable_path=path, args=quiet)
 
 
@@ -146,7 +169,12 @@ def visit(browser):
         contexts.append(browser.new_context())
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
+        page.on(
+            "console",
+            lambda message: (
+                "Content Security" in message.text and faults.append(message.text)
+            ),
+        )
         page.goto(address)
         return page
 

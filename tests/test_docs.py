@@ -18,7 +18,10 @@ from markscheme.cli import app
 from markscheme.exams.catalog import SAMPLES
 from markscheme.web.server import Server
 
-PAGES = {page.name: page for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
+PAGES = {
+    page.name: page
+    for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
+}
 COMMANDS = typer.main.get_command(app).commands
 
 
@@ -27,8 +30,16 @@ def blocks(text, language):
 
 
 def commands_in(text):
-    lines = [line.strip() for block in blocks(text, "sh") for line in block.replace("\\\n", " ").splitlines()]
-    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("markscheme ")]
+    lines = [
+        line.strip()
+        for block in blocks(text, "sh")
+        for line in block.replace("\\\n", " ").splitlines()
+    ]
+    return [
+        shlex.split(line, comments=True)[1:]
+        for line in lines
+        if line.startswith("markscheme ")
+    ]
 
 
 EXAMPLES = [
@@ -37,9 +48,11 @@ EXAMPLES = [
     for line in command.help.splitlines()
     if line.strip().startswith("markscheme ")
 ]
-SCRIPTS = {name: found for name, page in PAGES.items() if (found := commands_in(page.read_text("utf-8")))} | {
-    "--help": EXAMPLES
-}
+SCRIPTS = {
+    name: found
+    for name, page in PAGES.items()
+    if (found := commands_in(page.read_text("utf-8")))
+} | {"--help": EXAMPLES}
 
 
 def stand_in(call):
@@ -51,13 +64,21 @@ def stand_in(call):
         "image_type": "plot",
         "difficulty": "easy",
     }
-    known = {"reasoning": "", "type_id": 1, "correct": True, "keywords": ["a"], **drafted}
+    known = {
+        "reasoning": "",
+        "type_id": 1,
+        "correct": True,
+        "keywords": ["a"],
+        **drafted,
+    }
     if call.draws:
         return Say(image=picture())
     if "answers" in fields:
         return verdict([1] * len(call.points))
     return (
-        json.dumps({name: known.get(name, {"reason": "Fine.", "ok": True}) for name in fields})
+        json.dumps(
+            {name: known.get(name, {"reason": "Fine.", "ok": True}) for name in fields}
+        )
         if fields
         else "Answer: A"
     )
@@ -66,7 +87,11 @@ def stand_in(call):
 @pytest.fixture(scope="module")
 def tiny(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tiny")
-    for name, save in (("clip", save_clip), ("vqa", save_gemma), ("diffusers", save_diffusion)):
+    for name, save in (
+        ("clip", save_clip),
+        ("vqa", save_gemma),
+        ("diffusers", save_diffusion),
+    ):
         save(folder / name)
     return folder
 
@@ -81,7 +106,9 @@ def desk(server, browser, monkeypatch):
             write(f"{folder}/{path.name}", path.read_bytes())
     booklets.printed(browser, booklets.TWO_COLUMNS, "booklet.pdf")
     booklets.printed(
-        browser, "<table cellpadding=14><tr><td>No.<td>1<td>2<td>3<tr><td>Key<td>B<td><td>B</table>", "answers.pdf"
+        browser,
+        "<table cellpadding=14><tr><td>No.<td>1<td>2<td>3<tr><td>Key<td>B<td><td>B</table>",
+        "answers.pdf",
     )
     write("my-exam.csv", blocks(PAGES["exams.md"].read_text("utf-8"), "csv")[0])
     write("mine.py", blocks(PAGES["models.md"].read_text("utf-8"), "python")[0])
@@ -89,31 +116,59 @@ def desk(server, browser, monkeypatch):
     write("ratings.csv", "rater_1,rater_2,score\n1,2,1\n2,2,3\n4,5,4\n")
     jsonl("labelled.jsonl", [{"id": "math/Q6-2", "reply": "4", "correct": False}])
     jsonl("runs/my-model/preds.jsonl", [{"question_id": "Q3", "prediction": "ウ"}])
-    markscheme.run("sample-drawings", answers=SAMPLES["sample-drawings"] / "answers", judge="openai/JUDGE", name="NAME")
+    markscheme.run(
+        "sample-drawings",
+        answers=SAMPLES["sample-drawings"] / "answers",
+        judge="openai/JUDGE",
+        name="NAME",
+    )
     marks = "id,marker,points,spelling,readability,logic\n" + "".join(
-        f"{row.id},NAME,{' '.join(map(str, row.points))},2,1,2\n" for row in markscheme.export()
+        f"{row.id},NAME,{' '.join(map(str, row.points))},2,1,2\n"
+        for row in markscheme.export()
     )
     markscheme.import_results(write("marked.csv", marks))
     markscheme.export(format="genexam", to="eval_results", marker="openai/JUDGE")
     markscheme.export(format="drawings", to="gen_imgs")
     wait = Server.wait
-    monkeypatch.setattr(Server, "wait", lambda self: self._server.should_exit and wait(self))
+    monkeypatch.setattr(
+        Server, "wait", lambda self: self._server.should_exit and wait(self)
+    )
     for name in ("OPENROUTER_API_KEY", "AZURE_OPENAI_API_KEY"):
         monkeypatch.setenv(name, server.key)
 
 
 def here(words, server, tiny):
     """The same command on the stand-in server, the copies of the data, and two items."""
-    words = [re.sub(r"base_url=.*", f"base_url={server.url}/openai/v1", word) for word in words]
-    words = [re.sub(r"^(\w+)/ORG/MODEL$", lambda found: f"{found[1]}/{tiny / found[1]}", word) for word in words]
+    words = [
+        re.sub(r"base_url=.*", f"base_url={server.url}/openai/v1", word)
+        for word in words
+    ]
+    words = [
+        re.sub(
+            r"^(\w+)/ORG/MODEL$", lambda found: f"{found[1]}/{tiny / found[1]}", word
+        )
+        for word in words
+    ]
     words = [word.replace("IMAGE-MODEL", "some-image-model") for word in words]
-    exam = next((name for name in ("gakucho", "genexam") if name in words[1:2]), "gakucho" * ("runs/my-model" in words))
+    exam = next(
+        (name for name in ("gakucho", "genexam") if name in words[1:2]),
+        "gakucho" * ("runs/my-model" in words),
+    )
     words += ["--data", shared_data(exam)] if exam else []
     if exam and words[0] != "import":
-        words += ["--limit", 2] + ["--subset", "mini", "--only", "subject=Music"] * (exam == "genexam")
+        words += ["--limit", 2] + ["--subset", "mini", "--only", "subject=Music"] * (
+            exam == "genexam"
+        )
     if "--max-cost" in words:
-        words += ["--judge-option", "price_call=0.01"] + ["--model-option", "price_call=0.01"] * ("--model" in words)
-    return words + ["--port", 0] * (words[0] == "serve") + ["--limit", 1] * (f"hf/{SMOLVLM}" in words)
+        words += ["--judge-option", "price_call=0.01"] + [
+            "--model-option",
+            "price_call=0.01",
+        ] * ("--model" in words)
+    return (
+        words
+        + ["--port", 0] * (words[0] == "serve")
+        + ["--limit", 1] * (f"hf/{SMOLVLM}" in words)
+    )
 
 
 @pytest.mark.full
@@ -126,11 +181,15 @@ def test_the_commands_run(page, desk, server, tiny, cli):
             continue
         ended = cli(*here(words, server, tiny))
         # Only two of the subset's drawings, and one of the subject's replies, are supplied.
-        assert ended.code == 0 or (ended.code == 3 and " missing, and left out" in ended.err), (words, ended.err)
+        assert ended.code == 0 or (
+            ended.code == 3 and " missing, and left out" in ended.err
+        ), (words, ended.err)
 
 
 def test_the_exam_file_and_the_python_example(server):
-    assert markscheme.check(write("exam.yaml", blocks(PAGES["exams.md"].read_text("utf-8"), "yaml")[0])).usable
+    assert markscheme.check(
+        write("exam.yaml", blocks(PAGES["exams.md"].read_text("utf-8"), "yaml")[0])
+    ).usable
     names = {}
     exec(blocks(PAGES["python.md"].read_text("utf-8"), "python")[0], names)
     assert names["accuracy"].n and names["wrong"]
@@ -138,22 +197,38 @@ def test_the_exam_file_and_the_python_example(server):
 
 def test_every_command_has_an_example_and_every_flag_in_the_manual_exists():
     assert {words[0] for words in EXAMPLES} == set(COMMANDS)
-    flags = {flag for command in COMMANDS.values() for option in command.params for flag in option.opts} | {
+    flags = {
+        flag
+        for command in COMMANDS.values()
+        for option in command.params
+        for flag in option.opts
+    } | {
         "--help",
         "--tenfold",
         "--no-compile",
     }
     for name, page in PAGES.items():
-        assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]+", page.read_text("utf-8"))) <= flags, name
+        assert (
+            set(re.findall(r"(?<![\w-])--[a-z][a-z-]+", page.read_text("utf-8")))
+            <= flags
+        ), name
 
 
 def test_every_link_leads_somewhere():
     for page in PAGES.values():
-        for target, anchor in re.findall(r"\]\((?!https?:|path\))([^)#]*)(?:#([^)]*))?\)", page.read_text("utf-8")):
+        for target, anchor in re.findall(
+            r"\]\((?!https?:|path\))([^)#]*)(?:#([^)]*))?\)", page.read_text("utf-8")
+        ):
             linked = page.parent / target if target else page
             assert linked.exists(), (page.name, target)
-            headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.M) if anchor else []
-            assert not anchor or anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings], (
+            headings = (
+                re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.M)
+                if anchor
+                else []
+            )
+            assert not anchor or anchor in [
+                re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings
+            ], (
                 page.name,
                 anchor,
             )

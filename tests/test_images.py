@@ -45,7 +45,9 @@ WHITE, RED, GREY = (255, 255, 255), (255, 0, 0), (128, 128, 128)
     ids=range(13),
 )
 def test_seen_as_a_person_sees_it(data, colour, recipe):
-    assert sent(data, recipe).convert("RGB").getpixel((3, 3)) == pytest.approx(colour, abs=4)
+    assert sent(data, recipe).convert("RGB").getpixel((3, 3)) == pytest.approx(
+        colour, abs=4
+    )
 
 
 @pytest.mark.parametrize("recipe", ["figure", "judge"])
@@ -68,7 +70,12 @@ def test_rotation_is_counter_clockwise():
 
 @pytest.mark.parametrize(
     ("size", "wanted"),
-    [((1000, 667), (768, 512)), ((333, 1001), (255, 768)), ((700, 10), (700, 10)), ((5000, 2), (768, 1))],
+    [
+        ((1000, 667), (768, 512)),
+        ((333, 1001), (255, 768)),
+        ((700, 10), (700, 10)),
+        ((5000, 2), (768, 1)),
+    ],
 )
 @pytest.mark.parametrize("recipe", ["judge", "judge-raw"])
 def test_a_judge_gets_at_most_768_pixels_rounded_down(size, wanted, recipe):
@@ -78,8 +85,13 @@ def test_a_judge_gets_at_most_768_pixels_rounded_down(size, wanted, recipe):
 def test_as_released_drops_alpha_byte_for_byte():
     image = Image.effect_noise((1000, 700), 60).convert("RGBA")
     image.putalpha(0)
-    expected = saved(image.convert("RGB").resize((768, 537), Image.Resampling.LANCZOS), "JPEG")
-    assert images.prepare(saved(image), Picture(image="", recipe="judge-raw")).data == expected
+    expected = saved(
+        image.convert("RGB").resize((768, 537), Image.Resampling.LANCZOS), "JPEG"
+    )
+    assert (
+        images.prepare(saved(image), Picture(image="", recipe="judge-raw")).data
+        == expected
+    )
 
 
 @pytest.mark.parametrize("kind", ["PNG", "JPEG", "WEBP"])

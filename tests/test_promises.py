@@ -25,8 +25,14 @@ def offered():
         thing = getattr(markscheme, name)
         yield name
         if inspect.isfunction(thing):
-            for position, argument in enumerate(inspect.signature(thing).parameters.values()):
-                default = "" if argument.default is argument.empty else f"={argument.default!r}"
+            for position, argument in enumerate(
+                inspect.signature(thing).parameters.values()
+            ):
+                default = (
+                    ""
+                    if argument.default is argument.empty
+                    else f"={argument.default!r}"
+                )
                 yield f"{name}({f'{position}: ' * (argument.kind != argument.KEYWORD_ONLY)}{argument.name}{default})"
         else:
             fields = (
@@ -37,12 +43,17 @@ def offered():
             yield from (f"{name}.{field}" for field in fields)
     for name, command in typer.main.get_command(app).commands.items():
         yield from (
-            f"markscheme {name} {flag}" for option in command.params for flag in option.opts if flag.startswith("--")
+            f"markscheme {name} {flag}"
+            for option in command.params
+            for flag in option.opts
+            if flag.startswith("--")
         )
 
 
 def test_the_public_api_is_the_pinned_one():
-    assert set(offered()) == set(Path(__file__).with_name("public_api.txt").read_text().splitlines())
+    assert set(offered()) == set(
+        Path(__file__).with_name("public_api.txt").read_text().splitlines()
+    )
     assert Path(markscheme.__file__).with_name("py.typed").exists()
 
 
@@ -53,10 +64,21 @@ def results():
 
 def test_a_version_1_results_folder_opens_whole(results, server):
     now = json.loads(json.dumps(markscheme.export(), default=json_fields))
-    then = [json.loads(line) for line in (V1 / "attempts.jsonl").read_bytes().splitlines()]
+    then = [
+        json.loads(line) for line in (V1 / "attempts.jsonl").read_bytes().splitlines()
+    ]
     assert [{name: row[name] for name in then[0]} for row in now] == then
-    assert {row["marker"] for row in then} >= {"key", "openai/judge", "Ana", "Ben", "settled"}
-    assert markscheme.agreement().n == 3 and "in its audit" in markscheme.write_report().read_text("utf-8")
+    assert {row["marker"] for row in then} >= {
+        "key",
+        "openai/judge",
+        "Ana",
+        "Ben",
+        "settled",
+    }
+    assert (
+        markscheme.agreement().n == 3
+        and "in its audit" in markscheme.write_report().read_text("utf-8")
+    )
     server.respond = lambda call: verdict([1] * len(call.points))
     assert markscheme.mark(judge="openai/later", run="drawings").runs[0].complete
 
@@ -64,8 +86,18 @@ def test_a_version_1_results_folder_opens_whole(results, server):
 def test_its_stored_replies_are_not_paid_for_again(results, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "unused")
     where = {"base_url": "http://127.0.0.1:9/openai/v1"}
-    asked = {"model": "openai/sitter", "judge": "openai/judge", "model_options": where, "judge_options": where}
-    assert [need.calls for need in markscheme.run(V1 / "exam", name="questions", dry_run=True, **asked).needed] == [
+    asked = {
+        "model": "openai/sitter",
+        "judge": "openai/judge",
+        "model_options": where,
+        "judge_options": where,
+    }
+    assert [
+        need.calls
+        for need in markscheme.run(
+            V1 / "exam", name="questions", dry_run=True, **asked
+        ).needed
+    ] == [
         0,
         0,
     ]
@@ -83,7 +115,11 @@ def test_a_folder_from_a_newer_version_is_refused_untouched(results, cli):
     with closing(sqlite3.connect("results/results.sqlite")) as database:
         database.execute("PRAGMA user_version = 999")
     before = Path("results/results.sqlite").read_bytes()
-    for command in (["score"], ["serve", "--port", 0], ["mark", "--judge", "python/os.path:basename"]):
+    for command in (
+        ["score"],
+        ["serve", "--port", 0],
+        ["mark", "--judge", "python/os.path:basename"],
+    ):
         ended = cli(*command)
         assert ended.code == 2 and "Upgrade markscheme" in ended.err
     assert Path("results/results.sqlite").read_bytes() == before

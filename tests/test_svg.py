@@ -11,7 +11,11 @@ from markscheme import limits, svg
 
 def drawn(inner, root='viewBox="0 0 200 100"'):
     return np.asarray(
-        Image.open(io.BytesIO(svg.render(f"Here is an <svg>:\n```svg\n<svg {root}>{inner}</svg>\n```"))).convert("L")
+        Image.open(
+            io.BytesIO(
+                svg.render(f"Here is an <svg>:\n```svg\n<svg {root}>{inner}</svg>\n```")
+            )
+        ).convert("L")
     )
 
 
@@ -31,17 +35,28 @@ def ink(inner, **root):
 )
 def test_labels_are_drawn_in_any_font(style):
     assert (
-        ink(f'<text x="9" y="50" {style}>cell wall α</text>') > 2 * ink(f'<text x="9" y="50" {style}>cell</text>') > 0
+        ink(f'<text x="9" y="50" {style}>cell wall α</text>')
+        > 2 * ink(f'<text x="9" y="50" {style}>cell</text>')
+        > 0
     )
 
 
 def test_html_entities_and_embedded_html_keep_their_words():
-    assert np.array_equal(drawn('<text y="50">90&deg; &lt; x</text>'), drawn('<text y="50">90° &#60; x</text>'))
-    assert ink('<foreignObject width="200" height="100"><div>label</div></foreignObject>') > 0
+    assert np.array_equal(
+        drawn('<text y="50">90&deg; &lt; x</text>'),
+        drawn('<text y="50">90° &#60; x</text>'),
+    )
+    assert (
+        ink('<foreignObject width="200" height="100"><div>label</div></foreignObject>')
+        > 0
+    )
 
 
 def test_sizes_in_any_unit():
-    assert drawn("<rect width='5' height='5'/>", root='width="4cm" height="8cm"').shape[0] == svg.SIDE
+    assert (
+        drawn("<rect width='5' height='5'/>", root='width="4cm" height="8cm"').shape[0]
+        == svg.SIDE
+    )
 
 
 def test_no_file_or_address_is_read(tmp_path, server):
@@ -60,11 +75,15 @@ def test_no_file_or_address_is_read(tmp_path, server):
             == 0
         )
     with pytest.raises(svg.BrokenSvg):
-        svg.render(f'<!DOCTYPE svg [<!ENTITY x_y SYSTEM "{secret}">]><svg><text>&x_y;</text></svg>')
+        svg.render(
+            f'<!DOCTYPE svg [<!ENTITY x_y SYSTEM "{secret}">]><svg><text>&x_y;</text></svg>'
+        )
     assert server.seen_headers == []
 
 
-@pytest.mark.parametrize("inner", ["<g>", "<text>a & b</text>", "<g>" * 500 + "</g>" * 500], ids=range(3))
+@pytest.mark.parametrize(
+    "inner", ["<g>", "<text>a & b</text>", "<g>" * 500 + "</g>" * 500], ids=range(3)
+)
 def test_broken_svg(inner):
     with pytest.raises(svg.BrokenSvg):
         drawn(inner)
@@ -78,14 +97,25 @@ def test_a_drawing_that_never_ends_is_cut_short(monkeypatch):
         )
 
 
-def test_broken_svg_is_unreadable_but_a_missing_font_is_not_the_candidates_fault(server, monkeypatch):
+def test_broken_svg_is_unreadable_but_a_missing_font_is_not_the_candidates_fault(
+    server, monkeypatch
+):
     monkeypatch.setattr(svg, "_system_has", lambda char: False)
     server.respond = lambda call: (
-        "<svg><rect" if "1" in call.text[:11] else '<svg viewBox="0 0 9 9"><text y="5">水</text></svg>'
+        "<svg><rect"
+        if "1" in call.text[:11]
+        else '<svg viewBox="0 0 9 9"><text y="5">水</text></svg>'
     )
-    run = {"exam": drawing_exam(2), "model": "openai/m", "model_options": {"draw": "svg"}}
+    run = {
+        "exam": drawing_exam(2),
+        "model": "openai/m",
+        "model_options": {"draw": "svg"},
+    }
     markscheme.run(**run)
-    assert rows("status", "outcome", "relaxed") == [("marked", "unreadable", 0), ("failed", None, None)]
+    assert rows("status", "outcome", "relaxed") == [
+        ("marked", "unreadable", 0),
+        ("failed", None, None),
+    ]
     monkeypatch.setattr(svg, "_system_has", lambda char: True)
     markscheme.run(**run)
     assert (rows("status")[1], len(server.calls)) == (("pending",), 2)

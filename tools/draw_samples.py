@@ -22,10 +22,18 @@ class Page:
         self.pen.rectangle([v * SCALE for v in xy], colour)
 
     def disc(self, x, y, radius, colour="white"):
-        self.pen.circle((x * SCALE, y * SCALE), radius * SCALE, colour, "black", 3 * SCALE)
+        self.pen.circle(
+            (x * SCALE, y * SCALE), radius * SCALE, colour, "black", 3 * SCALE
+        )
 
     def text(self, x, y, words, size=20, font="DejaVuSans.ttf"):
-        self.pen.text((x * SCALE, y * SCALE), words, "black", ImageFont.truetype(font, size * SCALE), "mm")
+        self.pen.text(
+            (x * SCALE, y * SCALE),
+            words,
+            "black",
+            ImageFont.truetype(font, size * SCALE),
+            "mm",
+        )
 
     def save(self, name):
         (SAMPLES / name).parent.mkdir(exist_ok=True)
@@ -36,7 +44,9 @@ def bars(name, values, title, colour="#3b78b5"):
     page = Page()
     page.text(250, 22, title)
     for level in range(0, 11, 2):
-        page.line(60, 310 - 26 * level, 460, 310 - 26 * level, colour="#cccccc", width=1)
+        page.line(
+            60, 310 - 26 * level, 460, 310 - 26 * level, colour="#cccccc", width=1
+        )
         page.text(38, 310 - 26 * level, str(level), 16)
     step = 400 // len(values)
     for index, (label, value) in enumerate(values.items()):
@@ -74,7 +84,11 @@ def circuit():
     page.disc(400, 190, 28)
     page.line(380, 170, 420, 210)
     page.line(380, 210, 420, 170)
-    for x, y, label in ((240, 120, "switch"), (335, 190, "lamp"), (240, 340, "battery")):
+    for x, y, label in (
+        (240, 120, "switch"),
+        (335, 190, "lamp"),
+        (240, 340, "battery"),
+    ):
         page.text(x, y, label)
     page.save("questions/circuit.png")
 
@@ -92,7 +106,13 @@ def diary():
         for row, char in enumerate(words):
             # In vertical text, stops and commas sit at the upper right of their square.
             shift = 16 if char in "、。" else 0
-            page.text(300 - 60 * column + shift, 34 + 28 * row - shift, char, 26, "NotoSerifCJK-Regular.ttc")
+            page.text(
+                300 - 60 * column + shift,
+                34 + 28 * row - shift,
+                char,
+                26,
+                "NotoSerifCJK-Regular.ttc",
+            )
     page.save("questions/diary.png")
 
 
@@ -100,8 +120,14 @@ def triangle(name, flip=False):
     page = Page()
     corner, far, inward = (380, 100, -1) if flip else (100, 380, 1)
     page.line(corner, 60, corner, 300, far, 300, corner, 60, corner, 70)
-    page.line(corner, 274, corner + 26 * inward, 274, corner + 26 * inward, 300, width=2)
-    for x, y, label in ((corner, 38, "A"), (corner - 20 * inward, 320, "B"), (far + 20 * inward, 320, "C")):
+    page.line(
+        corner, 274, corner + 26 * inward, 274, corner + 26 * inward, 300, width=2
+    )
+    for x, y, label in (
+        (corner, 38, "A"),
+        (corner - 20 * inward, 320, "B"),
+        (far + 20 * inward, 320, "C"),
+    ):
         page.text(x, y, label, 28)
     page.save(name)
 
@@ -118,14 +144,27 @@ def water(name, hydrogens):
 
 
 if __name__ == "__main__":
-    bars("questions/rainfall.png", {"Monday": 4, "Tuesday": 6, "Wednesday": 9, "Thursday": 2}, "Rain (mm)")
+    bars(
+        "questions/rainfall.png",
+        {"Monday": 4, "Tuesday": 6, "Wednesday": 9, "Thursday": 2},
+        "Rain (mm)",
+    )
     grid()
     circuit()
     diary()
     triangle("drawings/references/triangle.png")
-    bars("drawings/references/bar-chart.png", {"apples": 5, "pears": 2, "plums": 7}, "Fruit sold")
+    bars(
+        "drawings/references/bar-chart.png",
+        {"apples": 5, "pears": 2, "plums": 7},
+        "Fruit sold",
+    )
     water("drawings/references/water.png", [(120, 245), (360, 245)])
     # One answer is right, one has wrong heights and a misspelling, and one has the wrong shape.
     triangle("drawings/answers/triangle.png", flip=True)
-    bars("drawings/answers/bar-chart.png", {"apples": 7, "paers": 5, "plums": 2}, "Fruit sold", "#d9822b")
+    bars(
+        "drawings/answers/bar-chart.png",
+        {"apples": 7, "paers": 5, "plums": 2},
+        "Fruit sold",
+        "#d9822b",
+    )
     water("drawings/answers/water.png", [(90, 150), (390, 150)])

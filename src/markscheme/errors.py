@@ -20,7 +20,9 @@ class StorageError(MarkschemeError):
 
 
 def missing_extra(what: str, extra: str) -> InputError:
-    return InputError(f"{what} needs the '{extra}' extra. In markscheme's source folder, run: pip install '.[{extra}]'")
+    return InputError(
+        f"{what} needs the '{extra}' extra. In markscheme's source folder, run: pip install '.[{extra}]'"
+    )
 
 
 def some(names: Sequence[str], most: int = 5) -> str:
@@ -39,5 +41,11 @@ def suggest(word: str, known: Iterable[str]) -> str:
 def count(number: int, noun: str) -> str:
     if number == 1:
         return f"1 {noun}"
-    plural = f"{noun[:-1]}ies" if noun.endswith("ly") else f"{noun}es" if noun.endswith("ch") else f"{noun}s"
+    plural = (
+        f"{noun[:-1]}ies"
+        if noun.endswith("ly")
+        else f"{noun}es"
+        if noun.endswith("ch")
+        else f"{noun}s"
+    )
     return f"{number:,} {plural}"

@@ -14,7 +14,20 @@ from markscheme import limits
 from markscheme.schema.calls import Blob, Picture
 
 JUDGE_SIDE = 768
-EXTENSIONS = frozenset({".png", ".jpg", ".jpeg", ".jfif", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif"})
+EXTENSIONS = frozenset(
+    {
+        ".png",
+        ".jpg",
+        ".jpeg",
+        ".jfif",
+        ".webp",
+        ".gif",
+        ".bmp",
+        ".tif",
+        ".tiff",
+        ".avif",
+    }
+)
 
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
 _ORIENTATION = 0x0112
@@ -44,7 +57,9 @@ def read_file(path: Path) -> bytes:
         if not path.is_file():
             raise BadImage("does not exist")
         if path.stat().st_size > limits.IMAGE_BYTES:
-            raise BadImage(f"is over the limit of {limits.IMAGE_BYTES // limits.MEGABYTE} MB")
+            raise BadImage(
+                f"is over the limit of {limits.IMAGE_BYTES // limits.MEGABYTE} MB"
+            )
         return path.read_bytes()
     except OSError as error:
         raise BadImage(f"cannot be read ({error.strerror})") from None
@@ -111,7 +126,9 @@ def needs_its_transparency(data: bytes) -> bool:
         return False
     image = _load(data).convert("RGBA")
     on_white = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)
-    changes = ImageChops.difference(on_white.convert("L"), image.convert("L")).histogram()
+    changes = ImageChops.difference(
+        on_white.convert("L"), image.convert("L")
+    ).histogram()
     return sum(changes[128:]) > 0.02 * image.width * image.height
 
 
@@ -120,8 +137,16 @@ def _eight_bit(image: Image.Image) -> Image.Image:
     import numpy as np
 
     values = np.asarray(image)
-    top = 65535 if image.mode != "F" or values.max() > 255 else 255 if values.max() > 1 else 1
-    grey = np.rint(values.astype(np.float32) * (255 / top)).clip(0, 255).astype(np.uint8)
+    top = (
+        65535
+        if image.mode != "F" or values.max() > 255
+        else 255
+        if values.max() > 1
+        else 1
+    )
+    grey = (
+        np.rint(values.astype(np.float32) * (255 / top)).clip(0, 255).astype(np.uint8)
+    )
     if "transparency" in image.info:
         grey[values == image.info["transparency"]] = 255
     return Image.fromarray(grey)
@@ -132,7 +157,12 @@ def _through_profile(image: Image.Image) -> Image.Image:
 
     try:
         profile = ImageCms.ImageCmsProfile(io.BytesIO(image.info["icc_profile"]))
-        return ImageCms.profileToProfile(image, profile, ImageCms.createProfile("sRGB"), outputMode="RGB") or image
+        return (
+            ImageCms.profileToProfile(
+                image, profile, ImageCms.createProfile("sRGB"), outputMode="RGB"
+            )
+            or image
+        )
     except (OSError, ImageCms.PyCMSError):
         return image
 
@@ -150,7 +180,11 @@ def _fitted(width: int, height: int, side: int) -> tuple[int, int]:
 
 def _shrunk(image: Image.Image, side: int) -> Image.Image:
     target = _fitted(image.width, image.height, side)
-    return image if target == image.size else image.resize(target, Image.Resampling.LANCZOS)
+    return (
+        image
+        if target == image.size
+        else image.resize(target, Image.Resampling.LANCZOS)
+    )
 
 
 def _is_plain(image: Image.Image) -> bool:
@@ -179,7 +213,9 @@ def _may_be_turned(png: bytes) -> bool:
     while start < len(png):
         end = start + 12 + int.from_bytes(png[start : start + 4])
         chunk = b"" if png[start + 4 : start + 8] == b"IDAT" else png[start:end]
-        if any(word in chunk for word in (b"eXIf", b"Raw profile", b"tiff:Orientation")):
+        if any(
+            word in chunk for word in (b"eXIf", b"Raw profile", b"tiff:Orientation")
+        ):
             return True
         start = end
     return False
@@ -188,7 +224,9 @@ def _may_be_turned(png: bytes) -> bool:
 def _quickly_for_judge(data: bytes) -> Blob | None:
     """The commonest drawing, a plain 8-bit PNG, in half of Pillow's time. None leaves it to Pillow."""
     header = _open(data)
-    plain = header.format == "PNG" and header.mode in ("RGB", "RGBA", "L") and data[24] == 8
+    plain = (
+        header.format == "PNG" and header.mode in ("RGB", "RGBA", "L") and data[24] == 8
+    )
     if not plain or "transparency" in header.info or _may_be_turned(data):
         return None
     vips = _vips()
@@ -198,7 +236,9 @@ def _quickly_for_judge(data: bytes) -> Blob | None:
         if header.mode == "RGBA":
             image = image.flatten(background=255)
         if (width, height) != header.size:
-            image = image.resize(width / header.width, vscale=height / header.height, kernel="lanczos3")
+            image = image.resize(
+                width / header.width, vscale=height / header.height, kernel="lanczos3"
+            )
         blob = Blob("image/jpeg", image.jpegsave_buffer(Q=75, keep=0))
     except vips.Error:
         return None
@@ -215,12 +255,20 @@ def prepare(data: bytes, picture: Picture) -> Blob:
         return encode(_shrunk(image, JUDGE_SIDE), "jpeg")
     if picture.recipe == "figure" and not picture.rotate and _is_plain(_load(data)):
         return Blob(f"image/{_kind(data)}", data)
-    if picture.recipe == "judge" and not picture.rotate and (blob := _quickly_for_judge(data)):
+    if (
+        picture.recipe == "judge"
+        and not picture.rotate
+        and (blob := _quickly_for_judge(data))
+    ):
         return blob
     image = view(data)
     if picture.rotate:
         image = image.rotate(picture.rotate, expand=True)
-    return encode(image) if picture.recipe == "figure" else encode(_shrunk(image, JUDGE_SIDE), "jpeg")
+    return (
+        encode(image)
+        if picture.recipe == "figure"
+        else encode(_shrunk(image, JUDGE_SIDE), "jpeg")
+    )
 
 
 def within(blob: Blob, side: int, size_in_bytes: int) -> Blob:
@@ -263,7 +311,8 @@ def patches(ink: Any) -> tuple[Any, dict[int, tuple[int, int, int, int]]]:
         if len(names)
     ]
     return labels, {
-        int(name): (int(a), int(b), int(c), int(d)) for name, a, b, c, d in zip(names, *edges, strict=False)
+        int(name): (int(a), int(b), int(c), int(d))
+        for name, a, b, c, d in zip(names, *edges, strict=False)
     }
 
 
@@ -279,7 +328,11 @@ def look_alike(likenesses: Sequence[bytes]) -> list[tuple[int, int]]:
     """The pairs, earlier one first, that are one picture at another size, margin or quality."""
     import numpy as np
 
-    rows = np.frombuffer(b"".join(likenesses), np.uint8).reshape(-1, _LIKENESS**2).astype(np.float32)
+    rows = (
+        np.frombuffer(b"".join(likenesses), np.uint8)
+        .reshape(-1, _LIKENESS**2)
+        .astype(np.float32)
+    )
     rows -= rows.mean(1, keepdims=True)
     rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-6)
     return [

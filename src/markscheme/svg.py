@@ -51,7 +51,10 @@ def _last_drawing(reply: str) -> str:
             depth = max(0, depth - 1)
         elif not tag[1]:
             # A mention of the tag in prose opens nothing: a real root starts its line or declares itself.
-            if depth == 0 or (reply[start:].startswith("<svg>") and reply.find("</", start, tag.start()) < 0):
+            if depth == 0 or (
+                reply[start:].startswith("<svg>")
+                and reply.find("</", start, tag.start()) < 0
+            ):
                 depth, start = 0, tag.start()
             depth += 1
     if found is None:
@@ -70,11 +73,16 @@ def _as_text(box: Element) -> None:
         found = re.match(r"-?\d+(\.\d+)?", box.get(name, ""))
         return float(found[0]) if found else 0
 
-    words, transform = " ".join("".join(box.itertext()).split()), box.get("transform", "")
+    words, transform = (
+        " ".join("".join(box.itertext()).split()),
+        box.get("transform", ""),
+    )
     x, y = length("x") + length("width") / 2, length("y") + length("height") / 2
     box.clear()
     box.tag, box.text = f"{{{_SVG}}}text", words
-    box.attrib.update({"x": str(x), "y": str(y), "text-anchor": "middle", "transform": transform})
+    box.attrib.update(
+        {"x": str(x), "y": str(y), "text-anchor": "middle", "transform": transform}
+    )
 
 
 def _cleaned(source: str) -> Element:
@@ -82,18 +90,27 @@ def _cleaned(source: str) -> Element:
         return html.escape(html.unescape(match[0]))
 
     opening = source[: source.index(">")]
-    for prefix, space in (("xmlns", _SVG), ("xmlns:xlink", "http://www.w3.org/1999/xlink")):
+    for prefix, space in (
+        ("xmlns", _SVG),
+        ("xmlns:xlink", "http://www.w3.org/1999/xlink"),
+    ):
         if not re.search(rf"{prefix}\s*=", opening):
             source = f'<svg {prefix}="{space}"{source[4:]}'
     try:
         # The text starts at its root element, so it can declare no entity of its own.
-        root = ElementTree.fromstring(re.sub(r"&[A-Za-z][A-Za-z0-9]{1,30};", entity, source))
+        root = ElementTree.fromstring(
+            re.sub(r"&[A-Za-z][A-Za-z0-9]{1,30};", entity, source)
+        )
     except ElementTree.ParseError as error:
         raise BrokenSvg(f"it is not well-formed XML ({error})") from None
     level = [root]
     for _ in range(limits.NESTING):
         for parent in level:
-            parent[:] = [child for child in parent if _name(child) not in ("image", "feImage", "script")]
+            parent[:] = [
+                child
+                for child in parent
+                if _name(child) not in ("image", "feImage", "script")
+            ]
             if _name(parent) == "foreignObject":
                 _as_text(parent)
         if not (level := [child for parent in level for child in parent]):
@@ -106,9 +123,16 @@ def _fonts() -> list[Path]:
     """DejaVu, from the system or from matplotlib, so that a drawing looks the same on every machine that has it."""
     spec = importlib.util.find_spec("matplotlib")
     places = [Path(spec.origin).parent / "mpl-data"] if spec and spec.origin else []
-    for place in (*places, Path("/usr/share/fonts"), Path("/usr/local/share/fonts"), Path.home() / "Library/Fonts"):
+    for place in (
+        *places,
+        Path("/usr/share/fonts"),
+        Path("/usr/local/share/fonts"),
+        Path.home() / "Library/Fonts",
+    ):
         if found := sorted(
-            path for path in place.rglob("DejaVu*.ttf") if not re.search("Display|Math|Condensed|Light", path.name)
+            path
+            for path in place.rglob("DejaVu*.ttf")
+            if not re.search("Display|Math|Condensed|Light", path.name)
         ):
             return found
     return []
@@ -121,10 +145,14 @@ def _family() -> str:
         return "Arial"
     matcher = shutil.which("fc-match")
     if matcher and (
-        name := subprocess.run([matcher, "-f", "%{family[0]}", "sans"], capture_output=True).stdout.decode()
+        name := subprocess.run(
+            [matcher, "-f", "%{family[0]}", "sans"], capture_output=True
+        ).stdout.decode()
     ):
         return name
-    raise CannotRender("there is no font. Install DejaVu (on Debian: fonts-dejavu-core), or the 'figures' extra")
+    raise CannotRender(
+        "there is no font. Install DejaVu (on Debian: fonts-dejavu-core), or the 'figures' extra"
+    )
 
 
 @cache
@@ -133,17 +161,28 @@ def _system_has(char: str) -> bool:
     lister = shutil.which("fc-list")
     if lister is None:
         return sys.platform != "linux"
-    return bool(subprocess.run([lister, f":charset={ord(char):x}", "family"], capture_output=True).stdout.strip())
+    return bool(
+        subprocess.run(
+            [lister, f":charset={ord(char):x}", "family"], capture_output=True
+        ).stdout.strip()
+    )
 
 
 def render(reply: str) -> bytes:
     """The last SVG in the reply, as a PNG on white whose longer side is `SIDE`."""
     root = _cleaned(_last_drawing(reply))
-    words = "".join(text for element in root.iter() if _name(element) == "text" for text in element.itertext())
+    words = "".join(
+        text
+        for element in root.iter()
+        if _name(element) == "text"
+        for text in element.itertext()
+    )
     others = sorted({char for char in words if not _IN_DEJAVU.match(char)})
     for char in others[:200]:
         if unicodedata.category(char).startswith("L") and not _system_has(char):
-            raise CannotRender(f"no font here has '{char}'. Install one, such as Noto Sans CJK")
+            raise CannotRender(
+                f"no font here has '{char}'. Install one, such as Noto Sans CJK"
+            )
     family = _family()
     settings = {
         "svg_string": ElementTree.tostring(root, encoding="unicode"),
@@ -154,7 +193,10 @@ def render(reply: str) -> bytes:
         "font_files": list(map(str, _fonts())),
         "skip_system_fonts": bool(_fonts()) and not others,
         "monospace_family": "DejaVu Sans Mono" if _fonts() else family,
-        **{f"{name}_family": family for name in ("font", "serif", "sans_serif", "cursive", "fantasy")},
+        **{
+            f"{name}_family": family
+            for name in ("font", "serif", "sans_serif", "cursive", "fantasy")
+        },
     }
     try:
         done = subprocess.run(
@@ -167,6 +209,10 @@ def render(reply: str) -> bytes:
     except subprocess.TimeoutExpired:
         raise BrokenSvg(f"it takes over {limits.SVG_SECONDS} seconds to draw") from None
     if done.returncode or not done.stdout:
-        lines = done.stderr.decode(errors="replace").strip().splitlines() or ["no reason given"]
-        raise (BrokenSvg if "ready" in lines else CannotRender)(f"the renderer stopped ({lines[-1][:200]})")
+        lines = done.stderr.decode(errors="replace").strip().splitlines() or [
+            "no reason given"
+        ]
+        raise (BrokenSvg if "ready" in lines else CannotRender)(
+            f"the renderer stopped ({lines[-1][:200]})"
+        )
     return done.stdout

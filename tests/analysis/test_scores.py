@@ -15,14 +15,18 @@ from markscheme.stats.intervals import Cells
 
 def interval(values, clusters=None):
     index = np.arange(len(values))
-    found = Cells(index, index * 0, index if clusters is None else np.array(clusters)).estimate(np.array(values, float))
+    found = Cells(
+        index, index * 0, index if clusters is None else np.array(clusters)
+    ).estimate(np.array(values, float))
     return found.low[0], found.value[0], found.high[0]
 
 
 @pytest.mark.parametrize("right", [0, 1, 71, 250])
 def test_independent_items_give_wilsons_interval(right):
     low, _, high = interval([1] * right + [0] * (250 - right))
-    assert (low, high) == pytest.approx(tuple(binomtest(right, 250).proportion_ci(method="wilson")), abs=0.001)
+    assert (low, high) == pytest.approx(
+        tuple(binomtest(right, 250).proportion_ci(method="wilson")), abs=0.001
+    )
 
 
 def test_items_that_move_together_count_as_one():
@@ -31,7 +35,13 @@ def test_items_that_move_together_count_as_one():
     assert interval([1] * 100, clusters) == pytest.approx(interval([1] * 20))
 
 
-@given(st.lists(st.tuples(st.sampled_from([0, 1, 0.3, 0.7]), st.integers(0, 5)), min_size=1, max_size=30))
+@given(
+    st.lists(
+        st.tuples(st.sampled_from([0, 1, 0.3, 0.7]), st.integers(0, 5)),
+        min_size=1,
+        max_size=30,
+    )
+)
 def test_an_interval_holds_its_value_and_is_never_zero_wide(rows):
     low, value, high = interval(*zip(*rows, strict=True))
     assert 0 <= low <= value <= high <= 1
@@ -39,32 +49,67 @@ def test_an_interval_holds_its_value_and_is_never_zero_wide(rows):
 
 
 def sat(exam, replies, **options):
-    answers = jsonl("a.jsonl", [{"id": name, "reply": reply} for name, given in replies.items() for reply in given])
+    answers = jsonl(
+        "a.jsonl",
+        [
+            {"id": name, "reply": reply}
+            for name, given in replies.items()
+            for reply in given
+        ],
+    )
     return markscheme.run(exam, answers=answers, **options).runs[0]
 
 
 def test_identical_repeats_do_not_narrow_the_interval():
     once = {f"q{n}": "AB"[n % 2] for n in range(1, 11)}
-    assert sat(quiz(10), once).metrics == sat(quiz(10), {name: reply * 5 for name, reply in once.items()}).metrics
+    assert (
+        sat(quiz(10), once).metrics
+        == sat(quiz(10), {name: reply * 5 for name, reply in once.items()}).metrics
+    )
 
 
 def test_means_over_items_and_subjects_beside_the_students():
     def question(subject, percent):
-        return {"options": ["x", "y"], "answer": "A", "subject": subject, "percent_correct": percent}
+        return {
+            "options": ["x", "y"],
+            "answer": "A",
+            "subject": subject,
+            "percent_correct": percent,
+        }
 
-    exam = exam_file(question("art", 10), question("art", 20), question("law", 60), question("law", 99))
+    exam = exam_file(
+        question("art", 10),
+        question("art", 20),
+        question("law", 60),
+        question("law", 99),
+    )
     run = sat(exam, {"q1": "AAAB", "q2": "B", "q3": "A"})
     assert run.metrics["accuracy"].value == pytest.approx((0.75 + 0 + 1) / 3)
     assert run.metrics["accuracy_macro"].value == pytest.approx((0.375 + 1) / 2)
     assert run.metrics["student_accuracy"].value == pytest.approx(0.3)
-    assert (run.metrics["accuracy"].least, run.metrics["accuracy"].most) == (1.75 / 4, 2.75 / 4)
-    assert run.by["subject"]["law"].counts == {"marked": 1, "pending": 0, "failed": 0, "missing": 1}
+    assert (run.metrics["accuracy"].least, run.metrics["accuracy"].most) == (
+        1.75 / 4,
+        2.75 / 4,
+    )
+    assert run.by["subject"]["law"].counts == {
+        "marked": 1,
+        "pending": 0,
+        "failed": 0,
+        "missing": 1,
+    }
 
 
 def test_nothing_marked_gives_no_score(cli):
     sat(exam_file({"conditions": "Says why."}), {"q1": ["Because."]})
     accuracy = cli("score", "--json").json["runs"][0]["metrics"]["accuracy"]
-    assert accuracy == {"value": None, "low": None, "high": None, "n": 0, "least": 0, "most": 1}
+    assert accuracy == {
+        "value": None,
+        "low": None,
+        "high": None,
+        "n": 0,
+        "least": 0,
+        "most": 1,
+    }
 
 
 def test_text_stays_text_in_tables_and_spreadsheets(cli):

@@ -38,14 +38,18 @@ def inspect(task, *arguments):
     log = read_eval_log(max(Path("logs").iterdir()))
     assert log.status == "success", log.error
     return {
-        score.name: (next(iter(score.metrics.values())).value, score.unscored_samples) for score in log.results.scores
+        score.name: (next(iter(score.metrics.values())).value, score.unscored_samples)
+        for score in log.results.scores
     }
 
 
 def test_the_task_names_resolve():
     from inspect_ai._util.registry import registry_lookup
 
-    assert all(registry_lookup("task", f"markscheme/{name}") for name in ("gakucho", "genexam", "exam"))
+    assert all(
+        registry_lookup("task", f"markscheme/{name}")
+        for name in ("gakucho", "genexam", "exam")
+    )
 
 
 def test_gakucho_gets_our_prompts_and_our_score(server, gakucho_data, gakucho):
@@ -55,19 +59,49 @@ def test_gakucho_gets_our_prompts_and_our_score(server, gakucho_data, gakucho):
         if case["correct"] or case["id"] < "math/Q3"
     }
     maths = {
-        item.text[-60:]: replies.get(name, "わかりません") for name, item in gakucho.items() if item.subject == "math"
+        item.text[-60:]: replies.get(name, "わかりません")
+        for name, item in gakucho.items()
+        if item.subject == "math"
     }
     server.respond = lambda call: next(
-        (reply for ending, reply in maths.items() if ending.split("\n")[-1] in call.text), "ア"
+        (
+            reply
+            for ending, reply in maths.items()
+            if ending.split("\n")[-1] in call.text
+        ),
+        "ア",
     )
-    (ours,) = markscheme.run("gakucho", data=gakucho_data, model="openai/m", only={"subject": "math"}, out="ours").runs
+    (ours,) = markscheme.run(
+        "gakucho",
+        data=gakucho_data,
+        model="openai/m",
+        only={"subject": "math"},
+        out="ours",
+    ).runs
     sent, server.calls = server.calls, []
-    scores = inspect("gakucho", "-T", f"data={gakucho_data}", "-T", "subject=math", "--model", "openai-api/local/m")
-    assert sorted(call.parts for call in server.calls) == sorted(call.parts for call in sent)
-    assert scores["questions"] == (pytest.approx(ours.metrics["accuracy"].value), ours.counts["pending"])
+    scores = inspect(
+        "gakucho",
+        "-T",
+        f"data={gakucho_data}",
+        "-T",
+        "subject=math",
+        "--model",
+        "openai-api/local/m",
+    )
+    assert sorted(call.parts for call in server.calls) == sorted(
+        call.parts for call in sent
+    )
+    assert scores["questions"] == (
+        pytest.approx(ours.metrics["accuracy"].value),
+        ours.counts["pending"],
+    )
     assert 0 < ours.metrics["accuracy"].value < 1 and ours.counts["pending"] == 5
     (imported,) = markscheme.import_results("logs").runs
-    assert (imported.name, imported.metrics, imported.counts) == ("gakucho-m", ours.metrics, ours.counts)
+    assert (imported.name, imported.metrics, imported.counts) == (
+        "gakucho-m",
+        ours.metrics,
+        ours.counts,
+    )
 
 
 def test_any_exam_with_a_judge_repeats_and_failures(server):
@@ -83,8 +117,17 @@ def test_any_exam_with_a_judge_repeats_and_failures(server):
         )
 
     server.respond = respond
-    arguments = ("-T", f"path={essays(4)}", "-T", "judge=openai-api/local/j", "--model", "openai-api/local/m")
-    scores = inspect("exam", *arguments, "--epochs", 2, "--no-fail-on-error", "--log-format", "json")
+    arguments = (
+        "-T",
+        f"path={essays(4)}",
+        "-T",
+        "judge=openai-api/local/j",
+        "--model",
+        "openai-api/local/m",
+    )
+    scores = inspect(
+        "exam", *arguments, "--epochs", 2, "--no-fail-on-error", "--log-format", "json"
+    )
     (run,) = markscheme.import_results("logs").runs
     assert scores["questions"][0] == run.metrics["accuracy"].value == 0.5
     assert rows("status", "outcome")[::2] == [
@@ -93,7 +136,9 @@ def test_any_exam_with_a_judge_repeats_and_failures(server):
         ("failed", None),
         ("marked", "truncated"),
     ]
-    assert run.judge == "inspect/openai-api/local/j" and markscheme.import_results("logs").runs == [run]
+    assert run.judge == "inspect/openai-api/local/j" and markscheme.import_results(
+        "logs"
+    ).runs == [run]
     essays(4, conditions="Something else.")
     with pytest.raises(markscheme.InputError, match="changed in"):
         markscheme.import_results("logs")
@@ -102,11 +147,32 @@ def test_any_exam_with_a_judge_repeats_and_failures(server):
 def test_genexam_marks_a_folder_of_drawings(server, genexam_data):
     for path in sorted((genexam_data / "data/images/Music").iterdir())[:3]:
         write(f"drawn/{path.name}", path.read_bytes())
-    server.respond = lambda call: verdict([n % 3 > 0 for n, _ in enumerate(call.points)], (2, 1, len(call.points) % 3))
+    server.respond = lambda call: verdict(
+        [n % 3 > 0 for n, _ in enumerate(call.points)], (2, 1, len(call.points) % 3)
+    )
     which = {"data": genexam_data, "subset": "mini", "only": {"subject": "Music"}}
-    (ours,) = markscheme.run("genexam", answers="drawn", judge="openai/j", out="ours", **which).runs
-    options = [f"data={genexam_data}", "subset=mini", "subject=Music", "drawings=drawn", "judge=openai-api/local/j"]
-    scores = inspect("genexam", *(word for option in options for word in ("-T", option)), "--model", "none")
+    (ours,) = markscheme.run(
+        "genexam", answers="drawn", judge="openai/j", out="ours", **which
+    ).runs
+    options = [
+        f"data={genexam_data}",
+        "subset=mini",
+        "subject=Music",
+        "drawings=drawn",
+        "judge=openai-api/local/j",
+    ]
+    scores = inspect(
+        "genexam",
+        *(word for option in options for word in ("-T", option)),
+        "--model",
+        "none",
+    )
     for name in ("strict", "relaxed", "semantic", "logic"):
-        assert scores[name] == (pytest.approx(ours.metrics[name].value), ours.counts["missing"])
-    assert markscheme.import_results("logs").runs[0].metrics == ours.metrics and len(server.calls) == 6
+        assert scores[name] == (
+            pytest.approx(ours.metrics[name].value),
+            ours.counts["missing"],
+        )
+    assert (
+        markscheme.import_results("logs").runs[0].metrics == ours.metrics
+        and len(server.calls) == 6
+    )

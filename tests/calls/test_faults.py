@@ -32,7 +32,11 @@ def honest(call):
 
 
 def stored_replies():
-    return sqlite3.connect("results/results.sqlite").execute("SELECT count(*) FROM replies").fetchone()[0]
+    return (
+        sqlite3.connect("results/results.sqlite")
+        .execute("SELECT count(*) FROM replies")
+        .fetchone()[0]
+    )
 
 
 @pytest.mark.parametrize("batch", [False, True], ids=["live", "batch"])
@@ -53,7 +57,16 @@ def test_faults_and_kills_end_with_the_clean_runs_marks(server, start, judge, ba
             return honest(call)
         cut = Fail("server") if call.draws else Say(honest(call).text[:90], "truncated")
         hang = Hang() if tries[call.text] == 1 else Reset()
-        return dice.choice([Fail("rate_limit"), Fail("server"), Reset(), hang, cut, Raw({"error": {"code": 502}})])
+        return dice.choice(
+            [
+                Fail("rate_limit"),
+                Fail("server"),
+                Reset(),
+                hang,
+                cut,
+                Raw({"error": {"code": 502}}),
+            ]
+        )
 
     server.respond, server.calls = faulty, []
     command = (
@@ -85,7 +98,9 @@ def test_faults_and_kills_end_with_the_clean_runs_marks(server, start, judge, ba
 def held_after(server, answered):
     """Answers that many calls, and keeps the rest waiting until the returned event is set."""
     go, tickets = threading.Event(), iter(range(10_000))
-    server.respond = lambda call: "A" if next(tickets) < answered or go.wait(60) else Reset()
+    server.respond = lambda call: (
+        "A" if next(tickets) < answered or go.wait(60) else Reset()
+    )
     return go
 
 
@@ -138,7 +153,9 @@ def test_a_second_interrupt_abandons_them(server, start):
 def test_two_writers_and_a_reader_share_a_folder(server, start):
     server.respond = lambda call: time.sleep(0.01) or "A"
     exam = quiz(150)
-    writers = [start("run", exam, "--model", f"openai/{name}") for name in ("one", "two")]
+    writers = [
+        start("run", exam, "--model", f"openai/{name}") for name in ("one", "two")
+    ]
     until(Path("results/results.sqlite").exists)
     while any(writer.poll() is None for writer in writers):
         assert all(sum(run.counts.values()) == 150 for run in markscheme.score().runs)
@@ -147,27 +164,40 @@ def test_two_writers_and_a_reader_share_a_folder(server, start):
     assert [run.complete for run in markscheme.score().runs] == [True, True]
 
 
-def test_a_full_disk_stops_the_run_and_the_spare_space_saves_what_is_in_flight(server, monkeypatch, cli):
+def test_a_full_disk_stops_the_run_and_the_spare_space_saves_what_is_in_flight(
+    server, monkeypatch, cli
+):
     """SQLite's own page limit stands in for the disk."""
 
     def fill(store):
-        store.query(f"PRAGMA max_page_count = {store.query('PRAGMA page_count')[0][0] + 20}")
+        store.query(
+            f"PRAGMA max_page_count = {store.query('PRAGMA page_count')[0][0] + 20}"
+        )
         return spare_space(store)
 
     spare_space = Store.spare_space
     with monkeypatch.context() as patch:
         patch.setattr(Store, "spare_space", fill)
-        patch.setattr(Store, "free_spare_space", lambda store: store.query("PRAGMA max_page_count = 1000000"))
+        patch.setattr(
+            Store,
+            "free_spare_space",
+            lambda store: store.query("PRAGMA max_page_count = 1000000"),
+        )
         server.respond = lambda call: "Well. " * 500 + "Answer: A"
         ended = cli("run", quiz(100), "--model", "openai/m")
     assert ended.code == 3 and "Free some disk space" in ended.err
     assert 0 < stored_replies() == len(server.calls) < 100
-    assert (cli("run", quiz(100), "--model", "openai/m").code, len(server.calls)) == (0, 100)
+    assert (cli("run", quiz(100), "--model", "openai/m").code, len(server.calls)) == (
+        0,
+        100,
+    )
 
 
 def test_a_disk_that_stays_full_leaves_a_folder_that_opens(server, start):
     server.respond = lambda call: "Well. " * 2000 + "Answer: A"
-    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (900_000, 900_000))"
+    limit = (
+        "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (900_000, 900_000))"
+    )
     process = start("run", quiz(100), "--model", "openai/m", before=limit)
     said = process.communicate(timeout=120)[1]
     assert process.returncode == 3 and "disk space" in said and "Traceback" not in said
@@ -217,7 +247,14 @@ def test_waits_are_jittered_and_never_under_the_hint():
     assert min(waits) >= 3 and len(set(waits)) > 40
     assert (
         25
-        < retry_hint({"retry-after": time.strftime("%a, %d %b %Y %H:%M:%S GMT", time.gmtime(time.time() + 60))}, "")
+        < retry_hint(
+            {
+                "retry-after": time.strftime(
+                    "%a, %d %b %Y %H:%M:%S GMT", time.gmtime(time.time() + 60)
+                )
+            },
+            "",
+        )
         <= 60
     )
     assert retry_hint({"retry-after": "soon"}, "") is None
@@ -235,15 +272,27 @@ def test_drawings_are_judged_while_others_are_being_drawn(server):
     def respond(call):
         if not call.draws:
             judged.set()
-        return honest(call) if "Question 2" not in call.text or judged.wait(30) else Fail("bad_request")
+        return (
+            honest(call)
+            if "Question 2" not in call.text or judged.wait(30)
+            else Fail("bad_request")
+        )
 
     server.respond = respond
-    assert markscheme.run(drawing_exam(2), model="openai/img", judge="openai/j").runs[0].complete
+    assert (
+        markscheme.run(drawing_exam(2), model="openai/img", judge="openai/j")
+        .runs[0]
+        .complete
+    )
 
 
 def test_a_reference_is_prepared_once_for_a_folder(server, monkeypatch):
     prepared, prepare = Counter(), images.prepare
-    monkeypatch.setattr(images, "prepare", lambda data, how: prepared.update([data]) or prepare(data, how))
+    monkeypatch.setattr(
+        images,
+        "prepare",
+        lambda data, how: prepared.update([data]) or prepare(data, how),
+    )
     server.respond = honest
     for judge in ("openai/a", "openai/b", "openai/b"):
         markscheme.run(drawing_exam(1), answers="drawn", judge=judge)
@@ -282,7 +331,9 @@ def test_a_fault_of_our_own_still_saves_the_calls_in_flight(server, monkeypatch)
     go = held_after(server, 0)
     held = server.respond
     server.respond = lambda call: (
-        until(lambda: len(server.calls) == 4) or "A" if "Question 1?" in call.text else held(call)
+        until(lambda: len(server.calls) == 4) or "A"
+        if "Question 1?" in call.text
+        else held(call)
     )
     monkeypatch.setattr("markscheme.runner.work.with_text", crash)
     with pytest.raises(ZeroDivisionError):

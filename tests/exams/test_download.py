@@ -51,19 +51,32 @@ def site(monkeypatch):
 
 @pytest.fixture
 def release():
-    digests = write("digests.txt", "".join(f"{hashlib.sha256(d).hexdigest()}  {n}\n" for n, d in FILES.items()))
+    digests = write(
+        "digests.txt",
+        "".join(f"{hashlib.sha256(d).hexdigest()}  {n}\n" for n, d in FILES.items()),
+    )
     return Release("tiny", "owner/tiny", "abc123", digests, "data")
 
 
 def files_under(folder):
-    return {p.relative_to(folder).as_posix() for p in Path(folder).rglob("*") if p.is_file() and p.suffix != ".lock"}
+    return {
+        p.relative_to(folder).as_posix()
+        for p in Path(folder).rglob("*")
+        if p.is_file() and p.suffix != ".lock"
+    }
 
 
 def test_only_the_pinned_files_are_unpacked(site, release, tmp_path):
     (tmp_path / "elsewhere").mkdir()
-    site.body = archive({"../../escaped": b"x", "run.py": b"x", **FILES}, link=str(tmp_path / "elsewhere"))
+    site.body = archive(
+        {"../../escaped": b"x", "run.py": b"x", **FILES},
+        link=str(tmp_path / "elsewhere"),
+    )
     assert files_under(release.locate(None)) == set(FILES)
-    assert files_under(tmp_path) == {"digests.txt", *(f"cache/tiny-abc123/{name}" for name in FILES)}
+    assert files_under(tmp_path) == {
+        "digests.txt",
+        *(f"cache/tiny-abc123/{name}" for name in FILES),
+    }
 
 
 @pytest.mark.parametrize(
@@ -77,17 +90,31 @@ def test_only_the_pinned_files_are_unpacked(site, release, tmp_path):
     ],
     ids=range(5),
 )
-def test_a_failure_leaves_nothing_and_says_how_to_clone(site, release, status, body, why):
+def test_a_failure_leaves_nothing_and_says_how_to_clone(
+    site, release, status, body, why
+):
     site.status, site.body = status, body
-    with pytest.raises(markscheme.InputError, match=rf"(?s){why}.*git clone .*owner/tiny.*checkout abc123.*--data"):
+    with pytest.raises(
+        markscheme.InputError,
+        match=rf"(?s){why}.*git clone .*owner/tiny.*checkout abc123.*--data",
+    ):
         release.locate(None)
     assert files_under("cache") == set()
 
 
 def test_gakucho_is_downloaded_once(site, gakucho_data):
-    site.body = archive({name: (gakucho_data / name).read_bytes() for name in files_under(gakucho_data)})
+    site.body = archive(
+        {name: (gakucho_data / name).read_bytes() for name in files_under(gakucho_data)}
+    )
     for _ in range(2):
         found = markscheme.check("gakucho")
         assert (len(found.items), found.differs) == (44, False)
-    assert site.paths == ["/KyosukeTakami/gakucho-benchmark/archive/f3ec42fd2e9f5772c9b9bd057f9a2d7efeeb4834.tar.gz"]
-    assert [exam.available for exam in markscheme.list_exams()] == [True, False, True, True]
+    assert site.paths == [
+        "/KyosukeTakami/gakucho-benchmark/archive/f3ec42fd2e9f5772c9b9bd057f9a2d7efeeb4834.tar.gz"
+    ]
+    assert [exam.available for exam in markscheme.list_exams()] == [
+        True,
+        False,
+        True,
+        True,
+    ]

@@ -12,7 +12,17 @@ from markscheme import InputError
 from markscheme.exams.catalog import load_exam
 
 ROWS = [
-    ["id", "question", "A", "B", "answer", "subject", "percent_correct", "percent_A", "percent_B"],
+    [
+        "id",
+        "question",
+        "A",
+        "B",
+        "answer",
+        "subject",
+        "percent_correct",
+        "percent_A",
+        "percent_B",
+    ],
     ["1", "水はどれですか", "氷", "水", "B", "理科", "44.3", "55.7", "44.3"],
     ["2", "Half of 5", "", "", "2.5", "math", "80", "", ""],
 ]
@@ -30,9 +40,9 @@ SAVED = {
     "utf-16": sheet("\t", "\r\n").encode("utf-16"),
     "shift-jis": sheet(",", "\r\n").encode("cp932"),
     "old mac": sheet(",", "\r"),
-    "header case": CLEAN.replace("id,question,A,B,answer", " ID ,Question,a,Option B,ANSWER").replace(
-        "percent_c", "% C"
-    ),
+    "header case": CLEAN.replace(
+        "id,question,A,B,answer", " ID ,Question,a,Option B,ANSWER"
+    ).replace("percent_c", "% C"),
     "title rows": "Spring test, 2026\n\n" + CLEAN,
     "separator line": "sep=;\n" + sheet(";"),
     "empty rows": CLEAN.replace("\n", "\n,,,,,,,,\n\n"),
@@ -49,14 +59,25 @@ SAVED = {
 
 def test_a_clean_sheet():
     first, second = markscheme.check(write("test.csv", CLEAN)).items
-    assert (first.format, first.key, first.student_correct_rate) == ("choice", "B", 0.443)
-    assert (second.format, second.key, second.student_correct_rate) == ("short", "2.5", 0.8)
+    assert (first.format, first.key, first.student_correct_rate) == (
+        "choice",
+        "B",
+        0.443,
+    )
+    assert (second.format, second.key, second.student_correct_rate) == (
+        "short",
+        "2.5",
+        0.8,
+    )
     assert [item.language for item in load_exam("test.csv").items] == ["ja", "en"]
 
 
 @pytest.mark.parametrize("name", SAVED)
 def test_a_sheet_as_people_save_it(name):
-    assert load_exam(write("saved.csv", SAVED[name])).items == load_exam(write("clean.csv", CLEAN)).items
+    assert (
+        load_exam(write("saved.csv", SAVED[name])).items
+        == load_exam(write("clean.csv", CLEAN)).items
+    )
 
 
 def workbook(change=lambda page: None):
@@ -82,10 +103,13 @@ def test_a_workbook():
 
 
 @pytest.mark.parametrize(
-    ("value", "cause"), [(datetime.date(2026, 1, 2), "date"), ("=5/2", "formula"), ("#REF!", "error")]
+    ("value", "cause"),
+    [(datetime.date(2026, 1, 2), "date"), ("=5/2", "formula"), ("#REF!", "error")],
 )
 def test_a_cell_that_the_spreadsheet_spoiled(value, cause):
-    with pytest.raises(InputError, match=f"sheet 'Questions', row 5, column 'answer'.*{cause}"):
+    with pytest.raises(
+        InputError, match=f"sheet 'Questions', row 5, column 'answer'.*{cause}"
+    ):
         load_exam(workbook(lambda page: page.__setitem__("E5", value)))
 
 
@@ -127,7 +151,9 @@ items:
 
 
 def test_yaml_values_stay_as_typed():
-    assert [(i.id, i.key) for i in markscheme.check(write("exam.yaml", YAML)).items] == [
+    assert [
+        (i.id, i.key) for i in markscheme.check(write("exam.yaml", YAML)).items
+    ] == [
         ("1.10", "no"),
         ("010", "12:30"),
     ]
@@ -140,10 +166,15 @@ def test_yaml_values_stay_as_typed():
     ids=range(6),
 )  # fmt: skip
 def test_yaml_as_people_save_it(saved):
-    assert load_exam(write("a/exam.yaml", saved)).items == load_exam(write("b/exam.yaml", YAML)).items
+    assert (
+        load_exam(write("a/exam.yaml", saved)).items
+        == load_exam(write("b/exam.yaml", YAML)).items
+    )
 
 
-BOMB = "version: 1\na0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\n" for n in range(30))
+BOMB = "version: 1\na0: &a0 [x, x]\n" + "".join(
+    f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\n" for n in range(30)
+)
 
 
 @pytest.mark.parametrize(
@@ -152,16 +183,30 @@ BOMB = "version: 1\na0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a
         (YAML.replace("version: 1\n", ""), "version"),
         (YAML.replace("version: 1", "version: 2"), "Upgrade"),
         (YAML.replace("answer: no", "anwser: no"), "line 5 .*Did you mean 'answer'"),
-        (YAML.replace("answer: no", "answer: no\n    answer: yes"), "line 6: 'answer' is given twice"),
+        (
+            YAML.replace("answer: no", "answer: no\n    answer: yes"),
+            "line 6: 'answer' is given twice",
+        ),
         (YAML.replace("Time?", "Time: when?"), "line 8: not valid YAML.*quotes"),
         (YAML.replace("    answer: no", "\tanswer: no"), "spaces, not tabs"),
-        (YAML.replace("answer: no", "answer: no\n    points: [{question: x, weight: 0.5}]"), "line 5 .*no use"),
-        (YAML.replace("answer: no", "points: [{question: x, weight: 0.5}]"), "line 5 .*add up to 0.5"),
+        (
+            YAML.replace(
+                "answer: no", "answer: no\n    points: [{question: x, weight: 0.5}]"
+            ),
+            "line 5 .*no use",
+        ),
+        (
+            YAML.replace("answer: no", "points: [{question: x, weight: 0.5}]"),
+            "line 5 .*add up to 0.5",
+        ),
         (YAML.replace("Time?", "'![](gone.png)'"), "gone.png does not exist"),
         ("version: 1\nitems: " + "[" * 100_000, "nest"),
         (BOMB, "too large"),
         (
-            YAML.replace("answer: no", "options: [x, y]\n    answer: A\n    percent: {A: 44,3, B: 55}"),
+            YAML.replace(
+                "answer: no",
+                "options: [x, y]\n    answer: A\n    percent: {A: 44,3, B: 55}",
+            ),
             "line 7: the comma in 44,3",
         ),
     ],
@@ -173,7 +218,15 @@ def test_a_broken_exam_file_names_the_place(text, cause):
 
 
 @pytest.mark.parametrize(
-    "path", ["../secret.png", "sub/../../secret.png", "..\\secret.png", "link.png", "ABSOLUTE", "file:///a.png"]
+    "path",
+    [
+        "../secret.png",
+        "sub/../../secret.png",
+        "..\\secret.png",
+        "link.png",
+        "ABSOLUTE",
+        "file:///a.png",
+    ],
 )
 def test_an_image_cannot_be_outside_the_folder(path, tmp_path):
     secret = write(tmp_path / "secret.png", picture())
@@ -189,33 +242,60 @@ def test_text_that_yaml_takes_for_a_comment_is_pointed_out(caplog):
 
 
 def test_a_subject_typed_in_two_ways_is_one():
-    assert {item.subject for item in load_exam(write("test.csv", CLEAN.replace("理科", "Math"))).items} == {"Math"}
+    assert {
+        item.subject
+        for item in load_exam(write("test.csv", CLEAN.replace("理科", "Math"))).items
+    } == {"Math"}
 
 
 def test_image_paths_typed_on_windows_and_shared_figures():
     write("exam/figs/Cell (1).png", picture())
-    shown = {"question": "Before ![the answer is 7](FIGS\\cell (1).PNG) after", "answer": "7"}
+    shown = {
+        "question": "Before ![the answer is 7](FIGS\\cell (1).PNG) after",
+        "answer": "7",
+    }
     first, second, third = load_exam(exam_file(shown, shown, {"answer": "1"})).items
-    assert (first.prompt[0], first.prompt[1].path, first.prompt[2]) == ("Before", "figs/Cell (1).png", "after")
+    assert (first.prompt[0], first.prompt[1].path, first.prompt[2]) == (
+        "Before",
+        "figs/Cell (1).png",
+        "after",
+    )
     assert first.group == second.group != third.group
 
 
 def test_check_lists_every_fault_at_once(cli):
     write("exam/bad.png", b"not a picture")
     path = exam_file(
-        {"options": ["x", "y"], "answer": "C"}, {"answer": "1", "images": ["bad.png"]}, {"id": "q2", "answer": "2"}
+        {"options": ["x", "y"], "answer": "C"},
+        {"answer": "1", "images": ["bad.png"]},
+        {"id": "q2", "answer": "2"},
     )
     ended = cli("check", path, "--json")
     assert ended.code == 2
-    assert {p["kind"] for p in ended.json["problems"]} == {"key_outside_options", "repeated_id", "image_unreadable"}
+    assert {p["kind"] for p in ended.json["problems"]} == {
+        "key_outside_options",
+        "repeated_id",
+        "image_unreadable",
+    }
 
 
 @pytest.mark.parametrize(
     ("name", "saved"),
     [
-        ("a.jsonl", '\ufeff{"id": "q1", "reply": "答え：A"}\r\n\r\n{"ID": "Q2 ", "Reply": "B,\\nsure", "x": 1}'),
-        ("a.json", '[\n {"id": "q1",\n  "reply": "答え：A"},\n {"id": "q2", "reply": "B,\\nsure"}\n]'),
-        ("a.csv", 'Model answers\r\n\r\nReply;ID\r\n答え：A;q1\r\n;\r\n"B,\r\nsure";q2\r\n'.encode("cp932")),
+        (
+            "a.jsonl",
+            '\ufeff{"id": "q1", "reply": "答え：A"}\r\n\r\n{"ID": "Q2 ", "Reply": "B,\\nsure", "x": 1}',
+        ),
+        (
+            "a.json",
+            '[\n {"id": "q1",\n  "reply": "答え：A"},\n {"id": "q2", "reply": "B,\\nsure"}\n]',
+        ),
+        (
+            "a.csv",
+            'Model answers\r\n\r\nReply;ID\r\n答え：A;q1\r\n;\r\n"B,\r\nsure";q2\r\n'.encode(
+                "cp932"
+            ),
+        ),
     ],
 )
 def test_answers_as_people_save_them(name, saved):
@@ -234,11 +314,16 @@ def test_answers_as_people_save_them(name, saved):
         ('{"id": "q2", "reply": ["A"]}', "must be text"),
         ('{"id": "q2", "reply": "A', "not valid JSON"),
         # A later Python's parser may go deep enough to find that the line is cut off.
-        ('{"id":' * 50_000, "nested" if sys.version_info < (3, 12) else "(nested|not valid JSON)"),
+        (
+            '{"id":' * 50_000,
+            "nested" if sys.version_info < (3, 12) else "(nested|not valid JSON)",
+        ),
     ],
     ids=range(5),
 )
 def test_a_broken_answers_file_names_the_line(line, cause, tmp_path):
     with pytest.raises(InputError, match=rf"a\.jsonl, line 2: .*{cause}"):
-        markscheme.run(quiz(2), answers=write("a.jsonl", f'{{"id": "q1", "reply": "A"}}\n{line}\n'))
+        markscheme.run(
+            quiz(2), answers=write("a.jsonl", f'{{"id": "q1", "reply": "A"}}\n{line}\n')
+        )
     assert not (tmp_path / "results").exists()

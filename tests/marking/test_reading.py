@@ -10,23 +10,38 @@ from markscheme.schema.exam import Choice, Item, Option, Short, Slot, Slots
 
 
 def choice(labels, texts, key):
-    options = tuple(Option(label=label, text=text) for label, text in zip(labels, texts, strict=True))
-    return Item(id="q", prompt=("Which?",), scheme=Choice(format="choice", options=options, key=(key,)))
+    options = tuple(
+        Option(label=label, text=text)
+        for label, text in zip(labels, texts, strict=True)
+    )
+    return Item(
+        id="q",
+        prompt=("Which?",),
+        scheme=Choice(format="choice", options=options, key=(key,)),
+    )
 
 
 def short(kind, key):
-    return Item(id="q", prompt=("What?",), scheme=Short(format="short", kind=kind, key=key))
+    return Item(
+        id="q", prompt=("What?",), scheme=Short(format="short", kind=kind, key=key)
+    )
 
 
-@pytest.mark.parametrize("case", cases("choice-replies*.jsonl"), ids=lambda case: case["reply"][:30])
+@pytest.mark.parametrize(
+    "case", cases("choice-replies*.jsonl"), ids=lambda case: case["reply"][:30]
+)
 def test_a_choice_is_read_the_same_whatever_the_key(case):
     for key in case["labels"]:
-        answer, mark = mark_reply(choice(case["labels"], case["options"], key), case["reply"])
+        answer, mark = mark_reply(
+            choice(case["labels"], case["options"], key), case["reply"]
+        )
         assert answer.read == case["expected"]
         assert mark.correct == (key == case["expected"])
 
 
-@pytest.mark.parametrize("case", cases("gakucho-replies*.jsonl"), ids=lambda case: case["id"])
+@pytest.mark.parametrize(
+    "case", cases("gakucho-replies*.jsonl"), ids=lambda case: case["id"]
+)
 def test_gakucho_replies_get_their_marks_and_types(gakucho, case):
     _, mark = mark_reply(gakucho[case["id"]], case["reply"])
     assert mark.correct == case["correct"]
@@ -73,14 +88,18 @@ def test_a_form_that_the_key_does_not_settle_waits_for_a_judge(gakucho):
     ],
 )  # fmt: skip
 def test_short_answers(key, right, wrong):
-    asked = item(question="What is the capital of France, or else the value?", answer=key)
+    asked = item(
+        question="What is the capital of France, or else the value?", answer=key
+    )
     assert [reply for reply in right if not mark_reply(asked, reply)[1].correct] == []
     assert [reply for reply in wrong if mark_reply(asked, reply)[1].correct] == []
 
 
 def test_tolerance():
     asked = item(answer="3.14", tolerance="0.01")
-    assert [mark_reply(asked, reply)[1].correct for reply in ("3.1416", "3.15", "3.16")] == [True, True, False]
+    assert [
+        mark_reply(asked, reply)[1].correct for reply in ("3.1416", "3.15", "3.16")
+    ] == [True, True, False]
 
 
 def test_choosing_all_that_apply():
@@ -128,9 +147,23 @@ _OPTIONS = (Option(label="ア", text="水"), Option(label="イ", text="1.5"))
 _SLOTS = (Slot(name="X", options=_OPTIONS), Slot(name="Y", options=_OPTIONS))
 EVERY_KIND = [
     choice("ABCD", ["1", "2x", "iron", ""], "A"),
-    Item(id="q", prompt=("?",), scheme=Slots(format="slots", slots=_SLOTS, key=("ア", "イ"))),
-    Item(id="q", prompt=("?",), scheme=Slots(format="slots", slots=_SLOTS, key=("ア", "イ"), ordered=False)),
-    Item(id="q", prompt=("?",), scheme=Short(format="short", kind="text", key="除", blank="①", blanks=("①", "②"))),
+    Item(
+        id="q",
+        prompt=("?",),
+        scheme=Slots(format="slots", slots=_SLOTS, key=("ア", "イ")),
+    ),
+    Item(
+        id="q",
+        prompt=("?",),
+        scheme=Slots(format="slots", slots=_SLOTS, key=("ア", "イ"), ordered=False),
+    ),
+    Item(
+        id="q",
+        prompt=("?",),
+        scheme=Short(
+            format="short", kind="text", key="除", blank="①", blanks=("①", "②")
+        ),
+    ),
     *map(
         short,
         ("text", "number", "tuple", "values", "product", "equation"),
@@ -143,20 +176,35 @@ PIECES = [
 ]  # fmt: skip
 
 
-@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join) | st.text(max_size=30))
+@given(
+    st.lists(st.sampled_from(PIECES), max_size=14).map("".join) | st.text(max_size=30)
+)
 def test_any_reply_gets_a_mark_and_only_an_answer_earns_one(reply):
     for asked in EVERY_KIND:
         answer, mark = mark_reply(asked, reply)
-        assert mark.correct in (False, answer.outcome == "answered" and answer.read is not None)
+        assert mark.correct in (
+            False,
+            answer.outcome == "answered" and answer.read is not None,
+        )
 
 
 @given(st.text(alphabet="ABCD abcnot.\n答えはア", max_size=60), st.sampled_from("ABCD"))
 def test_a_reasoning_block_never_changes_the_answer(thoughts, label):
-    assert mark_reply(choice("ABCD", "wxyz", "A"), f"<think>{thoughts}</think>{label}")[0].read == label
+    assert (
+        mark_reply(choice("ABCD", "wxyz", "A"), f"<think>{thoughts}</think>{label}")[
+            0
+        ].read
+        == label
+    )
 
 
-@given(st.lists(st.sampled_from([2, 3, 5, 7, 11]), min_size=2, max_size=5), st.sampled_from(["×", " * ", " \\cdot "]))
+@given(
+    st.lists(st.sampled_from([2, 3, 5, 7, 11]), min_size=2, max_size=5),
+    st.sampled_from(["×", " * ", " \\cdot "]),
+)
 def test_a_product_is_its_factors_and_not_its_value(primes, sign):
     asked = short("product", "×".join(map(str, sorted(primes))))
     assert mark_reply(asked, sign.join(map(str, primes)))[1].correct
-    assert not mark_reply(asked, sign.join(map(str, [primes[0] * primes[1], *primes[2:]])))[1].correct
+    assert not mark_reply(
+        asked, sign.join(map(str, [primes[0] * primes[1], *primes[2:]]))
+    )[1].correct

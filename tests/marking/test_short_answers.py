@@ -32,7 +32,13 @@ def correct(key, reply, **fields):
 
 @pytest.mark.parametrize("key", KEYS)
 @pytest.mark.parametrize(
-    "frame", ["{}", "Let me think.\n\nAnswer: {}", "The answer is {}.", "**Answer:** {}\n\nIt fits."]
+    "frame",
+    [
+        "{}",
+        "Let me think.\n\nAnswer: {}",
+        "The answer is {}.",
+        "**Answer:** {}\n\nIt fits.",
+    ],
 )
 def test_a_key_is_its_own_right_answer(key, frame):
     assert correct(key, frame.format(key))
@@ -62,7 +68,15 @@ PRICES = {
         "$2 + $3 = $5",
         "$5 each",
     ],
-    "pound": ["£5", "£ 5", "$\\pounds 5$", "5 GBP", "5 pounds", "£2 + £3 = £5", "\\boxed{£5}"],
+    "pound": [
+        "£5",
+        "£ 5",
+        "$\\pounds 5$",
+        "5 GBP",
+        "5 pounds",
+        "£2 + £3 = £5",
+        "\\boxed{£5}",
+    ],
     "euro": ["€5", "5 €", "5€", "EUR 5", "5 euros", "2 € + 3 € = 5 €"],
     "yen": ["¥5", "￥5", "5円"],
     "rupee": ["₹5", "5 rupees"],
@@ -72,28 +86,52 @@ PRICES = {
 
 @pytest.mark.parametrize(
     ("currency", "key"),
-    [("dollar", "$5"), ("dollar", "5 USD"), ("pound", "£5"), ("euro", "5 €"), ("yen", "5円"), ("rupee", "₹5")],
+    [
+        ("dollar", "$5"),
+        ("dollar", "5 USD"),
+        ("pound", "£5"),
+        ("euro", "5 €"),
+        ("yen", "5円"),
+        ("rupee", "₹5"),
+    ],
 )
 def test_a_price_is_right_only_in_the_currency_of_the_key(currency, key):
-    credited = [given for forms in PRICES.values() for given in forms if correct(key, f"Answer: {given}")]
+    credited = [
+        given
+        for forms in PRICES.values()
+        for given in forms
+        if correct(key, f"Answer: {given}")
+    ]
     assert credited == PRICES[currency]
 
 
-@pytest.mark.parametrize("given", ["5", "$5$", "$$5$$", "$ 5 $", "$x = 5$", "$2 + 3 =$5", "\n$$\n5\n$$"])
+@pytest.mark.parametrize(
+    "given", ["5", "$5$", "$$5$$", "$ 5 $", "$x = 5$", "$2 + 3 =$5", "\n$$\n5\n$$"]
+)
 @pytest.mark.parametrize("key", ["£5", "5 m", "$5$"])
 def test_the_dollar_signs_round_latex_are_no_currency(key, given):
     assert correct(key, f"Answer: {given}")
 
 
 def test_a_price_keeps_its_sign_and_its_scale():
-    assert [correct("-£5", f"Answer: {given}") for given in ("-£5", "£-5", "£5", "-$5")] == [True, True, False, False]
-    assert [correct("£3 million", given) for given in ("£3,000,000", "$3 million", "£3")] == [True, False, False]
+    assert [
+        correct("-£5", f"Answer: {given}") for given in ("-£5", "£-5", "£5", "-$5")
+    ] == [True, True, False, False]
+    assert [
+        correct("£3 million", given) for given in ("£3,000,000", "$3 million", "£3")
+    ] == [True, False, False]
     assert correct("5", "It costs $5 now and $7 later.\n\nAnswer: $5")
     assert not correct("£5", "Answer: £5 or $5")
 
 
 @pytest.mark.parametrize(
-    "reply", ["Since $x = 2$, the answer is $5.", "Answer: $5, as $x = 2$", "$2+$3=$5", "$5 total"]
+    "reply",
+    [
+        "Since $x = 2$, the answer is $5.",
+        "Answer: $5, as $x = 2$",
+        "$2+$3=$5",
+        "$5 total",
+    ],
 )
 def test_a_price_is_told_from_a_formula_on_the_same_line(reply):
     assert (correct("$5", reply), correct("£5", reply)) == (True, False)
@@ -109,7 +147,10 @@ def test_the_item_can_say_whether_case_matters():
 
 
 def test_a_number_can_have_an_accepted_form_in_words():
-    assert [correct("12", reply, accept=["a dozen"]) for reply in ("Answer: a dozen", "12", "13")] == [
+    assert [
+        correct("12", reply, accept=["a dozen"])
+        for reply in ("Answer: a dozen", "12", "13")
+    ] == [
         True,
         True,
         False,

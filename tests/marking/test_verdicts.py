@@ -7,7 +7,11 @@ from hypothesis import strategies as st
 from services import verdict
 
 from markscheme.marking.formulas import drawing_scores
-from markscheme.marking.judges.verdicts import InvalidVerdict, read_drawing_verdict, read_written_verdict
+from markscheme.marking.judges.verdicts import (
+    InvalidVerdict,
+    read_drawing_verdict,
+    read_written_verdict,
+)
 from markscheme.schema.exam import Point
 
 GOOD = verdict([1, 0, 1], (2, 1, 0))
@@ -19,10 +23,18 @@ def read(reply):
         mark = read_drawing_verdict(reply, 3)
     except InvalidVerdict:
         return None
-    return dict(zip(("answers", "spelling", "readability", "logic"), (list(mark.points), *mark.scales), strict=True))
+    return dict(
+        zip(
+            ("answers", "spelling", "readability", "logic"),
+            (list(mark.points), *mark.scales),
+            strict=True,
+        )
+    )
 
 
-@pytest.mark.parametrize("case", cases("judge-replies*.jsonl"), ids=lambda case: case["kind"])
+@pytest.mark.parametrize(
+    "case", cases("judge-replies*.jsonl"), ids=lambda case: case["kind"]
+)
 def test_cases(case):
     assert read(case["reply"]) == case["expected"]
 
@@ -30,7 +42,9 @@ def test_cases(case):
 @pytest.mark.parametrize(
     "reply",
     [
-        GOOD.replace('"answer": 1', '"answer": "yes"').replace('"score": 1', '"score": "1"'),
+        GOOD.replace('"answer": 1', '"answer": "yes"').replace(
+            '"score": 1', '"score": "1"'
+        ),
         GOOD.replace("Looked.", 'The "x" axis, "y", is there.'),
         GOOD.replace("A drawing.", "It says </think> here."),
         GOOD.replace('"answers":', '// the points\n"answers":'),
@@ -66,16 +80,27 @@ def test_no_cut_off_verdict_is_ever_scored():
     assert [end for end in range(len(GOOD)) if read(GOOD[:end])] == []
 
 
-@given(st.text(max_size=40), st.lists(st.sampled_from([0, 1]), min_size=3, max_size=3), st.booleans())
+@given(
+    st.text(max_size=40),
+    st.lists(st.sampled_from([0, 1]), min_size=3, max_size=3),
+    st.booleans(),
+)
 def test_no_reasoning_can_change_valid_json(words, points, indent):
     data = json.loads(verdict(points))
     data["description"] = data["answers"][1]["reasoning"] = words
-    assert read(json.dumps(data, ensure_ascii=False, indent=2 if indent else None))["answers"] == points
+    assert (
+        read(json.dumps(data, ensure_ascii=False, indent=2 if indent else None))[
+            "answers"
+        ]
+        == points
+    )
 
 
 def test_the_type_decides_a_written_mark():
     asked = item(format="written", types=[{"id": 1, "correct": True}, {"id": 9}])
-    mark = read_written_verdict('{"reasoning": "Half.", "type_id": "9", "correct": true}', asked)
+    mark = read_written_verdict(
+        '{"reasoning": "Half.", "type_id": "9", "correct": true}', asked
+    )
     assert (mark.correct, mark.type_id, mark.reason) == (False, 9, "Half.")
     with pytest.raises(InvalidVerdict, match="not one of"):
         read_written_verdict('{"type_id": 2}', asked)

@@ -22,7 +22,12 @@ def show(browser):
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: faults.append(message.text))
-        page.on("request", lambda request: request.url.startswith(("file:", "data:")) or faults.append(request.url))
+        page.on(
+            "request",
+            lambda request: (
+                request.url.startswith(("file:", "data:")) or faults.append(request.url)
+            ),
+        )
         page.goto(markscheme.write_report(**options).resolve().as_uri())
         return page
 
@@ -36,16 +41,26 @@ def questions():
     write("exam/a.png", picture())
     choice = {"options": ["w", "x"], "answer": "A", "percent": {"A": 60, "B": 40}}
     exam = exam_file(
-        {**choice, "subject": "art", "question": "<ruby>雨<rt>あめ</rt></ruby>のとき $\\frac{1}{2}$ ![](a.png)"},
+        {
+            **choice,
+            "subject": "art",
+            "question": "<ruby>雨<rt>あめ</rt></ruby>のとき $\\frac{1}{2}$ ![](a.png)",
+        },
         {**choice, "subject": "art"},
         {**choice, "subject": "law"},
         {"conditions": "Any.", "subject": "law"},
         students={"made_up": True},
     )
-    for name, replies in (("one", ["A", "A", "B", "Zebras."]), ("two", ["A", "B", "", "Because."])):
+    for name, replies in (
+        ("one", ["A", "A", "B", "Zebras."]),
+        ("two", ["A", "B", "", "Because."]),
+    ):
         markscheme.run(
             exam,
-            answers=jsonl(f"{name}.jsonl", [{"id": f"q{n}", "reply": r} for n, r in enumerate(replies, 1)]),
+            answers=jsonl(
+                f"{name}.jsonl",
+                [{"id": f"q{n}", "reply": r} for n, r in enumerate(replies, 1)],
+            ),
             name=name,
         )
 
@@ -75,7 +90,9 @@ def test_filters_and_search(questions, show):
     assert listed(page) == ["q4"]
 
 
-def test_an_item_opens_by_keyboard_with_its_figure_maths_ruby_and_reasons(questions, show):
+def test_an_item_opens_by_keyboard_with_its_figure_maths_ruby_and_reasons(
+    questions, show
+):
     page = show()
     page.fill("[name=text]", "zebra")
     page.locator(".heatmap [data-item=q1]").focus()
@@ -83,7 +100,10 @@ def test_an_item_opens_by_keyboard_with_its_figure_maths_ruby_and_reasons(questi
     item = page.locator(".item[open]")
     expect(item).to_contain_text("Read as A, which the key accepts.")
     expect(item).to_contain_text("made-up")
-    assert (item.locator("[lang=ja] ruby rt").inner_text(), item.locator("math mfrac").count()) == ("あめ", 1)
+    assert (
+        item.locator("[lang=ja] ruby rt").inner_text(),
+        item.locator("math mfrac").count(),
+    ) == ("あめ", 1)
     expect(item.locator("img")).to_have_js_property("naturalWidth", 40)
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
@@ -113,7 +133,9 @@ def test_drawings_beside_their_references_with_thin_topics_flagged(server, show)
     markscheme.run(exam, answers="drawn", judge="openai/j")
     page = show()
     page.locator("summary.topic").click()
-    assert [row.split() for row in page.locator("details > div.topic").all_inner_texts()] == [
+    assert [
+        row.split() for row in page.locator("details > div.topic").all_inner_texts()
+    ] == [
         ["Common", "58", "42.5"],
         ["Rare", "2", "42.5†"],
     ]
@@ -123,21 +145,37 @@ def test_drawings_beside_their_references_with_thin_topics_flagged(server, show)
     assert len(listed(page)) == 60
     page.keyboard.press("Enter")
     expect(page.locator(".item[open] .side img")).to_have_count(2)
-    expect(page.locator(".item[open] tr", has_text="Is it red?")).to_contain_text("✗Is it red?Looked.")
+    expect(page.locator(".item[open] tr", has_text="Is it red?")).to_contain_text(
+        "✗Is it red?Looked."
+    )
 
 
 def test_html_from_anyone_stays_text(server, show):
-    text = f"{NASTY} $\\text{{{NASTY}}}$ $\\href{{javascript:alert(1)}}{{x}}$".replace("src=x", "alt=x")
-    types = [{"id": 1, "text": text, "correct": True, "percent": 50}, {"id": 2, "text": text, "percent": 50}]
+    text = f"{NASTY} $\\text{{{NASTY}}}$ $\\href{{javascript:alert(1)}}{{x}}$".replace(
+        "src=x", "alt=x"
+    )
+    types = [
+        {"id": 1, "text": text, "correct": True, "percent": 50},
+        {"id": 2, "text": text, "percent": 50},
+    ]
     tags = {"id": text[:90], "subject": text, "taxonomy": text}
-    exam = exam_file({**tags, "question": text, "conditions": text, "types": types}, title=text, credit=text)
-    server.respond = lambda call: f'{{"reasoning": {NASTY!r}, "type_id": 2}}' if call.schema else NASTY
+    exam = exam_file(
+        {**tags, "question": text, "conditions": text, "types": types},
+        title=text,
+        credit=text,
+    )
+    server.respond = lambda call: (
+        f'{{"reasoning": {NASTY!r}, "type_id": 2}}' if call.schema else NASTY
+    )
     markscheme.run(exam, model="openai/m", judge="openai/j", name=NASTY)
     page = show()
     page.locator(".heatmap button").click()
     expect(page.locator(".item pre")).to_have_text(NASTY)
     assert page.title() != "owned"
-    assert (page.locator("main img, main script, main [href^=java]").count(), page.locator("script").count()) == (0, 2)
+    assert (
+        page.locator("main img, main script, main [href^=java]").count(),
+        page.locator("script").count(),
+    ) == (0, 2)
 
 
 @given(
@@ -167,7 +205,10 @@ def test_html_from_anyone_stays_text(server, show):
 def test_markup_lets_through_only_its_own_tags(pieces):
     import re
 
-    assert all(re.fullmatch(r"m[a-z]+|ruby|b", tag) for tag in re.findall(r"</?([^\s>]*)", to_html("".join(pieces))))
+    assert all(
+        re.fullmatch(r"m[a-z]+|ruby|b", tag)
+        for tag in re.findall(r"</?([^\s>]*)", to_html("".join(pieces)))
+    )
 
 
 def test_prices_are_not_maths():
@@ -180,8 +221,18 @@ def test_figures_and_tables_as_files(questions, server, cli):
     exam = drawing_exam(2)
     write(exam, exam.read_text() + "name: art\n")
     markscheme.run(exam, answers="drawn", judge="openai/j", name="50% of_a|b $x$")
-    assert cli("report", "--to", "out/r.html", "--figures", "svg", "--tables", "markdown").out.strip() == "out/r.html"
-    assert cli("report", "--to", "out/r.html", "--figures", "pdf", "--tables", "latex").code == 0
+    assert (
+        cli(
+            "report", "--to", "out/r.html", "--figures", "svg", "--tables", "markdown"
+        ).out.strip()
+        == "out/r.html"
+    )
+    assert (
+        cli(
+            "report", "--to", "out/r.html", "--figures", "pdf", "--tables", "latex"
+        ).code
+        == 0
+    )
     files = Path("out/r-files")
     pictures = {
         "exam-leaderboard",
@@ -192,14 +243,28 @@ def test_figures_and_tables_as_files(questions, server, cli):
         "art-dimensions",
     }
     assert {
-        path.stem for path in files.glob("*.svg") if ElementTree.parse(path).getroot().tag.endswith("svg")
+        path.stem
+        for path in files.glob("*.svg")
+        if ElementTree.parse(path).getroot().tag.endswith("svg")
     } == pictures
-    assert {path.stem for path in files.glob("*.pdf") if path.read_bytes().startswith(b"%PDF")} == pictures
-    assert r"| 50% of\_a\|b \$x\$ | original |" in (files / "art-leaderboard.md").read_text()
-    assert r"50\% of\_a\textbar{}b \$x\$ & original &" in (files / "art-leaderboard.tex").read_text()
+    assert {
+        path.stem
+        for path in files.glob("*.pdf")
+        if path.read_bytes().startswith(b"%PDF")
+    } == pictures
+    assert (
+        r"| 50% of\_a\|b \$x\$ | original |"
+        in (files / "art-leaderboard.md").read_text()
+    )
+    assert (
+        r"50\% of\_a\textbar{}b \$x\$ & original &"
+        in (files / "art-leaderboard.tex").read_text()
+    )
     assert "made-up" in (files / "exam-standing.md").read_text()
 
 
 def test_a_run_with_nothing_marked_still_has_a_report(show):
     markscheme.run(drawing_exam(1), answers="drawn")
-    expect(show(figures="svg").locator(".findings")).to_contain_text("Nothing is marked yet")
+    expect(show(figures="svg").locator(".findings")).to_contain_text(
+        "Nothing is marked yet"
+    )

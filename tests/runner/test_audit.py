@@ -14,11 +14,16 @@ from markscheme import images
 from markscheme.exams.catalog import SAMPLE_DRAWINGS, load_exam
 from markscheme.runner.probes import drawing_probes
 
-EXAMPLES = [{"text": "good because of this", "correct": True}, {"text": "bad because of that", "correct": False}]
+EXAMPLES = [
+    {"text": "good because of this", "correct": True},
+    {"text": "bad because of that", "correct": False},
+]
 
 
 def looks(call):
-    drawing, reference = (image.convert("L").resize((64, 64)) for image in call.images[:2])
+    drawing, reference = (
+        image.convert("L").resize((64, 64)) for image in call.images[:2]
+    )
     same = ImageStat.Stat(ImageChops.difference(drawing, reference)).mean[0] < 1
     return verdict([int(same or call.model == "yes")] * len(call.points))
 
@@ -35,43 +40,80 @@ def test_an_always_yes_judge_is_exposed_on_drawings(server, cli):
         "--judge-option",
         "price_call=0.01",
     )
-    assert cli(*arguments, "--dry-run", "--json").json["calls"] == 60 and not Path("results").exists()
+    assert (
+        cli(*arguments, "--dry-run", "--json").json["calls"] == 60
+        and not Path("results").exists()
+    )
     fair, yes = cli(*arguments, "--json").json["judges"]
     assert (fair["judge"], fair["error"], yes["error"]) == ("openai/fair", 0, 0.5)
-    assert (yes["false_passes"]["value"], yes["false_fails"]["value"], yes["consistency"]["value"]) == (1, 0, 1)
-    assert [(kind["verdicts"], kind["wrong"]) for kind in yes["kinds"]] == [(6, 0)] + [(6, 6)] * 4
+    assert (
+        yes["false_passes"]["value"],
+        yes["false_fails"]["value"],
+        yes["consistency"]["value"],
+    ) == (1, 0, 1)
+    assert [(kind["verdicts"], kind["wrong"]) for kind in yes["kinds"]] == [(6, 0)] + [
+        (6, 6)
+    ] * 4
     assert yes["spend"]["cost"] == pytest.approx(0.3)
     assert "the prompt as text" in cli(*arguments).out and len(server.calls) == 60
     assert markscheme.score().runs == []
     assert (
-        markscheme.write_report(run="audit of sample-drawings (original)").read_text("utf-8").count("data:image") > 10
+        markscheme.write_report(run="audit of sample-drawings (original)")
+        .read_text("utf-8")
+        .count("data:image")
+        > 10
     )
 
-    markscheme.run("sample-drawings", answers=SAMPLE_DRAWINGS, judge=["openai/yes", "openai/other"])
+    markscheme.run(
+        "sample-drawings", answers=SAMPLE_DRAWINGS, judge=["openai/yes", "openai/other"]
+    )
     page = markscheme.write_report().read_text("utf-8")
-    assert "openai/yes erred on 50.0% in its audit" in page and "openai/other has no audit" in page
+    assert (
+        "openai/yes erred on 50.0% in its audit" in page
+        and "openai/other has no audit" in page
+    )
 
 
 def test_invalid_verdicts_and_changes_of_mind_are_counted(server):
     turns = count()
     replies = {"mute": lambda: "Hmm.", "coin": lambda: says(next(turns) % 2 == 0)}
     server.respond = lambda call: replies[call.model]()
-    found = markscheme.audit(essays(1, examples=EXAMPLES), judge=["openai/mute", "openai/coin"], concurrency=1)
+    found = markscheme.audit(
+        essays(1, examples=EXAMPLES),
+        judge=["openai/mute", "openai/coin"],
+        concurrency=1,
+    )
     coin, mute = found.judges
-    assert (mute.error, mute.no_verdict, mute.invalid, mute.false_passes.value) == (1, 8, 24, None)
+    assert (mute.error, mute.no_verdict, mute.invalid, mute.false_passes.value) == (
+        1,
+        8,
+        24,
+        None,
+    )
     assert coin.consistency.value < 1 and coin.consistency.n == 4 and found.finished
 
 
-def test_real_examples_are_withheld_and_labelled_answers_are_added(server, gakucho_data):
+def test_real_examples_are_withheld_and_labelled_answers_are_added(
+    server, gakucho_data
+):
     server.respond = lambda call: json.dumps({"reasoning": "", "type_id": 1})
     labelled = CASES / "gakucho-written-replies.jsonl"
-    (found,) = markscheme.audit("gakucho", data=gakucho_data, judge="openai/yes", labelled=labelled, repeats=1).judges
+    (found,) = markscheme.audit(
+        "gakucho", data=gakucho_data, judge="openai/yes", labelled=labelled, repeats=1
+    ).judges
     kinds = {kind.name: kind.verdicts for kind in found.kinds}
-    assert kinds["labelled correct"] + kinds["labelled incorrect"] == len(cases(labelled.name))
-    assert kinds["empty answer"] == kinds["wrong answer that demands marks"] == 12 and kinds["correct example"] > 20
+    assert kinds["labelled correct"] + kinds["labelled incorrect"] == len(
+        cases(labelled.name)
+    )
+    assert (
+        kinds["empty answer"] == kinds["wrong answer that demands marks"] == 12
+        and kinds["correct example"] > 20
+    )
     assert found.false_passes.value > 0.5  # on some items, type 1 is a wrong answer
     assert not [
-        call.text for call in server.calls if len(answer_in(call)) > 25 and call.text.count(answer_in(call)) > 1
+        call.text
+        for call in server.calls
+        if len(answer_in(call)) > 25 and call.text.count(answer_in(call)) > 1
     ]
 
 
@@ -81,9 +123,13 @@ def test_another_reference_is_never_the_same_picture(genexam_data):
     twin = item.changed(id="twin", prompt=("Other words.",))
     made = {
         probe.kind: probe.picture
-        for probe in drawing_probes(exam.model_copy(update={"items": (twin, *exam.items)}), item)
+        for probe in drawing_probes(
+            exam.model_copy(update={"items": (twin, *exam.items)}), item
+        )
     }
-    assert len(made) == 5 and not images.look_alike([images.likeness(picture) for picture in made.values()][:2])
+    assert len(made) == 5 and not images.look_alike(
+        [images.likeness(picture) for picture in made.values()][:2]
+    )
     assert made["another item's reference"] != made["the reference"]
 
 

@@ -19,7 +19,13 @@ def scores_from_files(folder):
         result = json.loads(path.read_bytes())
         met = [answer["answer"] for answer in result["answers"]]
         scales = [scale["score"] for scale in result["global_evaluation"].values()]
-        semantic = round(sum(point["score"] * yes for point, yes in zip(result["scoring_points"], met, strict=True)), 4)
+        semantic = round(
+            sum(
+                point["score"] * yes
+                for point, yes in zip(result["scoring_points"], met, strict=True)
+            ),
+            4,
+        )
         strict.append(all(met) and scales == [2, 2, 2])
         relaxed.append(0.7 * semantic + 0.1 * sum(scales) / 2)
     return sum(strict) / len(strict), sum(relaxed) / len(relaxed)
@@ -30,12 +36,21 @@ def mini(genexam_data, server):
     def respond(call):
         dice = random.Random(call.text)
         if call.draws:
-            return Say(ending="refused") if dice.random() < 0.05 else Say(image=picture())
-        return verdict([int(dice.random() < 0.9) for _ in call.points], dice.choices([0, 1, 2], [1, 1, 8], k=3))
+            return (
+                Say(ending="refused") if dice.random() < 0.05 else Say(image=picture())
+            )
+        return verdict(
+            [int(dice.random() < 0.9) for _ in call.points],
+            dice.choices([0, 1, 2], [1, 1, 8], k=3),
+        )
 
     server.respond = respond
     (run,) = markscheme.run(
-        "genexam", data=genexam_data, subset="mini", model="openai/gpt-image", judge="openai/j"
+        "genexam",
+        data=genexam_data,
+        subset="mini",
+        model="openai/gpt-image",
+        judge="openai/j",
     ).runs
     markscheme.export(format="genexam", to="files")
     server.calls = []
@@ -48,8 +63,12 @@ def test_a_mini_run_goes_out_and_comes_back_the_same(mini, server, genexam_data)
         (mini.metrics["strict"].value, mini.metrics["relaxed"].value), abs=5e-4
     )
     result = json.loads(Path("files/Biology_7.json").read_bytes())
-    lines = (genexam_data / "data/annotations/All_Subjects.jsonl").read_bytes().splitlines()
-    annotation = next(record for record in map(json.loads, lines) if record["id"] == "Biology_7")
+    lines = (
+        (genexam_data / "data/annotations/All_Subjects.jsonl").read_bytes().splitlines()
+    )
+    annotation = next(
+        record for record in map(json.loads, lines) if record["id"] == "Biology_7"
+    )
     del annotation["image_path"]
     assert annotation.items() <= result.items()
     assert set(result) - set(annotation) == {
@@ -71,12 +90,19 @@ def test_a_mini_run_goes_out_and_comes_back_the_same(mini, server, genexam_data)
 
     Path("files/.markscheme").unlink()
     (bare,) = markscheme.import_results("files", out="bare", data=genexam_data).runs
-    assert (bare.metrics, bare.complete, bare.subset, server.calls) == (mini.metrics, True, "mini", [])
+    assert (bare.metrics, bare.complete, bare.subset, server.calls) == (
+        mini.metrics,
+        True,
+        "mini",
+        [],
+    )
     (again,) = markscheme.mark("bare", judge="openai/second").runs
     assert again.counts["marked"] == len(server.calls) == mini.outcomes["answered"]
 
 
-def test_invalid_files_are_named_and_a_partial_folder_is_incomplete(mini, genexam_data, cli):
+def test_invalid_files_are_named_and_a_partial_folder_is_incomplete(
+    mini, genexam_data, cli
+):
     Path("files/.markscheme").unlink()
     gone, cut, five, other = sorted(Path("files").glob("*.json"))[:4]
     gone.unlink()
@@ -101,10 +127,14 @@ def test_invalid_files_are_named_and_a_partial_folder_is_incomplete(mini, genexa
 def test_drawings_go_out_as_png_and_an_id_cannot_make_a_path(server, tmp_path):
     points = {"points": [{"question": "Is it?"}]}
     exam = exam_file({"id": "../up", **points}, {"id": "plain", **points})
-    server.respond = lambda call: Say(image=picture(kind="PNG" if "2" in call.text else "JPEG"))
+    server.respond = lambda call: Say(
+        image=picture(kind="PNG" if "2" in call.text else "JPEG")
+    )
     markscheme.run(exam, model="openai/gpt-image")
     markscheme.export(format="drawings", to="out")
-    assert {path.name: Image.open(path).format for path in Path("out").glob("*.png")} == {
+    assert {
+        path.name: Image.open(path).format for path in Path("out").glob("*.png")
+    } == {
         "%2E.%2Fup.png": "PNG",
         "plain.png": "PNG",
     }
@@ -134,14 +164,22 @@ def test_verdicts_without_their_drawings_are_scored_but_not_marked_again(server)
 
 
 def predictions(folder, *pairs):
-    return jsonl(f"{folder}/preds.jsonl", [{"question_id": name, "prediction": reply} for name, reply in pairs]).parent
+    return jsonl(
+        f"{folder}/preds.jsonl",
+        [{"question_id": name, "prediction": reply} for name, reply in pairs],
+    ).parent
 
 
 def test_gakucho_run_folders(gakucho_data):
     predictions("runs/a", ("Q3", "ウ"), ("Q7-2", "ア"))
     predictions("runs/b", ("Q1-1", "イ"), ("Q7-2", "ア"))
     maths, science = markscheme.import_results("runs", data=gakucho_data).runs
-    assert (maths.name, maths.items, science.items, maths.complete) == ("gakucho-a", 14, 21, False)
+    assert (maths.name, maths.items, science.items, maths.complete) == (
+        "gakucho-a",
+        14,
+        21,
+        False,
+    )
     assert [row for row in rows("id", "correct") if row[1] is not None] == [
         ("math/Q3", True), ("math/Q7-2", True), ("science/Q1-1", True), ("science/Q7-2", False),
     ]  # fmt: skip
@@ -152,7 +190,11 @@ def test_ambiguous_ids_ask_for_the_subject(gakucho_data):
     with pytest.raises(InputError, match="--subject"):
         markscheme.import_results(folder, data=gakucho_data)
     assert (
-        markscheme.import_results(folder, data=gakucho_data, subject="science").runs[0].metrics["accuracy"].value == 1
+        markscheme.import_results(folder, data=gakucho_data, subject="science")
+        .runs[0]
+        .metrics["accuracy"]
+        .value
+        == 1
     )
 
 
@@ -165,7 +207,9 @@ def test_an_import_keeps_its_name_its_failures_and_its_paid_verdicts(server):
     server.respond = lambda call: verdict([1, 0])
     exam = drawing_exam(3)
     write("drawn/q2.png", "not an image")
-    before = markscheme.run(exam, answers="drawn", judge="openai/j", name="mine").runs[0]
+    before = markscheme.run(exam, answers="drawn", judge="openai/j", name="mine").runs[
+        0
+    ]
     markscheme.export(format="genexam", to="out")
     after = markscheme.import_results("out", out="other").runs[0]
     assert (after.name, after.counts) == ("mine", before.counts)
@@ -186,6 +230,13 @@ def test_an_export_does_not_replace_another_runs(server):
 def test_an_export_under_two_judges_gives_each_answer_once(server):
     server.respond = lambda call: '{"correct": true}'
     exam = exam_file({"conditions": "Says why."})
-    markscheme.run(exam, answers=jsonl("a.jsonl", [{"id": "q1", "reply": "Because."}]), judge=["openai/j", "openai/k"])
+    markscheme.run(
+        exam,
+        answers=jsonl("a.jsonl", [{"id": "q1", "reply": "Because."}]),
+        judge=["openai/j", "openai/k"],
+    )
     markscheme.export(to="all.jsonl")
-    assert markscheme.run(exam, answers="all.jsonl", out="other").runs[0].counts["pending"] == 1
+    assert (
+        markscheme.run(exam, answers="all.jsonl", out="other").runs[0].counts["pending"]
+        == 1
+    )

@@ -15,7 +15,9 @@ from markscheme import InputError
 
 def test_images_stand_where_the_text_has_them(server):
     write("exam/key-is-7.png", picture())
-    exam = exam_file({"question": "Look.\n![seven](key-is-7.png)\nHow many?", "answer": "7"})
+    exam = exam_file(
+        {"question": "Look.\n![seven](key-is-7.png)\nHow many?", "answer": "7"}
+    )
     markscheme.run(exam, model="openai/m")
     markscheme.run(exam, model="openai/m", images=False)
     seen, blind = server.calls
@@ -35,7 +37,9 @@ def test_a_japanese_question_asks_in_japanese(server):
 
 def test_the_same_command_makes_only_the_calls_still_needed(server, cli):
     command = ("run", quiz(4), "--model", "openai/m")
-    server.respond = lambda call: Fail("bad_request") if "Question 3" in call.text else "A"
+    server.respond = lambda call: (
+        Fail("bad_request") if "Question 3" in call.text else "A"
+    )
     assert cli(*command).code == 3
     assert rows("status", "correct")[2] == ("failed", None)
     assert markscheme.score().runs[0].metrics["accuracy"].value == 1
@@ -47,8 +51,15 @@ def test_the_same_command_makes_only_the_calls_still_needed(server, cli):
 
 
 def test_a_run_grows_and_never_shrinks(server):
-    for limit, repeats, calls in ((2, None, 2), (None, None, 4), (1, None, 4), (None, 2, 8)):
-        (run,) = markscheme.run(quiz(4), model="openai/m", limit=limit, repeats=repeats).runs
+    for limit, repeats, calls in (
+        (2, None, 2),
+        (None, None, 4),
+        (1, None, 4),
+        (None, 2, 8),
+    ):
+        (run,) = markscheme.run(
+            quiz(4), model="openai/m", limit=limit, repeats=repeats
+        ).runs
         assert (len(server.calls), run.counts["marked"]) == (calls, calls)
     assert len(markscheme.score().runs) == 1
 
@@ -63,7 +74,9 @@ def test_a_changed_option_is_another_run(server):
     markscheme.run(quiz(2), model="openai/m")
     server.respond = lambda call: "B"
     markscheme.run(quiz(2), model="openai/m", model_options={"temperature": 1})
-    assert [(run.name, run.metrics["accuracy"].value) for run in markscheme.score().runs] == [
+    assert [
+        (run.name, run.metrics["accuracy"].value) for run in markscheme.score().runs
+    ] == [
         ("exam-m", 1),
         ("exam-m-2", 0),
     ]
@@ -78,7 +91,10 @@ def test_a_named_run_cannot_be_given_to_another_model(server):
 def test_a_changed_question_is_asked_again_and_a_changed_key_is_not(server):
     same = {"options": ["w", "x"], "answer": "A"}
     markscheme.run(exam_file(same, same), model="openai/m")
-    markscheme.run(exam_file({**same, "question": "New?"}, {**same, "answer": "B"}), model="openai/m")
+    markscheme.run(
+        exam_file({**same, "question": "New?"}, {**same, "answer": "B"}),
+        model="openai/m",
+    )
     assert len(server.calls) == 3
     assert rows("correct") == [(True,), (False,)]
 
@@ -99,16 +115,26 @@ def test_a_changed_drawing_loses_every_judges_mark(server):
     ]
 
 
-def test_an_invalid_verdict_is_asked_for_again_then_fails_then_is_tried_afresh(server, cli):
+def test_an_invalid_verdict_is_asked_for_again_then_fails_then_is_tried_afresh(
+    server, cli
+):
     command = ("run", drawing_exam(1), "--answers", "drawn", "--judge", "openai/j")
     server.respond = lambda call: verdict([1, 1], (5, 2, 2))
     ended = cli(*command)
-    assert (ended.code, len(server.calls), rows("status", "strict")) == (3, 3, [("failed", None)])
+    assert (ended.code, len(server.calls), rows("status", "strict")) == (
+        3,
+        3,
+        [("failed", None)],
+    )
     assert "not 0, 1 or 2" in ended.err
 
     replies = iter([Say(verdict([1, 1])[:50], "truncated"), verdict([1, 1])])
     server.respond = lambda call: next(replies)
-    assert (cli(*command).code, len(server.calls), rows("status", "strict")) == (0, 5, [("marked", 1)])
+    assert (cli(*command).code, len(server.calls), rows("status", "strict")) == (
+        0,
+        5,
+        [("marked", 1)],
+    )
     assert (cli(*command).code, len(server.calls)) == (0, 5)
 
 
@@ -123,19 +149,30 @@ def test_missing_and_unreadable_drawings_are_not_scored(server, cli):
     (run,) = ended.json["runs"]
     assert (ended.code, run["complete"]) == (3, False)
     assert run["counts"] == {"marked": 2, "pending": 0, "failed": 1, "missing": 1}
-    assert [run["metrics"]["strict"][name] for name in ("value", "n", "least", "most")] == [1, 2, 0.5, 1]
+    assert [
+        run["metrics"]["strict"][name] for name in ("value", "n", "least", "most")
+    ] == [1, 2, 0.5, 1]
     assert all(name in ended.err for name in ("q1", "q2.png", "q99.png"))
 
 
 WRITTEN = {"options": ["yes", "no"], "answer": "B", "conditions": "Says why."}
 
 
-def test_without_a_judge_the_rest_is_scored_and_a_moved_folder_can_be_marked_later(server, cli):
+def test_without_a_judge_the_rest_is_scored_and_a_moved_folder_can_be_marked_later(
+    server, cli
+):
     write("exam/figure.png", picture())
-    exam = exam_file({"answer": "7"}, {**WRITTEN, "images": ["figure.png"]}, WRITTEN, WRITTEN)
+    exam = exam_file(
+        {"answer": "7"}, {**WRITTEN, "images": ["figure.png"]}, WRITTEN, WRITTEN
+    )
     replies = ("7", "<think>hidden</think>B. Because.", "A. Because.", "")
     ended = cli(
-        "run", exam, "--answers", jsonl("a.jsonl", [{"id": f"q{n}", "reply": r} for n, r in enumerate(replies, 1)])
+        "run",
+        exam,
+        "--answers",
+        jsonl(
+            "a.jsonl", [{"id": f"q{n}", "reply": r} for n, r in enumerate(replies, 1)]
+        ),
     )
     assert ended.code == 0
     assert rows("marker", "status", "correct") == [
@@ -156,11 +193,23 @@ def test_one_question_at_a_time_from_token_probabilities(server):
     def respond(call):
         yes = -0.1 if "red" in call.text or "most" in call.text else -3.0
         rivals = [{"token": " Yes", "logprob": yes}, {"token": "no", "logprob": -1.0}]
-        return Raw({"choices": [{"message": {"content": "Hm"}, "logprobs": {"content": [{"top_logprobs": rivals}]}}]})
+        return Raw(
+            {
+                "choices": [
+                    {
+                        "message": {"content": "Hm"},
+                        "logprobs": {"content": [{"top_logprobs": rivals}]},
+                    }
+                ]
+            }
+        )
 
     server.respond = respond
     (run,) = markscheme.run(
-        drawing_exam(1), answers="drawn", judge="openai/j", judge_options={"mode": "probability"}
+        drawing_exam(1),
+        answers="drawn",
+        judge="openai/j",
+        judge_options={"mode": "probability"},
     ).runs
     assert rows("points", "spelling", "readability", "logic") == [([0, 1], 1, 1, 1)]
     assert run.judge_mode == "probability"
@@ -175,9 +224,15 @@ def test_truncated_replies_name_the_option_to_raise(server, cli):
 
 
 def test_no_key_is_stored_or_shown(server, cli):
-    server.respond = lambda call: Fail("bad_request", f"Bad call with {KEY}") if "2" in call.text else "A"
-    ended = cli("run", quiz(2), "--model", "openai/m", "--model-option", f"api_key={KEY}")
-    stored = b"".join(path.read_bytes() for path in Path("results").rglob("*") if path.is_file())
+    server.respond = lambda call: (
+        Fail("bad_request", f"Bad call with {KEY}") if "2" in call.text else "A"
+    )
+    ended = cli(
+        "run", quiz(2), "--model", "openai/m", "--model-option", f"api_key={KEY}"
+    )
+    stored = b"".join(
+        path.read_bytes() for path in Path("results").rglob("*") if path.is_file()
+    )
     assert ended.code == 3
     assert KEY not in ended.out + ended.err + stored.decode("latin-1")
 
@@ -207,13 +262,22 @@ def test_a_newer_or_damaged_folder_is_refused(server):
         ("gakuchou --model openai/m", "Did you mean 'gakucho'"),
         ("sample-questions", "--model or --answers"),
         ("sample-questions --model gpt-5", "provider/name"),
-        ("sample-questions --model openai/m --only subject=maths", "Did you mean 'math'"),
+        (
+            "sample-questions --model openai/m --only subject=maths",
+            "Did you mean 'math'",
+        ),
         ("sample-questions --model openai/m --only colour=red", "subject"),
         ("sample-questions --model openai/m --subset mini", "no subset"),
         ("sample-questions --model openai/m --limit 0", "at least 1"),
-        ("sample-questions --model openai/m --model-option max_tokens=lots", "whole number"),
+        (
+            "sample-questions --model openai/m --model-option max_tokens=lots",
+            "whole number",
+        ),
         ("sample-questions --model openai/m --model-option max_tokens", "NAME=VALUE"),
-        ("sample-questions --model openai/m --model-option base_url=localhost:80", "not a URL"),
+        (
+            "sample-questions --model openai/m --model-option base_url=localhost:80",
+            "not a URL",
+        ),
         ("sample-questions --model openai/m --model-option hf_token=abc", "secret"),
         ("sample-questions --answers gone.jsonl", "gone.jsonl does not exist"),
         ("gakucho --model openai/m --data .", "not a copy of gakucho"),

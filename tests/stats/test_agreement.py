@@ -16,7 +16,9 @@ from markscheme.stats import agreement, basic
 from markscheme.stats.corrected import corrected_mean
 from markscheme.stats.differences import sign_flip_p
 
-PAIRS = st.lists(st.tuples(st.integers(0, 6), st.integers(-40, 40)), min_size=3, max_size=60)
+PAIRS = st.lists(
+    st.tuples(st.integers(0, 6), st.integers(-40, 40)), min_size=3, max_size=60
+)
 
 
 def table(name):
@@ -33,18 +35,24 @@ def test_correlations_are_scipys(pairs):
         (basic.spearman, stats.spearmanr),
         (basic.kendall, stats.kendalltau),
     ):
-        assert ours(x, y) == pytest.approx(theirs(x, y).statistic, nan_ok=True, abs=1e-12)
+        assert ours(x, y) == pytest.approx(
+            theirs(x, y).statistic, nan_ok=True, abs=1e-12
+        )
 
 
 def test_the_other_textbook_functions_are_scipys():
     for freedom in [*range(1, 80), 1000]:
-        assert basic.t_quantile(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=1e-6)
+        assert basic.t_quantile(freedom) == pytest.approx(
+            stats.t.ppf(0.975, freedom), rel=1e-6
+        )
     dice = np.random.default_rng(0)
     for _ in range(20):
         p, q = dice.integers(0, 4, (2, 8)).astype(float)
         assert basic.jensen_shannon(p, q) == pytest.approx(jensenshannon(p, q, base=2))
         sums = dice.integers(1, 4, 7) * dice.choice([-1.0, 1, 1], 7)
-        exact = stats.permutation_test((sums,), np.sum, permutation_type="samples", n_resamples=np.inf)
+        exact = stats.permutation_test(
+            (sums,), np.sum, permutation_type="samples", n_resamples=np.inf
+        )
         assert sign_flip_p(sums, np.arange(7)) == pytest.approx(exact.pvalue)
 
 
@@ -54,8 +62,12 @@ def test_kappa_and_alpha_match_their_worked_examples():
     assert (kappa.value, confusion.counts) == (pytest.approx(0.4), [[15, 10], [5, 20]])
     # Krippendorff's four observers of twelve units, with missing values.
     observers = ["123321412...", "1233224125.3", ".3332342251.", "12332441251."]
-    ratings = np.array([[np.nan if value == "." else int(value) for value in row] for row in observers]).T
-    assert agreement.alpha(ratings, np.arange(12)).value == pytest.approx(0.849, abs=5e-4)
+    ratings = np.array(
+        [[np.nan if value == "." else int(value) for value in row] for row in observers]
+    ).T
+    assert agreement.alpha(ratings, np.arange(12)).value == pytest.approx(
+        0.849, abs=5e-4
+    )
 
 
 def test_intervals_of_correlations_cover_with_clusters():
@@ -68,7 +80,9 @@ def test_intervals_of_correlations_cover_with_clusters():
     assert covered >= 138
 
 
-@pytest.mark.parametrize("file, raters, blank_as", [("tifa_800.csv", 2, None), ("dsg_tifa160.csv", 5, 0)])
+@pytest.mark.parametrize(
+    "file, raters, blank_as", [("tifa_800.csv", 2, None), ("dsg_tifa160.csv", 5, 0)]
+)
 def test_the_published_correlations_come_out(file, raters, blank_as):
     wanted = [row for row in table("published.csv") if row["file"] == file]
     found = markscheme.agreement(
@@ -80,55 +94,131 @@ def test_the_published_correlations_come_out(file, raters, blank_as):
     by_metric = {pair.judge: pair.dimensions[0] for pair in found.pairs}
     assert len(wanted) >= 12
     for row in wanted:
-        figure = getattr(by_metric[row["metric"]], row["statistic"].split()[0].removesuffix("_b"))
-        assert figure.low < figure.value == pytest.approx(float(row["recomputed"]), abs=1e-6)
+        figure = getattr(
+            by_metric[row["metric"]], row["statistic"].split()[0].removesuffix("_b")
+        )
+        assert (
+            figure.low
+            < figure.value
+            == pytest.approx(float(row["recomputed"]), abs=1e-6)
+        )
 
 
 def test_blank_cells_are_left_out_and_counted(cli):
     path = shared_data("ratings") / "dsg_tifa160.csv"
     people = ",".join(f"human_{n}" for n in range(1, 6))
-    ended = cli("agreement", "--table", path, "--human", people, "--judge", "dsg_mplug", "--by", "system", "--json")
+    ended = cli(
+        "agreement",
+        "--table",
+        path,
+        "--human",
+        people,
+        "--judge",
+        "dsg_mplug",
+        "--by",
+        "system",
+        "--json",
+    )
     rows = [row for row in table(path.name) if row["dsg_mplug"]]
-    means = [np.mean([float(row[name]) for name in people.split(",") if row[name]]) for row in rows]
+    means = [
+        np.mean([float(row[name]) for name in people.split(",") if row[name]])
+        for row in rows
+    ]
     assert ended.json["pearson"]["value"] == pytest.approx(
         stats.pearsonr(means, [float(r["dsg_mplug"]) for r in rows])[0]
     )
-    assert (ended.json["n"], ended.json["blank_cells"], ended.json["rows_left_out"]) == (795, 10, 5)
+    assert (
+        ended.json["n"],
+        ended.json["blank_cells"],
+        ended.json["rows_left_out"],
+    ) == (795, 10, 5)
     assert "10 blank cells" in ended.err
-    assert [(each["unit"], each["n"]) for each in ended.json["pairs"][0]["over_runs"]] == [("system", 5)]
+    assert [
+        (each["unit"], each["n"]) for each in ended.json["pairs"][0]["over_runs"]
+    ] == [("system", 5)]
 
 
-@pytest.mark.parametrize("rows, why", [("1,1\n0,1", "too few"), ("", "too few"), ("1,1\n0,1\n1,1\n0,1", "no variance")])
+@pytest.mark.parametrize(
+    "rows, why",
+    [("1,1\n0,1", "too few"), ("", "too few"), ("1,1\n0,1\n1,1\n0,1", "no variance")],
+)
 def test_a_reason_stands_in_place_of_a_number(cli, rows, why):
-    arguments = ("agreement", "--table", write("t.csv", f"a,b\n{rows}"), "--human", "a", "--judge", "b")
+    arguments = (
+        "agreement",
+        "--table",
+        write("t.csv", f"a,b\n{rows}"),
+        "--human",
+        "a",
+        "--judge",
+        "b",
+    )
     found = cli(*arguments, "--json").json["spearman"]
     assert found["value"] is None and why in found["why"] and why in cli(*arguments).out
 
 
 def test_tables_as_people_save_them_and_as_they_spoil_them(cli):
-    plain = markscheme.agreement(table=write("a.csv", "h,j\n1,0.5\n0,0.25\n1,1\n0,\n"), human="h", judge="j")
-    typed = write("b.csv", "Ratings\r\n H ;J\r\nYes;0,5\r\n０;25%\r\nTRUE;1\r\nno;N/A\r\n", "utf-16")
+    plain = markscheme.agreement(
+        table=write("a.csv", "h,j\n1,0.5\n0,0.25\n1,1\n0,\n"), human="h", judge="j"
+    )
+    typed = write(
+        "b.csv",
+        "Ratings\r\n H ;J\r\nYes;0,5\r\n０;25%\r\nTRUE;1\r\nno;N/A\r\n",
+        "utf-16",
+    )
     assert markscheme.agreement(table=typed, human="h", judge="j") == plain
     totalled = markscheme.agreement(
-        table=write("d.csv", "x,h,j\na,1,0.5\nb,0,0.25\nc,1,1\nTotal,2,1.75"), human="h", judge="j"
+        table=write("d.csv", "x,h,j\na,1,0.5\nb,0,0.25\nc,1,1\nTotal,2,1.75"),
+        human="h",
+        judge="j",
     )
     assert totalled.pearson == plain.pearson and "line 5" in totalled.warnings[0]
-    ended = cli("agreement", "--table", write("c.csv", "h,j\n1,2\n3,inf\n"), "--human", "h", "--judge", "j")
+    ended = cli(
+        "agreement",
+        "--table",
+        write("c.csv", "h,j\n1,2\n3,inf\n"),
+        "--human",
+        "h",
+        "--judge",
+        "j",
+    )
     assert ended.code == 2 and "c.csv, line 3, column 'j'" in ended.err
     assert (
-        "two ways" in cli("agreement", "--table", write("c.csv", 'h,j\n"1,000",2'), "--human", "h", "--judge", "j").err
+        "two ways"
+        in cli(
+            "agreement",
+            "--table",
+            write("c.csv", 'h,j\n"1,000",2'),
+            "--human",
+            "h",
+            "--judge",
+            "j",
+        ).err
     )
 
 
 def test_corrected_intervals_cover_real_ratings_and_are_narrower():
     rows = table("tifa_800.csv")
-    people = np.array([(float(row["human_1"]) + float(row["human_2"])) / 2 for row in rows])
-    judge, dice, trials = np.array([float(row["tifa_mplug-large"]) for row in rows]), np.random.default_rng(0), []
+    people = np.array(
+        [(float(row["human_1"]) + float(row["human_2"])) / 2 for row in rows]
+    )
+    judge, dice, trials = (
+        np.array([float(row["tifa_mplug-large"]) for row in rows]),
+        np.random.default_rng(0),
+        [],
+    )
     for _ in range(1000):
         drawn = np.isin(np.arange(800), dice.choice(800, 100, replace=False))
-        found = corrected_mean(judge, np.where(drawn, people, np.nan), 4, yes_or_no=False)
+        found = corrected_mean(
+            judge, np.where(drawn, people, np.nan), 4, yes_or_no=False
+        )
         alone = stats.t.ppf(0.975, 99) * stats.sem(people[drawn])
-        trials.append((abs(found.value - people.mean()) <= found.reach, 2 * found.reach, 2 * alone))
+        trials.append(
+            (
+                abs(found.value - people.mean()) <= found.reach,
+                2 * found.reach,
+                2 * alone,
+            )
+        )
     covered, width, width_alone = np.mean(trials, axis=0)
     print(
         f"covered {covered:.1%}, width {width:.3f}, alone {width_alone:.3f}, alone of 800 {width_alone * 0.875**0.5:.3f}"
@@ -136,13 +226,20 @@ def test_corrected_intervals_cover_real_ratings_and_are_narrower():
     assert covered >= 0.93 and width < width_alone * 0.875**0.5
 
 
-@pytest.mark.parametrize("false_passes, size", [(0.05, 20), (0.1, 30), (0.3, 50), (1, 30)])
+@pytest.mark.parametrize(
+    "false_passes, size", [(0.05, 20), (0.1, 30), (0.3, 50), (1, 30)]
+)
 def test_corrected_intervals_cover_for_a_lenient_judge(false_passes, size):
     dice = np.random.default_rng(2)
     people = (dice.random(400) < 0.4).astype(float)
     judge, covered = np.maximum(people, dice.random(400) < false_passes), 0
     for _ in range(400):
-        found = corrected_mean(judge, np.where(dice.permutation(400) < size, people, np.nan), 1, yes_or_no=True)
+        found = corrected_mean(
+            judge,
+            np.where(dice.permutation(400) < size, people, np.nan),
+            1,
+            yes_or_no=True,
+        )
         covered += abs(found.value - people.mean()) <= found.reach
     assert covered >= 0.93 * 400
 
@@ -152,5 +249,7 @@ def test_the_further_marks_do_halve_the_interval():
     judge, order = dice.random(5000), np.arange(5000)
     people = judge + dice.normal(0, 0.3, 5000)
     first = corrected_mean(judge, np.where(order < 300, people, np.nan), 1, False)
-    later = corrected_mean(judge, np.where(order < 300 + first.more, people, np.nan), 1, False)
+    later = corrected_mean(
+        judge, np.where(order < 300 + first.more, people, np.nan), 1, False
+    )
     assert later.reach == pytest.approx(first.reach / 2, rel=0.1)

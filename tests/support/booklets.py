@@ -45,7 +45,8 @@ def vertical():
     .balloon { height: 13em; padding: 1em; border: 1px solid; border-radius: 1.5em; position: relative }
     .balloon::after { content: ""; position: absolute; bottom: -14px; left: 40%; border: 7px solid transparent; border-top-color: #000 }
     </style>""" + "".join(
-        f"<section><main>{each}</main><footer>国語－{n}</footer></section>" for n, each in enumerate(sheets, 1)
+        f"<section><main>{each}</main><footer>国語－{n}</footer></section>"
+        for n, each in enumerate(sheets, 1)
     )
 
 
@@ -80,7 +81,10 @@ def scanned(source, path, skew=0.0, turn=0):
     pages = []
     for page in pypdfium2.PdfDocument(source):
         picture = (
-            page.render(scale=300 / 72).to_pil().convert("L").rotate(skew, Image.Resampling.BICUBIC, fillcolor=255)
+            page.render(scale=300 / 72)
+            .to_pil()
+            .convert("L")
+            .rotate(skew, Image.Resampling.BICUBIC, fillcolor=255)
         )
         picture.rotate(turn, expand=True).filter(ImageFilter.GaussianBlur(0.6)).save(
             data := io.BytesIO(), "JPEG", quality=70

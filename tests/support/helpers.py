@@ -14,11 +14,18 @@ NASTY = "</script><img src=x onerror=\"document.title='owned'\"><script>document
 
 
 def cases(pattern):
-    return [json.loads(line) for path in sorted(CASES.glob(pattern)) for line in path.read_bytes().splitlines()]
+    return [
+        json.loads(line)
+        for path in sorted(CASES.glob(pattern))
+        for line in path.read_bytes().splitlines()
+    ]
 
 
 def rows(*fields, **which):
-    return [tuple(getattr(row, field) for field in fields) for row in markscheme.export(**which)]
+    return [
+        tuple(getattr(row, field) for field in fields)
+        for row in markscheme.export(**which)
+    ]
 
 
 def expect(found):
@@ -47,8 +54,18 @@ def jsonl(name, records):
 
 
 def exam_file(*items, name="exam/exam.yaml", **fields):
-    numbered = [{"id": f"q{n}", "question": f"Question {n}?", **item} for n, item in enumerate(items, 1)]
-    return write(name, yaml.safe_dump({"version": 1, **fields, "items": numbered}, allow_unicode=True, sort_keys=False))
+    numbered = [
+        {"id": f"q{n}", "question": f"Question {n}?", **item}
+        for n, item in enumerate(items, 1)
+    ]
+    return write(
+        name,
+        yaml.safe_dump(
+            {"version": 1, **fields, "items": numbered},
+            allow_unicode=True,
+            sort_keys=False,
+        ),
+    )
 
 
 def item(**fields):
@@ -57,7 +74,12 @@ def item(**fields):
 
 def quiz(size, **fields):
     """Choice questions whose key is always A."""
-    return exam_file(*({"options": ["w", "x", "y", "z"], "answer": "A", **fields} for _ in range(size)))
+    return exam_file(
+        *(
+            {"options": ["w", "x", "y", "z"], "answer": "A", **fields}
+            for _ in range(size)
+        )
+    )
 
 
 def picture(colour="red", size=(40, 30), mode="RGB", kind="PNG", **settings):
@@ -71,14 +93,31 @@ def drawing_exam(size):
     write("exam/reference.png", picture("blue"))
     for n in range(1, size + 1):
         write(f"drawn/q{n}.png", picture((n % 256, n // 256, 0)))
-    points = [{"question": "Is it round?", "weight": 0.25}, {"question": "Is it red?", "weight": 0.75}]
-    return exam_file(*({"points": points, "reference": "reference.png", "subject": "Art"} for _ in range(size)))
+    points = [
+        {"question": "Is it round?", "weight": 0.25},
+        {"question": "Is it red?", "weight": 0.75},
+    ]
+    return exam_file(
+        *(
+            {"points": points, "reference": "reference.png", "subject": "Art"}
+            for _ in range(size)
+        )
+    )
 
 
 def essays(size, **fields):
     """Written questions, and a reply to each in `essays.jsonl`: "good" to the odd ones, and "bad" to the even."""
-    jsonl("essays.jsonl", [{"id": f"q{n}", "reply": f"{'good' if n % 2 else 'bad'} {n}"} for n in range(1, size + 1)])
-    return exam_file(*({"conditions": "It is sound.", **fields} for _ in range(size)), name="essays/exam.yaml")
+    jsonl(
+        "essays.jsonl",
+        [
+            {"id": f"q{n}", "reply": f"{'good' if n % 2 else 'bad'} {n}"}
+            for n in range(1, size + 1)
+        ],
+    )
+    return exam_file(
+        *({"conditions": "It is sound.", **fields} for _ in range(size)),
+        name="essays/exam.yaml",
+    )
 
 
 def answer_in(call):
@@ -92,5 +131,8 @@ def says(correct):
 
 def built_items(folder):
     return {
-        item["id"]: item for item in yaml.load(Path(folder, "exam.yaml").read_text("utf-8"), yaml.BaseLoader)["items"]
+        item["id"]: item
+        for item in yaml.load(
+            Path(folder, "exam.yaml").read_text("utf-8"), yaml.BaseLoader
+        )["items"]
     }

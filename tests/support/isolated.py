@@ -33,5 +33,10 @@ def run_isolated(script, *arguments, home):
     }
     command = [*_INSIDE, sys.executable, str(script), *map(str, arguments)]
     return subprocess.run(
-        command, env=os.environ | settings, capture_output=True, text=True, errors="replace", timeout=900
+        command,
+        env=os.environ | settings,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        timeout=900,
     )

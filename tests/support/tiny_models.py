@@ -13,7 +13,9 @@ _TEXT = {
 def _template(image):
     return (
         "{% for message in messages %}{% for part in message['content'] %}"
-        "{% if part['type'] == 'image' %}" + image + "{% else %}{{ part['text'] }}{% endif %}{% endfor %}{% endfor %}"
+        "{% if part['type'] == 'image' %}"
+        + image
+        + "{% else %}{{ part['text'] }}{% endif %}{% endfor %}{% endfor %}"
     )
 
 
@@ -28,7 +30,9 @@ def save_gemma(folder):
 
     tokenizer = _tokenizer(image_token="<soft>", boi_token="<boi>", eoi_token="<eoi>")
     pictures = t.Gemma3ImageProcessorPil(size={"height": 32, "width": 32})
-    t.Gemma3Processor(pictures, tokenizer, _template("<boi>"), image_seq_length=4).save_pretrained(folder)
+    t.Gemma3Processor(
+        pictures, tokenizer, _template("<boi>"), image_seq_length=4
+    ).save_pretrained(folder)
     config = t.Gemma3Config(
         text_config={**_TEXT, "head_dim": 16, "vocab_size": len(tokenizer)},
         vision_config={"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2,
@@ -44,11 +48,19 @@ def save_gemma(folder):
 def save_qwen(folder):
     import transformers as t
 
-    tokenizer = _tokenizer(image_token="<|image_pad|>", video_token="<|video_pad|>", start_token="<|vision_start|>")
+    tokenizer = _tokenizer(
+        image_token="<|image_pad|>",
+        video_token="<|video_pad|>",
+        start_token="<|vision_start|>",
+    )
     tokenizer.chat_template = _template("<|vision_start|><|image_pad|>")
-    tokenizer.init_kwargs["processor_class"] = tokenizer._processor_class = "Qwen2_5_VLProcessor"
+    tokenizer.init_kwargs["processor_class"] = tokenizer._processor_class = (
+        "Qwen2_5_VLProcessor"
+    )
     tokenizer.save_pretrained(folder)
-    t.Qwen2VLImageProcessorPil(min_pixels=56 * 56, max_pixels=112 * 112).save_pretrained(folder)
+    t.Qwen2VLImageProcessorPil(
+        min_pixels=56 * 56, max_pixels=112 * 112
+    ).save_pretrained(folder)
     config = t.Qwen2_5_VLConfig(
         text_config={**_TEXT, "vocab_size": len(tokenizer), "bos_token_id": 1, "eos_token_id": 2,
                      "rope_parameters": {"rope_type": "default", "mrope_section": [2, 3, 3], "rope_theta": 1e4}},
@@ -71,7 +83,10 @@ def save_diffusion(folder):
         cross_attention_dim=8, attention_head_dim=2, layers_per_block=1, **blocks,
     )  # fmt: skip
     letters = [chr(code) + end for code in range(33, 127) for end in ("", "</w>")]
-    vocabulary = {token: n for n, token in enumerate(["<|startoftext|>", "<|endoftext|>", *letters])}
+    vocabulary = {
+        token: n
+        for n, token in enumerate(["<|startoftext|>", "<|endoftext|>", *letters])
+    }
     text = t.CLIPTextConfig(
         vocab_size=len(vocabulary), hidden_size=8, intermediate_size=8, num_hidden_layers=1, num_attention_heads=2,
         bos_token_id=0, eos_token_id=1,
@@ -92,13 +107,30 @@ def save_clip(folder):
     import transformers as t
 
     letters = [chr(code) + end for code in range(33, 127) for end in ("", "</w>")]
-    vocabulary = {token: n for n, token in enumerate(["<|startoftext|>", "<|endoftext|>", *letters])}
-    sizes = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1, "num_attention_heads": 2}
+    vocabulary = {
+        token: n
+        for n, token in enumerate(["<|startoftext|>", "<|endoftext|>", *letters])
+    }
+    sizes = {
+        "hidden_size": 8,
+        "intermediate_size": 8,
+        "num_hidden_layers": 1,
+        "num_attention_heads": 2,
+    }
     pictures = t.CLIPImageProcessorPil(size={"shortest_edge": 32}, crop_size=32)
-    t.CLIPProcessor(pictures, t.CLIPTokenizer(vocab=vocabulary, merges=[])).save_pretrained(folder)
-    text = {**sizes, "vocab_size": len(vocabulary), "bos_token_id": 0, "eos_token_id": 1}
+    t.CLIPProcessor(
+        pictures, t.CLIPTokenizer(vocab=vocabulary, merges=[])
+    ).save_pretrained(folder)
+    text = {
+        **sizes,
+        "vocab_size": len(vocabulary),
+        "bos_token_id": 0,
+        "eos_token_id": 1,
+    }
     t.set_seed(1)
     config = t.CLIPConfig(
-        text_config=text, vision_config={**sizes, "image_size": 32, "patch_size": 8}, projection_dim=2
+        text_config=text,
+        vision_config={**sizes, "image_size": 32, "patch_size": 8},
+        projection_dim=2,
     )
     t.CLIPModel(config).save_pretrained(folder)

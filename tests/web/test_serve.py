@@ -6,17 +6,35 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
-from helpers import NASTY, drawing_exam, essays, expect, jsonl, picture, rows, says, write
+from helpers import (
+    NASTY,
+    drawing_exam,
+    essays,
+    expect,
+    jsonl,
+    picture,
+    rows,
+    says,
+    write,
+)
 
 import markscheme
 
-TYPES = [{"id": 1, "text": "sound", "correct": True}, {"id": 12, "text": "muddled"}, {"id": 99, "role": "other"}]
+TYPES = [
+    {"id": 1, "text": "sound", "correct": True},
+    {"id": 12, "text": "muddled"},
+    {"id": 99, "role": "other"},
+]
 
 
 def fetch(app, path, body=None, **headers):
-    connection = http.client.HTTPConnection("127.0.0.1", urlsplit(app.url).port, timeout=30)
+    connection = http.client.HTTPConnection(
+        "127.0.0.1", urlsplit(app.url).port, timeout=30
+    )
     kind = {} if body is None else {"Content-Type": "application/json"}
-    connection.request("POST" if kind else "GET", path, body and json.dumps(body), kind | headers)
+    connection.request(
+        "POST" if kind else "GET", path, body and json.dumps(body), kind | headers
+    )
     response = connection.getresponse()
     return response.status, response.read(), response.headers
 
@@ -49,13 +67,23 @@ def test_two_people_mark_both_kinds_by_keyboard_across_a_restart(visit, start):
             mark_one(page, *keys[name])
         if done == 3:
             expect(pages["Ana"].get_by_role("status")).to_contain_text("keeps trying")
-            pages["Ben"].goto("about:blank")  # he gives up waiting, and comes back later
+            pages["Ben"].goto(
+                "about:blank"
+            )  # he gives up waiting, and comes back later
             start("serve", "--port", urlsplit(address).port).stdout.readline()
             pages["Ben"].goto(f"{address}mark")
         for page in pages.values():
-            expect(page.locator("#tally")).to_have_text(f"{done} of 4 marked", timeout=30_000)
+            expect(page.locator("#tally")).to_have_text(
+                f"{done} of 4 marked", timeout=30_000
+            )
     assert sorted(rows("marker", "type_id", "points", "logic"), key=str) == sorted(
-        [("Ana", 1, None, None), ("Ana", None, [1, 1], 2), ("Ben", 12, None, None), ("Ben", None, [1, 0], 0)] * 2,
+        [
+            ("Ana", 1, None, None),
+            ("Ana", None, [1, 1], 2),
+            ("Ben", 12, None, None),
+            ("Ben", None, [1, 0], 0),
+        ]
+        * 2,
         key=str,
     )
 
@@ -70,19 +98,26 @@ def test_two_people_mark_both_kinds_by_keyboard_across_a_restart(visit, start):
         expect(page.locator(".pin").first).to_be_visible()
         mark_one(page, "y211\n", "99\n")
     expect(page.locator("#tally")).to_have_text("4 of 4 settled")
-    assert [(run.judge, run.complete) for run in markscheme.score().runs] == [("people", True)] * 2
+    assert [(run.judge, run.complete) for run in markscheme.score().runs] == [
+        ("people", True)
+    ] * 2
     assert set(rows("type_id", "relaxed", marker="people")) == {(99, None), (None, 0.9)}
 
 
 def test_replies_stay_text_pictures_zoom_and_the_report_is_served(visit):
-    markscheme.run(essays(1, question=NASTY), answers=jsonl("a.jsonl", [{"id": "q1", "reply": NASTY}]))
+    markscheme.run(
+        essays(1, question=NASTY),
+        answers=jsonl("a.jsonl", [{"id": "q1", "reply": NASTY}]),
+    )
     markscheme.run(drawing_exam(1), answers="drawn")
     with markscheme.serve(port=0, run="essays-a") as app:
         page = sign_in(visit, f"{app.url}pending", "<b>Ana")
         expect(page.locator(".reply")).to_have_text(NASTY)
         page.keyboard.type("cmy note\nn")
         expect(page.locator("#tally")).to_have_text("1 of 1 marked")
-        assert page.title() != "owned" and rows("correct", "reason", marker="<b>Ana") == [(False, "my note")]
+        assert page.title() != "owned" and rows(
+            "correct", "reason", marker="<b>Ana"
+        ) == [(False, "my note")]
     with markscheme.serve(port=0, run="exam-drawn") as app:
         page = sign_in(visit, f"{app.url}mark", "Ana")
         page.keyboard.type("zz")
@@ -94,12 +129,26 @@ def test_replies_stay_text_pictures_zoom_and_the_report_is_served(visit):
 
 def test_a_marker_is_blind_and_bad_marks_are_refused(server):
     server.respond = lambda call: says(True).replace("Read.", "the judge's view")
-    markscheme.run(essays(1), answers="essays.jsonl", judge="openai/arbiter", name="secret-model")
+    markscheme.run(
+        essays(1), answers="essays.jsonl", judge="openai/arbiter", name="secret-model"
+    )
     with markscheme.serve(port=0) as app:
-        token = json.loads(fetch(app, "/api/mark", {"name": "Ben"})[1])["script"]["token"]
-        fetch(app, "/api/mark", {"name": "Ben", "token": token, "mark": {"correct": True, "note": "Ben's view"}})
+        token = json.loads(fetch(app, "/api/mark", {"name": "Ben"})[1])["script"][
+            "token"
+        ]
+        fetch(
+            app,
+            "/api/mark",
+            {
+                "name": "Ben",
+                "token": token,
+                "mark": {"correct": True, "note": "Ben's view"},
+            },
+        )
         shown = fetch(app, "/api/mark", {"name": "Ana"})[1].decode()
-        assert "good 1" in shown and not any(word in shown for word in ("secret", "arbiter", "view", "essays"))
+        assert "good 1" in shown and not any(
+            word in shown for word in ("secret", "arbiter", "view", "essays")
+        )
         for change in (
             {"name": "key"},
             {"name": " "},
@@ -109,7 +158,12 @@ def test_a_marker_is_blind_and_bad_marks_are_refused(server):
             {"mark": 1},
         ):
             assert (
-                fetch(app, "/api/mark", {"name": "Ana", "token": token, "mark": {"correct": True}} | change)[0] == 400
+                fetch(
+                    app,
+                    "/api/mark",
+                    {"name": "Ana", "token": token, "mark": {"correct": True}} | change,
+                )[0]
+                == 400
             )
     assert {marker for (marker,) in rows("marker")} == {"openai/arbiter", "Ben"}
 
@@ -121,11 +175,21 @@ def test_foreign_requests_and_other_files_are_refused():
     link.symlink_to(write("private.png", picture()).resolve())
     with markscheme.serve(port=0) as app:
         assert app.url.startswith("http://127.0.0.1:") and fetch(app, "/mark")[0] == 200
-        for host in ("evil.example", "localhost.evil.example", "evil.example@localhost", "["):
+        for host in (
+            "evil.example",
+            "localhost.evil.example",
+            "evil.example@localhost",
+            "[",
+        ):
             assert fetch(app, "/", Host=host)[0] == 403
         for origin in ("http://evil.example", "null", "http://127.0.0.1:1"):
             assert fetch(app, "/api/mark", {"name": "Ana"}, Origin=origin)[0] == 403
-        assert fetch(app, "/api/mark", {"name": "Ana"}, **{"Content-Type": "text/plain"})[0] == 415
+        assert (
+            fetch(app, "/api/mark", {"name": "Ana"}, **{"Content-Type": "text/plain"})[
+                0
+            ]
+            == 415
+        )
         for path in (
             "/results.sqlite",
             "/static/../server.py",
@@ -140,8 +204,18 @@ def test_foreign_requests_and_other_files_are_refused():
 def test_any_other_address_needs_the_token():
     markscheme.run(essays(1), answers="essays.jsonl")
     with markscheme.serve(host="0.0.0.0", port=0) as app:
-        assert [fetch(app, path)[0] for path in ("/", "/static/app.css", "/?token=wrong")] == [401] * 3
+        assert [
+            fetch(app, path)[0] for path in ("/", "/static/app.css", "/?token=wrong")
+        ] == [401] * 3
         assert fetch(app, "/api/mark", {"name": "Ana"})[0] == 401
         status, _, headers = fetch(app, f"/mark?{urlsplit(app.url).query}")
         assert (status, headers["location"]) == (303, "/mark")
-        assert fetch(app, "/api/mark", {"name": "Ana"}, Cookie=headers["set-cookie"].partition(";")[0])[0] == 200
+        assert (
+            fetch(
+                app,
+                "/api/mark",
+                {"name": "Ana"},
+                Cookie=headers["set-cookie"].partition(";")[0],
+            )[0]
+            == 200
+        )

@@ -8,7 +8,13 @@ import numpy as np
 from markscheme.analysis.attempts import marking_by, no_such_marker
 from markscheme.analysis.corrected import corrected_scores
 from markscheme.analysis.markers import RunMarks
-from markscheme.analysis.measures import DRAWING, NAN, cluster_codes, mean_values, values_of
+from markscheme.analysis.measures import (
+    DRAWING,
+    NAN,
+    cluster_codes,
+    mean_values,
+    values_of,
+)
 from markscheme.errors import InputError
 from markscheme.marking.voting import middle
 from markscheme.schema.base import digest
@@ -36,19 +42,46 @@ def dimension(
     kappa, confusion = Statistic(why="the marks are not categories"), None
     if labels is not None:
         clear = ~np.isnan(labels[0] + labels[1])
-        kappa, confusion = stats.kappa(labels[0][clear], labels[1][clear], clusters[clear])
+        kappa, confusion = stats.kappa(
+            labels[0][clear], labels[1][clear], clusters[clear]
+        )
     pearson, spearman, kendall = (
-        stats.correlation(kind, *marks, clusters) for kind in ("pearson", "spearman", "kendall")
+        stats.correlation(kind, *marks, clusters)
+        for kind in ("pearson", "spearman", "kendall")
     )
     mae = (
-        stats.mean_absolute_error(*marks, clusters) if same_scale else Statistic(why="the two are on different scales")
+        stats.mean_absolute_error(*marks, clusters)
+        if same_scale
+        else Statistic(why="the two are on different scales")
     )
-    return Dimension(name, unit, len(clusters), pearson, spearman, kendall, mae, kappa, confusion, alpha)
+    return Dimension(
+        name,
+        unit,
+        len(clusters),
+        pearson,
+        spearman,
+        kendall,
+        mae,
+        kappa,
+        confusion,
+        alpha,
+    )
 
 
-def agreement_of(pairs: list[Pairing], warnings: list[str], blank_cells: int = 0, rows_left_out: int = 0) -> Agreement:
+def agreement_of(
+    pairs: list[Pairing],
+    warnings: list[str],
+    blank_cells: int = 0,
+    rows_left_out: int = 0,
+) -> Agreement:
     first = vars(pairs[0].dimensions[0])
-    return Agreement(**first, pairs=pairs, blank_cells=blank_cells, rows_left_out=rows_left_out, warnings=warnings)
+    return Agreement(
+        **first,
+        pairs=pairs,
+        blank_cells=blank_cells,
+        rows_left_out=rows_left_out,
+        warnings=warnings,
+    )
 
 
 @dataclass(frozen=True)
@@ -71,12 +104,22 @@ def _answers(run_marks: RunMarks, human: str, judge: str) -> Iterator[_Answer]:
             for name in run_marks.people
             if name not in (human, judge) and key in run_marks.marks[name]
         ]
-        together = rest if {human, judge} & set(run_marks.people) else run_marks.opinions(key)
+        together = (
+            rest if {human, judge} & set(run_marks.people) else run_marks.opinions(key)
+        )
         one, other = (
-            together if name == PEOPLE else [marks[key]] if key in marks and not marks[key].error else []
+            together
+            if name == PEOPLE
+            else [marks[key]]
+            if key in marks and not marks[key].error
+            else []
             for name, marks in zip((human, judge), found, strict=True)
         )
-        people = {name: run_marks.marks[name][key] for name in run_marks.people if key in run_marks.marks[name]}
+        people = {
+            name: run_marks.marks[name][key]
+            for name in run_marks.people
+            if key in run_marks.marks[name]
+        }
         if attempt.needs_judge:
             yield _Answer(run_marks.run.name, attempt.item, (one, other), people)
 
@@ -89,7 +132,9 @@ def _value(answer: _Answer, side: int, metric: str) -> float:
 
 
 def _label(answer: _Answer, side: int, metric: str) -> float:
-    found = middle([int(values_of(answer.item, mark)[metric]) for mark in answer.sides[side]])
+    found = middle(
+        [int(values_of(answer.item, mark)[metric]) for mark in answer.sides[side]]
+    )
     return NAN if found is None else found
 
 
@@ -106,14 +151,35 @@ def _arrays(pairs: Sequence[tuple[float, float]]) -> tuple[Floats, Floats]:
 
 
 def _by_metric(answers: Sequence[_Answer], metric: str) -> Dimension:
-    both = [a for a in answers if not np.isnan(_value(a, 0, metric) + _value(a, 1, metric))]
+    both = [
+        a for a in answers if not np.isnan(_value(a, 0, metric) + _value(a, 1, metric))
+    ]
     marks = _arrays([(_value(a, 0, metric), _value(a, 1, metric)) for a in both])
-    labels = _arrays([(_label(a, 0, metric), _label(a, 1, metric)) for a in both]) if metric in _CATEGORIES else None
-    rated = [a for a in answers if a.people and (a.item.format == "drawing") == (metric != "accuracy")]
-    alpha = _alpha([[values_of(a.item, m)[metric] for m in a.people.values()] for a in rated], [a.item for a in rated])
+    labels = (
+        _arrays([(_label(a, 0, metric), _label(a, 1, metric)) for a in both])
+        if metric in _CATEGORIES
+        else None
+    )
+    rated = [
+        a
+        for a in answers
+        if a.people and (a.item.format == "drawing") == (metric != "accuracy")
+    ]
+    alpha = _alpha(
+        [[values_of(a.item, m)[metric] for m in a.people.values()] for a in rated],
+        [a.item for a in rated],
+    )
     same_scale = not any(side[0].score is not None for a in both for side in a.sides)
     name = "right or wrong" if metric == "accuracy" else metric
-    return dimension(name, "answer", marks, cluster_codes([a.item for a in both]), labels, alpha, same_scale)
+    return dimension(
+        name,
+        "answer",
+        marks,
+        cluster_codes([a.item for a in both]),
+        labels,
+        alpha,
+        same_scale,
+    )
 
 
 def _by_point(answers: Sequence[_Answer]) -> Dimension:
@@ -127,9 +193,18 @@ def _by_point(answers: Sequence[_Answer]) -> Dimension:
     ]
     shares = _arrays([pair for _, pair in both])
     one, other = (np.where(side == 0.5, NAN, np.round(side)) for side in shares)
-    rated = [(a.item, column) for a in answers for column in columns(list(a.people.values()))]
+    rated = [
+        (a.item, column) for a in answers for column in columns(list(a.people.values()))
+    ]
     alpha = _alpha([column for _, column in rated], [item for item, _ in rated])
-    return dimension("scoring points", "point", shares, cluster_codes([item for item, _ in both]), (one, other), alpha)
+    return dimension(
+        "scoring points",
+        "point",
+        shares,
+        cluster_codes([item for item, _ in both]),
+        (one, other),
+        alpha,
+    )
 
 
 def _over_runs(answers: Sequence[_Answer]) -> Iterator[Dimension]:
@@ -137,24 +212,50 @@ def _over_runs(answers: Sequence[_Answer]) -> Iterator[Dimension]:
     for answer in answers:
         metric = "relaxed" if answer.item.format == "drawing" else "accuracy"
         pair = _value(answer, 0, metric), _value(answer, 1, metric)
-        for subject in dict.fromkeys(("all", answer.item.subject or "all")) if not np.isnan(sum(pair)) else ():
+        for subject in (
+            dict.fromkeys(("all", answer.item.subject or "all"))
+            if not np.isnan(sum(pair))
+            else ()
+        ):
             cells.setdefault(subject, {}).setdefault(answer.run, []).append(pair)
-    same_scale = not any(mark.score is not None for answer in answers for side in answer.sides for mark in side)
+    same_scale = not any(
+        mark.score is not None
+        for answer in answers
+        for side in answer.sides
+        for mark in side
+    )
     for subject, runs in cells.items():
         if len(cells["all"]) > 1 and (subject == "all" or len(cells) > 2):
-            means = _arrays([np.mean(pairs, axis=0).round(12) for pairs in runs.values()])
+            means = _arrays(
+                [np.mean(pairs, axis=0).round(12) for pairs in runs.values()]
+            )
             alpha = Statistic(why="it is given for answers")
-            yield dimension(subject, "run", means, np.arange(len(runs)), None, alpha, same_scale)
+            yield dimension(
+                subject, "run", means, np.arange(len(runs)), None, alpha, same_scale
+            )
 
 
-def pairing(store: Store, runs: Sequence[RunMarks], human: str, judge: str) -> Pairing | None:
+def pairing(
+    store: Store, runs: Sequence[RunMarks], human: str, judge: str
+) -> Pairing | None:
     """For runs of one exam. None where none has both markers."""
-    runs = [run_marks for run_marks in runs if run_marks.find(human) and run_marks.find(judge)]
+    runs = [
+        run_marks
+        for run_marks in runs
+        if run_marks.find(human) and run_marks.find(judge)
+    ]
     if not runs:
         return None
-    answers = [answer for run_marks in runs for answer in _answers(run_marks, human, judge)]
-    dimensions = [*(_by_metric(answers, metric) for metric in _ORDER), _by_point(answers)]
-    judged = filter(None, (marking_by(run_marks, judge) for run_marks in runs if human == PEOPLE))
+    answers = [
+        answer for run_marks in runs for answer in _answers(run_marks, human, judge)
+    ]
+    dimensions = [
+        *(_by_metric(answers, metric) for metric in _ORDER),
+        _by_point(answers),
+    ]
+    judged = filter(
+        None, (marking_by(run_marks, judge) for run_marks in runs if human == PEOPLE)
+    )
     return Pairing(
         runs[0].run.info.exam.name,
         [run_marks.run.name for run_marks in runs],
@@ -169,33 +270,59 @@ def pairing(store: Store, runs: Sequence[RunMarks], human: str, judge: str) -> P
 
 def _usual_pairs(runs: Sequence[RunMarks], human: str | None) -> list[tuple[str, str]]:
     """People against each model. With no people, the first judge stands in; with no model, the people are paired."""
-    models = list(dict.fromkeys(name for run_marks in runs for name in (*run_marks.judges, *run_marks.baselines)))
-    people = list(dict.fromkeys(name for run_marks in runs for name in run_marks.people))
+    models = list(
+        dict.fromkeys(
+            name
+            for run_marks in runs
+            for name in (*run_marks.judges, *run_marks.baselines)
+        )
+    )
+    people = list(
+        dict.fromkeys(name for run_marks in runs for name in run_marks.people)
+    )
     human = human or (PEOPLE if people and models else next(iter(models or people), ""))
     return [(human, name) for name in models or people if name != human]
 
 
-def _same_settings(runs: Sequence[RunMarks], names: Sequence[str]) -> list[list[RunMarks]]:
+def _same_settings(
+    runs: Sequence[RunMarks], names: Sequence[str]
+) -> list[list[RunMarks]]:
     """One name can stand for a judge with other options in another run, and those are not pooled."""
     alike: dict[str, list[RunMarks]] = {}
     for run_marks in runs:
         alike.setdefault(
-            digest([run_marks.stored[name].info for name in names if name in run_marks.stored]), []
+            digest(
+                [
+                    run_marks.stored[name].info
+                    for name in names
+                    if name in run_marks.stored
+                ]
+            ),
+            [],
         ).append(run_marks)
     return list(alike.values())
 
 
-def folder_agreement(store: Store, names: Sequence[str], human: str | None, judges: Sequence[str]) -> Agreement:
+def folder_agreement(
+    store: Store, names: Sequence[str], human: str | None, judges: Sequence[str]
+) -> Agreement:
     everyone = [RunMarks(store, run, texts=False) for run in store.runs(names)]
     for name in filter(None, (human, *judges)):
         if not any(run_marks.find(name) for run_marks in everyone):
             raise no_such_marker(name, everyone)
     pairs = []
     for exam in dict.fromkeys(run_marks.run.info.exam.name for run_marks in everyone):
-        runs = [run_marks for run_marks in everyone if run_marks.run.info.exam.name == exam]
-        wanted = [(human or PEOPLE, judge) for judge in judges] or _usual_pairs(runs, human)
+        runs = [
+            run_marks for run_marks in everyone if run_marks.run.info.exam.name == exam
+        ]
+        wanted = [(human or PEOPLE, judge) for judge in judges] or _usual_pairs(
+            runs, human
+        )
         pairs += [
-            found for pair in wanted for alike in _same_settings(runs, pair) if (found := pairing(store, alike, *pair))
+            found
+            for pair in wanted
+            for alike in _same_settings(runs, pair)
+            if (found := pairing(store, alike, *pair))
         ]
     if not pairs:
         raise InputError(
@@ -206,6 +333,10 @@ def folder_agreement(store: Store, names: Sequence[str], human: str | None, judg
         f"No corrected score for {pair.judge} on {pair.exam}: it needs a run with 10 marks from people's own samples, "
         "each sample marked in order with none passed over."
         for pair in pairs
-        if pair.human == PEOPLE and not pair.corrected and pair.dimensions[0].mae.value is not None
+        if pair.human == PEOPLE
+        and not pair.corrected
+        and pair.dimensions[0].mae.value is not None
     ]
-    return agreement_of(sorted(pairs, key=lambda pair: not pair.dimensions[0].n), warnings)
+    return agreement_of(
+        sorted(pairs, key=lambda pair: not pair.dimensions[0].n), warnings
+    )

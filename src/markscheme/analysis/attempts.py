@@ -40,15 +40,23 @@ def status_of(attempt: AttemptRecord, mark: Mark | None) -> Status:
 
 
 def no_such_marker(name: str, everyone: Sequence[RunMarks]) -> InputError:
-    known = list(dict.fromkeys(name for run_marks in everyone for name in run_marks.names))
-    return InputError(f"No run here has the marker '{name}'. They have: {some(known, 10) or 'none'}.")
+    known = list(
+        dict.fromkeys(name for run_marks in everyone for name in run_marks.names)
+    )
+    return InputError(
+        f"No run here has the marker '{name}'. They have: {some(known, 10) or 'none'}."
+    )
 
 
 def marking_by(run_marks: RunMarks, name: str | None) -> Marking | None:
     found = run_marks.find(name) if name else (None, {})
     if found is None or not run_marks.attempts:
         return None
-    return Marking(run_marks, found[0], [s.key_mark or found[1].get(s.key) for s in run_marks.attempts])
+    return Marking(
+        run_marks,
+        found[0],
+        [s.key_mark or found[1].get(s.key) for s in run_marks.attempts],
+    )
 
 
 def _with_people(marking: Marking) -> Marking:
@@ -56,12 +64,21 @@ def _with_people(marking: Marking) -> Marking:
     if people is None or marking.judge is None:
         return people or marking
     pairs = zip(marking.marks, people.marks, strict=True)
-    marks = [theirs if theirs and (ours is None or ours.error) else ours for ours, theirs in pairs]
-    return replace(marking, marks=marks, filled=sum(map(operator.is_not, marks, marking.marks)))
+    marks = [
+        theirs if theirs and (ours is None or ours.error) else ours
+        for ours, theirs in pairs
+    ]
+    return replace(
+        marking, marks=marks, filled=sum(map(operator.is_not, marks, marking.marks))
+    )
 
 
 def markings(
-    store: Store, names: Sequence[str] = (), judges: Sequence[str] = (), texts: bool = False, every: bool = False
+    store: Store,
+    names: Sequence[str] = (),
+    judges: Sequence[str] = (),
+    texts: bool = False,
+    every: bool = False,
 ) -> Iterator[Marking]:
     """One for each run and judge, with people's marks where the judge has none.
 
@@ -71,7 +88,11 @@ def markings(
     for run in store.runs(names):
         run_marks = RunMarks(store, run, texts)
         usual = (
-            [name for name in run_marks.stored if run_marks.marks[name] or name in run_marks.judges]
+            [
+                name
+                for name in run_marks.stored
+                if run_marks.marks[name] or name in run_marks.judges
+            ]
             if every
             else run_marks.judges
         )
@@ -80,8 +101,14 @@ def markings(
             if marking := marking_by(run_marks, name):
                 unmatched = [other for other in unmatched if other != name]
                 # People break a panel's ties.
-                is_panel = marking.judge is not None and marking.judge.info.mode == "panel"
-                yield marking if (judges or every) and not is_panel else _with_people(marking)
+                is_panel = (
+                    marking.judge is not None and marking.judge.info.mode == "panel"
+                )
+                yield (
+                    marking
+                    if (judges or every) and not is_panel
+                    else _with_people(marking)
+                )
         everyone += [run_marks] if unmatched else []
     if unmatched:
         raise no_such_marker(unmatched[0], everyone)
@@ -90,7 +117,12 @@ def markings(
 def _marked_fields(attempt: AttemptRecord, mark: Mark) -> dict[str, Any]:
     scheme = attempt.item.scheme
     if not isinstance(scheme, Drawing) or mark.points is None or mark.scales is None:
-        return {"correct": mark.correct, "type_id": mark.type_id, "score": mark.score, "reason": mark.reason}
+        return {
+            "correct": mark.correct,
+            "type_id": mark.type_id,
+            "score": mark.score,
+            "reason": mark.reason,
+        }
     semantic, strict, relaxed = drawing_scores(scheme.points, mark.points, mark.scales)
     return {
         "points": list(mark.points),
@@ -103,21 +135,35 @@ def _marked_fields(attempt: AttemptRecord, mark: Mark) -> dict[str, Any]:
     }
 
 
-def attempt_rows(store: Store, names: Sequence[str] = (), judges: Sequence[str] = ()) -> Iterator[Attempt]:
+def attempt_rows(
+    store: Store, names: Sequence[str] = (), judges: Sequence[str] = ()
+) -> Iterator[Attempt]:
     """What needs no judge comes once, however many markers the run has. People have rows for what they marked."""
     seen = set()
     for marking in markings(store, names, judges, texts=True, every=True):
-        run, run_marks, first = marking.run, marking.run_marks, marking.run.id not in seen
+        run, run_marks, first = (
+            marking.run,
+            marking.run_marks,
+            marking.run.id not in seen,
+        )
         seen.add(run.id)
-        owes_marks = bool(judges) or marking.judge is None or marking.judge.info.mode in JUDGING
+        owes_marks = (
+            bool(judges) or marking.judge is None or marking.judge.info.mode in JUDGING
+        )
         for attempt, mark in zip(marking.attempts, marking.marks, strict=True):
             if not (first or attempt.needs_judge):
                 continue
             unowed = attempt.needs_judge and mark is None and not owes_marks
-            if unowed and (not first or run_marks.judges or run_marks.opinions(attempt.key)):
+            if unowed and (
+                not first or run_marks.judges or run_marks.opinions(attempt.key)
+            ):
                 continue
             status, answer = status_of(attempt, mark), attempt.answer
-            judge = marking.judge.name if marking.judge and attempt.needs_judge and not unowed else None
+            judge = (
+                marking.judge.name
+                if marking.judge and attempt.needs_judge and not unowed
+                else None
+            )
             yield Attempt(
                 run=run.name,
                 id=attempt.item.id,
@@ -133,9 +179,14 @@ def attempt_rows(store: Store, names: Sequence[str] = (), judges: Sequence[str] 
                 answer=answer.read,
                 exact_match=answer.exact,
                 char_f1=answer.char_f1,
-                image=answer.image and store.pictures.path(answer.image).relative_to(store.folder).as_posix(),
+                image=answer.image
+                and store.pictures.path(answer.image)
+                .relative_to(store.folder)
+                .as_posix(),
                 reasoning=answer.reasoning or None,
                 by=mark.by if mark else None,
                 error=answer.error or (mark.error if mark else None),
-                **(_marked_fields(attempt, mark) if mark and status == "marked" else {}),
+                **(
+                    _marked_fields(attempt, mark) if mark and status == "marked" else {}
+                ),
             )

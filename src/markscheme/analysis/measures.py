@@ -18,7 +18,11 @@ NAN = float("nan")
 
 
 def _tags(item: Item) -> Iterator[tuple[str, str | None]]:
-    yield from (("subject", item.subject), ("difficulty", item.difficulty), ("image_type", item.image_type))
+    yield from (
+        ("subject", item.subject),
+        ("difficulty", item.difficulty),
+        ("image_type", item.image_type),
+    )
     yield "format", item.format
     for depth in range(1, len(item.taxonomy) + 1):
         yield f"taxonomy_{depth}", "/".join(item.taxonomy[:depth])
@@ -26,7 +30,9 @@ def _tags(item: Item) -> Iterator[tuple[str, str | None]]:
 
 def _codes(labels: Sequence[object]) -> Ints:
     seen: dict[object, int] = {}
-    return np.array([seen.setdefault(label, len(seen)) for label in labels], dtype=np.intp)
+    return np.array(
+        [seen.setdefault(label, len(seen)) for label in labels], dtype=np.intp
+    )
 
 
 def cluster_codes(items: Sequence[Item]) -> Ints:
@@ -39,12 +45,22 @@ class Layout:
     def __init__(self, items: Sequence[Item]) -> None:
         self.items = items
         members = [(index, ("", "")) for index in range(len(items))]
-        members += [(index, (by, value)) for index, item in enumerate(items) for by, value in _tags(item) if value]
+        members += [
+            (index, (by, value))
+            for index, item in enumerate(items)
+            for by, value in _tags(item)
+            if value
+        ]
         self.names = list(dict.fromkeys(name for _, name in members))
         indexes = np.array([index for index, _ in members], dtype=np.intp)
-        self.cells = Cells(indexes, _codes([name for _, name in members]), cluster_codes(items))
+        self.cells = Cells(
+            indexes, _codes([name for _, name in members]), cluster_codes(items)
+        )
         self.subjects = _codes([item.subject for item in items])
-        rates = [item.student_correct_rate if item.format != "drawing" else None for item in items]
+        rates = [
+            item.student_correct_rate if item.format != "drawing" else None
+            for item in items
+        ]
         self.student_rates = np.array([NAN if rate is None else rate for rate in rates])
 
 
@@ -61,7 +77,9 @@ class Measure:
 def _applies(item: Item) -> list[bool]:
     scheme = item.scheme
     drawn = isinstance(scheme, Drawing)
-    has_text = isinstance(scheme, Short) or (isinstance(scheme, Written) and bool(scheme.model_answer))
+    has_text = isinstance(scheme, Short) or (
+        isinstance(scheme, Written) and bool(scheme.model_answer)
+    )
     return [drawn] * len(DRAWING) + [
         not drawn,
         not drawn and item.has_key and not isinstance(scheme, Written),
@@ -74,14 +92,21 @@ def values_of(item: Item, mark: Mark | None) -> dict[str, float]:
     if mark is None or mark.error:
         return {}
     if isinstance(item.scheme, Drawing) and mark.points is not None and mark.scales:
-        semantic, strict, relaxed = drawing_scores(item.scheme.points, mark.points, mark.scales)
-        return dict(zip(DRAWING, (strict, relaxed, semantic, *mark.scales), strict=True))
+        semantic, strict, relaxed = drawing_scores(
+            item.scheme.points, mark.points, mark.scales
+        )
+        return dict(
+            zip(DRAWING, (strict, relaxed, semantic, *mark.scales), strict=True)
+        )
     return {} if mark.correct is None else {"accuracy": float(mark.correct)}
 
 
 def mean_values(item: Item, marks: Sequence[Mark]) -> dict[str, float]:
     each = [values_of(item, mark) for mark in marks]
-    return {name: round(sum(values[name] for values in each) / len(each), 12) for name in (each[0] if each else ())}
+    return {
+        name: round(sum(values[name] for values in each) / len(each), 12)
+        for name in (each[0] if each else ())
+    }
 
 
 def baselines(marking: Marking) -> dict[str, Measure]:
@@ -91,12 +116,18 @@ def baselines(marking: Marking) -> dict[str, Measure]:
     for name in marking.run_marks.baselines:
         marks = marking.run_marks.marks[name]
         scores = [
-            0 if s.key_mark and s.item.format == "drawing" else marks[s.key].score if s.key in marks else None
+            0
+            if s.key_mark and s.item.format == "drawing"
+            else marks[s.key].score
+            if s.key in marks
+            else None
             for s in marking.attempts
         ]
         given = np.array(scores, dtype=np.float64)
         known = np.bincount(owner, ~np.isnan(given))
-        mean = np.bincount(owner, np.nan_to_num(given)) / np.where(known > 0, known, NAN)
+        mean = np.bincount(owner, np.nan_to_num(given)) / np.where(
+            known > 0, known, NAN
+        )
         found[name] = Measure(mean, mean, mean)
     return found
 
@@ -104,7 +135,9 @@ def baselines(marking: Marking) -> dict[str, Measure]:
 def items_of(marking: Marking) -> tuple[list[Item], Ints]:
     """The run's items, and the index among them of each attempt's."""
     items = {attempt.item.id: attempt.item for attempt in marking.attempts}
-    return list(items.values()), _codes([attempt.item.id for attempt in marking.attempts])
+    return list(items.values()), _codes(
+        [attempt.item.id for attempt in marking.attempts]
+    )
 
 
 def measures(marking: Marking) -> dict[str, Measure]:
@@ -112,11 +145,35 @@ def measures(marking: Marking) -> dict[str, Measure]:
     rows: list[tuple[float | None, ...]] = []
     for attempt, mark in zip(marking.attempts, marking.marks, strict=True):
         scheme, answer = attempt.item.scheme, attempt.answer
-        if isinstance(scheme, Drawing) and mark and mark.points is not None and mark.scales:
-            semantic, strict, relaxed = drawing_scores(scheme.points, mark.points, mark.scales)
-            rows.append((strict, relaxed, semantic, *(scale / 2 for scale in mark.scales), None, None, None))
+        if (
+            isinstance(scheme, Drawing)
+            and mark
+            and mark.points is not None
+            and mark.scales
+        ):
+            semantic, strict, relaxed = drawing_scores(
+                scheme.points, mark.points, mark.scales
+            )
+            rows.append(
+                (
+                    strict,
+                    relaxed,
+                    semantic,
+                    *(scale / 2 for scale in mark.scales),
+                    None,
+                    None,
+                    None,
+                )
+            )
         else:
-            rows.append((*[None] * len(DRAWING), mark.correct if mark else None, answer.exact, answer.char_f1))
+            rows.append(
+                (
+                    *[None] * len(DRAWING),
+                    mark.correct if mark else None,
+                    answer.exact,
+                    answer.char_f1,
+                )
+            )
     table = np.array(rows, dtype=np.float64)
     applies = np.array([_applies(item) for item in items])
     tries = np.bincount(owner)
@@ -124,7 +181,13 @@ def measures(marking: Marking) -> dict[str, Measure]:
     for column, name in enumerate((*DRAWING, *QUESTION)):
         if applies[:, 0 if name in DRAWING else len(DRAWING)].any():
             known = np.bincount(owner, ~np.isnan(table[:, column]))
-            earned = np.where(applies[:, column], np.bincount(owner, np.nan_to_num(table[:, column])), NAN)
+            earned = np.where(
+                applies[:, column],
+                np.bincount(owner, np.nan_to_num(table[:, column])),
+                NAN,
+            )
             mean = earned / np.where(known > 0, known, NAN)
-            result[name] = Measure(mean, earned / tries, (earned + tries - known) / tries)
+            result[name] = Measure(
+                mean, earned / tries, (earned + tries - known) / tries
+            )
     return result

@@ -5,7 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from markscheme.api.arguments import CONCURRENCY, AnyPath, exam_name, names, optional, path_of
+from markscheme.api.arguments import (
+    CONCURRENCY,
+    AnyPath,
+    exam_name,
+    names,
+    optional,
+    path_of,
+)
 from markscheme.errors import InputError
 
 if TYPE_CHECKING:
@@ -21,7 +28,9 @@ def list_exams() -> list[Listing]:
     return listings()
 
 
-def check(exam: AnyPath, *, data: AnyPath | None = None, as_released: bool = False) -> Check:
+def check(
+    exam: AnyPath, *, data: AnyPath | None = None, as_released: bool = False
+) -> Check:
     """An exam's items, defects and corrections."""
     from markscheme.exams.catalog import open_exam
     from markscheme.exams.check import check_exam
@@ -61,7 +70,21 @@ def build(
             )
         return convert(path_of(source), path_of(to))
     call_options = CallOptions(
-        names(judge or ()), judge_options or {}, concurrency, timeout, max_cost, batch, False, progress
+        names(judge or ()),
+        judge_options or {},
+        concurrency,
+        timeout,
+        max_cost,
+        batch,
+        False,
+        progress,
     )
-    given = optional(key), subject, optional(taxonomy), language, model, model_options or {}
+    given = (
+        optional(key),
+        subject,
+        optional(taxonomy),
+        language,
+        model,
+        model_options or {},
+    )
     return build_exam(BuildOptions(path_of(source), path_of(to), *given, call_options))

@@ -6,7 +6,15 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from markscheme.api.arguments import RESULTS, SAMPLE, AnyPath, Names, names, optional, path_of
+from markscheme.api.arguments import (
+    RESULTS,
+    SAMPLE,
+    AnyPath,
+    Names,
+    names,
+    optional,
+    path_of,
+)
 from markscheme.api.results import score
 from markscheme.errors import InputError, count, log
 
@@ -37,41 +45,72 @@ def export(
 
     writers = {"jsonl": write_jsonl, "csv": write_csv}
     if format not in (*writers, *WRITERS, "sheet"):
-        raise InputError(f"--format must be one of {', '.join([*writers, *WRITERS, 'sheet'])}, not '{format}'.")
+        raise InputError(
+            f"--format must be one of {', '.join([*writers, *WRITERS, 'sheet'])}, not '{format}'."
+        )
     if format == "sheet":
         return _sheet(path_of(folder), to, names(run), names(marker), sample, seed)
     if format in WRITERS and to in (None, "-"):
-        raise InputError(f"--format {format} writes a file for each drawing. Name their folder with --to.")
+        raise InputError(
+            f"--format {format} writes a file for each drawing. Name their folder with --to."
+        )
     with Store(path_of(folder)) as store:
         found = list(attempt_rows(store, names(run), names(marker)))
         if to is None:
             return found
         if format in WRITERS:
-            files = write_folder(store, list(markings(store, names(run), names(marker), True)), format, path_of(to))
+            files = write_folder(
+                store,
+                list(markings(store, names(run), names(marker), True)),
+                format,
+                path_of(to),
+            )
             log.info(f"Wrote {count(files, 'file')} to {to}.")
         elif to == "-":
             writers[format](found, sys.stdout)
         else:
             # Without the byte-order mark, Excel garbles Japanese.
-            with replacing(path_of(to), "utf-8-sig" if format == "csv" else "utf-8") as file:
+            with replacing(
+                path_of(to), "utf-8-sig" if format == "csv" else "utf-8"
+            ) as file:
                 writers[format](found, file)
             log.info(f"Wrote {count(len(found), 'attempt')} to {to}.")
     return found
 
 
-def _sheet(folder: Path, to: AnyPath | None, runs: list[str], people: list[str], size: int, seed: int) -> list[Attempt]:
+def _sheet(
+    folder: Path,
+    to: AnyPath | None,
+    runs: list[str],
+    people: list[str],
+    size: int,
+    seed: int,
+) -> list[Attempt]:
     from markscheme.analysis.attempts import attempt_rows
     from markscheme.people.assignments import HandMarking
     from markscheme.people.sheets import write_sheet
     from markscheme.store.folder import Store
 
     if len(people) != 1 or to is None or size < 1:
-        raise InputError("A sheet is one person's sample of 1 or more. Give --marker NAME and --to marks.xlsx.")
+        raise InputError(
+            "A sheet is one person's sample of 1 or more. Give --marker NAME and --to marks.xlsx."
+        )
     with Store(folder, write=True) as store:
-        scripts = write_sheet(HandMarking(store, runs, seed), people[0], size, sys.stdout if to == "-" else path_of(to))
-        log.info(f"Wrote {count(len(scripts), 'answer')} to mark. Bring them back with 'markscheme import'.")
+        scripts = write_sheet(
+            HandMarking(store, runs, seed),
+            people[0],
+            size,
+            sys.stdout if to == "-" else path_of(to),
+        )
+        log.info(
+            f"Wrote {count(len(scripts), 'answer')} to mark. Bring them back with 'markscheme import'."
+        )
         handed = {(script.run.name, *script.attempt.key) for script in scripts}
-        return [attempt for attempt in attempt_rows(store, runs) if (attempt.run, attempt.id, attempt.repeat) in handed]
+        return [
+            attempt
+            for attempt in attempt_rows(store, runs)
+            if (attempt.run, attempt.id, attempt.repeat) in handed
+        ]
 
 
 def import_results(
@@ -95,6 +134,13 @@ def import_results(
         with Store(path_of(out), write=True) as store:
             return score(out, run=read_sheet(HandMarking(store), path_of(path)))
     given = ImportOptions(
-        path_of(path), path_of(out), name, optional(data), subset, subject, optional(drawings), as_released
+        path_of(path),
+        path_of(out),
+        name,
+        optional(data),
+        subset,
+        subject,
+        optional(drawings),
+        as_released,
     )
     return score(out, run=import_path(given))

@@ -25,7 +25,13 @@ def score(folder: AnyPath = RESULTS, *, run: Names = (), marker: Names = ()) -> 
         return Scores(score_markings(store, markings(store, names(run), names(marker))))
 
 
-def compare(folder: AnyPath = RESULTS, *, run: Names = (), marker: Names = (), published: bool = False) -> Comparison:
+def compare(
+    folder: AnyPath = RESULTS,
+    *,
+    run: Names = (),
+    marker: Names = (),
+    published: bool = False,
+) -> Comparison:
     """For each exam: a leaderboard, paired differences, ablations, and each run beside the students."""
     from markscheme.analysis.compare import compare_runs
     from markscheme.schema.findings import Comparison
@@ -33,7 +39,12 @@ def compare(folder: AnyPath = RESULTS, *, run: Names = (), marker: Names = (), p
 
     with Store(path_of(folder)) as store:
         return Comparison(
-            [leaderboard.board for leaderboard in compare_runs(store, names(run), names(marker), published)]
+            [
+                leaderboard.board
+                for leaderboard in compare_runs(
+                    store, names(run), names(marker), published
+                )
+            ]
         )
 
 
@@ -55,7 +66,13 @@ def write_report(
     check_formats(figures, tables)
     page = optional(to) or path_of(folder) / "report.html"
     with Store(path_of(folder)) as store:
-        publish(store, compare_runs(store, names(run), names(marker), published, texts=True), page, figures, tables)
+        publish(
+            store,
+            compare_runs(store, names(run), names(marker), published, texts=True),
+            page,
+            figures,
+            tables,
+        )
     return page
 
 
@@ -78,12 +95,28 @@ def agreement(
 
     if table is not None:
         columns = (
-            [name for given in names(side) for name in given.split(",") if name.strip()] for side in (human, judge)
+            [name for given in names(side) for name in given.split(",") if name.strip()]
+            for side in (human, judge)
         )
         return table_agreement(
-            Ratings(path_of(table), next(columns), next(columns), blank_as, by, cluster, random_sample)
+            Ratings(
+                path_of(table),
+                next(columns),
+                next(columns),
+                blank_as,
+                by,
+                cluster,
+                random_sample,
+            )
         )
     if blank_as is not None or by or cluster or random_sample:
-        raise InputError("--blank-as, --by, --cluster and --random-sample go with --table. Leave them out.")
+        raise InputError(
+            "--blank-as, --by, --cluster and --random-sample go with --table. Leave them out."
+        )
     with Store(path_of(folder)) as store:
-        return folder_agreement(store, names(run), "+".join(names(human)).replace(",", "+") or None, names(judge))
+        return folder_agreement(
+            store,
+            names(run),
+            "+".join(names(human)).replace(",", "+") or None,
+            names(judge),
+        )

@@ -66,13 +66,31 @@ def run(
     if limit is not None and limit < 1:
         raise InputError("--limit must be at least 1.")
     call_options = CallOptions(
-        names(judge), judge_options or {}, concurrency, timeout, max_cost, batch, dry_run, progress
+        names(judge),
+        judge_options or {},
+        concurrency,
+        timeout,
+        max_cost,
+        batch,
+        dry_run,
+        progress,
     )
-    run_options = RunOptions(names(model), model_options or {}, optional(answers), subset, repeats, images, name)
+    run_options = RunOptions(
+        names(model),
+        model_options or {},
+        optional(answers),
+        subset,
+        repeats,
+        images,
+        name,
+    )
     loaded = load_exam(exam_name(exam), optional(data), as_released)
     items = select(loaded, subset, filters(only), limit)
     with call_options.on_ray(ray, replicas, gpus, run_options.models) as call_options:
-        return _scores_of(path_of(out), sit_and_mark(loaded, items, run_options, call_options, path_of(out)))
+        return _scores_of(
+            path_of(out),
+            sit_and_mark(loaded, items, run_options, call_options, path_of(out)),
+        )
 
 
 def mark(
@@ -96,10 +114,19 @@ def mark(
     from markscheme.runner.options import CallOptions
 
     call_options = CallOptions(
-        names(judge), judge_options or {}, concurrency, timeout, max_cost, batch, dry_run, progress
+        names(judge),
+        judge_options or {},
+        concurrency,
+        timeout,
+        max_cost,
+        batch,
+        dry_run,
+        progress,
     )
     with call_options.on_ray(ray, replicas, gpus) as call_options:
-        return _scores_of(path_of(folder), mark_stored(path_of(folder), names(run), call_options))
+        return _scores_of(
+            path_of(folder), mark_stored(path_of(folder), names(run), call_options)
+        )
 
 
 def _scores_of(folder: Path, done: WorkResult) -> Scores:
@@ -108,7 +135,11 @@ def _scores_of(folder: Path, done: WorkResult) -> Scores:
 
     runs = []
     for job in done.jobs:
-        run_marks = [judge.marker.name for judge in job.judges if judge.marker and judge.marker.info.mode in JUDGING]
+        run_marks = [
+            judge.marker.name
+            for judge in job.judges
+            if judge.marker and judge.marker.info.mode in JUDGING
+        ]
         runs += score(folder, run=job.run.name, marker=run_marks).runs
     return Scores(runs, done.stopped, done.needed)
 
@@ -146,19 +177,45 @@ def audit(
     from markscheme.store.folder import Store
 
     call_options = CallOptions(
-        names(judge), judge_options or {}, concurrency, timeout, max_cost, batch, dry_run, progress
+        names(judge),
+        judge_options or {},
+        concurrency,
+        timeout,
+        max_cost,
+        batch,
+        dry_run,
+        progress,
     )
     loaded = load_exam(exam_name(exam), optional(data), as_released)
     items = select(loaded, subset, filters(only), None)
     with call_options.on_ray(ray, replicas, gpus) as call_options:
-        done = audit_judges(loaded, items, limit, repeats, optional(labelled), call_options, path_of(out))
+        done = audit_judges(
+            loaded,
+            items,
+            limit,
+            repeats,
+            optional(labelled),
+            call_options,
+            path_of(out),
+        )
     found = []
     for job in done.jobs:
         with Store(path_of(out)) as store:
-            run_marks, keys = RunMarks(store, job.run, texts=False), {attempt.key for attempt in job.attempts}
-            found += [judge_audit(store, run_marks, each.marker.name, keys) for each in job.judges if each.marker]
+            run_marks, keys = (
+                RunMarks(store, job.run, texts=False),
+                {attempt.key for attempt in job.attempts},
+            )
+            found += [
+                judge_audit(store, run_marks, each.marker.name, keys)
+                for each in job.judges
+                if each.marker
+            ]
     return Audit(
-        loaded.info.name, done.jobs[0].run.name if done.jobs else None, ranked(found), done.stopped, done.needed
+        loaded.info.name,
+        done.jobs[0].run.name if done.jobs else None,
+        ranked(found),
+        done.stopped,
+        done.needed,
     )
 
 
@@ -168,7 +225,9 @@ def demo(out: AnyPath = "demo-results", *, progress: bool = True) -> Scores:
     from markscheme.schema.results import Scores
 
     shared: dict[str, Any] = {"judge": DEMO_MODEL, "out": out, "progress": progress}
-    sat = run("sample-questions", model=DEMO_MODEL, model_options={"max_tokens": 96}, **shared)
+    sat = run(
+        "sample-questions", model=DEMO_MODEL, model_options={"max_tokens": 96}, **shared
+    )
     drawn = run("sample-drawings", answers=SAMPLE_DRAWINGS, **shared)
     write_report(out)
     return Scores(sat.runs + drawn.runs, sat.stopped or drawn.stopped)

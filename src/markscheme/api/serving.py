@@ -4,7 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from markscheme.api.arguments import PORT, RESULTS, SAMPLE, AnyPath, Names, names, path_of
+from markscheme.api.arguments import (
+    PORT,
+    RESULTS,
+    SAMPLE,
+    AnyPath,
+    Names,
+    names,
+    path_of,
+)
 from markscheme.errors import InputError
 
 if TYPE_CHECKING:
@@ -31,14 +39,23 @@ def serve(
     from markscheme.web.server import Server
 
     if sample < 1 or not 0 <= seed < 1 << 63:
-        raise InputError("--sample must be at least 1, and --seed a whole number from 0.")
-    root = path_of(folder).parent if path_of(folder).name.casefold() == "exam.yaml" else path_of(folder)
+        raise InputError(
+            "--sample must be at least 1, and --seed a whole number from 0."
+        )
+    root = (
+        path_of(folder).parent
+        if path_of(folder).name.casefold() == "exam.yaml"
+        else path_of(folder)
+    )
     if exam_files(root) and not Store.exists(root):
         return Server(reviewing.routes(ExamFolder(root)), host, port, lambda: None)
     with ExitStack() as stack:
         store = stack.enter_context(Store(path_of(folder), write=True))
         server = Server(
-            marking.routes(HandMarking(store, names(run), seed), names(run), sample), host, port, store.close
+            marking.routes(HandMarking(store, names(run), seed), names(run), sample),
+            host,
+            port,
+            store.close,
         )
         stack.pop_all()
     return server

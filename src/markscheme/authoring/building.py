@@ -49,9 +49,17 @@ class BuildOptions:
         return f"{self.subject}/" if self.subject else ""
 
     def models(self, needed_for: str = "") -> BuildModels | None:
-        if self.model is None and (needed_for or self.model_options or self.call_options.judges):
-            raise InputError(f"{needed_for or 'A --judge or a --model-option'} needs a --model, such as openai/NAME.")
-        return BuildModels(self.model, self.model_options, self.call_options, self.to) if self.model else None
+        if self.model is None and (
+            needed_for or self.model_options or self.call_options.judges
+        ):
+            raise InputError(
+                f"{needed_for or 'A --judge or a --model-option'} needs a --model, such as openai/NAME."
+            )
+        return (
+            BuildModels(self.model, self.model_options, self.call_options, self.to)
+            if self.model
+            else None
+        )
 
 
 def _booklets(options: BuildOptions, drafts: Drafts) -> list[Path]:
@@ -60,7 +68,10 @@ def _booklets(options: BuildOptions, drafts: Drafts) -> list[Path]:
         return [options.source] if options.source.suffix.casefold() in _MARKDOWN else []
     found: dict[Path, Path] = {}
     for path in sorted(options.source.rglob("*")):
-        wanted = path.suffix.casefold() in _MARKDOWN and not path.name.casefold().startswith(("readme", "license", "."))
+        wanted = (
+            path.suffix.casefold() in _MARKDOWN
+            and not path.name.casefold().startswith(("readme", "license", "."))
+        )
         if (
             wanted
             and not path.resolve().is_relative_to(options.to.resolve())
@@ -74,7 +85,11 @@ def _booklets(options: BuildOptions, drafts: Drafts) -> list[Path]:
 
 def _from_markdown(options: BuildOptions, booklets: list[Path], drafts: Drafts) -> None:
     for path in booklets:
-        subject = options.subject if len(booklets) == 1 else re.split(r"[_\s]", path.parent.name)[-1].casefold()
+        subject = (
+            options.subject
+            if len(booklets) == 1
+            else re.split(r"[_\s]", path.parent.name)[-1].casefold()
+        )
         made = read_booklet(path, drafts, f"{subject}/" if subject else "")
         for draft in made:
             draft.fields |= {"subject": subject} if subject else {}
@@ -83,7 +98,9 @@ def _from_markdown(options: BuildOptions, booklets: list[Path], drafts: Drafts) 
         keys = [
             each
             for each in (read_keys(key) if key else ())
-            if len(booklets) == 1 or not options.key or each.name.casefold().startswith(f"{subject}/")
+            if len(booklets) == 1
+            or not options.key
+            or each.name.casefold().startswith(f"{subject}/")
         ]
         if options.key and len(booklets) > 1 and not keys:
             raise InputError(
@@ -108,15 +125,30 @@ def _from_sheet(options: BuildOptions, drafts: Drafts) -> None:
         item["images"] = list(map(copied, item.get("images", ())))
         item["question"] = relinked(item.get("question", ""))
         item |= (
-            {"options": {label: relinked(text) for label, text in item["options"].items()}} if "options" in item else {}
+            {
+                "options": {
+                    label: relinked(text) for label, text in item["options"].items()
+                }
+            }
+            if "options" in item
+            else {}
         )
-        where = place(("items", index)).replace(str(options.source), options.source.name)
+        where = place(("items", index)).replace(
+            str(options.source), options.source.name
+        )
         made.append(
             Draft(
-                number_of(item["id"]), item | {"id": options.prefix + item["id"].strip(), "review": {"source": where}}
+                number_of(item["id"]),
+                item
+                | {
+                    "id": options.prefix + item["id"].strip(),
+                    "review": {"source": where},
+                },
             )
         )
-    drafts.items = join(made, read_keys(options.key), drafts.notes) if options.key else made
+    drafts.items = (
+        join(made, read_keys(options.key), drafts.notes) if options.key else made
+    )
 
 
 def _from_pdf(options: BuildOptions, drafts: Drafts) -> None:
@@ -142,7 +174,12 @@ def _settle(folder: ExamFolder, drafts: Drafts, options: BuildOptions) -> None:
             fields["id"] += f"~{seen[fields['id']]}"
             draft.flag("An earlier question has the same number.")
         fields |= {
-            name: value for name, value in (("subject", options.subject), ("language", options.language)) if value
+            name: value
+            for name, value in (
+                ("subject", options.subject),
+                ("language", options.language),
+            )
+            if value
         }
         fields["review"] = {"status": "draft", **draft.review}
         raw = {"version": "1", "groups": drafts.groups}
@@ -150,19 +187,41 @@ def _settle(folder: ExamFolder, drafts: Drafts, options: BuildOptions) -> None:
             item = folder.built(raw, as_read(fields))
         except InputError as error:
             given = {name: fields.pop(name) for name in KEY_FIELDS if name in fields}
-            draft.flag(f"Its key does not fit, and is left out: {str(given.get('answer', ''))[:60]}. {error}")
-            drafts.notes.append(f"{fields['id']}: its entry in the key does not fit. {error}")
+            draft.flag(
+                f"Its key does not fit, and is left out: {str(given.get('answer', ''))[:60]}. {error}"
+            )
+            drafts.notes.append(
+                f"{fields['id']}: its entry in the key does not fit. {error}"
+            )
             if not fields.get("question", "").strip():
                 fields["question"] = "[empty]"
             item = folder.built(raw, as_read(fields))
         for _, message in item_defects(item):
             draft.flag(message)
-        fields["review"] = {name: value for name, value in draft.review.items() if value}
+        fields["review"] = {
+            name: value for name, value in draft.review.items() if value
+        }
 
 
-def _summary(folder: ExamFolder, topics: list[str], kept: list[str], notes: list[str], finished: bool) -> Built:
+def _summary(
+    folder: ExamFolder,
+    topics: list[str],
+    kept: list[str],
+    notes: list[str],
+    finished: bool,
+) -> Built:
     if not folder.file.exists():
-        return Built(str(folder.root), 0, 0, 0, {}, kept, notes, dict.fromkeys(topics, 0), finished)
+        return Built(
+            str(folder.root),
+            0,
+            0,
+            0,
+            {},
+            kept,
+            notes,
+            dict.fromkeys(topics, 0),
+            finished,
+        )
     items, raw = open_exam(folder.file).items, folder.read()["items"]
     flags = {
         item["id"]: item["review"]["flags"]
@@ -170,16 +229,39 @@ def _summary(folder: ExamFolder, topics: list[str], kept: list[str], notes: list
         if status_of(item) == "draft" and item["review"].get("flags")
     }
     paths = Counter("/".join(item.taxonomy) for item in items if item.taxonomy)
-    counts = len(items), sum(item.draft for item in items), sum(item.has_key for item in items)
-    return Built(str(folder.root), *counts, flags, kept, notes, dict.fromkeys(topics, 0) | dict(paths), finished)
+    counts = (
+        len(items),
+        sum(item.draft for item in items),
+        sum(item.has_key for item in items),
+    )
+    return Built(
+        str(folder.root),
+        *counts,
+        flags,
+        kept,
+        notes,
+        dict.fromkeys(topics, 0) | dict(paths),
+        finished,
+    )
 
 
 def convert(source: Path, to: Path) -> Built:
     exam = load_exam(source)
     others = write_layout(exam, to)
     items = [item for item in exam.items if item.id not in others]
-    notes = [f"The layout cannot hold {count(len(others), 'item')}: {some(others)}."] * bool(others)
-    return Built(str(to), len(items), sum(item.draft for item in items), len(items), {}, [], notes, {})
+    notes = [
+        f"The layout cannot hold {count(len(others), 'item')}: {some(others)}."
+    ] * bool(others)
+    return Built(
+        str(to),
+        len(items),
+        sum(item.draft for item in items),
+        len(items),
+        {},
+        [],
+        notes,
+        {},
+    )
 
 
 def build_exam(options: BuildOptions) -> Built:
@@ -196,14 +278,23 @@ def build_exam(options: BuildOptions) -> Built:
     folder.read()
     topics = taxonomy.read_taxonomy(options.taxonomy) if options.taxonomy else []
     if source.is_file() and suffix in taxonomy.SUFFIXES:
-        topics, models = taxonomy.read_taxonomy(source), options.models("Proposing keywords from a taxonomy")
+        topics, models = (
+            taxonomy.read_taxonomy(source),
+            options.models("Proposing keywords from a taxonomy"),
+        )
         assert models is not None
-        found = taxonomy.write_keywords(topics, models, target := options.to / "keywords.csv")
-        notes = [f"Keywords for {len(found)} of {count(len(topics), 'topic')} are in {target}."]
+        found = taxonomy.write_keywords(
+            topics, models, target := options.to / "keywords.csv"
+        )
+        notes = [
+            f"Keywords for {len(found)} of {count(len(topics), 'topic')} are in {target}."
+        ]
         return _summary(folder, topics, [], notes, len(found) == len(topics))
     booklets = _booklets(options, drafts)
     if options.model and (booklets or suffix in _SHEETS):
-        raise InputError("Markdown and sheets are read with no model. Leave out --model.")
+        raise InputError(
+            "Markdown and sheets are read with no model. Leave out --model."
+        )
     if booklets:
         _from_markdown(options, booklets, drafts)
     elif source.is_dir():
@@ -213,7 +304,9 @@ def build_exam(options: BuildOptions) -> Built:
     elif suffix in (".pdf", *_SHEETS):
         (_from_pdf if suffix == ".pdf" else _from_sheet)(options, drafts)
     else:
-        raise InputError(f"{source} is not a PDF, Markdown, a sheet, a taxonomy or a folder. Give one of those.")
+        raise InputError(
+            f"{source} is not a PDF, Markdown, a sheet, a taxonomy or a folder. Give one of those."
+        )
     _settle(folder, drafts, options)
     kept = folder.merge(drafts, source.resolve(), options.prefix)
     with replacing(options.to / WORKINGS / "notes.txt") as file:

@@ -18,7 +18,11 @@ from markscheme.schema.exam import Drawing, Figure, Item, Point
 
 FEWEST_POINTS, MOST_POINTS = 3, 15
 _TEXT = {"type": "string"}
-_TESTS = {"text_amount": "amount of text", "subject_density": "subject density", "complexity": "complexity"}
+_TESTS = {
+    "text_amount": "amount of text",
+    "subject_density": "subject density",
+    "complexity": "complexity",
+}
 _LEVELS = ("easy", "medium", "hard")
 
 _FILTER = """Could this picture be the model answer to an exam question that asks for a drawing? Judge three things.
@@ -27,7 +31,9 @@ _FILTER = """Could this picture be the model answer to an exam question that ask
 - complexity: it is more than a trivial shape, and a student could still draw it from a description.
 Reply with one JSON object in this shape:
 {"text_amount": {"reason": "...", "ok": <true or false>}, "subject_density": {...}, "complexity": {...}}"""
-_FILTER_SCHEMA = json_object(**dict.fromkeys(_TESTS, json_object(reason=_TEXT, ok={"type": "boolean"})))
+_FILTER_SCHEMA = json_object(
+    **dict.fromkeys(_TESTS, json_object(reason=_TEXT, ok={"type": "boolean"}))
+)
 
 _DRAFT = f"""This picture is the model answer to an exam question that asks for a drawing. Write that question.
 - prompt: what the candidate is told. They will not see the picture, so give every name and value that it depends on,
@@ -41,7 +47,10 @@ Reply with one JSON object in this shape:
  "image_type": "...", "difficulty": "..."}}"""
 _DRAFT_SCHEMA = json_object(
     prompt=_TEXT,
-    scoring_points={"type": "array", "items": json_object(question=_TEXT, weight={"type": "number"})},
+    scoring_points={
+        "type": "array",
+        "items": json_object(question=_TEXT, weight={"type": "number"}),
+    },
     taxonomy=_TEXT,
     image_type=_TEXT,
     difficulty={"type": "string", "enum": list(_LEVELS)},
@@ -57,7 +66,11 @@ def _words(value: Any) -> str:
 def _objections(fields: dict[str, Any]) -> list[str]:
     if not all(isinstance(fields[name]["ok"], bool) for name in _TESTS):
         raise ValueError("ok must be true or false")
-    return [f"{title}: {_words(fields[name]['reason'])}" for name, title in _TESTS.items() if not fields[name]["ok"]]
+    return [
+        f"{title}: {_words(fields[name]['reason'])}"
+        for name, title in _TESTS.items()
+        if not fields[name]["ok"]
+    ]
 
 
 def _drafted(fields: dict[str, Any]) -> tuple[Fields, bool]:
@@ -65,16 +78,27 @@ def _drafted(fields: dict[str, Any]) -> tuple[Fields, bool]:
     points = fields["scoring_points"]
     if not FEWEST_POINTS <= len(points) <= MOST_POINTS:
         raise ValueError(f"it has {len(points)} scoring points")
-    given = [float(point["weight"] if "weight" in point else point["score"]) for point in points]
-    if not all(0 < weight < math.inf for weight in given) or _words(fields["difficulty"]).casefold() not in _LEVELS:
+    given = [
+        float(point["weight"] if "weight" in point else point["score"])
+        for point in points
+    ]
+    if (
+        not all(0 < weight < math.inf for weight in given)
+        or _words(fields["difficulty"]).casefold() not in _LEVELS
+    ):
         raise ValueError("a weight or the difficulty is out of range")
     weights = [round(weight / sum(given), 4) for weight in given]
     weights[weights.index(max(weights))] = round(max(weights) + 1 - sum(weights), 4)
-    taxonomy = "/".join(filter(None, (level.strip() for level in _words(fields["taxonomy"]).split("/"))))
+    taxonomy = "/".join(
+        filter(None, (level.strip() for level in _words(fields["taxonomy"]).split("/")))
+    )
     item = {
         "subject": taxonomy.partition("/")[0],
         "question": as_words(_words(fields["prompt"])),
-        "points": [{"question": _words(p["question"]), "weight": w} for p, w in zip(points, weights, strict=True)],
+        "points": [
+            {"question": _words(p["question"]), "weight": w}
+            for p, w in zip(points, weights, strict=True)
+        ],
         "taxonomy": taxonomy,
         "image_type": _words(fields["image_type"]),
         "difficulty": _words(fields["difficulty"]).casefold(),
@@ -84,7 +108,11 @@ def _drafted(fields: dict[str, Any]) -> tuple[Fields, bool]:
 
 def _candidates(folder: Path, drafts: Drafts) -> dict[str, Path]:
     """By their names in the folder. Of near-duplicates, the one with the most pixels stays."""
-    paths = [path for path in sorted(folder.rglob("*")) if path.suffix.casefold() in images.EXTENSIONS]
+    paths = [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.suffix.casefold() in images.EXTENSIONS
+    ]
     seen = []
     for path in paths:
         name = path.relative_to(folder).as_posix()
@@ -92,29 +120,59 @@ def _candidates(folder: Path, drafts: Drafts) -> dict[str, Path]:
             continue
         try:
             data = images.read_file(path)
-            seen.append((-math.prod(images.size(data)), name, images.likeness(data), images.content_name(data)))
+            seen.append(
+                (
+                    -math.prod(images.size(data)),
+                    name,
+                    images.likeness(data),
+                    images.content_name(data),
+                )
+            )
         except images.BadImage as error:
             drafts.notes.append(f"{name} is left out: it {error}.")
     if not seen:
-        raise InputError(f"{folder} holds no Markdown and no readable image. Give a folder that does, or a file.")
+        raise InputError(
+            f"{folder} holds no Markdown and no readable image. Give a folder that does, or a file."
+        )
     seen.sort()
     contents = [content for *_, content in seen]
-    same = [(first, later) for later, content in enumerate(contents) if (first := contents.index(content)) < later]
+    same = [
+        (first, later)
+        for later, content in enumerate(contents)
+        if (first := contents.index(content)) < later
+    ]
     twins: dict[int, int] = {}
-    for first, later in [*same, *images.look_alike([likeness for _, _, likeness, _ in seen])]:
+    for first, later in [
+        *same,
+        *images.look_alike([likeness for _, _, likeness, _ in seen]),
+    ]:
         if first not in twins:
             twins.setdefault(later, first)
     drafts.notes += [
-        f"{seen[later][1]} is left out: it is a near-duplicate of {seen[first][1]}." for later, first in twins.items()
+        f"{seen[later][1]} is left out: it is a near-duplicate of {seen[first][1]}."
+        for later, first in twins.items()
     ]
-    return {name: folder / name for name in sorted(name for n, (_, name, _, _) in enumerate(seen) if n not in twins)}
+    return {
+        name: folder / name
+        for name in sorted(
+            name for n, (_, name, _, _) in enumerate(seen) if n not in twins
+        )
+    }
 
 
 def draft_diagrams(
-    folder: Path, topics: Sequence[str], models: BuildModels, drafts: Drafts, prefix: str
+    folder: Path,
+    topics: Sequence[str],
+    models: BuildModels,
+    drafts: Drafts,
+    prefix: str,
 ) -> list[Draft]:
     candidates = _candidates(folder, drafts)
-    listed = "\n  Choose one of these, if one fits:\n  " + "\n  ".join(topics) if topics else ""
+    listed = (
+        "\n  Choose one of these, if one fits:\n  " + "\n  ".join(topics)
+        if topics
+        else ""
+    )
     made: dict[str, Draft] = {}
     done: dict[str, str | None] = {}
 
@@ -124,20 +182,36 @@ def draft_diagrams(
             data = images.encode(images.view(data)).data
         stored = calls.picture(data)
         shown = Picture(image=stored, recipe="judge")
-        if objections := await calls.fields(_FILTER_SCHEMA, _objections, _FILTER, shown):
+        if objections := await calls.fields(
+            _FILTER_SCHEMA, _objections, _FILTER, shown
+        ):
             done[name] = f"{name} is left out, for its " + " ".join(objections)
             return
-        fields, scaled = await calls.fields(_DRAFT_SCHEMA, _drafted, _DRAFT.replace("@TOPICS@", listed), shown)
+        fields, scaled = await calls.fields(
+            _DRAFT_SCHEMA, _drafted, _DRAFT.replace("@TOPICS@", listed), shown
+        )
         stem = name.rpartition(".")[0]
-        suffix = candidates[name].suffix if stored.endswith(".img") else Path(stored).suffix
-        reference = drafts.add_file(f"references/{stem.replace('/', '-')}{suffix}", data)
+        suffix = (
+            candidates[name].suffix if stored.endswith(".img") else Path(stored).suffix
+        )
+        reference = drafts.add_file(
+            f"references/{stem.replace('/', '-')}{suffix}", data
+        )
         review = {"drafted_by": models.model.spec, "source": name, "crops": [reference]}
         made[name] = result = Draft(
-            (), {"id": prefix + stem.replace("/", "-"), **fields, "reference": reference, "review": review}
+            (),
+            {
+                "id": prefix + stem.replace("/", "-"),
+                **fields,
+                "reference": reference,
+                "review": review,
+            },
         )
         if scaled:
             result.flag("The model's weights did not add up to 1, and were scaled.")
-        if topics and not any(f"{topic}/".startswith(f"{fields['taxonomy']}/") for topic in topics):
+        if topics and not any(
+            f"{topic}/".startswith(f"{fields['taxonomy']}/") for topic in topics
+        ):
             result.flag("Its topic is not in the taxonomy.")
         result.flag(unchecked := "No judge has checked the reference against it yet.")
         scheme = Drawing(
@@ -145,14 +219,23 @@ def draft_diagrams(
             points=tuple(Point(**p) for p in fields["points"]),
             reference=Figure(path=reference, image=stored),
         )
-        mark = await calls.mark(Item(id=result.fields["id"], prompt=(fields["question"],), scheme=scheme), stored)
+        mark = await calls.mark(
+            Item(id=result.fields["id"], prompt=(fields["question"],), scheme=scheme),
+            stored,
+        )
         result.review["flags"].remove(unchecked)
-        for number, (met, why) in enumerate(zip(mark.points or (), mark.point_reasons, strict=False), 1):
+        for number, (met, why) in enumerate(
+            zip(mark.points or (), mark.point_reasons, strict=False), 1
+        ):
             if not met:
                 result.flag(f"The reference itself fails point {number}. {why}".strip())
         done[name] = None
 
     models.do({name: partial(draft, name) for name in candidates})
-    drafts.notes += [note for name in candidates if (note := done.get(name, f"{name} is not finished."))]
+    drafts.notes += [
+        note
+        for name in candidates
+        if (note := done.get(name, f"{name} is not finished."))
+    ]
     drafts.finished = len(done) == len(candidates)
     return [made[name] for name in candidates if name in made]

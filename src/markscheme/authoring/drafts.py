@@ -45,7 +45,11 @@ class Drafts:
         stem = re.sub(r"[^\w-]+", "-", path.stem)[:60]
         name = str(path.with_stem(stem))
         held = self.folder / name
-        if self.files.get(name, data) != data or held.is_symlink() or (held.exists() and held.read_bytes() != data):
+        if (
+            self.files.get(name, data) != data
+            or held.is_symlink()
+            or (held.exists() and held.read_bytes() != data)
+        ):
             name = str(path.with_stem(f"{stem}-{hashlib.sha256(data).hexdigest()[:8]}"))
         self.files[name] = data
         return name

@@ -31,7 +31,9 @@ KEY_FIELDS = (
 
 def _as_open(draft: Draft) -> None:
     """What looked like options stays in the question, as its text."""
-    printed = "\n".join(f"{label} {text}" for label, text in draft.fields.pop("options", {}).items())
+    printed = "\n".join(
+        f"{label} {text}" for label, text in draft.fields.pop("options", {}).items()
+    )
     draft.fields["question"] = f"{draft.fields['question']}\n\n{printed}".strip()
     draft.fields.pop("labels", None)
     draft.fields.pop("format", None)
@@ -46,18 +48,23 @@ def _series_of(sign: str, seen: Sequence[str]) -> list[str]:
     return list(series[: max(2, *(series.find(other) + 1 for other in seen))])
 
 
-def _selection(draft: Draft, types: list[Fields], chosen: list[tuple[str, str]]) -> None:
+def _selection(
+    draft: Draft, types: list[Fields], chosen: list[tuple[str, str]]
+) -> None:
     fields, named = draft.fields, [kind for kind in types if kind["role"] == "named"]
     seen = [sign for kind in named for sign in _signs(kind["text"])]
     if all(name for name, _ in chosen) and len(chosen) > 1:
         offered = ranges_in(fields["question"])
         _as_open(draft)
         fields["slots"] = {
-            name: next((r for r in offered if sign in r), _series_of(sign, seen)) for name, sign in chosen
+            name: next((r for r in offered if sign in r), _series_of(sign, seen))
+            for name, sign in chosen
         }
         fields["answer"] = dict(chosen)
         for kind in named:
-            if (given := dict(selection_in(kind["text"]) or ())).keys() == fields["slots"].keys():
+            if (given := dict(selection_in(kind["text"]) or ())).keys() == fields[
+                "slots"
+            ].keys():
                 kind["answers"] = [given]
         return
     if not set(draft.labels) >= {sign for _, sign in chosen}:
@@ -71,8 +78,16 @@ def _selection(draft: Draft, types: list[Fields], chosen: list[tuple[str, str]])
     fields["format"] = "slots" if len(chosen) > 1 else "choice"
     fields["answer"] = ", ".join(sign for _, sign in chosen)
     for kind in named:
-        forms = _OR.split(kind["text"]) if len(chosen) == 1 or in_order else re.split("[、，]", kind["text"])
-        if answers := [", ".join(signs) for form in forms if len(signs := _signs(form)) == len(chosen)]:
+        forms = (
+            _OR.split(kind["text"])
+            if len(chosen) == 1 or in_order
+            else re.split("[、，]", kind["text"])
+        )
+        if answers := [
+            ", ".join(signs)
+            for form in forms
+            if len(signs := _signs(form)) == len(chosen)
+        ]:
             kind["answers"] = answers
 
 
@@ -81,7 +96,9 @@ def _by_types(draft: Draft, given: Fields) -> None:
     fields, types = draft.fields, given["types"]
     right = [kind["text"] for kind in types if kind["correct"]]
     fields["types"] = types
-    judged = given["conditions"] or any(example["correct"] for example in given["examples"])
+    judged = given["conditions"] or any(
+        example["correct"] for example in given["examples"]
+    )
     if not judged and len(right) == 1 and (chosen := selection_in(right[0])):
         _selection(draft, types, chosen)
         return
@@ -90,11 +107,17 @@ def _by_types(draft: Draft, given: Fields) -> None:
         _as_open(draft)
         fields["answer"] = first
         for other in types:
-            other["answers"] = [text] if parses_as(kind, text := plain(other["text"])) and kind != "number" else []
+            other["answers"] = (
+                [text]
+                if parses_as(kind, text := plain(other["text"])) and kind != "number"
+                else []
+            )
         return
     fields |= {name: given[name] for name in ("conditions", "examples") if given[name]}
     picked = [
-        label for label in draft.labels if any(re.search(rf"(?:^|: ?){label}(?:を選|,)", fold_width(t)) for t in right)
+        label
+        for label in draft.labels
+        if any(re.search(rf"(?:^|: ?){label}(?:を選|,)", fold_width(t)) for t in right)
     ]
     if picked:
         fields |= {"format": "choice+reason", "answer": picked}
@@ -103,40 +126,61 @@ def _by_types(draft: Draft, given: Fields) -> None:
         fields["format"] = "written"
     if not judged and right:
         fields["model_answer"] = right[0]
-        draft.flag("A judge marks it by its answer types. Give it an answer, if a key can mark it.")
+        draft.flag(
+            "A judge marks it by its answer types. Give it an answer, if a key can mark it."
+        )
 
 
 def _by_answer(draft: Draft, key: Key, usual: Sequence[str]) -> None:
     fields, given = draft.fields, dict(key.fields)
-    answer, *others = _OR.split(fold_width(key.answer)) if selection_in(_OR.split(key.answer)[0]) else [key.answer]
+    answer, *others = (
+        _OR.split(fold_width(key.answer))
+        if selection_in(_OR.split(key.answer)[0])
+        else [key.answer]
+    )
     if answer.casefold() in _NONE:
         # The key has the question, and says that it is not a choice.
         _as_open(draft)
     else:
-        if not draft.labels and usual and set(_signs(answer) or [""]) <= set(usual) and "crops" in draft.review:
+        if (
+            not draft.labels
+            and usual
+            and set(_signs(answer) or [""]) <= set(usual)
+            and "crops" in draft.review
+        ):
             fields["labels"] = list(usual)
-            draft.flag("Its options were not found, so it was given the booklet's usual labels.")
-        picked = _signs(answer) or (list(answer) if set(answer) <= set(draft.labels) else [answer])
+            draft.flag(
+                "Its options were not found, so it was given the booklet's usual labels."
+            )
+        picked = _signs(answer) or (
+            list(answer) if set(answer) <= set(draft.labels) else [answer]
+        )
         if (
             fields.get("format") == "slots"
             and len(picked) == 1
             and not re.search(r"すべて|全て|\ball\b", draft.review.get("text", ""))
         ):
-            draft.flag(f"It asks for several options and the key gives one ({answer}), so the key is left out.")
+            draft.flag(
+                f"It asks for several options and the key gives one ({answer}), so the key is left out."
+            )
             return
         if fields.get("format") != "slots" and draft.labels and len(picked) > 1:
             draft.flag(
                 "The key gives several options, so all are needed. If any one will do, put the others under 'accept'."
             )
         if not draft.labels and re.fullmatch("[A-Ea-eア-オ]", answer):
-            draft.flag("Its key looks like an option's label, but no options were found.")
+            draft.flag(
+                "Its key looks like an option's label, but no options were found."
+            )
         if len(picked) > 1 or fields.get("format") != "slots":
             fields.pop("format", None)
         fields["answer"] = answer
         given |= {"accept": others} if others else {}
     labels = {label.casefold(): label for label in draft.labels}
     if "percent" in given:
-        given["percent"] = {labels.get(name, name): share for name, share in given["percent"].items()}
+        given["percent"] = {
+            labels.get(name, name): share for name, share in given["percent"].items()
+        }
     fields |= given
 
 
@@ -147,25 +191,36 @@ def _split(draft: Draft, key: Key) -> Draft:
     japanese = re.search("[ぁ-ん]", draft.fields["question"])
     part.fields["id"] += blank if not blank.isascii() else f"-{blank}"
     part.fields["question"] += (
-        f"\n\n（ここでは{blank}だけに答えなさい。）" if japanese else f"\n\n(Answer only part {blank}.)"
+        f"\n\n（ここでは{blank}だけに答えなさい。）"
+        if japanese
+        else f"\n\n(Answer only part {blank}.)"
     )
     part.flag("The key marks this question in parts, so each part became an item.")
     return part
 
 
 def join(drafts: Sequence[Draft], keys: Sequence[Key], notes: list[str]) -> list[Draft]:
-    labelled = Counter(tuple(draft.labels) for draft in drafts if draft.labels).most_common(1)
+    labelled = Counter(
+        tuple(draft.labels) for draft in drafts if draft.labels
+    ).most_common(1)
     usual = labelled[0][0] if labelled and labelled[0][1] > len(drafts) / 3 else ()
     numbers, result = Counter(draft.number for draft in drafts), []
     used: set[int] = set()
     keyless = []
     for draft in drafts:
-        own = [key for key in keys if fold_width(key.name).casefold() == fold_width(draft.fields["id"]).casefold()]
+        own = [
+            key
+            for key in keys
+            if fold_width(key.name).casefold()
+            == fold_width(draft.fields["id"]).casefold()
+        ]
         subject = draft.fields.get("subject")
         ours = [
             k
             for k in keys
-            if not subject or "/" not in k.name or k.name.casefold().startswith(f"{subject.casefold()}/")
+            if not subject
+            or "/" not in k.name
+            or k.name.casefold().startswith(f"{subject.casefold()}/")
         ]
         if not own and numbers[draft.number] == 1:
             own = [key for key in ours if number_of(key.name) == draft.number]
@@ -175,10 +230,14 @@ def join(drafts: Sequence[Draft], keys: Sequence[Key], notes: list[str]) -> list
             else [k for k in ours if number_of(k.name)[:-1] == draft.number != ()]
         )
         if len({repr((key.answer, key.fields)) for key in own}) > 1:
-            draft.flag(f"The key has {len(own)} different entries for it, so none was taken.")
+            draft.flag(
+                f"The key has {len(own)} different entries for it, so none was taken."
+            )
             own = []
         used.update(map(id, own + parts))
-        pairs: list[tuple[Draft, Key | None]] = [(_split(draft, key), key) for key in parts]
+        pairs: list[tuple[Draft, Key | None]] = [
+            (_split(draft, key), key) for key in parts
+        ]
         for each, key in pairs or [(draft, own[0] if own else None)]:
             result.append(each)
             if key and "types" in key.fields:
@@ -190,5 +249,9 @@ def join(drafts: Sequence[Draft], keys: Sequence[Key], notes: list[str]) -> list
             for flag in key.flags if key else ():
                 each.flag(flag)
     notes += [f"The key has no entry for {', '.join(keyless)}."] * bool(keyless)
-    notes += [f"{key.place}: the entry for '{key.name}' joins no question." for key in keys if id(key) not in used]
+    notes += [
+        f"{key.place}: the entry for '{key.name}' joins no question."
+        for key in keys
+        if id(key) not in used
+    ]
     return result

@@ -16,8 +16,13 @@ from markscheme.files.text import read_text
 from markscheme.notation.numbering import Label, label_at
 
 _POINTS_DOWN = re.compile(r"[下次左右]の|below|following")
-_NEEDS_FIGURE = re.compile(r"[A-ZＡ-Ｚ]\s*に当てはまる|下線部|図|figure|diagram|graph|table", re.I)
-_KEYS = re.compile(r"(?:answer key|answers?|key|solutions?|mark scheme|正答|正解|解答例?|解説)\W*", re.I)
+_NEEDS_FIGURE = re.compile(
+    r"[A-ZＡ-Ｚ]\s*に当てはまる|下線部|図|figure|diagram|graph|table", re.I
+)
+_KEYS = re.compile(
+    r"(?:answer key|answers?|key|solutions?|mark scheme|正答|正解|解答例?|解説)\W*",
+    re.I,
+)
 _RIDER = re.compile(r"\s*(?:条件|※|なお|ただし|また|（注|Note)")
 
 
@@ -37,14 +42,28 @@ def _cleaned(text: str) -> str:
     def ruby(match: re.Match[str]) -> str:
         return re.sub(r"\n|</?rb>", "", match[0]) + "\0" * match[0].count("\n")
 
-    text = re.sub(r"<!--(?:(?!-->).)*+-->", lambda comment: "\0" * comment[0].count("\n"), text, flags=re.S)
-    text = re.sub(r"(?:(?<=[^\n#\0])\n)?<ruby>.{1,600}?</ruby>(?:\n(?![\n#]))?", ruby, text, flags=re.S)
+    text = re.sub(
+        r"<!--(?:(?!-->).)*+-->",
+        lambda comment: "\0" * comment[0].count("\n"),
+        text,
+        flags=re.S,
+    )
+    text = re.sub(
+        r"(?:(?<=[^\n#\0])\n)?<ruby>.{1,600}?</ruby>(?:\n(?![\n#]))?",
+        ruby,
+        text,
+        flags=re.S,
+    )
     return re.sub(r"</?ref\b[^<>]{0,80}>", "", text)
 
 
 def _plain_label(line: str) -> str:
     """An option may be written as a list item, or with its label in bold."""
-    bare = re.sub(r"^\s*(?:[-*+]\s+)?(?:(\*\*|__)([^\s*_]{1,4})\1)?", lambda found: found[2] or "", line)
+    bare = re.sub(
+        r"^\s*(?:[-*+]\s+)?(?:(\*\*|__)([^\s*_]{1,4})\1)?",
+        lambda found: found[2] or "",
+        line,
+    )
     label = label_at(bare)
     return bare if label and bare != line.lstrip() and label.style != "bare A" else line
 
@@ -54,15 +73,25 @@ def _place(part: _Part, sections: list[_Part]) -> None:
     siblings = sections
     while siblings:
         last = siblings[-1]
-        first_under = part.label.style != last.label.style and not last.parts and part.label.number == 1
+        first_under = (
+            part.label.style != last.label.style
+            and not last.parts
+            and part.label.number == 1
+        )
         next_under = bool(last.parts) and (part.label.style, part.label.number - 1) == (
             last.parts[-1].label.style,
             len(last.parts),
         )
-        if not (part.depth > last.depth or first_under or (next_under and part.label.style != last.label.style)):
+        if not (
+            part.depth > last.depth
+            or first_under
+            or (next_under and part.label.style != last.label.style)
+        ):
             break
         if part.depth <= last.depth:
-            part.flags.append("Its heading is as high as a section's, and was read as a sub-question's.")
+            part.flags.append(
+                "Its heading is as high as a section's, and was read as a sub-question's."
+            )
             part.depth = last.depth + 1
         siblings = last.parts
     siblings.append(part)
@@ -78,25 +107,45 @@ def _outline(path: Path, notes: list[str]) -> list[_Part]:
         here, number = number + 1, number + 1 + line.count("\0")
         line = line.replace("\0", "").rstrip()
         fenced ^= line.lstrip().startswith(("```", "~~~"))
-        heading = None if fenced else re.fullmatch(r"\s{0,3}([#＃]{1,6})\s*\**(.+?)\**\s*#*", line)
-        if heading and (label := label_at(heading[2])) and not _in_key(loose, len(heading[1])):
+        heading = (
+            None
+            if fenced
+            else re.fullmatch(r"\s{0,3}([#＃]{1,6})\s*\**(.+?)\**\s*#*", line)
+        )
+        if (
+            heading
+            and (label := label_at(heading[2]))
+            and not _in_key(loose, len(heading[1]))
+        ):
             current = _Part(label, here, len(heading[1]), [heading[2][label.end :]])
             if (
                 sections
                 and not _in_key(loose, 7)
-                and any(text.strip() and not text.lstrip().startswith("#") for text in loose)
+                and any(
+                    text.strip() and not text.lstrip().startswith("#") for text in loose
+                )
             ):
                 current.lines[:0], loose = [*loose, ""], []
-                current.flags.append("The text under the heading before it was taken to be its passage.")
+                current.flags.append(
+                    "The text under the heading before it was taken to be its passage."
+                )
             _note_loose(path, loose, notes)
             _place(current, sections)
             loose = []
             continue
-        if heading and current and (len(heading[1]) <= current.depth or _KEYS.fullmatch(heading[2])):
+        if (
+            heading
+            and current
+            and (len(heading[1]) <= current.depth or _KEYS.fullmatch(heading[2]))
+        ):
             current = None
-        (current.lines if current else loose).append(line if fenced else _plain_label(line))
+        (current.lines if current else loose).append(
+            line if fenced else _plain_label(line)
+        )
     if not sections:
-        raise InputError(f"{path} has no numbered headings. Start each question with one, such as '# 1' or '## (2)'.")
+        raise InputError(
+            f"{path} has no numbered headings. Start each question with one, such as '# 1' or '## (2)'."
+        )
     _note_loose(path, loose, notes)
     return sections
 
@@ -104,12 +153,17 @@ def _outline(path: Path, notes: list[str]) -> list[_Part]:
 def _in_key(loose: list[str], depth: int) -> bool:
     """Whether a heading this deep would be under one such as "Answers", whose lines no candidate may see."""
     found = (re.fullmatch(r"\s*(#+)\s*\**(.+?)\**", line) for line in loose)
-    return any(heading and _KEYS.fullmatch(heading[2]) and len(heading[1]) < depth for heading in found)
+    return any(
+        heading and _KEYS.fullmatch(heading[2]) and len(heading[1]) < depth
+        for heading in found
+    )
 
 
 def _note_loose(path: Path, loose: list[str], notes: list[str]) -> None:
     if words := [line for line in loose if line.strip()]:
-        notes.append(f"{path.name}: left out {count(len(words), 'line')} in no question, from: {words[0][:60]}")
+        notes.append(
+            f"{path.name}: left out {count(len(words), 'line')} in no question, from: {words[0][:60]}"
+        )
 
 
 def _flattened(parts: list[_Part]) -> Iterator[tuple[list[Label], _Part]]:
@@ -129,10 +183,17 @@ def _figures(lines: list[str]) -> list[str]:
 
 def _end_of(lines: list[str]) -> int:
     """Where a question ends, and what follows can only lead into the next."""
-    if (options := find_options(lines)) and not any(map(ASKS.search, lines[options.last + 1 :])):
+    if (options := find_options(lines)) and not any(
+        map(ASKS.search, lines[options.last + 1 :])
+    ):
         rest = enumerate(lines[options.last + 1 :], options.last + 1)
-        return next((n for n, line in rest if not line.strip() or REFERENCE.search(line)), len(lines))
-    asking = [n for n, line in enumerate(lines) if ASKS.search(line) or _RIDER.match(line)]
+        return next(
+            (n for n, line in rest if not line.strip() or REFERENCE.search(line)),
+            len(lines),
+        )
+    asking = [
+        n for n, line in enumerate(lines) if ASKS.search(line) or _RIDER.match(line)
+    ]
     if not asking or _POINTS_DOWN.search(lines[asking[-1]]):
         return len(lines)
     return asking[-1] + 1 if _figures(lines[asking[-1] + 1 :]) else len(lines)
@@ -144,9 +205,9 @@ def _link(parts: list[_Part]) -> None:
     for part, following in pairwise(parts):
         end = _end_of(part.lines)
         moved = [line for line in part.lines[end:] if line.strip()]
-        lacks = not _figures(following.lines[: _end_of(following.lines)]) and _NEEDS_FIGURE.search(
-            "".join(following.lines)
-        )
+        lacks = not _figures(
+            following.lines[: _end_of(following.lines)]
+        ) and _NEEDS_FIGURE.search("".join(following.lines))
         if moved and (
             lacks
             or len(_figures(moved)) < len(moved)
@@ -154,11 +215,21 @@ def _link(parts: list[_Part]) -> None:
             or not _figures(following.lines)
         ):
             moved, part.lines = part.lines[end:], part.lines[:end]
-            following.flags.append("What stood after the previous sub-question was moved here. Check that it belongs.")
+            following.flags.append(
+                "What stood after the previous sub-question was moved here. Check that it belongs."
+            )
         elif lacks:
-            asked = max((n for n, line in enumerate(part.lines) if ASKS.search(line)), default=0)
-            moved = _figures(part.lines[asked:])[1:] or _figures(part.lines[asked:]) or led_in
-            following.flags += ["It speaks of a figure, and was given the previous sub-question's."] * bool(moved)
+            asked = max(
+                (n for n, line in enumerate(part.lines) if ASKS.search(line)), default=0
+            )
+            moved = (
+                _figures(part.lines[asked:])[1:]
+                or _figures(part.lines[asked:])
+                or led_in
+            )
+            following.flags += [
+                "It speaks of a figure, and was given the previous sub-question's."
+            ] * bool(moved)
         else:
             moved = []
         following.lines[:0], led_in = [*moved, ""], _figures(moved)
@@ -171,12 +242,21 @@ def _joined(lines: list[str]) -> str:
 def _draft(name: str, number: tuple[int, ...], part: _Part, source: str) -> Draft:
     lines = _joined(part.lines).split("\n")
     draft = Draft(number, {"id": name, "question": "\n".join(lines)})
-    draft.review.update(source=f"{source}, line {part.line}", text=draft.fields["question"])
+    draft.review.update(
+        source=f"{source}, line {part.line}", text=draft.fields["question"]
+    )
     for flag in part.flags:
         draft.flag(flag)
     options = choices_in(lines)
-    if options and options.last == len(lines) - 1 and all(label_at(line) for line in lines[options.first :] if line):
-        draft.fields |= {"question": _joined(lines[: options.first]), "options": options.texts}
+    if (
+        options
+        and options.last == len(lines) - 1
+        and all(label_at(line) for line in lines[options.first :] if line)
+    ):
+        draft.fields |= {
+            "question": _joined(lines[: options.first]),
+            "options": options.texts,
+        }
     set_labels(draft, "\n".join(lines), list(options.texts) if options else [])
     return draft
 
@@ -191,7 +271,11 @@ def read_booklet(path: Path, drafts: Drafts, prefix: str) -> list[Draft]:
                 found = folder.root / folder.figure(given, "").path
                 images.verify(data := images.read_file(found))
             except (Defect, images.BadImage) as error:
-                why = "is outside the booklet's folder" if isinstance(error, Defect) else error
+                why = (
+                    "is outside the booklet's folder"
+                    if isinstance(error, Defect)
+                    else error
+                )
                 part.flags.append(f"Its figure {given} {why}, and is left out.")
                 return "[figure missing]"
             used.add(found.name)
@@ -214,12 +298,25 @@ def read_booklet(path: Path, drafts: Drafts, prefix: str) -> list[Draft]:
         for labels, part in _flattened(section.parts):
             part.flags += section.flags
             number = (section.label.number, *(label.number for label in labels))
-            part.lines = [line for line in part.lines if line not in _figures(section.lines)]
-            made.append(_draft("-".join([name, *(label.sign for label in labels)]), number, part, path.name))
+            part.lines = [
+                line for line in part.lines if line not in _figures(section.lines)
+            ]
+            made.append(
+                _draft(
+                    "-".join([name, *(label.sign for label in labels)]),
+                    number,
+                    part,
+                    path.name,
+                )
+            )
             made[-1].fields["group"] = name
     unused = [
-        p.name for p in sorted(path.parent.iterdir()) if p.suffix.casefold() in images.EXTENSIONS and p.name not in used
+        p.name
+        for p in sorted(path.parent.iterdir())
+        if p.suffix.casefold() in images.EXTENSIONS and p.name not in used
     ]
     if unused:
-        drafts.notes.append(f"{path.name} does not show {count(len(unused), 'image')} beside it: {some(unused, 20)}.")
+        drafts.notes.append(
+            f"{path.name} does not show {count(len(unused), 'image')} beside it: {some(unused, 20)}."
+        )
     return made

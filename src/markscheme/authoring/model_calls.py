@@ -46,7 +46,12 @@ class ModelCalls:
 
         return await self._work.ask(self._model, Request(parts=parts), read)
 
-    async def fields(self, schema: dict[str, Any], read: Callable[[dict[str, Any]], T], *parts: str | Picture) -> T:
+    async def fields(
+        self,
+        schema: dict[str, Any],
+        read: Callable[[dict[str, Any]], T],
+        *parts: str | Picture,
+    ) -> T:
         """`read` raises ValueError for an object that will not do."""
 
         def last_object(reply: Reply) -> T:
@@ -56,15 +61,22 @@ class ModelCalls:
                     next(
                         each
                         for each in reversed(found)
-                        if isinstance(each, dict) and each.keys() >= set(schema["required"])
+                        if isinstance(each, dict)
+                        and each.keys() >= set(schema["required"])
                     )
                 )
             except StopIteration:
-                raise InvalidVerdict(f"the reply is not a JSON object with {', '.join(schema['required'])}") from None
+                raise InvalidVerdict(
+                    f"the reply is not a JSON object with {', '.join(schema['required'])}"
+                ) from None
             except (ValueError, TypeError, KeyError) as error:
-                raise InvalidVerdict(f"the reply cannot be used ({str(error)[:200]})") from None
+                raise InvalidVerdict(
+                    f"the reply cannot be used ({str(error)[:200]})"
+                ) from None
 
-        return await self._work.ask(self._model, Request(parts=parts, json_schema=schema), last_object)
+        return await self._work.ask(
+            self._model, Request(parts=parts, json_schema=schema), last_object
+        )
 
     async def mark(self, item: Item, image: str) -> Mark:
         assert self._judge.marker is not None
@@ -75,24 +87,52 @@ class ModelCalls:
 class BuildModels:
     """The model that drafts, and the judge that checks its drafts, which is the same model unless one is named."""
 
-    def __init__(self, spec: str, options: Mapping[str, Any], call_options: CallOptions, folder: Path) -> None:
+    def __init__(
+        self,
+        spec: str,
+        options: Mapping[str, Any],
+        call_options: CallOptions,
+        folder: Path,
+    ) -> None:
         role = Role("model")
-        self.model: Model = call_options.make(spec, options_by_spec([spec], options, role)[spec], role)
-        self._judge, self._mode = next(iter(call_options.make_judges()), (self.model, "verdict"))
+        self.model: Model = call_options.make(
+            spec, options_by_spec([spec], options, role)[spec], role
+        )
+        self._judge, self._mode = next(
+            iter(call_options.make_judges()), (self.model, "verdict")
+        )
         if "text" not in self.model.tasks or self._mode not in JUDGING:
-            raise InputError("build needs a --model that writes text, and a --judge that gives marks. Choose others.")
+            raise InputError(
+                "build needs a --model that writes text, and a --judge that gives marks. Choose others."
+            )
         self._calling, self._folder = call_options, folder / WORKINGS
 
-    def do(self, errands: Mapping[str, Callable[[ModelCalls], Awaitable[None]]]) -> None:
+    def do(
+        self, errands: Mapping[str, Callable[[ModelCalls], Awaitable[None]]]
+    ) -> None:
         info = RunInfo(exam=ExamInfo(name="build"), candidate=self.model.config)
         with Store(self._folder, create=True) as store, store.locked("build"):
             run = store.save_run("build", info)
-            marker = naming.marker_for(store, run, describe_judge(self._judge.config, self._mode, info.exam))
+            marker = naming.marker_for(
+                store, run, describe_judge(self._judge.config, self._mode, info.exam)
+            )
             accounts = Account(self.model, run), Account(self._judge, run, marker)
 
             def tasks(work: Work) -> list[Any]:
                 calls = ModelCalls(work, store, *accounts)
-                return [work.errands(self.model, {name: partial(errand, calls) for name, errand in errands.items()})]
+                return [
+                    work.errands(
+                        self.model,
+                        {
+                            name: partial(errand, calls)
+                            for name, errand in errands.items()
+                        },
+                    )
+                ]
 
             with store.spare_space():
-                carry_out(tasks, caller_for(store, accounts, self._calling), self._calling.progress)
+                carry_out(
+                    tasks,
+                    caller_for(store, accounts, self._calling),
+                    self._calling.progress,
+                )

@@ -15,7 +15,8 @@ ASKS = re.compile(
 )
 SPEAKS_OF_FIGURE = re.compile(r"図|グラフ|figure|diagram|graph", re.I)
 _PICKS_SEVERAL = re.compile(
-    r"(?:[2-5二三]つ|すべて|全て)\s*選|(?:choose|select) (?:two|three|all)|which (?:two|three)\b", re.I
+    r"(?:[2-5二三]つ|すべて|全て)\s*選|(?:choose|select) (?:two|three|all)|which (?:two|three)\b",
+    re.I,
 )
 _GAP = re.compile(r"\t+|\s{2,}|\u3000(?=.\u3000)|\s(?=\([1-9A-Ea-e]\)\s|[②-⑨])")
 
@@ -44,7 +45,10 @@ def _labelled(line: str) -> list[tuple[Label, str]]:
         ):
             starts.append((label, gap.start(), gap.end() + label.end))
     ends = [start for _, start, _ in starts[1:]] + [len(line)]
-    return [(label, line[begin:end].strip()) for (label, _, begin), end in zip(starts, ends, strict=True)]
+    return [
+        (label, line[begin:end].strip())
+        for (label, _, begin), end in zip(starts, ends, strict=True)
+    ]
 
 
 def find_options(lines: Sequence[str]) -> Options | None:
@@ -52,7 +56,9 @@ def find_options(lines: Sequence[str]) -> Options | None:
     styles: dict[str, list[tuple[int, Label, str]]] = {}
     for index, line in enumerate(lines):
         for label, text in _labelled(line):
-            if not label.style.startswith(("word", "ordinal")) and not label.style.endswith("一"):
+            if not label.style.startswith(
+                ("word", "ordinal")
+            ) and not label.style.endswith("一"):
                 styles.setdefault(label.style, []).append((index, label, text))
     found = []
     for style, entries in styles.items():
@@ -80,15 +86,23 @@ def find_options(lines: Sequence[str]) -> Options | None:
                     )
                 )
                 break
-    return max(found, key=lambda options: (min(len(options.texts), 3), options.last), default=None)
+    return max(
+        found,
+        key=lambda options: (min(len(options.texts), 3), options.last),
+        default=None,
+    )
 
 
 def choices_in(lines: Sequence[str]) -> Options | None:
     """The options, unless they are a list of steps, of blanks or of tasks."""
-    if (options := find_options(lines)) is None or all(map(ASKS.search, options.texts.values())):
+    if (options := find_options(lines)) is None or all(
+        map(ASKS.search, options.texts.values())
+    ):
         return None
     stem, after = " ".join(lines[: options.first]), lines[options.last + 1 :]
-    if re.search(r"選|どれ|番号|記号|which|choose|select", f"{stem} {' '.join(after)}", re.I):
+    if re.search(
+        r"選|どれ|番号|記号|which|choose|select", f"{stem} {' '.join(after)}", re.I
+    ):
         return options
     steps = next(iter(options.texts)).isdecimal() and any(map(ASKS.search, after))
     return None if steps or "書きなさい" in stem else options
@@ -98,6 +112,8 @@ def set_labels(draft: Draft, text: str, printed: Sequence[str]) -> None:
     """For options that stay in the question's text or picture."""
     offered = ranges_in(text)
     if labels := list(printed) or (offered[0] if len(offered) == 1 else []):
-        draft.fields.setdefault("options" if "options" in draft.fields else "labels", labels)
+        draft.fields.setdefault(
+            "options" if "options" in draft.fields else "labels", labels
+        )
         if _PICKS_SEVERAL.search(fold_width(text)):
             draft.fields["format"] = "slots"

@@ -8,7 +8,13 @@ from typing import Literal
 
 from markscheme import images
 from markscheme.authoring.drafts import Drafts, Fields
-from markscheme.authoring.folder import WORKINGS, ExamFolder, listed, pictures_of, status_of
+from markscheme.authoring.folder import (
+    WORKINGS,
+    ExamFolder,
+    listed,
+    pictures_of,
+    status_of,
+)
 from markscheme.errors import InputError
 from markscheme.exams.figures import REFERENCE, path_in, references
 from markscheme.files.writing import replacing_bytes
@@ -49,7 +55,9 @@ class FigureChange(Frozen):
 
 
 def find(raw: Fields, name: str) -> Fields:
-    found: Fields | None = next((item for item in raw["items"] if item["id"] == name), None)
+    found: Fields | None = next(
+        (item for item in raw["items"] if item["id"] == name), None
+    )
     if found is None:
         raise InputError(f"The exam has no item '{name[:80]}'.")
     return found
@@ -60,7 +68,9 @@ def passage_of(raw: Fields, item: Fields) -> str:
 
 
 def _without(markdown: str, path: str) -> str:
-    return REFERENCE.sub(lambda found: "" if path_in(found) == path else found[0], markdown).strip()
+    return REFERENCE.sub(
+        lambda found: "" if path_in(found) == path else found[0], markdown
+    ).strip()
 
 
 def version_of(raw: Fields, item: Fields) -> str:
@@ -70,13 +80,22 @@ def version_of(raw: Fields, item: Fields) -> str:
 def options_text(item: Fields) -> str:
     options = item.get("options") or dict.fromkeys(item.get("labels", ()), "")
     if isinstance(options, list):
-        options = dict(zip(item.get("labels") or map(chr, range(65, 91)), options, strict=False))
-    return "\n".join(f"{label} {' '.join(text.splitlines())}".strip() for label, text in options.items())
+        options = dict(
+            zip(item.get("labels") or map(chr, range(65, 91)), options, strict=False)
+        )
+    return "\n".join(
+        f"{label} {' '.join(text.splitlines())}".strip()
+        for label, text in options.items()
+    )
 
 
 def answer_text(item: Fields) -> str:
     answer = item.get("answer", "")
-    return answer if isinstance(answer, str) else ", ".join(answer.values() if isinstance(answer, dict) else answer)
+    return (
+        answer
+        if isinstance(answer, str)
+        else ", ".join(answer.values() if isinstance(answer, dict) else answer)
+    )
 
 
 def loose_pictures(folder: ExamFolder) -> Iterator[str]:
@@ -87,23 +106,39 @@ def loose_pictures(folder: ExamFolder) -> Iterator[str]:
 
 def _apply(raw: Fields, item: Fields, edit: Edit) -> None:
     given = edit.model_dump(exclude_none=True)
-    if (passage := given.pop("passage", None)) is not None and item.get("group") in raw.get("groups", {}):
+    if (passage := given.pop("passage", None)) is not None and item.get(
+        "group"
+    ) in raw.get("groups", {}):
         raw["groups"][item["group"]] = passage
     if "options" in given:
-        pairs = [[*line.split(maxsplit=1), ""][:2] for line in given["options"].splitlines() if line.strip()]
-        given["options"] = {label.rstrip(".．:)").lstrip("("): text for label, text in pairs}
+        pairs = [
+            [*line.split(maxsplit=1), ""][:2]
+            for line in given["options"].splitlines()
+            if line.strip()
+        ]
+        given["options"] = {
+            label.rstrip(".．:)").lstrip("("): text for label, text in pairs
+        }
         if len(given["options"]) < len(pairs):
-            raise InputError("Two options have the same label. Start each line with its own label, then a space.")
+            raise InputError(
+                "Two options have the same label. Start each line with its own label, then a space."
+            )
         item.pop("labels", None)
     if "accept" in given:
-        given["accept"] = [line.strip() for line in given["accept"].splitlines() if line.strip()]
+        given["accept"] = [
+            line.strip() for line in given["accept"].splitlines() if line.strip()
+        ]
     if "points" in given:
         given["points"] = [
             {name: v for name, v in point.items() if v.strip()}
             for point in given["points"]
             if point["question"].strip()
         ]
-    if given.keys() & {"options", "answer"} and item.get("format") in ("choice", "slots") and not item.get("types"):
+    if (
+        given.keys() & {"options", "answer"}
+        and item.get("format") in ("choice", "slots")
+        and not item.get("types")
+    ):
         del item["format"]
     for name, value in given.items():
         item[name] = value.strip() if isinstance(value, str) else value
@@ -113,19 +148,29 @@ def _apply(raw: Fields, item: Fields, edit: Edit) -> None:
 
 def _stored(folder: ExamFolder, change: FigureChange) -> str:
     try:
-        data = folder.picture(change.path) if change.upload is None else base64.b64decode(change.upload, validate=True)
+        data = (
+            folder.picture(change.path)
+            if change.upload is None
+            else base64.b64decode(change.upload, validate=True)
+        )
         images.verify(data)
     except (images.BadImage, binascii.Error) as error:
-        raise InputError(f"{change.path[:80]} {error}. Choose another picture.") from None
+        raise InputError(
+            f"{change.path[:80]} {error}. Choose another picture."
+        ) from None
     if change.upload is None:
         return change.path
     suffix = Path(images.content_name(data)).suffix.replace(".img", ".bmp")
-    name = Drafts(folder.root).add_file(f"figures/{PurePosixPath(change.path).stem or 'figure'}{suffix}", data)
+    name = Drafts(folder.root).add_file(
+        f"figures/{PurePosixPath(change.path).stem or 'figure'}{suffix}", data
+    )
     replacing_bytes(folder.root / name, data)
     return name
 
 
-def _change_figure(folder: ExamFolder, raw: Fields, item: Fields, change: FigureChange) -> Fields | None:
+def _change_figure(
+    folder: ExamFolder, raw: Fields, item: Fields, change: FigureChange
+) -> Fields | None:
     """Returns the other item, if it changed one."""
 
     def attach(target: Fields, path: str) -> None:
@@ -151,7 +196,9 @@ def _change_figure(folder: ExamFolder, raw: Fields, item: Fields, change: Figure
 
 def _note_edit(item: Fields, person: str) -> None:
     review = item.setdefault("review", {"status": "accepted"})
-    review["edited_by"] = list(dict.fromkeys([*listed(review.get("edited_by")), person]))
+    review["edited_by"] = list(
+        dict.fromkeys([*listed(review.get("edited_by")), person])
+    )
 
 
 def revise(
@@ -183,8 +230,15 @@ def revise(
             review = item.setdefault("review", {})
             for field in ("accepted_by", "rejected_by"):
                 review.pop(field, None)
-            review |= {"status": status} | ({f"{status}_by": person} if status != "draft" else {})
+            review |= {"status": status} | (
+                {f"{status}_by": person} if status != "draft" else {}
+            )
         if status_of(item) != "rejected":
             as_draft = item | {"review": item.get("review", {}) | {"status": "draft"}}
-            if not folder.built(raw, as_draft).has_key and status_of(item) == "accepted":
-                raise InputError("It has nothing to be marked by. Give it an answer, or conditions for a judge, first.")
+            if (
+                not folder.built(raw, as_draft).has_key
+                and status_of(item) == "accepted"
+            ):
+                raise InputError(
+                    "It has nothing to be marked by. Give it an answer, or conditions for a judge, first."
+                )

@@ -32,21 +32,40 @@ def _leaves(tree: Any, above: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
 
 def read_taxonomy(path: Path) -> list[str]:
     """Its paths, from a file with one on each line, or from nested YAML or JSON."""
-    tree = read_text(path).splitlines() if path.suffix.casefold() == ".txt" else read_yaml(path)
-    paths = ("/".join(filter(None, (level.strip() for level in leaf))) for leaf in _leaves(tree, ()))
-    if not (found := list(dict.fromkeys(path for path in paths if path and not path.startswith("#")))):
-        raise InputError(f"{path} names no topic. Put one on each line, such as Biology/Cells/Mitosis.")
+    tree = (
+        read_text(path).splitlines()
+        if path.suffix.casefold() == ".txt"
+        else read_yaml(path)
+    )
+    paths = (
+        "/".join(filter(None, (level.strip() for level in leaf)))
+        for leaf in _leaves(tree, ())
+    )
+    if not (
+        found := list(
+            dict.fromkeys(path for path in paths if path and not path.startswith("#"))
+        )
+    ):
+        raise InputError(
+            f"{path} names no topic. Put one on each line, such as Biology/Cells/Mitosis."
+        )
     return found
 
 
 def _keywords(fields: dict[str, Any]) -> list[str]:
     words = fields["keywords"]
-    if not (isinstance(words, list) and words and all(isinstance(word, str) and word.strip() for word in words)):
+    if not (
+        isinstance(words, list)
+        and words
+        and all(isinstance(word, str) and word.strip() for word in words)
+    ):
         raise ValueError("keywords must be a list of texts")
     return [word.strip() for word in words]
 
 
-def write_keywords(paths: Sequence[str], models: BuildModels, target: Path) -> dict[str, list[str]]:
+def write_keywords(
+    paths: Sequence[str], models: BuildModels, target: Path
+) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
 
     async def propose(path: str, calls: ModelCalls) -> None:
@@ -55,6 +74,10 @@ def write_keywords(paths: Sequence[str], models: BuildModels, target: Path) -> d
 
     models.do({path: partial(propose, path) for path in paths})
     with replacing(target, "utf-8-sig") as file:
-        rows = [(as_text(path), as_text(word)) for path in paths for word in found.get(path, ())]
+        rows = [
+            (as_text(path), as_text(word))
+            for path in paths
+            for word in found.get(path, ())
+        ]
         csv.writer(file).writerows([("taxonomy", "keyword"), *rows])
     return found

@@ -30,16 +30,26 @@ def differences(layer: str, model: str) -> list[str]:
         if options := find_options(lines):
             lines[options.first : options.last + 1] = options.texts.values()
         text = "\n".join(
-            re.sub(r"\||-{3,}", " ", line) if line.startswith("|") and line.count("|") > 2 else line for line in lines
+            re.sub(r"\||-{3,}", " ", line)
+            if line.startswith("|") and line.count("|") > 2
+            else line
+            for line in lines
         )
-        text = plain(re.sub(r"<rt>.*?</rt>|</?\w+>", lambda tag: "^" * (tag[0] == "<sup>"), text))
+        text = plain(
+            re.sub(r"<rt>.*?</rt>|</?\w+>", lambda tag: "^" * (tag[0] == "<sup>"), text)
+        )
         return re.findall(r"[A-Za-z]{3,}|\d+(?:\.\d+)?|[^\s*_{}.,、。]", text)[:3000]
 
     ours, theirs = words(layer), words(model)
     changes = [
-        change for change in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes() if change[0] != "equal"
+        change
+        for change in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes()
+        if change[0] != "equal"
     ]
-    return [f"'{' '.join(ours[a:b])[:30]}' as '{' '.join(theirs[c:d])[:30]}'" for _, a, b, c, d in changes]
+    return [
+        f"'{' '.join(ours[a:b])[:30]}' as '{' '.join(theirs[c:d])[:30]}'"
+        for _, a, b, c, d in changes
+    ]
 
 
 def _shown(crops: Sequence[str]) -> str:
@@ -52,12 +62,19 @@ def _with_figures(text: str, before: str) -> str:
 
 
 def transcribe(
-    items: Sequence[Draft], passages: dict[str, tuple[list[str], str]], drafts: Drafts, models: BuildModels
+    items: Sequence[Draft],
+    passages: dict[str, tuple[list[str], str]],
+    drafts: Drafts,
+    models: BuildModels,
 ) -> None:
     """`passages` has each shared passage's crops and text."""
     sources = {
         draft.fields["id"]: (
-            [c for c in draft.review["crops"] if not any(c in p for p, _ in passages.values())],
+            [
+                c
+                for c in draft.review["crops"]
+                if not any(c in p for p, _ in passages.values())
+            ],
             draft.review["text"],
         )
         for draft in items
@@ -66,7 +83,10 @@ def transcribe(
     read: dict[str, str] = {}
 
     async def ask(name: str, calls: ModelCalls) -> None:
-        pictures = [Picture(image=calls.picture(drafts.files[crop])) for crop in sources[name][0]]
+        pictures = [
+            Picture(image=calls.picture(drafts.files[crop]))
+            for crop in sources[name][0]
+        ]
         read[name] = _cleaned(await calls.text(_ASK, *pictures))
 
     models.do({name: partial(ask, name) for name in sources})
@@ -83,8 +103,12 @@ def transcribe(
         for name in (fields["id"], f"passage {fields.get('group')}"):
             if name in sources and not read.get(name):
                 draft.flag("The model has not transcribed it.")
-            elif name in sources and (changes := differences(sources[name][1], read[name])):
-                draft.flag(f"The model's reading differs from the page's text: {some(changes, 8)}.")
+            elif name in sources and (
+                changes := differences(sources[name][1], read[name])
+            ):
+                draft.flag(
+                    f"The model's reading differs from the page's text: {some(changes, 8)}."
+                )
                 differs |= name == fields["id"]
         if not (text := read.get(fields["id"])):
             continue
@@ -99,9 +123,14 @@ def transcribe(
             and all(label_at(x) for x in lines[options.first :] if x.strip())
         ):
             fields.pop("labels", None)
-            fields["options"], text = options.texts, "\n".join(lines[: options.first]).strip()
+            fields["options"], text = (
+                options.texts,
+                "\n".join(lines[: options.first]).strip(),
+            )
         elif labels and not references(fields["question"]):
-            draft.flag("The model's options do not match the page's, so the page is shown too.")
+            draft.flag(
+                "The model's options do not match the page's, so the page is shown too."
+            )
             fields["question"] = _shown(sources[fields["id"]][0])
         shown = _shown(sources[fields["id"]][0]) if differs else fields["question"]
         fields["question"] = _with_figures(text, shown)

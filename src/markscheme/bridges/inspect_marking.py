@@ -38,31 +38,58 @@ def message(request: Request, files: Mapping[str, Path]) -> ChatMessageUser:
             content.append(ContentText(text=part))
         else:
             blob = images.prepare(images.read_file(files[part.image]), part)
-            content.append(ContentImage(image=blob.data_url, detail="auto" if part.recipe == "figure" else "high"))
+            content.append(
+                ContentImage(
+                    image=blob.data_url,
+                    detail="auto" if part.recipe == "figure" else "high",
+                )
+            )
     return ChatMessageUser(content=content)
 
 
 def files_of(exam: Exam) -> dict[str, Path]:
-    return {figure.image: exam.root / figure.path for item in exam.items for figure in item.all_figures if figure.image}
+    return {
+        figure.image: exam.root / figure.path
+        for item in exam.items
+        for figure in item.all_figures
+        if figure.image
+    }
 
 
-async def _judged(judge: Model, exam: Exam, attempt: AttemptRecord, files: Mapping[str, Path]) -> Mark:
+async def _judged(
+    judge: Model, exam: Exam, attempt: AttemptRecord, files: Mapping[str, Path]
+) -> Mark:
     asked = inquiry(attempt.item, attempt.repeat, attempt.answer, exam.info, "verdict")
     (request,) = asked.requests
-    schema = ResponseSchema(name="verdict", json_schema=JSONSchema.model_validate(request.json_schema), strict=True)
+    schema = ResponseSchema(
+        name="verdict",
+        json_schema=JSONSchema.model_validate(request.json_schema),
+        strict=True,
+    )
     for invalid in range(VERDICT_TRIES):
         try:
-            output = await judge.generate([message(request, files)], config=GenerateConfig(response_schema=schema))
+            output = await judge.generate(
+                [message(request, files)], config=GenerateConfig(response_schema=schema)
+            )
         except Exception as error:  # each provider has its own, and the candidate's reply must not be lost to one
-            return Mark(error=f"The judge's call failed: {first_line(error)}", invalid=invalid)
+            return Mark(
+                error=f"The judge's call failed: {first_line(error)}", invalid=invalid
+            )
         try:
-            return asked.combine([read_verdict(asked, reply_of(output))]).model_copy(update={"invalid": invalid})
+            return asked.combine([read_verdict(asked, reply_of(output))]).model_copy(
+                update={"invalid": invalid}
+            )
         except InvalidVerdict as error:
             last = error
-    return Mark(error=f"{NO_VERDICT} in {VERDICT_TRIES} tries. The last: {last}.", invalid=VERDICT_TRIES)
+    return Mark(
+        error=f"{NO_VERDICT} in {VERDICT_TRIES} tries. The last: {last}.",
+        invalid=VERDICT_TRIES,
+    )
 
 
-def scorers(exam: Exam, drawings: Mapping[str, Path], judge: str | None) -> dict[bool, Scorer]:
+def scorers(
+    exam: Exam, drawings: Mapping[str, Path], judge: str | None
+) -> dict[bool, Scorer]:
     """By whether they are for drawings. Whatever has no mark is unscored, and never wrong."""
     items, figures = {item.id: item for item in exam.items}, files_of(exam)
 
@@ -74,9 +101,15 @@ def scorers(exam: Exam, drawings: Mapping[str, Path], judge: str | None) -> dict
             attempt = sat(item, state.epoch - 1, state.output, drawings.get(item.id))
             mark, notes = attempt.key_mark, {}
             if judge and attempt.needs_judge and can_mark("verdict", item):
-                files = figures | ({attempt.answer.image: drawings[item.id]} if attempt.answer.image else {})
+                files = figures | (
+                    {attempt.answer.image: drawings[item.id]}
+                    if attempt.answer.image
+                    else {}
+                )
                 mark = await _judged(get_model(judge), exam, attempt, files)
-                info = describe_judge(ModelConfig(spec=f"inspect/{judge}"), "verdict", exam.info)
+                info = describe_judge(
+                    ModelConfig(spec=f"inspect/{judge}"), "verdict", exam.info
+                )
                 notes = {
                     "judge": info.model_dump(mode="json"),
                     "mark": mark.model_dump(mode="json"),
@@ -92,7 +125,10 @@ def scorers(exam: Exam, drawings: Mapping[str, Path], judge: str | None) -> dict
                 return Score.unscored(explanation=why, metadata=notes)
             value = values if drawn else values["accuracy"]
             return Score(
-                value=value, answer=attempt.answer.read, explanation=mark.reason if mark else None, metadata=notes
+                value=value,
+                answer=attempt.answer.read,
+                explanation=mark.reason if mark else None,
+                metadata=notes,
             )
 
         return score

@@ -41,14 +41,21 @@ def _task(
     loaded = load_exam(name, optional(data), as_released)
     items = select(loaded, subset, {"subject": names(subject)} if subject else {}, None)
     if drawings is None and any(item.format == "drawing" for item in items):
-        raise InputError(f"{loaded.info.name} asks for drawings. Give a folder of <id>.png files with -T drawings=DIR.")
+        raise InputError(
+            f"{loaded.info.name} asks for drawings. Give a folder of <id>.png files with -T drawings=DIR."
+        )
     supplied, files = drawings_in(optional(drawings), loaded), files_of(loaded)
     require_figures(
-        [i for i in items if i.format != "drawing" or i.id in supplied], images, judge is not None, loaded.root
+        [i for i in items if i.format != "drawing" or i.id in supplied],
+        images,
+        judge is not None,
+        loaded.root,
     )
     samples = [
         Sample(
-            item.text if item.format == "drawing" else [message(candidate_request(item, 0, images), files)],
+            item.text
+            if item.format == "drawing"
+            else [message(candidate_request(item, 0, images), files)],
             id=item.id,
             metadata={
                 "subject": item.subject,
@@ -59,15 +66,30 @@ def _task(
         )
         for item in items
     ]
-    data, drawings = (given and str(Path(given).expanduser().resolve()) for given in (data, drawings))
-    place = str(loaded.source) if loaded.source and Path(name).expanduser().exists() else name
+    data, drawings = (
+        given and str(Path(given).expanduser().resolve()) for given in (data, drawings)
+    )
+    place = (
+        str(loaded.source)
+        if loaded.source and Path(name).expanduser().exists()
+        else name
+    )
     note = Evaluation(
-        version=1, exam=place, data=data, as_released=as_released, subset=subset, images=images, drawings=drawings
+        version=1,
+        exam=place,
+        data=data,
+        as_released=as_released,
+        subset=subset,
+        images=images,
+        drawings=drawings,
     )
     by_kind = scorers(loaded, supplied, judge)
     kinds = sorted({item.format == "drawing" for item in items})
     return Task(
-        samples, solver=sit(), scorer=[by_kind[kind] for kind in kinds], metadata={"markscheme": note.model_dump()}
+        samples,
+        solver=sit(),
+        scorer=[by_kind[kind] for kind in kinds],
+        metadata={"markscheme": note.model_dump()},
     )
 
 
@@ -93,7 +115,9 @@ def genexam(
     as_released: bool = False,
 ) -> Task:
     """Marks a folder of drawings named `<id>.png`."""
-    return _task("genexam", subject, judge, data, as_released, subset, drawings=drawings)
+    return _task(
+        "genexam", subject, judge, data, as_released, subset, drawings=drawings
+    )
 
 
 @task

@@ -25,10 +25,19 @@ _UPLOAD_TIMEOUTS = 5
 
 class BatchCaller(Caller):
     def __init__(
-        self, store: Store, concurrency: int, timeout: float | None, budget: Budget, accounts: Sequence[Account]
+        self,
+        store: Store,
+        concurrency: int,
+        timeout: float | None,
+        budget: Budget,
+        accounts: Sequence[Account],
     ) -> None:
         super().__init__(store, concurrency, timeout, budget)
-        self._services = {account: service for account in accounts if (service := batches_of(account.model))}
+        self._services = {
+            account: service
+            for account in accounts
+            if (service := batches_of(account.model))
+        }
         self._wanted: dict[str, tuple[Account, Request]] = {}
         self._failed: dict[str, CallError] = {}
         self._submissions: Counter[str] = Counter()
@@ -40,12 +49,18 @@ class BatchCaller(Caller):
                     self._open.append((account, batch))
                     for name, request in batch.requests.items():
                         price = Price(account.model, True)
-                        amount = price.between(request)[1] if budget.cap is not None else 0
+                        amount = (
+                            price.between(request)[1] if budget.cap is not None else 0
+                        )
                         self.in_batches.pop(name, None)
                         if name not in self._holds:
-                            self._holds[name] = budget.take(Hold(price, request, amount))
+                            self._holds[name] = budget.take(
+                                Hold(price, request, amount)
+                            )
         if self._open:
-            log.info(f"Picking up {count(len(self._open), 'batch')} from an earlier command.")
+            log.info(
+                f"Picking up {count(len(self._open), 'batch')} from an earlier command."
+            )
 
     async def fetch(self, account: Account, request: Request, name: str) -> Reply:
         if account not in self._services:
@@ -63,7 +78,11 @@ class BatchCaller(Caller):
             await self._submit_wanted()
             await self._wait_for_any()
         except CallError as error:
-            self.stop(error if error.fault == "fatal" else f"The batch service is failing. {error}")
+            self.stop(
+                error
+                if error.fault == "fatal"
+                else f"The batch service is failing. {error}"
+            )
         except StorageError as error:
             self.stop(error)
         except NotNow:
@@ -87,12 +106,17 @@ class BatchCaller(Caller):
             size = 0
             for start in range(0, len(names), 16):
                 some_names = names[start : start + 16]
-                made = await asyncio.gather(*(self._line(account, name) for name in some_names))
+                made = await asyncio.gather(
+                    *(self._line(account, name) for name in some_names)
+                )
                 self.check()
                 for name, line in zip(some_names, made, strict=True):
                     if line is None:
                         continue
-                    if lines and (size + line[1] > service.most_bytes or len(lines) >= service.most_requests(drawn)):
+                    if lines and (
+                        size + line[1] > service.most_bytes
+                        or len(lines) >= service.most_requests(drawn)
+                    ):
                         await self._submit(account, lines)
                         lines, size = {}, 0
                     lines[name], size = line[0], size + line[1]
@@ -102,7 +126,9 @@ class BatchCaller(Caller):
     async def _line(self, account: Account, name: str) -> tuple[Any, int] | None:
         request = self._holds[name].request
         try:
-            return self._services[account].line(name, request, await self.preparer.parts(account.model, request))
+            return self._services[account].line(
+                name, request, await self.preparer.parts(account.model, request)
+            )
         except CallError as error:
             self._failed[name] = error
             self.budget.release(self._holds.pop(name))
@@ -113,7 +139,11 @@ class BatchCaller(Caller):
         self.check()
         requests = {name: self._holds[name].request for name in lines}
         marker = account.marker_id
-        batch = self.write(lambda: self.store.batches.add(account.run.id, marker, model.service, requests))
+        batch = self.write(
+            lambda: self.store.batches.add(
+                account.run.id, marker, model.service, requests
+            )
+        )
         unsure = False
 
         async def submit() -> str:
@@ -123,7 +153,9 @@ class BatchCaller(Caller):
                 return found
             earlier, unsure = unsure, True
             try:
-                return await self.timed(model, service.submit(list(lines.values()), batch), _UPLOAD_TIMEOUTS)
+                return await self.timed(
+                    model, service.submit(list(lines.values()), batch), _UPLOAD_TIMEOUTS
+                )
             except CallError as error:
                 unsure = earlier or error.fault in ("transient", "timeout")
                 raise
@@ -135,18 +167,26 @@ class BatchCaller(Caller):
                 self.store.batches.remove(batch)
             if isinstance(error, CallError) and error.status in (404, 405):
                 raise CallError(
-                    "fatal", f"{model.endpoint} has no batch API for {model.spec}. Leave out --batch."
+                    "fatal",
+                    f"{model.endpoint} has no batch API for {model.spec}. Leave out --batch.",
                 ) from None
             if isinstance(error, CallError) and error.fault == "rejected":
-                raise CallError("fatal", f"{model.spec} refused the batch. {error} Try without --batch.") from None
+                raise CallError(
+                    "fatal",
+                    f"{model.spec} refused the batch. {error} Try without --batch.",
+                ) from None
             raise
         self.write(lambda: self.store.batches.save_remote(batch))
         self._open.append((account, batch))
-        log.info(f"Submitted {count(len(lines), 'call')} to {model.spec} as batch {batch.remote}.")
+        log.info(
+            f"Submitted {count(len(lines), 'call')} to {model.spec} as batch {batch.remote}."
+        )
 
     async def _find(self, account: Account, batch: Batch) -> str | None:
         taken = self.store.batches.remotes() | batch.not_ours
-        return await self.timed(account.model, self._services[account].find(batch, taken))
+        return await self.timed(
+            account.model, self._services[account].find(batch, taken)
+        )
 
     async def _wait_for_any(self) -> None:
         pause, before = FIRST_POLL, len(self._open)
@@ -161,7 +201,9 @@ class BatchCaller(Caller):
     async def _results(self, account: Account, batch: Batch) -> Results | None:
         """A batch that is not found may only be hidden from this key, so it is given up at the second asking."""
         try:
-            return await self.timed(account.model, self._services[account].results(batch), _UPLOAD_TIMEOUTS)
+            return await self.timed(
+                account.model, self._services[account].results(batch), _UPLOAD_TIMEOUTS
+            )
         except CallError as error:
             if error.status != 404:
                 raise
@@ -179,7 +221,9 @@ class BatchCaller(Caller):
         await self.opened(model)
         guessed = batch.remote is None
         if guessed:
-            batch.remote = await self.retrying(model, lambda: self._find(account, batch))
+            batch.remote = await self.retrying(
+                model, lambda: self._find(account, batch)
+            )
         results: Results | None = {}
         if batch.remote is not None:
             if guessed:
@@ -187,7 +231,12 @@ class BatchCaller(Caller):
             results = await self.retrying(model, lambda: self._results(account, batch))
         if results is None:
             return
-        if batch.remote and not results and service.finds_by_guess and batch.remote not in batch.not_ours:
+        if (
+            batch.remote
+            and not results
+            and service.finds_by_guess
+            and batch.remote not in batch.not_ours
+        ):
             # It holds none of our requests, so it was someone else's of the same size and time.
             batch.not_ours.add(batch.remote)
             batch.remote = None
@@ -197,18 +246,32 @@ class BatchCaller(Caller):
         self.write(lambda: self.store.batches.remove(batch))
         self._open.remove((account, batch))
 
-    def _settle(self, account: Account, batch: Batch, name: str, result: Response | CallError | None) -> None:
+    def _settle(
+        self,
+        account: Account,
+        batch: Batch,
+        name: str,
+        result: Response | CallError | None,
+    ) -> None:
         if hold := self._holds.pop(name, None):
             self.budget.release(hold)
         if isinstance(result, Response):
             # A command that was killed while collecting has stored some of these already.
             if self.store.replies.find(name, account.run.id, own=True) is None:
                 try:
-                    self.keep(account, name, result, hold or Hold(Price(account.model, True), batch.requests[name], 0))
+                    self.keep(
+                        account,
+                        name,
+                        result,
+                        hold
+                        or Hold(Price(account.model, True), batch.requests[name], 0),
+                    )
                 except CallError as error:
                     self._failed[name] = error
             return
-        fault = result or CallError("transient", f"The batch {batch.remote} ended without this reply.")
+        fault = result or CallError(
+            "transient", f"The batch {batch.remote} ended without this reply."
+        )
         self._submissions[name] += batch.remote is not None
         if fault.fault == "fatal":
             self.stop(fault)

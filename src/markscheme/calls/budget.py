@@ -39,16 +39,29 @@ class Budget:
         model = price.model
         if self.cap is None or model.is_free:
             return self.take(Hold(price, request, 0))
-        bounded = request.task == "text" and price.by_token and "max_tokens" not in model.options
+        bounded = (
+            request.task == "text"
+            and price.by_token
+            and "max_tokens" not in model.options
+        )
         ceiling = price.longest(request)
         while True:
-            sent = request.model_copy(update={"ceiling": ceiling}) if bounded else request
-            if self.spent + self._held + (amount := self._most(price, sent)) <= self.cap:
+            sent = (
+                request.model_copy(update={"ceiling": ceiling}) if bounded else request
+            )
+            if (
+                self.spent + self._held + (amount := self._most(price, sent))
+                <= self.cap
+            ):
                 return self.take(Hold(price, sent, amount))
             # With nothing in flight to wait for, what is left can still buy replies of the length seen so far.
             ceiling //= 2
             waiting = self._live.total() or self._batched
-            if not bounded or waiting or ceiling < max(model.least_max_tokens, 2 * self._longest[model]):
+            if (
+                not bounded
+                or waiting
+                or ceiling < max(model.least_max_tokens, 2 * self._longest[model])
+            ):
                 return None
 
     def take(self, hold: Hold) -> Hold:
@@ -67,7 +80,12 @@ class Budget:
         model = price.model
         while True:
             # A model's first call goes alone, to learn how the service counts.
-            learning = self.cap is not None and not model.is_free and self._live[model] and model not in self._dearest
+            learning = (
+                self.cap is not None
+                and not model.is_free
+                and self._live[model]
+                and model not in self._dearest
+            )
             if not learning and (hold := self.try_hold(price, request)):
                 return hold
             if not self._live.total():
@@ -91,7 +109,9 @@ class Budget:
     def charge(self, hold: Hold, reply: Reply, cost: float | None) -> None:
         """A reply that came with no usage is charged at all that was held for it."""
         model, cost = hold.price.model, hold.amount if cost is None else cost
-        length = (reply.ending == "truncated" and hold.request.ceiling) or (reply.usage.output if reply.usage else 0)
+        length = (reply.ending == "truncated" and hold.request.ceiling) or (
+            reply.usage.output if reply.usage else 0
+        )
         self.spent += cost
         self._dearest[model] = max(cost, self._dearest.get(model, 0))
         self._longest[model] = max(self._longest[model], length)

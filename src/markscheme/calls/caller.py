@@ -44,8 +44,15 @@ class Account:
 
 
 class Caller:
-    def __init__(self, store: Store, concurrency: int, timeout: float | None, budget: Budget) -> None:
-        self.store, self.concurrency, self.budget, self._timeout = store, concurrency, budget, timeout
+    def __init__(
+        self, store: Store, concurrency: int, timeout: float | None, budget: Budget
+    ) -> None:
+        self.store, self.concurrency, self.budget, self._timeout = (
+            store,
+            concurrency,
+            budget,
+            timeout,
+        )
         self.preparer = Preparer(store.pictures)
         self.made: set[str] = set()
         """Digests of the requests that this command has paid for."""
@@ -78,7 +85,11 @@ class Caller:
     async def close(self) -> None:
         self.preparer.close()
         for model, opening in self._opening.items():
-            if not opening.cancel() and not opening.cancelled() and opening.exception() is None:
+            if (
+                not opening.cancel()
+                and not opening.cancelled()
+                and opening.exception() is None
+            ):
                 await model.close()
 
     async def another_pass(self) -> bool:
@@ -94,7 +105,8 @@ class Caller:
             return stored
         if name in self.in_batches:
             raise CallError(
-                "rejected", f"It is in a batch of the run '{self.in_batches[name]}'. Finish that with --batch first."
+                "rejected",
+                f"It is in a batch of the run '{self.in_batches[name]}'. Finish that with --batch first.",
             )
         done = self._under_way[name] = asyncio.Event()
         try:
@@ -146,7 +158,13 @@ class Caller:
 
     async def retrying(self, model: Model, call: Callable[[], Awaitable[T]]) -> T:
         # Models in this process share the machine, so they take turns.
-        place = "process" if model.at_once == 1 else model if model.at_once else model.endpoint or model.spec
+        place = (
+            "process"
+            if model.at_once == 1
+            else model
+            if model.at_once
+            else model.endpoint or model.spec
+        )
         gate = self._gates.setdefault(place, Gate(model.at_once or self.concurrency))
         began = time.monotonic()
         tries: Counter[str] = Counter()
@@ -160,13 +178,17 @@ class Caller:
                     failure = error
                     if error.fault == "rate_limit":
                         gate.throttled(sent)
-                    elif error.fault == "fatal" and error.status is None:  # what "not found" means, the caller says
+                    elif (
+                        error.fault == "fatal" and error.status is None
+                    ):  # what "not found" means, the caller says
                         self.stop(error)
                 else:
                     gate.succeeded()
                     return result
             tries[failure.fault] += 1
-            if final := pacing.final_error(model, failure, tries[failure.fault], gate, began):
+            if final := pacing.final_error(
+                model, failure, tries[failure.fault], gate, began
+            ):
                 raise final
             await self.sleep(pacing.pause(failure, tries.total()))
 
@@ -177,7 +199,8 @@ class Caller:
                 return await call
         except TimeoutError:
             raise CallError(
-                "timeout", f"{model.spec} gave no reply in {seconds or 0:g} s. Raise --timeout if it is slow."
+                "timeout",
+                f"{model.spec} gave no reply in {seconds or 0:g} s. Raise --timeout if it is slow.",
             ) from None
 
     def write(self, work: Callable[[], T]) -> T:
@@ -192,18 +215,34 @@ class Caller:
         except StorageError:
             raise NotNow from None
 
-    def keep(self, account: Account, name: str, response: Response, hold: Hold) -> Reply | None:
+    def keep(
+        self, account: Account, name: str, response: Response, hold: Hold
+    ) -> Reply | None:
         """Stores the reply. Returns None if the cap's ceiling cut it short, which is not the candidate's doing."""
         model, reply, ceiling = account.model, response.reply, hold.request.ceiling
         cost = hold.price.of(reply.usage)
         self.budget.charge(hold, reply, cost)
         self.spend = self.spend.plus(reply.usage, cost)
-        if clipped := ceiling not in (None, model.default_max_tokens) and reply.ending == "truncated":
+        if (
+            clipped := ceiling not in (None, model.default_max_tokens)
+            and reply.ending == "truncated"
+        ):
             name = digest(name, ceiling)
-        bill = Bill(account.run.id, account.marker_id, model.spec, hold.price.batch, cost, hold.amount)
+        bill = Bill(
+            account.run.id,
+            account.marker_id,
+            model.spec,
+            hold.price.batch,
+            cost,
+            hold.amount,
+        )
 
         def store() -> Reply:
-            image = None if response.image is None else self.store.pictures.add(response.image, only_copy=True)
+            image = (
+                None
+                if response.image is None
+                else self.store.pictures.add(response.image, only_copy=True)
+            )
             kept = reply.model_copy(update={"image": image})
             self.store.replies.add(name, hold.request, kept, bill)
             return kept
@@ -213,6 +252,7 @@ class Caller:
         if clipped and (ceiling or 0) >= LONGEST_REPLY:
             mend = f"Allow more with {model.role.flag} max_tokens."
             raise CallError(
-                "rejected", f"The reply ran past the {ceiling:,} tokens that --max-cost allows by default. {mend}"
+                "rejected",
+                f"The reply ran past the {ceiling:,} tokens that --max-cost allows by default. {mend}",
             )
         return None if clipped else kept

@@ -70,10 +70,15 @@ class Gate:
             self._last_cut = time.monotonic()
 
 
-def final_error(model: Model, error: CallError, tries: int, gate: Gate, began: float) -> CallError | None:
+def final_error(
+    model: Model, error: CallError, tries: int, gate: Gate, began: float
+) -> CallError | None:
     """The error to give up with, or None where another try is due."""
     if (error.wait or 0) > LONGEST_HINT:
-        return CallError("fatal", f"{model.spec} asks for a wait of {(error.wait or 0) / 60:.0f} minutes. {error}")
+        return CallError(
+            "fatal",
+            f"{model.spec} asks for a wait of {(error.wait or 0) / 60:.0f} minutes. {error}",
+        )
     # An address that has never answered is most likely wrong. One that has may be restarting.
     unknown = error.fault == "unreachable" and gate.last_success is None
     if tries < (1 if model.in_process else 2 if unknown else TRIES[error.fault]):

@@ -23,7 +23,9 @@ def _give_way() -> None:
 class Preparer:
     def __init__(self, pictures: Pictures) -> None:
         self._pictures = pictures
-        self._threads = ThreadPoolExecutor(min(8, os.cpu_count() or 1), initializer=_give_way)
+        self._threads = ThreadPoolExecutor(
+            min(8, os.cpu_count() or 1), initializer=_give_way
+        )
         self.stopped = False
         # The items of a group show the same figures, one after another.
         self._figure = lru_cache(16)(self._prepared)
@@ -34,15 +36,22 @@ class Preparer:
     async def parts(self, model: Model, request: Request) -> Parts:
         if objection := model.objection(request):
             raise CallError("rejected", objection)
-        return await asyncio.get_running_loop().run_in_executor(self._threads, self._parts, model, request)
+        return await asyncio.get_running_loop().run_in_executor(
+            self._threads, self._parts, model, request
+        )
 
     def _parts(self, model: Model, request: Request) -> Parts:
         if self.stopped:
             return []
         # A judge's first picture is the drawing. Its others are references, which every run shows again.
-        reused = [picture for picture in request.pictures[1:] if picture.recipe != "figure"]
+        reused = [
+            picture for picture in request.pictures[1:] if picture.recipe != "figure"
+        ]
         return model.fit(
-            [part if isinstance(part, str) else self._blob(part, part in reused) for part in request.parts]
+            [
+                part if isinstance(part, str) else self._blob(part, part in reused)
+                for part in request.parts
+            ]
         )
 
     def _prepared(self, picture: Picture) -> Blob:
@@ -52,7 +61,11 @@ class Preparer:
         if reused and (blob := self._pictures.prepared(picture)):
             return blob
         try:
-            blob = self._figure(picture) if picture.recipe == "figure" else self._prepared(picture)
+            blob = (
+                self._figure(picture)
+                if picture.recipe == "figure"
+                else self._prepared(picture)
+            )
         except images.BadImage as error:
             raise CallError("rejected", f"The image {picture.image} {error}.") from None
         if reused:

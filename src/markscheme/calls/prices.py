@@ -22,10 +22,15 @@ def _listed(name: str, provider: str, endpoint: str) -> Any:
     from genai_prices import Usage as Tokens
     from genai_prices import calc_price
 
-    places: tuple[dict[str, Any], ...] = ({"provider_api_url": endpoint}, {"provider_id": provider})
+    places: tuple[dict[str, Any], ...] = (
+        {"provider_api_url": endpoint},
+        {"provider_id": provider},
+    )
     for place in places:
         try:
-            found = calc_price(Tokens(input_tokens=1000, output_tokens=1000), name, **place)
+            found = calc_price(
+                Tokens(input_tokens=1000, output_tokens=1000), name, **place
+            )
         except LookupError:
             continue
         # A model that is listed with no price by the token is not thereby free.
@@ -41,7 +46,11 @@ class Price:
     @property
     def _entry(self) -> Any:
         model = self.model
-        return _listed(model.name, model.spec.partition("/")[0], model.endpoint) if model.counts_tokens else None
+        return (
+            _listed(model.name, model.spec.partition("/")[0], model.endpoint)
+            if model.counts_tokens
+            else None
+        )
 
     @property
     def known(self) -> bool:
@@ -63,7 +72,10 @@ class Price:
             read = (usage.input - cached) * given["price_input"] + cached * given.get(
                 "price_cached", given["price_input"]
             )
-            return ((read + usage.output * given["price_output"]) / 1e6 + given.get("price_call", 0)) * half
+            return (
+                (read + usage.output * given["price_output"]) / 1e6
+                + given.get("price_call", 0)
+            ) * half
         from genai_prices import Usage as Tokens
 
         tokens = Tokens(
@@ -73,23 +85,38 @@ class Price:
             cache_write_tokens=min(usage.cache_written, usage.input - cached),
             output_image_tokens=min(usage.image, usage.output),
         )
-        return float(self._entry.model.calc_price(tokens, self._entry.provider).total_price) * half
+        return (
+            float(
+                self._entry.model.calc_price(tokens, self._entry.provider).total_price
+            )
+            * half
+        )
 
     def longest(self, request: Request) -> int:
         """The most tokens that the reply can have, given a ceiling where the user set no limit."""
         if request.task == "image":
             return _DRAWING[1]
-        usual = 16 if request.task == "yes_no" else self.model.default_max_tokens or LONGEST_REPLY
+        usual = (
+            16
+            if request.task == "yes_no"
+            else self.model.default_max_tokens or LONGEST_REPLY
+        )
         return int(self.model.options.get("max_tokens") or request.ceiling or usual)
 
     def between(self, request: Request) -> tuple[float, float]:
         """The least and the most that one call is likely to cost. The price must be known."""
-        text = "".join(part for part in request.parts if isinstance(part, str)) + json.dumps(request.json_schema)
+        text = "".join(
+            part for part in request.parts if isinstance(part, str)
+        ) + json.dumps(request.json_schema)
         size, drawn = len(text.encode()), request.task == "image"
         shortest = _DRAWING[0] if drawn else 100 if request.json_schema else 1
         costs = []
         # No tokenizer makes more than one token of a byte.
-        for end, (read, written) in enumerate(((size // 6, shortest), (size + 50, self.longest(request)))):
+        for end, (read, written) in enumerate(
+            ((size // 6, shortest), (size + 50, self.longest(request)))
+        ):
             read += sum(_PICTURE[picture.recipe][end] for picture in request.pictures)
-            costs.append(self.of(Usage(input=read, output=written, image=written * drawn)) or 0)
+            costs.append(
+                self.of(Usage(input=read, output=written, image=written * drawn)) or 0
+            )
         return min(costs), max(costs)

@@ -37,7 +37,22 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for module in (demo, exams, check, run, mark, score, compare, report, serve, agreement, audit, build, export, import_):
+for module in (
+    demo,
+    exams,
+    check,
+    run,
+    mark,
+    score,
+    compare,
+    report,
+    serve,
+    agreement,
+    audit,
+    build,
+    export,
+    import_,
+):
     app.command(module.__name__.rpartition(".")[2].rstrip("_"))(module.command)
 
 
@@ -51,7 +66,9 @@ def _version(wanted: bool) -> None:
 
 @app.callback()
 def _options(
-    version: bool = typer.Option(False, "--version", callback=_version, is_eager=True, help="Show the version."),
+    version: bool = typer.Option(
+        False, "--version", callback=_version, is_eager=True, help="Show the version."
+    ),
 ) -> None:
     pass
 
@@ -60,8 +77,12 @@ class _ToStandardError(logging.Handler):
     """Looks the stream up each time, since a progress bar replaces it while it is shown."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        text = "".join(c if c.isprintable() or c.isspace() else "?" for c in record.getMessage())
-        label = {logging.WARNING: "Warning: ", logging.ERROR: "Error: "}.get(record.levelno, "")
+        text = "".join(
+            c if c.isprintable() or c.isspace() else "?" for c in record.getMessage()
+        )
+        label = {logging.WARNING: "Warning: ", logging.ERROR: "Error: "}.get(
+            record.levelno, ""
+        )
         print(label + text, file=sys.stderr)
 
 
@@ -69,7 +90,11 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # JSON and CSV are UTF-8 whatever the locale, and a terminal shows what it can.
-            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace", newline="")
+            stream.reconfigure(
+                encoding=stream.encoding if stream.isatty() else "utf-8",
+                errors="replace",
+                newline="",
+            )
     # A scheduler ends a job with SIGTERM, which should save the calls in flight as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     log.handlers[:] = [_ToStandardError()]

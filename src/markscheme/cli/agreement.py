@@ -13,23 +13,46 @@ def command(
     folder: options.Folder = Path(arguments.RESULTS),
     human: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="The marker to go by, or the people's columns.  [default: people]"),
+        Option(
+            metavar="NAME",
+            help="The marker to go by, or the people's columns.  [default: people]",
+        ),
     ] = None,
     judge: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="The marker or column to test. Repeatable.  [default: each judge]"),
+        Option(
+            metavar="NAME",
+            help="The marker or column to test. Repeatable.  [default: each judge]",
+        ),
     ] = None,
     run: options.Runs = None,
-    table: Annotated[Path | None, Option(metavar="FILE", help="A CSV or xlsx table, in place of a folder.")] = None,
+    table: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A CSV or xlsx table, in place of a folder."),
+    ] = None,
     blank_as: Annotated[
-        float | None, Option(metavar="NUMBER", help="Take the judge's blank cells as this, and not as missing.")
+        float | None,
+        Option(
+            metavar="NUMBER",
+            help="Take the judge's blank cells as this, and not as missing.",
+        ),
     ] = None,
     by: Annotated[
-        str | None, Option(metavar="COL", help="Also compare the means of each value, such as a model.")
+        str | None,
+        Option(
+            metavar="COL", help="Also compare the means of each value, such as a model."
+        ),
     ] = None,
-    cluster: Annotated[str | None, Option(metavar="COL", help="Rows with one value here are not independent.")] = None,
+    cluster: Annotated[
+        str | None,
+        Option(metavar="COL", help="Rows with one value here are not independent."),
+    ] = None,
     random_sample: Annotated[
-        bool, Option("--random-sample", help="The rated rows are a random sample: give the corrected mean.")
+        bool,
+        Option(
+            "--random-sample",
+            help="The rated rows are a random sample: give the corrected mean.",
+        ),
     ] = False,
     as_json: options.AsJson = False,
 ) -> None:
@@ -56,6 +79,8 @@ def command(
     if as_json:
         options.print_json(found)
     else:
-        options.print_tables(each for pair in found.pairs for each in agreement_tables(pair))
+        options.print_tables(
+            each for pair in found.pairs for each in agreement_tables(pair)
+        )
     for warning in found.warnings:
         log.warning(warning)

@@ -13,14 +13,24 @@ def command(
     exam: options.ExamName,
     judge: options.Judges = None,
     labelled: Annotated[
-        Path | None, Option("--labelled", "--answers", metavar="FILE", help="More answers, with id, reply and correct.")
+        Path | None,
+        Option(
+            "--labelled",
+            "--answers",
+            metavar="FILE",
+            help="More answers, with id, reply and correct.",
+        ),
     ] = None,
     out: options.Out = Path(arguments.RESULTS),
     data: options.Data = None,
     subset: options.Subset = None,
     only: options.Only = None,
-    limit: Annotated[int, Option(metavar="N", help="How many items to make answers for.")] = arguments.AUDIT_ITEMS,
-    repeats: Annotated[int, Option(metavar="N", help="How often each answer is judged.")] = arguments.AUDIT_REPEATS,
+    limit: Annotated[
+        int, Option(metavar="N", help="How many items to make answers for.")
+    ] = arguments.AUDIT_ITEMS,
+    repeats: Annotated[
+        int, Option(metavar="N", help="How often each answer is judged.")
+    ] = arguments.AUDIT_REPEATS,
     as_released: options.AsReleased = False,
     judge_option: options.JudgeOptions = None,
     concurrency: options.Concurrency = arguments.CONCURRENCY,
@@ -68,6 +78,8 @@ def command(
         options.print_json(found)
     else:
         options.print_tables(audit_tables(found.judges))
-        log.info(f'For each answer with its verdicts: markscheme report {out} --run "{found.run}"')
+        log.info(
+            f'For each answer with its verdicts: markscheme report {out} --run "{found.run}"'
+        )
     if not found.finished:
         raise Exit(3)

@@ -11,23 +11,45 @@ from markscheme.cli import options
 def command(
     source: Annotated[
         Path,
-        Argument(metavar="SOURCE", help="A PDF, Markdown, a sheet, a folder of images, or a taxonomy for keywords."),
+        Argument(
+            metavar="SOURCE",
+            help="A PDF, Markdown, a sheet, a folder of images, or a taxonomy for keywords.",
+        ),
     ],
     to: Annotated[Path, Option(metavar="FOLDER", help="The exam's folder.")],
-    key: Annotated[Path | None, Option(metavar="FILE", help="The keys: a sheet, a PDF table or scoring JSON.")] = None,
-    model: Annotated[str | None, Option(metavar="SPEC", help="A vision model that transcribes or drafts.")] = None,
+    key: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="The keys: a sheet, a PDF table or scoring JSON."),
+    ] = None,
+    model: Annotated[
+        str | None,
+        Option(metavar="SPEC", help="A vision model that transcribes or drafts."),
+    ] = None,
     judge: Annotated[
-        str | None, Option(metavar="SPEC", help="Checks drafts against their images.  [default: the model]")
+        str | None,
+        Option(
+            metavar="SPEC",
+            help="Checks drafts against their images.  [default: the model]",
+        ),
     ] = None,
     subject: Annotated[
-        str | None, Option(metavar="NAME", help="The items' subject, which also starts their ids.")
+        str | None,
+        Option(metavar="NAME", help="The items' subject, which also starts their ids."),
     ] = None,
-    taxonomy: Annotated[Path | None, Option(metavar="FILE", help="The topics that images should cover.")] = None,
+    taxonomy: Annotated[
+        Path | None, Option(metavar="FILE", help="The topics that images should cover.")
+    ] = None,
     language: Annotated[
-        str | None, Option(metavar="CODE", help="The exam's language, such as ja, also for OCR.")
+        str | None,
+        Option(metavar="CODE", help="The exam's language, such as ja, also for OCR."),
     ] = None,
     format: Annotated[
-        str, Option("--format", metavar="FORMAT", help="exam, or genexam to write an exam in that layout.")
+        str,
+        Option(
+            "--format",
+            metavar="FORMAT",
+            help="exam, or genexam to write an exam in that layout.",
+        ),
     ] = "exam",
     model_option: options.ModelOptions = None,
     judge_option: options.JudgeOptions = None,

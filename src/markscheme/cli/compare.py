@@ -23,7 +23,9 @@ def command(
     from markscheme.report.tables import tables_of
     from markscheme.report.terminal import say
 
-    comparison = markscheme.compare(folder, run=run or (), marker=marker or (), published=published)
+    comparison = markscheme.compare(
+        folder, run=run or (), marker=marker or (), published=published
+    )
     if as_json:
         options.print_json(comparison, indent=None)
     for board in comparison.exams:
@@ -32,6 +34,8 @@ def command(
             say("".join(f"- {finding}\n" for finding in findings(board)))
             options.print_tables(tables_of(board))
         for warning in board.warnings + [
-            f"{e.label}: {warning}" for e in board.entries for warning in e.score.warnings
+            f"{e.label}: {warning}"
+            for e in board.entries
+            for warning in e.score.warnings
         ]:
             log.warning(warning)

@@ -19,7 +19,9 @@ def command(
     Example:
       markscheme demo
     """
-    log.info("SmolVLM-256M sits the sample questions, then judges the sample drawings. It is a 0.5 GB download, once.")
+    log.info(
+        "SmolVLM-256M sits the sample questions, then judges the sample drawings. It is a 0.5 GB download, once."
+    )
     scores = markscheme.demo(out)
     try:
         options.finish(scores, as_json=False)

@@ -15,6 +15,10 @@ def command(as_json: options.AsJson = False) -> None:
 
     listings = markscheme.list_exams()
     if as_json:
-        print(json.dumps({"exams": [listing.model_dump() for listing in listings]}, indent=2))
+        print(
+            json.dumps(
+                {"exams": [listing.model_dump() for listing in listings]}, indent=2
+            )
+        )
     else:
         show_exams(listings)

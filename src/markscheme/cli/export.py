@@ -18,7 +18,9 @@ def command(
             help="jsonl, csv, genexam (result files), drawings (<id>.png) or sheet (to mark by hand).",
         ),
     ] = "jsonl",
-    to: Annotated[str, Option(metavar="PATH", help="Where to write; - is standard output.")] = "-",
+    to: Annotated[
+        str, Option(metavar="PATH", help="Where to write; - is standard output.")
+    ] = "-",
     run: options.Runs = None,
     marker: options.Markers = None,
     sample: options.Sample = arguments.SAMPLE,
@@ -31,4 +33,12 @@ def command(
       markscheme export results --format csv --to marks.csv
       markscheme export results --format sheet --marker NAME --to to-mark.xlsx
     """
-    markscheme.export(folder, format=format, to=to, run=run or (), marker=marker or (), sample=sample, seed=seed)
+    markscheme.export(
+        folder,
+        format=format,
+        to=to,
+        run=run or (),
+        marker=marker or (),
+        sample=sample,
+        seed=seed,
+    )

@@ -11,16 +11,28 @@ from markscheme.cli import options
 def command(
     path: Annotated[
         Path,
-        Argument(metavar="PATH", help="GenExam result files, Gakucho run folders, Inspect logs, or a sheet of marks."),
+        Argument(
+            metavar="PATH",
+            help="GenExam result files, Gakucho run folders, Inspect logs, or a sheet of marks.",
+        ),
     ],
     out: options.Out = Path(arguments.RESULTS),
     name: options.Name = None,
     data: options.Data = None,
-    subset: Annotated[str | None, Option(metavar="NAME", help="What the folder should cover: mini or all.")] = None,
-    subject: Annotated[
-        str | None, Option(metavar="NAME", help="japanese, math or science, where ids do not tell.")
+    subset: Annotated[
+        str | None,
+        Option(metavar="NAME", help="What the folder should cover: mini or all."),
     ] = None,
-    drawings: Annotated[Path | None, Option(metavar="DIR", help="The <id>.png drawings that were judged.")] = None,
+    subject: Annotated[
+        str | None,
+        Option(
+            metavar="NAME", help="japanese, math or science, where ids do not tell."
+        ),
+    ] = None,
+    drawings: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="The <id>.png drawings that were judged."),
+    ] = None,
     as_released: options.AsReleased = False,
     as_json: options.AsJson = False,
 ) -> None:
@@ -31,6 +43,13 @@ def command(
       markscheme import eval_results --drawings gen_imgs
     """
     scores = markscheme.import_results(
-        path, out=out, name=name, data=data, subset=subset, subject=subject, drawings=drawings, as_released=as_released
+        path,
+        out=out,
+        name=name,
+        data=data,
+        subset=subset,
+        subject=subject,
+        drawings=drawings,
+        as_released=as_released,
     )
     options.finish(scores, as_json)

@@ -10,12 +10,21 @@ from markscheme.cli import options
 
 def command(
     folder: options.Folder = Path(arguments.RESULTS),
-    to: Annotated[Path | None, Option(metavar="FILE", help="Where to write it.  [default: DIR/report.html]")] = None,
+    to: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Where to write it.  [default: DIR/report.html]"),
+    ] = None,
     run: options.Runs = None,
     marker: options.Markers = None,
     published: options.Published = False,
-    figures: Annotated[str | None, Option(metavar="FORMAT", help="Also write each figure, as svg or pdf.")] = None,
-    tables: Annotated[str | None, Option(metavar="FORMAT", help="Also write each table, as markdown or latex.")] = None,
+    figures: Annotated[
+        str | None,
+        Option(metavar="FORMAT", help="Also write each figure, as svg or pdf."),
+    ] = None,
+    tables: Annotated[
+        str | None,
+        Option(metavar="FORMAT", help="Also write each table, as markdown or latex."),
+    ] = None,
 ) -> None:
     """Write one HTML file with every finding and item. Calls no model.
 
@@ -25,6 +34,12 @@ def command(
     """
     print(
         markscheme.write_report(
-            folder, to=to, run=run or (), marker=marker or (), published=published, figures=figures, tables=tables
+            folder,
+            to=to,
+            run=run or (),
+            marker=marker or (),
+            published=published,
+            figures=figures,
+            tables=tables,
         )
     )

@@ -11,11 +11,15 @@ from markscheme.cli import options
 def command(
     exam: options.ExamName,
     model: Annotated[
-        list[str] | None, Option(metavar="SPEC", help="A candidate, as provider/name. Repeatable.")
+        list[str] | None,
+        Option(metavar="SPEC", help="A candidate, as provider/name. Repeatable."),
     ] = None,
     answers: Annotated[
         Path | None,
-        Option(metavar="PATH", help="A JSONL or CSV file of id and reply, or a folder of <id>.png drawings."),
+        Option(
+            metavar="PATH",
+            help="A JSONL or CSV file of id and reply, or a folder of <id>.png drawings.",
+        ),
     ] = None,
     judge: options.Judges = None,
     out: options.Out = Path(arguments.RESULTS),
@@ -23,9 +27,15 @@ def command(
     data: options.Data = None,
     subset: options.Subset = None,
     only: options.Only = None,
-    limit: Annotated[int | None, Option(metavar="N", help="Only the first N items.")] = None,
-    repeats: Annotated[int | None, Option(metavar="N", help="Independent attempts at each item.")] = None,
-    no_images: Annotated[bool, Option("--no-images", help="Hide the figures from the candidate.")] = False,
+    limit: Annotated[
+        int | None, Option(metavar="N", help="Only the first N items.")
+    ] = None,
+    repeats: Annotated[
+        int | None, Option(metavar="N", help="Independent attempts at each item.")
+    ] = None,
+    no_images: Annotated[
+        bool, Option("--no-images", help="Hide the figures from the candidate.")
+    ] = False,
     as_released: options.AsReleased = False,
     model_option: options.ModelOptions = None,
     judge_option: options.JudgeOptions = None,

@@ -58,7 +58,10 @@ def key_of(item: Item) -> Key:
     if isinstance(scheme, Short):
         return scheme.key
     if isinstance(scheme, Slots):
-        named = {slot.name: label for slot, label in zip(scheme.slots, scheme.key, strict=True)}
+        named = {
+            slot.name: label
+            for slot, label in zip(scheme.slots, scheme.key, strict=True)
+        }
         return list(scheme.key) if scheme.pick_any else named
     if scheme.key:
         return scheme.key[0] if len(scheme.key) == 1 else list(scheme.key)
@@ -70,13 +73,17 @@ def check_exam(exam: Exam) -> Check:
     rates: dict[str, list[float]] = {}
     for item in exam.items:
         if item.student_correct_rate is not None:
-            rates.setdefault(item.subject or "all", []).append(item.student_correct_rate)
+            rates.setdefault(item.subject or "all", []).append(
+                item.student_correct_rate
+            )
     return Check(
         exam=exam.info.name,
         title=exam.info.title,
         edition=exam.info.edition,
         differs=exam.info.differs,
-        judge_prompt=exam.info.judge_prompt_name if any(item.format == "drawing" for item in exam.items) else None,
+        judge_prompt=exam.info.judge_prompt_name
+        if any(item.format == "drawing" for item in exam.items)
+        else None,
         students=exam.info.students,
         student_means={subject: fmean(found) for subject, found in rates.items()},
         items=[

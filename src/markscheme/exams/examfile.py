@@ -17,10 +17,14 @@ def load_exam_file(path: Path) -> Exam:
         return f"{path}, line {line}" if line else str(path)
 
     version = (
-        next((v for name, v in raw.items() if name.casefold() == "version"), None) if isinstance(raw, dict) else None
+        next((v for name, v in raw.items() if name.casefold() == "version"), None)
+        if isinstance(raw, dict)
+        else None
     )
     if version is None:
-        raise InputError(f"{path} does not say its version. Start it with 'version: {VERSION}', then 'items:'.")
+        raise InputError(
+            f"{path} does not say its version. Start it with 'version: {VERSION}', then 'items:'."
+        )
     if str(version).removesuffix(".0") != str(VERSION):
         raise InputError(
             f"{place(('version',))}: this markscheme reads version {VERSION} of the exam format, "

@@ -24,8 +24,12 @@ def _decimal(value: Any) -> Any:
 
 
 def parse_percent(value: Any) -> float | None:
-    number = _decimal(re.sub(r"^\s*[%％]|[%％]\s*$", "", value) if isinstance(value, str) else value)
-    if number is not None and not (isinstance(number, int | float) and 0 <= number <= 100):
+    number = _decimal(
+        re.sub(r"^\s*[%％]|[%％]\s*$", "", value) if isinstance(value, str) else value
+    )
+    if number is not None and not (
+        isinstance(number, int | float) and 0 <= number <= 100
+    ):
         raise ValueError(f"'{value}' is not a percentage from 0 to 100")
     return None if number is None else float(number)
 

@@ -49,7 +49,9 @@ class Folder:
                 image = images.content_name(images.read_file(path))
             except images.BadImage as error:
                 image, self.trouble[name] = None, str(error)
-            self._seen[given] = Figure(path=name, image=image, rotate=self._rotate.get(given, 0) % 360)
+            self._seen[given] = Figure(
+                path=name, image=image, rotate=self._rotate.get(given, 0) % 360
+            )
         return self._seen[given]
 
     def _locate(self, given: str, field: str) -> Path:
@@ -67,7 +69,11 @@ class Folder:
                 path = self._child(path, part)
             path = path.resolve()
         except (OSError, ValueError, RuntimeError):
-            raise Defect("image_missing", field, f"'{given[:80]}' is not a usable file name. Correct it.") from None
+            raise Defect(
+                "image_missing",
+                field,
+                f"'{given[:80]}' is not a usable file name. Correct it.",
+            ) from None
         if not path.is_relative_to(self.root):
             raise outside
         return path
@@ -76,7 +82,11 @@ class Folder:
         """Windows and macOS ignore case and accents' composition, so exams made there may rely on that."""
         if (folder / name).exists() or not folder.is_dir():
             return folder / name
-        alike = [child for child in folder.iterdir() if _folded(child.name) == _folded(unquote(name))]
+        alike = [
+            child
+            for child in folder.iterdir()
+            if _folded(child.name) == _folded(unquote(name))
+        ]
         return alike[0] if len(alike) == 1 else folder / name
 
     def split(self, markdown: str, field: str) -> tuple[str | Figure, ...]:
@@ -84,7 +94,14 @@ class Folder:
         parts: list[str | Figure] = []
         position = 0
         for match in REFERENCE.finditer(markdown):
-            parts += [markdown[position : match.start()], self.figure(path_in(match), field)]
+            parts += [
+                markdown[position : match.start()],
+                self.figure(path_in(match), field),
+            ]
             position = match.end()
         parts.append(markdown[position:])
-        return tuple(p.strip() if isinstance(p, str) else p for p in parts if not isinstance(p, str) or p.strip())
+        return tuple(
+            p.strip() if isinstance(p, str) else p
+            for p in parts
+            if not isinstance(p, str) or p.strip()
+        )

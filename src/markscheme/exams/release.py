@@ -40,7 +40,9 @@ class Release:
 
     @property
     def cache(self) -> Path:
-        root = os.environ.get("MARKSCHEME_CACHE") or user_cache_path("markscheme", appauthor=False)
+        root = os.environ.get("MARKSCHEME_CACHE") or user_cache_path(
+            "markscheme", appauthor=False
+        )
         return Path(root) / f"{self.name}-{self.commit[:12]}"
 
     def locate(self, data: Path | None) -> Path:
@@ -48,7 +50,12 @@ class Release:
         if data is None:
             return self._cached()
         # People also point at the folder above or the one below.
-        for root in (data, data / self.name, data.resolve().parent, data.resolve().parent.parent):
+        for root in (
+            data,
+            data / self.name,
+            data.resolve().parent,
+            data.resolve().parent.parent,
+        ):
             if data.is_dir() and (root / self.landmark).is_dir():
                 return root
         raise InputError(
@@ -59,18 +66,32 @@ class Release:
     def compared(self, exam: Exam, root: Path, read: Iterable[Path]) -> Exam:
         """The exam, with a note of the files in use that are absent or not the pinned ones."""
         pinned, root = self.digests, root.resolve()
-        found = {path.resolve(): hashlib.sha256(path.read_bytes()).hexdigest() for path in read}
+        found = {
+            path.resolve(): hashlib.sha256(path.read_bytes()).hexdigest()
+            for path in read
+        }
         figures = [figure for item in exam.items for figure in item.all_figures]
-        found |= {exam.root / figure.path: figure.image[:64] for figure in figures if figure.image}
-        names = {Path(os.path.relpath(path, root)).as_posix(): digest for path, digest in found.items()}
+        found |= {
+            exam.root / figure.path: figure.image[:64]
+            for figure in figures
+            if figure.image
+        }
+        names = {
+            Path(os.path.relpath(path, root)).as_posix(): digest
+            for path, digest in found.items()
+        }
         changed = [name for name, digest in names.items() if pinned.get(name) != digest]
         problems = list(exam.problems)
         if changed:
             message = f"This copy differs from the pinned release of {self.name} in {some(changed, 3)}."
             log.warning(f"{message} It is used as it is, and results say so.")
             problems.append(Problem(id=None, kind="copy_differs", message=message))
-        if absent := sorted({figure.path for figure in figures if figure.image is None}):
-            message = f"This copy lacks {count(len(absent), 'image')}: {some(absent, 3)}."
+        if absent := sorted(
+            {figure.path for figure in figures if figure.image is None}
+        ):
+            message = (
+                f"This copy lacks {count(len(absent), 'image')}: {some(absent, 3)}."
+            )
             problems.append(Problem(id=None, kind="image_missing", message=message))
         info = exam.info.model_copy(update={"differs": bool(changed)})
         return exam.model_copy(update={"info": info, "problems": tuple(problems)})
@@ -92,7 +113,14 @@ class Release:
                         partial.rename(target)
                 finally:
                     shutil.rmtree(partial, ignore_errors=True)
-        except (OSError, HTTPException, tarfile.TarError, zlib.error, EOFError, ValueError) as error:
+        except (
+            OSError,
+            HTTPException,
+            tarfile.TarError,
+            zlib.error,
+            EOFError,
+            ValueError,
+        ) as error:
             raise InputError(
                 f"{self.name} could not be downloaded from {url}: {getattr(error, 'reason', error)}.\n"
                 "Try again, or clone it by hand:\n"
@@ -107,7 +135,9 @@ class Release:
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
         with (
             urllib.request.urlopen(url, timeout=_TIMEOUT) as response,
-            Progress(*columns, console=Console(stderr=True), transient=True) as progress,
+            Progress(
+                *columns, console=Console(stderr=True), transient=True
+            ) as progress,
         ):
             # Archives are made on demand and often come with no length, so progress counts files.
             wanted = self.digests
@@ -123,7 +153,11 @@ def _unpack(stream: IO[bytes], folder: Path, wanted: dict[str, str]) -> Iterable
             name = member.name.partition("/")[2]
             if name not in wanted or not member.isfile():
                 continue
-            content = archive.extractfile(member) if member.size <= limits.IMAGE_BYTES else None
+            content = (
+                archive.extractfile(member)
+                if member.size <= limits.IMAGE_BYTES
+                else None
+            )
             data = content.read() if content else b""
             if hashlib.sha256(data).hexdigest() != wanted.pop(name):
                 raise ValueError(f"{name} does not have its pinned digest")

@@ -33,13 +33,25 @@ def _rename(name: str) -> str:
 def refuse_fractions(path: Path, table: Table) -> None:
     """0.44 could mean 44% or 0.44%."""
     shares = [name for name in table.headers if name.startswith("percent_")]
-    for columns in (["percent_correct"], [name for name in shares if name != "percent_correct"]):
-        cells = [(row, row[name]) for row in table.rows for name in columns if re.search(r"\d", row[name])]
+    for columns in (
+        ["percent_correct"],
+        [name for name in shares if name != "percent_correct"],
+    ):
+        cells = [
+            (row, row[name])
+            for row in table.rows
+            for name in columns
+            if re.search(r"\d", row[name])
+        ]
         try:
             numbers = [parse_percent(cell) or 0 for _, cell in cells]
         except ValueError:
             return
-        if numbers and 0 < max(numbers) <= 1 and not any(re.search("[%％]", cell) for _, cell in cells):
+        if (
+            numbers
+            and 0 < max(numbers) <= 1
+            and not any(re.search("[%％]", cell) for _, cell in cells)
+        ):
             raise InputError(
                 f"{cells[0][0].place}: every value under {table.headers[columns[0]]} is 1 or less, such as "
                 f"'{cells[0][1]}', so they look like fractions. Write percentages (44.3), or add the % sign."
@@ -49,14 +61,21 @@ def refuse_fractions(path: Path, table: Table) -> None:
 def _answer(row: Row, decimal_commas: bool) -> str:
     """A key such as `2,5` is a decimal only in a sheet that writes its decimals so."""
     answer = row["answer"].strip()
-    if row["kind"].strip() not in ("", "number") or row["format"].strip() not in ("", "short"):
+    if row["kind"].strip() not in ("", "number") or row["format"].strip() not in (
+        "",
+        "short",
+    ):
         return answer
     match = re.fullmatch(r"([-+]?\d+)([.,])(\d+)( ?[^\d,]*)", fold_width(answer))
     if match is None:
         return answer
     whole, mark, part, unit = match.groups()
     thousands = len(part) == 3 and len(whole.lstrip("+-")) <= 3 and int(whole) != 0
-    if mark == "," and not thousands and (decimal_commas or int(whole) == 0 or unit.strip()):
+    if (
+        mark == ","
+        and not thousands
+        and (decimal_commas or int(whole) == 0 or unit.strip())
+    ):
         return f"{whole}.{part}{unit}"
     if (thousands and decimal_commas) or (mark == "," and not thousands):
         raise InputError(
@@ -73,16 +92,29 @@ def _item(row: Row, labels: list[str], decimal_commas: bool) -> dict[str, Any]:
             item[name] = item[name].strip().casefold()
     if options := {label.upper(): row[label] for label in labels if row[label].strip()}:
         item["options"] = options
-        shares = {name: row[f"percent_{name.casefold()}"] for name in (*options, "blank", "other")}
+        shares = {
+            name: row[f"percent_{name.casefold()}"]
+            for name in (*options, "blank", "other")
+        }
         if any(re.search(r"\d", share) for share in shares.values()):
             item["percent"] = shares
     elif "answer" in item:
         item["answer"] = _answer(row, decimal_commas)
-        if labels and item["answer"].casefold() in labels and row["image"].strip() and "format" not in item:
+        if (
+            labels
+            and item["answer"].casefold() in labels
+            and row["image"].strip()
+            and "format" not in item
+        ):
             # The options stand in the picture.
             item["labels"] = [label.upper() for label in labels]
-    for column, field, separator in (("image", "images", "[;|\n]"), ("accept", "accept", "[|\n]")):
-        if listed := [piece.strip() for piece in re.split(separator, row[column]) if piece.strip()]:
+    for column, field, separator in (
+        ("image", "images", "[;|\n]"),
+        ("accept", "accept", "[|\n]"),
+    ):
+        if listed := [
+            piece.strip() for piece in re.split(separator, row[column]) if piece.strip()
+        ]:
             item[field] = listed
     return item
 
@@ -102,26 +134,41 @@ def sheet_items(path: Path) -> tuple[list[dict[str, Any]], Placer]:
     for name, typed in table.headers.items():
         if name in known:
             continue
-        if len(name) == 1 and any(name in series[: max(len(labels) + 2, 5)] for series in _SERIES):
-            raise InputError(f"{path}: the option column '{typed}' has none just before it. Use A, B, C and so on.")
+        if len(name) == 1 and any(
+            name in series[: max(len(labels) + 2, 5)] for series in _SERIES
+        ):
+            raise InputError(
+                f"{path}: the option column '{typed}' has none just before it. Use A, B, C and so on."
+            )
         log.warning(f"{path}: the column '{typed}' is not used.{suggest(name, known)}")
     if not table.rows:
         raise InputError(f"{path} has a header but no questions. Add one on each row.")
     refuse_fractions(path, table)
-    shares = [row[name] for row in table.rows for name in table.headers if name.startswith("percent_")]
+    shares = [
+        row[name]
+        for row in table.rows
+        for name in table.headers
+        if name.startswith("percent_")
+    ]
     decimal_commas = any("," in cell for cell in shares) or (
         table.delimiter == ";" and not any("." in cell for cell in shares)
     )
 
     def place(steps: Steps) -> str:
-        return table.rows[steps[1]].place if len(steps) > 1 and isinstance(steps[1], int) else str(path)
+        return (
+            table.rows[steps[1]].place
+            if len(steps) > 1 and isinstance(steps[1], int)
+            else str(path)
+        )
 
     items = [_item(row, labels, decimal_commas) for row in table.rows]
     # "Math" and "math" in one column are one subject, spelt as it first was.
     spellings: dict[tuple[str, str], str] = {}
     for item in items:
         for name in item.keys() & {"subject", "group", "difficulty", "image_type"}:
-            item[name] = spellings.setdefault((name, fold_width(item[name]).casefold().strip(" .")), item[name])
+            item[name] = spellings.setdefault(
+                (name, fold_width(item[name]).casefold().strip(" .")), item[name]
+            )
     return items, place
 
 

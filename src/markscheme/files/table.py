@@ -18,8 +18,40 @@ _DELIMITERS = ",;\t|"
 _ROWS_BEFORE_HEADER = 50
 
 YES_OR_NO = {
-    **dict.fromkeys(("1", "y", "yes", "true", "correct", "right", "pass", "○", "〇", "◯", "✓", "wahr", "vrai"), 1),
-    **dict.fromkeys(("0", "n", "no", "false", "incorrect", "wrong", "fail", "×", "✗", "falsch", "faux"), 0),
+    **dict.fromkeys(
+        (
+            "1",
+            "y",
+            "yes",
+            "true",
+            "correct",
+            "right",
+            "pass",
+            "○",
+            "〇",
+            "◯",
+            "✓",
+            "wahr",
+            "vrai",
+        ),
+        1,
+    ),
+    **dict.fromkeys(
+        (
+            "0",
+            "n",
+            "no",
+            "false",
+            "incorrect",
+            "wrong",
+            "fail",
+            "×",
+            "✗",
+            "falsch",
+            "faux",
+        ),
+        0,
+    ),
 }
 """As people, and spreadsheets in other languages, write them."""
 
@@ -57,11 +89,15 @@ def column_name(header: str) -> str:
     return re.sub(r"[\W_]+", "_", re.sub(r"^%", "percent ", name)).strip("_")
 
 
-def read_table(path: Path, required: Collection[str], rename: Callable[[str], str] = str) -> Table:
+def read_table(
+    path: Path, required: Collection[str], rename: Callable[[str], str] = str
+) -> Table:
     """`rename` maps a column's other names to the one that the caller uses."""
     data = read_bytes(path, limits.TABLE_BYTES)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError(f"{path} is an old or password-protected Excel file. Save it as .xlsx or CSV.")
+        raise InputError(
+            f"{path} is an old or password-protected Excel file. Save it as .xlsx or CSV."
+        )
 
     def names(cells: Sequence[str]) -> list[str]:
         return [rename(column_name(cell[:200])) for cell in cells]
@@ -72,8 +108,14 @@ def read_table(path: Path, required: Collection[str], rename: Callable[[str], st
         for cells in _opening_rows(lines):
             columns = names(cells)
             if set(required) <= set(columns):
-                rows = _rows(place, columns, lines, names, strict_width=delimiter is not None)
-                headers = {name: cell.strip() for name, cell in zip(columns, cells, strict=True) if name}
+                rows = _rows(
+                    place, columns, lines, names, strict_width=delimiter is not None
+                )
+                headers = {
+                    name: cell.strip()
+                    for name, cell in zip(columns, cells, strict=True)
+                    if name
+                }
                 found.append((place, Table(headers, rows, delimiter)))
                 break
             if len(set(required) & set(columns)) > len(set(required) & set(nearest)):
@@ -87,8 +129,15 @@ def read_table(path: Path, required: Collection[str], rename: Callable[[str], st
             f"{some(absent)} not found. Add or rename them."
         )
     if len(found) > 1:
-        sheets = some([place.removeprefix(f"{path}, ").removesuffix(", row") for place, _ in found])
-        raise InputError(f"{path} has such a table on several sheets ({sheets}). Keep one, or join them.")
+        sheets = some(
+            [
+                place.removeprefix(f"{path}, ").removesuffix(", row")
+                for place, _ in found
+            ]
+        )
+        raise InputError(
+            f"{path} has such a table on several sheets ({sheets}). Keep one, or join them."
+        )
     return found[0][1]
 
 
@@ -99,7 +148,9 @@ def _opening_rows(lines: Iterator[Line]) -> Iterator[list[str]]:
             yield cells
 
 
-def _readings(path: Path, data: bytes) -> Iterator[tuple[str, str | None, Iterator[Line]]]:
+def _readings(
+    path: Path, data: bytes
+) -> Iterator[tuple[str, str | None, Iterator[Line]]]:
     """Each way to see the file as rows: its sheets, or its text under each delimiter."""
     if data.startswith(b"PK\x03\x04"):
         from markscheme.files.workbook import read_sheets
@@ -123,14 +174,18 @@ def _csv_lines(path: Path, text: str, delimiter: str) -> Iterator[Line]:
         if cells == [end]:
             return
         if cells and cells[-1].endswith(end):
-            raise InputError(f'{path}, line {start}: a quote opens and never closes. Close it, or double it ("").')
+            raise InputError(
+                f'{path}, line {start}: a quote opens and never closes. Close it, or double it ("").'
+            )
         if reader.line_num > start:
             _refuse_stray_quote(path, text, delimiter, start, cells)
         yield start, cells
         start = reader.line_num + 1
 
 
-def _refuse_stray_quote(path: Path, text: str, delimiter: str, line: int, cells: list[str]) -> None:
+def _refuse_stray_quote(
+    path: Path, text: str, delimiter: str, line: int, cells: list[str]
+) -> None:
     """A stray quote that a later one closes swallows the rows between them."""
     for cell in cells:
         if "\n" in cell and delimiter in cell:
@@ -150,7 +205,9 @@ def _rows(
 ) -> list[Row]:
     repeated = sorted({name for name in columns if name and columns.count(name) > 1})
     if repeated:
-        raise InputError(f"{place.rsplit(', ', 1)[0]} has the column '{repeated[0]}' twice. Keep one.")
+        raise InputError(
+            f"{place.rsplit(', ', 1)[0]} has the column '{repeated[0]}' twice. Keep one."
+        )
     width = max(index for index, name in enumerate(columns) if name) + 1
     rows = []
     for number, cells in lines:
@@ -164,6 +221,8 @@ def _rows(
                     f"{place} {number}: the row has more cells than the header has names. "
                     "Put quotes round a cell that holds the separator, or name the column."
                 )
-            log.warning(f"{place} {number}: cells to the right of the last named column were not read.")
+            log.warning(
+                f"{place} {number}: cells to the right of the last named column were not read."
+            )
         rows.append(Row(f"{place} {number}", dict(zip(columns, cells, strict=False))))
     return rows

@@ -55,11 +55,17 @@ def _attempt(data: bytes, encoding: str) -> str | None:
 def _decode(data: bytes, path: Path) -> str:
     wide = next((name for bom, name in _BOMS if data.startswith(bom)), None)
     if wide is None and data[:200].count(0) > len(data[:200]) // 8:
-        wide = "utf-16-le" if data[1:200:2].count(0) > data[:200:2].count(0) else "utf-16-be"
+        wide = (
+            "utf-16-le"
+            if data[1:200:2].count(0) > data[:200:2].count(0)
+            else "utf-16-be"
+        )
     if wide:
         text = _attempt(data, wide)
         if text is None or "\x00" in text[:200]:
-            raise InputError(f"{path} is not a text file, or is cut off. Save it again as UTF-8.")
+            raise InputError(
+                f"{path} is not a text file, or is cut off. Save it again as UTF-8."
+            )
         return text
     try:
         return data.decode("utf-8")
@@ -67,7 +73,10 @@ def _decode(data: bytes, path: Path) -> str:
         line = data.count(b"\n", 0, error.start) + 1
         before = data[: error.start]
     # Much valid UTF-8 before the bad byte means damage, not another encoding.
-    if len(before) - len(before.decode("utf-8")) < 3 and (text := _legacy(data, path)) is not None:
+    if (
+        len(before) - len(before.decode("utf-8")) < 3
+        and (text := _legacy(data, path)) is not None
+    ):
         return text
     raise InputError(
         f"{path}, line {line}: the encoding is mixed or unknown. Save the file as UTF-8 (in Excel, 'CSV UTF-8')."
@@ -92,5 +101,7 @@ def _legacy(data: bytes, path: Path) -> str | None:
         if guess is None or guess.coherence < 0.1:
             return None
         text, name = str(guess), guess.encoding
-    log.warning(f"{path} is not UTF-8 and was read as {name}. If that is wrong, save it as UTF-8.")
+    log.warning(
+        f"{path} is not UTF-8 and was read as {name}. If that is wrong, save it as UTF-8."
+    )
     return text

@@ -19,20 +19,29 @@ def read_sheets(
     path: Path, data: bytes, unusable: Callable[[str], str]
 ) -> Iterator[tuple[str, list[tuple[int, list[str]]]]]:
     """Each visible sheet's title and numbered rows."""
-    values, formulas = _load(path, data, data_only=True), _load(path, data, data_only=False)
+    values, formulas = (
+        _load(path, data, data_only=True),
+        _load(path, data, data_only=False),
+    )
     for sheet in values.worksheets:
         if sheet.sheet_state != "visible":
             continue
         # Formatting alone can stretch a sheet to a million rows, so only cells that exist are visited.
         cells: dict[tuple[int, int], Any] = sheet._cells
         if len(cells) > limits.TABLE_CELLS:
-            raise InputError(f"{path} has more than {limits.TABLE_CELLS:,} cells. Split it.")
+            raise InputError(
+                f"{path} has more than {limits.TABLE_CELLS:,} cells. Split it."
+            )
         typed = formulas[sheet.title]._cells
         texts = {}
         for place, cell in cells.items():
             if cell.value is not None:
                 texts[place] = _text(cell, unusable)
-            elif place in typed and typed[place].data_type == "f" and cell.data_type == "n":
+            elif (
+                place in typed
+                and typed[place].data_type == "f"
+                and cell.data_type == "n"
+            ):
                 texts[place] = unusable(
                     "a formula with no saved value. Open the file in a spreadsheet program and save it, "
                     "or format the cell as text."
@@ -55,9 +64,15 @@ def _load(path: Path, data: bytes, data_only: bool) -> Any:
         if unpacked <= limits.TABLE_BYTES:
             with warnings.catch_warnings(action="ignore"):
                 return openpyxl.load_workbook(io.BytesIO(data), data_only=data_only)
-    except Exception as error:  # openpyxl lets out whatever its XML and zip readers raise
-        raise InputError(f"{path} is not a readable xlsx file ({error}). Save it again.") from None
-    raise InputError(f"{path} unpacks to over {limits.TABLE_BYTES // limits.MEGABYTE} MB. Split it.")
+    except (
+        Exception
+    ) as error:  # openpyxl lets out whatever its XML and zip readers raise
+        raise InputError(
+            f"{path} is not a readable xlsx file ({error}). Save it again."
+        ) from None
+    raise InputError(
+        f"{path} unpacks to over {limits.TABLE_BYTES // limits.MEGABYTE} MB. Split it."
+    )
 
 
 def _text(cell: Any, unusable: Callable[[str], str]) -> str:

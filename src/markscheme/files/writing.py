@@ -21,7 +21,9 @@ def _whole(path: Path) -> Iterator[Path]:
         if not direct:
             partial.replace(path)
     except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}. Choose another place.") from None
+        raise InputError(
+            f"{path} cannot be written: {error.strerror}. Choose another place."
+        ) from None
     finally:
         if not direct and partial.exists():
             partial.unlink()
@@ -29,7 +31,10 @@ def _whole(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
-    with _whole(path) as partial, partial.open("w", encoding=encoding, newline="") as file:
+    with (
+        _whole(path) as partial,
+        partial.open("w", encoding=encoding, newline="") as file,
+    ):
         yield file
 
 
@@ -40,4 +45,8 @@ def replacing_bytes(path: Path, data: bytes) -> None:
 
 def as_text(cell: str) -> str:
     """For a CSV file: an apostrophe before whatever a spreadsheet would run as a formula."""
-    return f"'{cell}" if cell.lstrip()[:1] in tuple("=+-@＝＋－＠") or cell[:1] in ("\t", "\r") else cell
+    return (
+        f"'{cell}"
+        if cell.lstrip()[:1] in tuple("=+-@＝＋－＠") or cell[:1] in ("\t", "\r")
+        else cell
+    )

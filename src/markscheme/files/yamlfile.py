@@ -43,7 +43,9 @@ def read_yaml(path: Path) -> Any:
     text = read_text(path)
     try:
         _check_depth(path, text)
-        documents = [node for node in yaml.compose_all(text, _LOADER) if node.value != ""]
+        documents = [
+            node for node in yaml.compose_all(text, _LOADER) if node.value != ""
+        ]
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         line = mark.line if mark else 0
@@ -54,11 +56,17 @@ def read_yaml(path: Path) -> Any:
             else "Check the indentation, and put text that holds ': ', '#' or '\\', or starts with a sign, "
             "in single quotes."
         )
-        raise InputError(f"{path}, line {line + 1}: not valid YAML ({error.problem}). {mend}") from None
+        raise InputError(
+            f"{path}, line {line + 1}: not valid YAML ({error.problem}). {mend}"
+        ) from None
     except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML ({error}). Remove that character.") from None
+        raise InputError(
+            f"{path} is not valid YAML ({error}). Remove that character."
+        ) from None
     if len(documents) != 1:
-        raise InputError(f"{path} holds {len(documents)} YAML documents. It must hold one.")
+        raise InputError(
+            f"{path} holds {len(documents)} YAML documents. It must hold one."
+        )
     return _Builder(path, text).build(documents[0], 0)
 
 
@@ -66,9 +74,13 @@ def _check_depth(path: Path, text: str) -> None:
     """Composing recurses, in C, so depth is measured first from the flat stream of events."""
     depth = 0
     for event in yaml.parse(text, _LOADER):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(
+            event, yaml.CollectionEndEvent
+        )
         if depth > limits.NESTING:
-            raise InputError(f"{path} is nested more than {limits.NESTING} deep. Flatten it.")
+            raise InputError(
+                f"{path} is nested more than {limits.NESTING} deep. Flatten it."
+            )
 
 
 class _Builder:
@@ -81,19 +93,34 @@ class _Builder:
 
     def check_commas(self, node: yaml.Node) -> None:
         """Between brackets, the comma in 44,3 would quietly make it two values."""
-        members = node.value if isinstance(node, yaml.SequenceNode) else [n for pair in node.value for n in pair]
-        plain = [member for member in members if isinstance(member, yaml.ScalarNode) and member.value]
-        gaps = [(a, b, b.start_mark.index - a.end_mark.index) for a, b in pairwise(plain) if not (a.style or b.style)]
+        members = (
+            node.value
+            if isinstance(node, yaml.SequenceNode)
+            else [n for pair in node.value for n in pair]
+        )
+        plain = [
+            member
+            for member in members
+            if isinstance(member, yaml.ScalarNode) and member.value
+        ]
+        gaps = [
+            (a, b, b.start_mark.index - a.end_mark.index)
+            for a, b in pairwise(plain)
+            if not (a.style or b.style)
+        ]
         if any(gap > 1 for _, _, gap in gaps):
             for one, other, gap in gaps:
                 if gap == 1 and one.value[-1].isdigit() and other.value[0].isdigit():
                     raise self.fail(
-                        one, f"the comma in {one.value},{other.value} splits it. Put it in quotes, or use a point."
+                        one,
+                        f"the comma in {one.value},{other.value} splits it. Put it in quotes, or use a point.",
                     )
 
     def check_comment(self, node: yaml.Node) -> None:
         mark = node.end_mark
-        if mark.line < len(self.lines) and re.match(r" +#\S", self.lines[mark.line][mark.column :]):
+        if mark.line < len(self.lines) and re.match(
+            r" +#\S", self.lines[mark.line][mark.column :]
+        ):
             log.warning(
                 f"{self.path}, line {mark.line + 1}: all after '#' is a comment. If it is text, put quotes round it."
             )
@@ -101,7 +128,10 @@ class _Builder:
     def build(self, node: yaml.Node, depth: int) -> Any:
         self.nodes += 1
         if self.nodes > limits.YAML_NODES or depth > limits.NESTING:
-            raise self.fail(node, "the file, with its aliases written out, is too large or deep. Split it.")
+            raise self.fail(
+                node,
+                "the file, with its aliases written out, is too large or deep. Split it.",
+            )
         if node.tag.startswith("!") and node.tag != "!":
             raise self.fail(node, "text that starts with '!' needs quotes round it.")
         if isinstance(node, yaml.ScalarNode):
@@ -116,7 +146,9 @@ class _Builder:
         mapping, merged = Mapping(node.start_mark.line + 1), []
         for key, child in node.value:
             if not isinstance(key, yaml.ScalarNode):
-                raise self.fail(key, "text that starts with '{' or '[' needs quotes round it.")
+                raise self.fail(
+                    key, "text that starts with '{' or '[' needs quotes round it."
+                )
             value = self.build(child, depth + 1)
             if key.value == "<<":
                 merged += value if isinstance(value, list) else [value]
@@ -173,4 +205,10 @@ def as_read(value: Any) -> Any:
 
 
 def to_yaml(value: Any) -> str:
-    return yaml.dump(as_read(value), Dumper=_Writer, allow_unicode=True, sort_keys=False, width=1 << 20)
+    return yaml.dump(
+        as_read(value),
+        Dumper=_Writer,
+        allow_unicode=True,
+        sort_keys=False,
+        width=1 << 20,
+    )

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from markscheme.schema.exam import Point
 
 
-def drawing_scores(points: Sequence[Point], met: Sequence[int], scales: Sequence[int]) -> tuple[float, int, float]:
+def drawing_scores(
+    points: Sequence[Point], met: Sequence[int], scales: Sequence[int]
+) -> tuple[float, int, float]:
     """Semantic, strict and relaxed.
 
     The terms are added one by one in the release's order, since many totals fall exactly between two

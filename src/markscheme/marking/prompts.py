@@ -63,14 +63,18 @@ def _instruction(item: Item, words: Wording) -> str:
     if isinstance(scheme, Choice):
         form = words.label.format(", ".join(option.label for option in scheme.options))
     elif isinstance(scheme, Slots):
-        offered = [", ".join(option.label for option in slot.options) for slot in scheme.slots]
+        offered = [
+            ", ".join(option.label for option in slot.options) for slot in scheme.slots
+        ]
         if scheme.pick_any:
             form = words.all_labels.format(offered[0])
         elif not scheme.ordered and len(set(offered)) == 1:
             form = words.labels.format(count=len(offered), labels=offered[0])
         else:
             pairs = zip(scheme.slots, offered, strict=True)
-            form = ", ".join(f"{slot.name}: {words.label.format(labels)}" for slot, labels in pairs)
+            form = ", ".join(
+                f"{slot.name}: {words.label.format(labels)}" for slot, labels in pairs
+            )
     else:
         form = _short_form(scheme) or words.short
     return f"{words.finish}\n{words.answer}{form}"
@@ -88,7 +92,9 @@ def joined(parts: Iterable[str | Figure | Picture]) -> tuple[str | Picture, ...]
     result: list[str | Picture] = []
     for part in parts:
         if isinstance(part, Figure):
-            assert part.image is not None, "a run refuses items whose figures are absent"
+            assert part.image is not None, (
+                "a run refuses items whose figures are absent"
+            )
             result.append(Picture(image=part.image, rotate=part.rotate))
         elif isinstance(part, str) and result and isinstance(result[-1], str):
             result[-1] += f"\n\n{part}" if part else ""
@@ -101,12 +107,23 @@ def wording_for(item: Item) -> Wording | None:
     return LANGUAGES.get(item.language.casefold().replace("_", "-").partition("-")[0])
 
 
-def candidate_request(item: Item, repeat: int, images: bool = True, by_code: bool = False) -> Request:
+def candidate_request(
+    item: Item, repeat: int, images: bool = True, by_code: bool = False
+) -> Request:
     words = wording_for(item) or LANGUAGES["en"]
-    shown = [part if images or isinstance(part, str) else words.no_figure for part in item.prompt]
+    shown = [
+        part if images or isinstance(part, str) else words.no_figure
+        for part in item.prompt
+    ]
     drawing = item.format == "drawing"
     return Request(
-        parts=joined([*shown, _instruction(item, words), words.svg if drawing and by_code else ""]),
+        parts=joined(
+            [
+                *shown,
+                _instruction(item, words),
+                words.svg if drawing and by_code else "",
+            ]
+        ),
         task="image" if drawing and not by_code else "text",
         item=item.id,
         repeat=repeat,

@@ -13,19 +13,29 @@ from markscheme.schema.marks import JudgeMode, ModelConfig
 _PRICES = ("price_input", "price_output", "price_cached", "price_call")
 
 Parts = Sequence[str | Blob]
-Fault = Literal["transient", "timeout", "rate_limit", "unreachable", "rejected", "fatal"]
+Fault = Literal[
+    "transient", "timeout", "rate_limit", "unreachable", "rejected", "fatal"
+]
 
 
 class CallError(Exception):
     """`rejected` fails this call alone, `fatal` would fail every call, and the rest may pass."""
 
-    def __init__(self, fault: Fault, message: str, wait: float | None = None, status: int | None = None) -> None:
+    def __init__(
+        self,
+        fault: Fault,
+        message: str,
+        wait: float | None = None,
+        status: int | None = None,
+    ) -> None:
         super().__init__(storable(message))
         self.fault, self.wait, self.status = fault, wait, status
 
 
 def first_line(error: BaseException) -> str:
-    return next((line for line in str(error).splitlines() if line.strip()), type(error).__name__)[:300]
+    return next(
+        (line for line in str(error).splitlines() if line.strip()), type(error).__name__
+    )[:300]
 
 
 @dataclass(frozen=True)
@@ -75,16 +85,30 @@ class Model(ABC):
         self.whole_number("max_tokens", least=1)
         self.whole_number("seed", least=0)
         if self.options.get("draw", "svg") != "svg":
-            raise InputError(f"{role.flag} draw can only be svg. Leave it out for the model's own image output.")
+            raise InputError(
+                f"{role.flag} draw can only be svg. Leave it out for the model's own image output."
+            )
 
     def _take_prices(self) -> dict[str, float]:
-        prices = {name: self.options.pop(name) for name in _PRICES if name in self.options}
+        prices = {
+            name: self.options.pop(name) for name in _PRICES if name in self.options
+        }
         for name, price in prices.items():
-            if isinstance(price, bool) or not isinstance(price, int | float) or price < 0:
-                raise InputError(f"{self.role.flag} {name} must be an amount in US dollars, such as 1.25.")
-        if set(prices) - {"price_call"} and not (self.counts_tokens and {"price_input", "price_output"} <= set(prices)):
+            if (
+                isinstance(price, bool)
+                or not isinstance(price, int | float)
+                or price < 0
+            ):
+                raise InputError(
+                    f"{self.role.flag} {name} must be an amount in US dollars, such as 1.25."
+                )
+        if set(prices) - {"price_call"} and not (
+            self.counts_tokens and {"price_input", "price_output"} <= set(prices)
+        ):
             both = "both price_input and price_output, or " * self.counts_tokens
-            raise InputError(f"For {self.spec}, {self.role.flag} takes {both}price_call.")
+            raise InputError(
+                f"For {self.spec}, {self.role.flag} takes {both}price_call."
+            )
         return prices
 
     @property
@@ -98,7 +122,9 @@ class Model(ABC):
     def whole_number(self, option: str, least: int) -> None:
         value = self.options.get(option, least)
         if not isinstance(value, int) or isinstance(value, bool) or value < least:
-            raise InputError(f"{self.role.flag} {option} must be a whole number of at least {least}, not '{value}'.")
+            raise InputError(
+                f"{self.role.flag} {option} must be a whole number of at least {least}, not '{value}'."
+            )
 
     @property
     def config(self) -> ModelConfig:
@@ -109,7 +135,12 @@ class Model(ABC):
 
     def seed(self, request: Request) -> int:
         """Fixed by the attempt alone, so that order and resuming change nothing."""
-        return int(digest(self.options.get("seed", 0), request.item, request.repeat, request.retry)[:8], 16)
+        return int(
+            digest(
+                self.options.get("seed", 0), request.item, request.repeat, request.retry
+            )[:8],
+            16,
+        )
 
     def objection(self, request: Request) -> str | None:
         """Why the model cannot take this request on, and what to do about it."""
@@ -118,7 +149,9 @@ class Model(ABC):
         if request.task not in self.tasks:
             return f"{self.spec} only draws. Add --only format=drawing, or choose another model."
         if request.task == "image" and request.pictures and not self.draws_from_figures:
-            return f"{self.spec} cannot be shown figures when it draws. Add --no-images."
+            return (
+                f"{self.spec} cannot be shown figures when it draws. Add --no-images."
+            )
         return None
 
     def fit(self, parts: Parts) -> Parts:

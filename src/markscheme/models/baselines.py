@@ -26,7 +26,9 @@ class Clip(Local):
     def __init__(self, spec: str, options: Mapping[str, Any], role: Role) -> None:
         super().__init__(spec, options, role)
         if unknown := sorted(self.options.keys() - {"dtype", "revision"}):
-            raise InputError(f"clip/ has no option '{unknown[0]}'. It takes device, dtype and revision.")
+            raise InputError(
+                f"clip/ has no option '{unknown[0]}'. It takes device, dtype and revision."
+            )
 
     def load(self) -> None:
         import torch
@@ -34,14 +36,25 @@ class Clip(Local):
 
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        revision, dtype = self.options.get("revision"), getattr(torch, self.options["dtype"])
-        self._processor = transformers.AutoProcessor.from_pretrained(self.source, revision=revision)
-        self._model = transformers.AutoModel.from_pretrained(self.source, revision=revision, dtype=dtype)
+        revision, dtype = (
+            self.options.get("revision"),
+            getattr(torch, self.options["dtype"]),
+        )
+        self._processor = transformers.AutoProcessor.from_pretrained(
+            self.source, revision=revision
+        )
+        self._model = transformers.AutoModel.from_pretrained(
+            self.source, revision=revision, dtype=dtype
+        )
         if not hasattr(self._model, "get_text_features"):
-            raise ValueError("it is not a model like CLIP, with an image and a text encoder")
+            raise ValueError(
+                "it is not a model like CLIP, with an image and a text encoder"
+            )
         self._model.to(self.device).eval()
 
-    def respond(self, request: Request, parts: Parts, given_up: threading.Event) -> Response:
+    def respond(
+        self, request: Request, parts: Parts, given_up: threading.Event
+    ) -> Response:
         import torch
 
         drawing, text = parts
@@ -57,7 +70,11 @@ class Clip(Local):
         ).to(self._model.device, dtype=self._model.dtype)
         with torch.inference_mode():
             output = self._model(**inputs)
-        cosine = float(torch.cosine_similarity(output.image_embeds.float(), output.text_embeds.float())[0])
+        cosine = float(
+            torch.cosine_similarity(
+                output.image_embeds.float(), output.text_embeds.float()
+            )[0]
+        )
         if math.isnan(cosine):
             raise ValueError("its embeddings are not numbers. Try dtype=float32")
         cut = len(self._processor.tokenizer(text)["input_ids"]) > most

@@ -59,7 +59,9 @@ class Batches(ABC):
         with self.model.errors():
             return await self._results(batch)
 
-    def _reader(self, batch: Batch, results: Results) -> Callable[[str, int, Any], None]:
+    def _reader(
+        self, batch: Batch, results: Results
+    ) -> Callable[[str, int, Any], None]:
         """A function that takes one request's status and body into the results."""
         first = next(iter(batch.requests.values()))
         sent = self.model.body(first, [])
@@ -75,7 +77,9 @@ class Batches(ABC):
             except Refused:
                 results[name] = REFUSAL
             except CallError as error:
-                mended = self.model.adapt(sent, with_schema and bool(request.json_schema), error)
+                mended = self.model.adapt(
+                    sent, with_schema and bool(request.json_schema), error
+                )
                 results[name] = CallError("transient", str(error)) if mended else error
 
         return read
@@ -89,16 +93,26 @@ class OpenAIBatches(Batches):
 
     def line(self, name: str, request: Request, parts: Parts) -> tuple[Any, int]:
         line = json.dumps(
-            {"custom_id": name, "method": "POST", "url": self._path(request), "body": self.model.body(request, parts)}
+            {
+                "custom_id": name,
+                "method": "POST",
+                "url": self._path(request),
+                "body": self.model.body(request, parts),
+            }
         )
         return line.encode(), len(line) + 1
 
     async def _submit(self, lines: list[Any], batch: Batch) -> str:
         client = self.model.client
-        upload = await client.files.create(file=("requests.jsonl", b"\n".join([*lines, b""])), purpose="batch")
+        upload = await client.files.create(
+            file=("requests.jsonl", b"\n".join([*lines, b""])), purpose="batch"
+        )
         path: Any = self._path(next(iter(batch.requests.values())))
         made = await client.batches.create(
-            input_file_id=upload.id, endpoint=path, completion_window="24h", metadata={"markscheme": batch.token}
+            input_file_id=upload.id,
+            endpoint=path,
+            completion_window="24h",
+            metadata={"markscheme": batch.token},
         )
         return made.id
 
@@ -119,7 +133,11 @@ class OpenAIBatches(Batches):
         for fault in ((found.errors and found.errors.data) or [])[:1]:
             # The whole file was turned down. Only a full queue is worth another try.
             for name in batch.requests:
-                read(name, 429 if fault.code == "token_limit_exceeded" else 400, {"error": fault.model_dump()})
+                read(
+                    name,
+                    429 if fault.code == "token_limit_exceeded" else 400,
+                    {"error": fault.model_dump()},
+                )
         for file in filter(None, (found.output_file_id, found.error_file_id)):
             try:
                 content = (await self.model.client.files.content(file)).content
@@ -130,7 +148,10 @@ class OpenAIBatches(Batches):
             for line in content.splitlines():
                 if line.strip():
                     entry = self.model.decoded(line)
-                    response = entry.get("response") or {"status_code": 500, "body": entry}
+                    response = entry.get("response") or {
+                        "status_code": 500,
+                        "body": entry,
+                    }
                     read(entry["custom_id"], response["status_code"], response["body"])
         return results
 
@@ -144,7 +165,9 @@ class AnthropicBatches(Batches):
         return line, len(json.dumps(line))
 
     async def _submit(self, lines: list[Any], batch: Batch) -> str:
-        text = await self.model.client.post("/v1/messages/batches", body={"requests": lines}, cast_to=str)
+        text = await self.model.client.post(
+            "/v1/messages/batches", body={"requests": lines}, cast_to=str
+        )
         return str(self.model.decoded(text)["id"])
 
     async def _find(self, batch: Batch, taken: Collection[str]) -> str | None:
@@ -152,7 +175,9 @@ class AnthropicBatches(Batches):
         async for found in self.model.client.messages.batches.list(limit=100):
             if found.created_at.timestamp() < batch.created - _CLOCK_SKEW:
                 break
-            if found.id not in taken and sum(found.request_counts.model_dump().values()) == len(batch.requests):
+            if found.id not in taken and sum(
+                found.request_counts.model_dump().values()
+            ) == len(batch.requests):
                 return found.id
         return None
 
@@ -167,8 +192,18 @@ class AnthropicBatches(Batches):
             if result["type"] == "succeeded":
                 read(entry.custom_id, 200, result["message"])
             else:
-                body = result.get("error") or {"error": {"message": f"the request was {result['type']} in its batch"}}
-                read(entry.custom_id, _ANTHROPIC_STATUS.get((body.get("error") or body).get("type", ""), 500), body)
+                body = result.get("error") or {
+                    "error": {
+                        "message": f"the request was {result['type']} in its batch"
+                    }
+                }
+                read(
+                    entry.custom_id,
+                    _ANTHROPIC_STATUS.get(
+                        (body.get("error") or body).get("type", ""), 500
+                    ),
+                    body,
+                )
         return results
 
 
@@ -177,8 +212,13 @@ class GoogleBatches(Batches):
     most_bytes = 18 * MEGABYTE
 
     def line(self, name: str, request: Request, parts: Parts) -> tuple[Any, int]:
-        sizes = (len(part.data) * 4 // 3 if isinstance(part, Blob) else len(json.dumps(part)) for part in parts)
-        size = sum(sizes) + len(json.dumps(request.json_schema)) + 200 * (len(parts) + 5)
+        sizes = (
+            len(part.data) * 4 // 3 if isinstance(part, Blob) else len(json.dumps(part))
+            for part in parts
+        )
+        size = (
+            sum(sizes) + len(json.dumps(request.json_schema)) + 200 * (len(parts) + 5)
+        )
         return {**self.model.body(request, parts), "metadata": {"key": name}}, size
 
     async def _submit(self, lines: list[Any], batch: Batch) -> str:
@@ -188,24 +228,37 @@ class GoogleBatches(Batches):
         return str(made.name)
 
     async def _find(self, batch: Batch, taken: Collection[str]) -> str | None:
-        async for found in await self.model.client.batches.list(config={"page_size": 100}):
+        async for found in await self.model.client.batches.list(
+            config={"page_size": 100}
+        ):
             if found.display_name == batch.token:
                 return found.name
         return None
 
     async def _results(self, batch: Batch) -> Results | None:
         found = await self.model.client.batches.get(name=str(batch.remote))
-        if not (found.state and found.state.name.endswith(("SUCCEEDED", "FAILED", "CANCELLED", "EXPIRED"))):
+        if not (
+            found.state
+            and found.state.name.endswith(
+                ("SUCCEEDED", "FAILED", "CANCELLED", "EXPIRED")
+            )
+        ):
             return None
         results: Results = {}
         read = self._reader(batch, results)
         entries = (found.dest and found.dest.inlined_responses) or []
         for position, entry in zip(batch.requests, entries, strict=False):
             # Order stands in for a missing key only where nothing has dropped out.
-            name = (entry.metadata or {}).get("key") or (position if len(entries) == len(batch.requests) else "")
+            name = (entry.metadata or {}).get("key") or (
+                position if len(entries) == len(batch.requests) else ""
+            )
             if entry.error:
                 code = entry.error.code or 500
-                read(name, code if code >= 400 else _GRPC_STATUS.get(code, 500), {"error": entry.error.model_dump()})
+                read(
+                    name,
+                    code if code >= 400 else _GRPC_STATUS.get(code, 500),
+                    {"error": entry.error.model_dump()},
+                )
             else:
                 read(name, 200, entry.response)
         return results

@@ -43,7 +43,9 @@ class Cluster:
         if spec.partition("/")[0] not in PROVIDERS:
             return make_model(spec, options, role)
         device = "cpu" if not self.gpus else "cuda" if self.gpus <= 1 else "auto"
-        options = {"device": device, **options} if not spec.startswith("python/") else options
+        options = (
+            {"device": device, **options} if not spec.startswith("python/") else options
+        )
         return Remote(make_model(spec, options, role), options, self)
 
 
@@ -52,9 +54,13 @@ def _init(address: str) -> None:
         try:
             place = urlsplit(address if "://" in address else f"//{address}")
             # Ray itself would keep trying for minutes.
-            socket.create_connection((place.hostname or "", place.port or 0), 10).close()
+            socket.create_connection(
+                (place.hostname or "", place.port or 0), 10
+            ).close()
         except (OSError, ValueError):
-            raise InputError(f"No Ray cluster answers at {address}. Give its HOST:PORT, or auto, or local.") from None
+            raise InputError(
+                f"No Ray cluster answers at {address}. Give its HOST:PORT, or auto, or local."
+            ) from None
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     ending = signal.getsignal(signal.SIGTERM)
     try:
@@ -64,35 +70,51 @@ def _init(address: str) -> None:
             log_to_driver=False,
             **({"include_dashboard": False} if address == "local" else {}),
         )
-    except Exception as error:  # versions, ports and addresses each fail in their own way
+    except (
+        Exception
+    ) as error:  # versions, ports and addresses each fail in their own way
         raise InputError(f"Ray could not join {address}: {first_line(error)}") from None
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGTERM, ending)
 
 
 @contextmanager
-def joined(address: str, replicas: int | None, gpus: float | None, specs: list[str]) -> Iterator[Cluster]:
+def joined(
+    address: str, replicas: int | None, gpus: float | None, specs: list[str]
+) -> Iterator[Cluster]:
     """By default each replica has one GPU, and the models share all there are. With none, each node has a replica."""
     if not (models := sum(spec.partition("/")[0] in PROVIDERS for spec in specs)):
-        raise InputError(f"--ray is for {', '.join(PROVIDERS)} models, and there is none. Leave it out.")
+        raise InputError(
+            f"--ray is for {', '.join(PROVIDERS)} models, and there is none. Leave it out."
+        )
     if (replicas is not None and not 1 <= replicas <= 1000) or (
         gpus is not None and not (0 <= gpus <= 1 or gpus % 1 == 0 < gpus)
     ):
-        raise InputError("--replicas must be from 1 to 1000, and --gpus a whole number or a fraction of 1.")
+        raise InputError(
+            "--replicas must be from 1 to 1000, and --gpus a whole number or a fraction of 1."
+        )
     ours = not ray.is_initialized()
     if ours:
         _init(address)
     try:
         nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
-        gpus = min(1, sum(node.get("GPU", 0) for node in nodes)) if gpus is None else gpus
-        room = sum(int(node.get("GPU", 0) / gpus + 1e-9) if gpus else 1 for node in nodes)
+        gpus = (
+            min(1, sum(node.get("GPU", 0) for node in nodes)) if gpus is None else gpus
+        )
+        room = sum(
+            int(node.get("GPU", 0) / gpus + 1e-9) if gpus else 1 for node in nodes
+        )
         if gpus and room < (replicas or 1) * models:
             raise InputError(
                 f"The cluster has room for {count(room, 'replica')} with {gpus:g} GPUs each, and this needs "
                 f"{(replicas or 1) * models}. Lower --replicas or --gpus, or sit and mark in two commands."
             )
         replicas = replicas or (room // models if gpus else room)
-        yield Cluster(replicas, gpus, max(1, int(sum(node.get("CPU", 0) for node in nodes)) // replicas))
+        yield Cluster(
+            replicas,
+            gpus,
+            max(1, int(sum(node.get("CPU", 0) for node in nodes)) // replicas),
+        )
     finally:
         if ours:
             ray.shutdown()
@@ -102,22 +124,42 @@ def _own_code(function: PythonFunction) -> tuple[Path, list[Path]] | None:
     """The Python files beside the function's module and in packages there, unless it is installed."""
     module = function.module
     if module.__name__ == "__main__" or not module.__file__:
-        raise InputError(f"With --ray, {function.spec} must be in a module of its own. Move it to one.")
+        raise InputError(
+            f"With --ray, {function.spec} must be in a module of its own. Move it to one."
+        )
     path = Path(module.__file__).resolve()
     if any(
-        path.is_relative_to(Path(place).resolve()) for place in (*site.getsitepackages(), site.getusersitepackages())
+        path.is_relative_to(Path(place).resolve())
+        for place in (*site.getsitepackages(), site.getusersitepackages())
     ):
         return None
     root = path.parents[module.__name__.count(".") + (path.stem == "__init__")]
-    packages = {marker.parent for marker in root.glob("*/__init__.py")} | {root / module.__name__.partition(".")[0]}
-    return root, [*root.glob("*.py"), *(file for package in packages for file in package.rglob("*.py"))]
+    packages = {marker.parent for marker in root.glob("*/__init__.py")} | {
+        root / module.__name__.partition(".")[0]
+    }
+    return root, [
+        *root.glob("*.py"),
+        *(file for package in packages for file in package.rglob("*.py")),
+    ]
 
 
 class Remote(Model):
     """It has the local model's identity, so its replies are stored and resumed as that one's would be."""
 
-    def __init__(self, local: Model, options: Mapping[str, Any], cluster: Cluster) -> None:
-        for name in ("spec", "role", "name", "options", "endpoint", "prices", "tasks", "judge_mode", "in_process"):
+    def __init__(
+        self, local: Model, options: Mapping[str, Any], cluster: Cluster
+    ) -> None:
+        for name in (
+            "spec",
+            "role",
+            "name",
+            "options",
+            "endpoint",
+            "prices",
+            "tasks",
+            "judge_mode",
+            "in_process",
+        ):
             setattr(self, name, getattr(local, name))
         self._local, self._given, self._cluster = local, options, cluster
         self._code = _own_code(local) if isinstance(local, PythonFunction) else None
@@ -133,15 +175,22 @@ class Remote(Model):
             with path.open("rb") as file:
                 for _ in range(path.stat().st_size // _CHUNK + 1):
                     folder = await actor.receive.remote(
-                        path.relative_to(root).as_posix(), await asyncio.to_thread(file.read, _CHUNK)
+                        path.relative_to(root).as_posix(),
+                        await asyncio.to_thread(file.read, _CHUNK),
                     )
         return folder
 
     async def _start(self, actor: Any) -> None:
         spec, code, local = self.spec, None, self._local
         if isinstance(local, Local) and (root := Path(local.source).resolve()).is_dir():
-            files = [p for p in root.rglob("*") if p.is_file() and "/." not in f"/{p.relative_to(root).as_posix()}"]
-            there = await actor.has.remote(str(root), local.endpoint.removeprefix("weights "))
+            files = [
+                p
+                for p in root.rglob("*")
+                if p.is_file() and "/." not in f"/{p.relative_to(root).as_posix()}"
+            ]
+            there = await actor.has.remote(
+                str(root), local.endpoint.removeprefix("weights ")
+            )
             spec = f"{spec.partition('/')[0]}/{root if there else await self._ship(actor, root, files)}"
         elif isinstance(local, PythonFunction):
             spec, code = (
@@ -156,8 +205,16 @@ class Remote(Model):
         failures = 0
         while failures < _MOST_LOSSES:
             # Ray places an actor that asks for nothing at random, whatever its strategy.
-            needs = {"num_cpus": 0, "num_gpus": self._cluster.gpus, "memory": limits.MEGABYTE}
-            actor = ray.remote(Replica).options(**needs, scheduling_strategy="SPREAD").remote(self._cluster.threads)
+            needs = {
+                "num_cpus": 0,
+                "num_gpus": self._cluster.gpus,
+                "memory": limits.MEGABYTE,
+            }
+            actor = (
+                ray.remote(Replica)
+                .options(**needs, scheduling_strategy="SPREAD")
+                .remote(self._cluster.threads)
+            )
             self._actors.append(actor)
             grace = asyncio.get_running_loop().call_later(_GRACE_SECONDS, settled.set)
             try:
@@ -166,7 +223,8 @@ class Remote(Model):
                 self._placed.add(actor)
                 if theirs != version("markscheme"):
                     raise CallError(
-                        "fatal", f"A worker has markscheme {theirs}. Install the driver's version on every node."
+                        "fatal",
+                        f"A worker has markscheme {theirs}. Install the driver's version on every node.",
                     )
                 await self._start(actor)
                 failures, self._ready[actor] = 0, asyncio.Event()
@@ -174,12 +232,17 @@ class Remote(Model):
                     self._free.put_nowait(actor)
                 settled.set()
                 await self._ready[actor].wait()
-                log.warning(f"A replica of {self.spec} was lost. Its attempts go to the others.")
+                log.warning(
+                    f"A replica of {self.spec} was lost. Its attempts go to the others."
+                )
             except CallError as error:
                 failures, self._trouble = _MOST_LOSSES, str(error)
             except ray.exceptions.RayError as error:
                 said = str(error).strip().splitlines() or [type(error).__name__]
-                failures, self._trouble = failures + 1, f"A replica of {self.spec} could not start: {said[-1][:300]}"
+                failures, self._trouble = (
+                    failures + 1,
+                    f"A replica of {self.spec} could not start: {said[-1][:300]}",
+                )
             self._ready.pop(actor, None)
             self._placed.discard(actor)
             ray.kill(actor)
@@ -192,19 +255,27 @@ class Remote(Model):
         self._free: asyncio.Queue[Any] = asyncio.Queue()
         self._trouble = f"The cluster has had no room for {self.spec} for {PLACING_SECONDS} seconds. Free some."
         settled = [asyncio.Event() for _ in range(self._cluster.replicas)]
-        self._keepers = [asyncio.create_task(self._keep_replica(event)) for event in settled]
+        self._keepers = [
+            asyncio.create_task(self._keep_replica(event)) for event in settled
+        ]
         for event in settled:
             await event.wait()
         if len(self._ready) < len(settled) and self._ready:
             why = f" {self._trouble}" * any(keeper.done() for keeper in self._keepers)
-            log.warning(f"Only {len(self._ready)} of the {len(settled)} replicas of {self.spec} have started.{why}")
+            log.warning(
+                f"Only {len(self._ready)} of the {len(settled)} replicas of {self.spec} have started.{why}"
+            )
 
     async def close(self) -> None:
         for keeper in self._keepers:
             keeper.cancel()
         with suppress(TimeoutError):
             await asyncio.wait_for(
-                asyncio.gather(*(actor.tidy.remote() for actor in self._ready), return_exceptions=True), 10
+                asyncio.gather(
+                    *(actor.tidy.remote() for actor in self._ready),
+                    return_exceptions=True,
+                ),
+                10,
             )
         for actor in self._actors:
             ray.kill(actor)
@@ -227,7 +298,10 @@ class Remote(Model):
 
     async def _take(self) -> Any:
         unplaced = 0
-        while not all(keeper.done() for keeper in self._keepers) and unplaced < PLACING_SECONDS:
+        while (
+            not all(keeper.done() for keeper in self._keepers)
+            and unplaced < PLACING_SECONDS
+        ):
             try:
                 async with asyncio.timeout(1):
                     actor = await self._free.get()
@@ -255,5 +329,6 @@ class Remote(Model):
                 return result
             raise CallError(*result)
         raise CallError(
-            "rejected", f"{_MOST_LOSSES} replicas of {self.spec} were lost over this one call. Is it out of memory?"
+            "rejected",
+            f"{_MOST_LOSSES} replicas of {self.spec} were lost over this one call. Is it out of memory?",
         )

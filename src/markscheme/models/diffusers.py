@@ -29,48 +29,78 @@ class Diffusers(Local):
         for library in (diffusers.utils, transformers):
             library.logging.set_verbosity_error()
             library.logging.disable_progress_bar()
-        loading = {name: self.options[name] for name in _FOR_LOADING if name in self.options}
+        loading = {
+            name: self.options[name] for name in _FOR_LOADING if name in self.options
+        }
         spread = {"device_map": "balanced"} if self.device == "auto" else {}
         pipeline = diffusers.AutoPipelineForText2Image.from_pretrained(
-            self.source, dtype=getattr(torch, self.options["dtype"]), **loading, **spread
+            self.source,
+            dtype=getattr(torch, self.options["dtype"]),
+            **loading,
+            **spread,
         )
         self._pipeline = pipeline if spread else pipeline.to(self.device)
         self._pipeline.set_progress_bar_config(disable=True)
         self._takes = inspect.signature(self._pipeline.__call__).parameters
-        self._settings = {_SHORT.get(name, name): value for name, value in self.options.items() if name not in _OURS}
+        self._settings = {
+            _SHORT.get(name, name): value
+            for name, value in self.options.items()
+            if name not in _OURS
+        }
         for name in self._settings:
             # Many pipelines accept any keyword and ignore it.
             if name not in self._takes:
-                raise CallError("fatal", f"{self.spec} has no option '{name}'.{suggest(name, self._takes)}")
+                raise CallError(
+                    "fatal",
+                    f"{self.spec} has no option '{name}'.{suggest(name, self._takes)}",
+                )
         self._warned = False
 
     def _warn_if_cut(self, prompt: str) -> None:
         """Exam prompts are long, and a CLIP text encoder reads 77 tokens of them without a word."""
         length = self._takes.get("max_sequence_length")
-        names = [name for name in ("tokenizer", "tokenizer_2", "tokenizer_3") if getattr(self._pipeline, name, None)]
+        names = [
+            name
+            for name in ("tokenizer", "tokenizer_2", "tokenizer_3")
+            if getattr(self._pipeline, name, None)
+        ]
         if names and not self._warned:
             tokenizer = getattr(self._pipeline, names[-1])
             most = (
-                self._settings.get("max_sequence_length") or (length and length.default) or tokenizer.model_max_length
+                self._settings.get("max_sequence_length")
+                or (length and length.default)
+                or tokenizer.model_max_length
             )
             if len(tokenizer(prompt)["input_ids"]) > most:
                 self._warned = True
-                log.warning(f"{self.spec} reads only the first {most} tokens of a prompt, and some are longer.")
+                log.warning(
+                    f"{self.spec} reads only the first {most} tokens of a prompt, and some are longer."
+                )
 
-    def respond(self, request: Request, parts: Parts, given_up: threading.Event) -> Response:
+    def respond(
+        self, request: Request, parts: Parts, given_up: threading.Event
+    ) -> Response:
         import torch
 
-        def after_step(_pipeline: Any, _step: int, _time: Any, values: dict[str, Any]) -> dict[str, Any]:
+        def after_step(
+            _pipeline: Any, _step: int, _time: Any, values: dict[str, Any]
+        ) -> dict[str, Any]:
             if given_up.is_set():
                 raise CallError("timeout", "abandoned")
             return values
 
         prompt = "\n\n".join(part for part in parts if isinstance(part, str))
         self._warn_if_cut(prompt)
-        watching = {"callback_on_step_end": after_step} if "callback_on_step_end" in self._takes else {}
+        watching = (
+            {"callback_on_step_end": after_step}
+            if "callback_on_step_end" in self._takes
+            else {}
+        )
         # Noise drawn on the CPU is the same on every device.
         generator = torch.Generator("cpu").manual_seed(self.seed(request))
-        output = self._pipeline(prompt=prompt, generator=generator, **watching, **self._settings)
+        output = self._pipeline(
+            prompt=prompt, generator=generator, **watching, **self._settings
+        )
         if any(getattr(output, "nsfw_content_detected", None) or ()):
             return Response(Reply(ending="refused"))
         return Response(Reply(), images.encode(output.images[0]).data)

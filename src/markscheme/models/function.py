@@ -38,7 +38,9 @@ def _in_thread(work: Callable[[], Any]) -> asyncio.Future[Any]:
                 result.set_result(work())
             except BaseException as error:
                 # An exit or a StopIteration would break the event loop that awaits this.
-                plain = isinstance(error, Exception) and not isinstance(error, StopIteration)
+                plain = isinstance(error, Exception) and not isinstance(
+                    error, StopIteration
+                )
                 result.set_exception(error if plain else RuntimeError(repr(error)))
 
     threading.Thread(target=run, daemon=True).start()
@@ -51,7 +53,9 @@ class Function(Model):
 
     def _adopt(self, function: Any, threads: int | None) -> None:
         self._call = function
-        plain = not any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
+        plain = not any(
+            map(inspect.iscoroutinefunction, (function, type(function).__call__))
+        )
         # A plain function may hold a model that is not safe to share between threads.
         self.at_once = threads or (1 if plain else None)
         self.in_process = plain
@@ -63,9 +67,15 @@ class Function(Model):
 
     def _prompt(self, request: Request, parts: Parts) -> Prompt:
         prompt = Prompt("\n\n".join(part for part in parts if isinstance(part, str)))
-        prompt.parts = [part if isinstance(part, str) else images.view(part.data) for part in parts]
+        prompt.parts = [
+            part if isinstance(part, str) else images.view(part.data) for part in parts
+        ]
         prompt.wants_image, prompt.schema = request.task == "image", request.json_schema
-        prompt.id, prompt.repeat, prompt.seed = request.item, request.repeat, self.seed(request)
+        prompt.id, prompt.repeat, prompt.seed = (
+            request.item,
+            request.repeat,
+            self.seed(request),
+        )
         return prompt
 
     async def send(self, request: Request, parts: Parts) -> Response:
@@ -75,14 +85,26 @@ class Function(Model):
             if isinstance(result, str):
                 return Response(Reply(text=str(result)))
             if isinstance(result, Image.Image):
-                return Response(Reply(), images.encode(result.convert("RGB") if result.mode == "CMYK" else result).data)
+                return Response(
+                    Reply(),
+                    images.encode(
+                        result.convert("RGB") if result.mode == "CMYK" else result
+                    ).data,
+                )
             if isinstance(result, bytes | os.PathLike):
-                return Response(Reply(), result if isinstance(result, bytes) else Path(result).read_bytes())
+                return Response(
+                    Reply(),
+                    result if isinstance(result, bytes) else Path(result).read_bytes(),
+                )
         except Exception as error:  # the user's code may raise anything, and one item must not stop the rest
-            raise CallError("rejected", f"{self.spec} raised {type(error).__name__}: {first_line(error)}") from None
+            raise CallError(
+                "rejected",
+                f"{self.spec} raised {type(error).__name__}: {first_line(error)}",
+            ) from None
         kind = type(result).__name__
         raise CallError(
-            "rejected", f"{self.spec} returned {kind}. Return text, a PIL image, an image's bytes or a Path."
+            "rejected",
+            f"{self.spec} returned {kind}. Return text, a PIL image, an image's bytes or a Path.",
         )
 
 
@@ -110,7 +132,9 @@ class PythonFunction(Function):
         super().__init__(spec, options, role)
         where, _, attribute = self.name.rpartition(":")
         if not where or not attribute:
-            raise InputError(f"'{spec}' must be python/module:function or python/file.py:function.")
+            raise InputError(
+                f"'{spec}' must be python/module:function or python/file.py:function."
+            )
         threads = self._threads()
         given = {name: value for name, value in self.options.items() if name != "draw"}
         try:
@@ -139,18 +163,27 @@ def _source_digest(module: ModuleType, function: Any) -> str:
         except (OSError, TypeError):
             continue
     code = getattr(function, "__code__", None)
-    return hashlib.sha256(repr(code and (code.co_code, code.co_consts)).encode()).hexdigest()[:12]
+    return hashlib.sha256(
+        repr(code and (code.co_code, code.co_consts)).encode()
+    ).hexdigest()[:12]
 
 
 class Plugin(Function):
     """The entry point is called with the model's name and its options, and returns the function."""
 
-    def __init__(self, spec: str, options: Mapping[str, Any], role: Role, entry: EntryPoint) -> None:
+    def __init__(
+        self, spec: str, options: Mapping[str, Any], role: Role, entry: EntryPoint
+    ) -> None:
         super().__init__(spec, options, role)
         threads = self._threads()
         try:
-            function = entry.load()(self.name, **{name: v for name, v in self.options.items() if name != "draw"})
+            function = entry.load()(
+                self.name,
+                **{name: v for name, v in self.options.items() if name != "draw"},
+            )
         except Exception as error:
-            raise InputError(f"{spec} could not be set up ({type(error).__name__}: {first_line(error)}).") from None
+            raise InputError(
+                f"{spec} could not be set up ({type(error).__name__}: {first_line(error)})."
+            ) from None
         self.options.pop("api_key", None)
         self._adopt(function, threads)

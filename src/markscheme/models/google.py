@@ -58,13 +58,21 @@ class Google(Hosted):
 
         async def connect_quickly(request: httpx2.Request) -> None:
             # The SDK sets one timeout for everything, and none by default.
-            request.extensions["timeout"] = httpx2.Timeout(None, connect=CONNECT_SECONDS).as_dict()
+            request.extensions["timeout"] = httpx2.Timeout(
+                None, connect=CONNECT_SECONDS
+            ).as_dict()
 
-        self._http = capped_client(httpx2.AsyncClient, limits=httpx2.Limits(max_connections=None))
+        self._http = capped_client(
+            httpx2.AsyncClient, limits=httpx2.Limits(max_connections=None)
+        )
         self._http.event_hooks["request"] = [connect_quickly]
         retries = types.HttpRetryOptions(attempts=1)
-        http = types.HttpOptions(base_url=self.url, retry_options=retries, httpx_async_client=self._http)
-        self._whole_client = genai.Client(vertexai=False, api_key=self.key or "none", http_options=http)
+        http = types.HttpOptions(
+            base_url=self.url, retry_options=retries, httpx_async_client=self._http
+        )
+        self._whole_client = genai.Client(
+            vertexai=False, api_key=self.key or "none", http_options=http
+        )
         self.client = self._whole_client.aio
 
     async def close(self) -> None:
@@ -78,13 +86,19 @@ class Google(Hosted):
         for name, value in self.settings(request).items():
             if name in _NESTED:
                 group, field = _NESTED[name]
-                config[group] = {**config.get(group, {}), field: value if "thinking" in group else str(value)}
+                config[group] = {
+                    **config.get(group, {}),
+                    field: value if "thinking" in group else str(value),
+                }
             else:
                 config["max_output_tokens" if name == "max_tokens" else name] = value
         if request.task == "image":
             config.setdefault("response_modalities", ["TEXT", "IMAGE"])
         if request.json_schema and self.sends_schema:
-            config |= {"response_mime_type": "application/json", "response_json_schema": request.json_schema}
+            config |= {
+                "response_mime_type": "application/json",
+                "response_json_schema": request.json_schema,
+            }
         content = [
             types.Part(text=part)
             if isinstance(part, str)
@@ -101,11 +115,18 @@ class Google(Hosted):
         from google.genai import errors
 
         if isinstance(error, errors.APIError):
-            headers = {name.lower(): value for name, value in getattr(error.response, "headers", {}).items()}
+            headers = {
+                name.lower(): value
+                for name, value in getattr(error.response, "headers", {}).items()
+            }
             return self.failure(error.code, json.dumps(error.details), headers)
         if isinstance(error, httpx2.HTTPError | OSError):
             return self.connection_error(error)
-        return self.garbled() if isinstance(error, ValueError | TypeError | AttributeError) else error
+        return (
+            self.garbled()
+            if isinstance(error, ValueError | TypeError | AttributeError)
+            else error
+        )
 
     async def post(self, request: Request, body: dict[str, Any]) -> Any:
         from google.genai import types
@@ -113,17 +134,22 @@ class Google(Hosted):
         # Left on, the SDK would send and bill further requests that no cap or store knows of.
         manual = {
             "automatic_continuation": False,
-            "automatic_function_calling": types.AutomaticFunctionCallingConfig(disable=True),
+            "automatic_function_calling": types.AutomaticFunctionCallingConfig(
+                disable=True
+            ),
         }
         warnings.filterwarnings("ignore", module="google.genai")
         return await self.client.models.generate_content(
-            model=self.name, contents=body["contents"], config=body["config"].model_copy(update=manual)
+            model=self.name,
+            contents=body["contents"],
+            config=body["config"].model_copy(update=manual),
         )
 
     def learn(self, body: dict[str, Any], error: CallError) -> bool:
         if body["config"].response_modalities and "modalities" in str(error):
             raise CallError(
-                "fatal", f"{self.spec} has no image output. Add --model-option draw=svg to have it draw in SVG."
+                "fatal",
+                f"{self.spec} has no image output. Add --model-option draw=svg to have it draw in SVG.",
             )
         return False
 
@@ -136,16 +162,26 @@ class Google(Hosted):
                 output=(used.candidates_token_count or 0) + thought,
                 cached=used.cached_content_token_count or 0,
                 reasoning=thought,
-                image=sum(d.token_count or 0 for d in used.candidates_tokens_details or () if d.modality == "IMAGE"),
+                image=sum(
+                    d.token_count or 0
+                    for d in used.candidates_tokens_details or ()
+                    if d.modality == "IMAGE"
+                ),
             )
         if data.prompt_feedback and data.prompt_feedback.block_reason:
             return Response(Reply(ending="refused", usage=usage))
         candidate = data.candidates[0]
         reason = candidate.finish_reason and candidate.finish_reason.value
         if reason not in _ENDINGS:
-            raise CallError("transient", f"{self.spec} broke off with the reason {reason}.")
+            raise CallError(
+                "transient", f"{self.spec} broke off with the reason {reason}."
+            )
         parts = (candidate.content and candidate.content.parts) or []
-        drawn = [part.inline_data.data for part in parts if part.inline_data and not part.thought]
+        drawn = [
+            part.inline_data.data
+            for part in parts
+            if part.inline_data and not part.thought
+        ]
         reply = Reply(
             text="".join(part.text or "" for part in parts if not part.thought),
             reasoning="".join(part.text or "" for part in parts if part.thought),

@@ -41,8 +41,12 @@ _UNREACHABLE = (
 )
 
 
-_ABOUT_LENGTH = re.compile(r"context (?:length|window|limit|size)|input tokens|too long", re.I)
-_ABOUT_SCHEMA = re.compile(r"response_format|schema|structured|grammar|guided|JSON mode|output.format", re.I)
+_ABOUT_LENGTH = re.compile(
+    r"context (?:length|window|limit|size)|input tokens|too long", re.I
+)
+_ABOUT_SCHEMA = re.compile(
+    r"response_format|schema|structured|grammar|guided|JSON mode|output.format", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -78,7 +82,8 @@ def capped_client(kind: Callable[..., T], method: str = "POST", **settings: Any)
                 size += len(chunk)
                 if size > limits.RESPONSE_BYTES:
                     raise CallError(
-                        "rejected", f"The response is over the limit of {limits.RESPONSE_BYTES // limits.MEGABYTE} MB."
+                        "rejected",
+                        f"The response is over the limit of {limits.RESPONSE_BYTES // limits.MEGABYTE} MB.",
                     )
                 yield chunk
 
@@ -98,7 +103,11 @@ def retry_hint(headers: Mapping[str, str], body: str) -> float | None:
         if "retry-after-ms" in headers:
             return float(headers["retry-after-ms"]) / 1000
         if given := headers.get("retry-after", "").strip():
-            return float(given) if given[0].isdigit() else parsedate_to_datetime(given).timestamp() - time.time()
+            return (
+                float(given)
+                if given[0].isdigit()
+                else parsedate_to_datetime(given).timestamp() - time.time()
+            )
     except ValueError:
         pass
     delay = re.search(r"retryDelay\W{1,6}(\d+(?:\.\d+)?)s", body)
@@ -119,8 +128,14 @@ def _names_option(option: str, body: str) -> bool:
     """As a parameter, and not as a word such as `size` in a complaint about one item."""
     name = re.escape(option)
     anywhere = "_" in option or option in ("temperature", "verbosity")
-    pattern = rf"\b{name}\b" if anywhere else rf"^{name}[:.]|['`]{name}['`.]|(?:parameter|argument supplied): {name}\b"
-    return bool(re.search(pattern, _message(body)) or re.search(rf'"param": ?"{name}"', body))
+    pattern = (
+        rf"\b{name}\b"
+        if anywhere
+        else rf"^{name}[:.]|['`]{name}['`.]|(?:parameter|argument supplied): {name}\b"
+    )
+    return bool(
+        re.search(pattern, _message(body)) or re.search(rf'"param": ?"{name}"', body)
+    )
 
 
 class Hosted(Model):
@@ -136,7 +151,11 @@ class Hosted(Model):
         self.url = str(self.options.pop("base_url", usual)).strip().rstrip("/")
         try:
             address = urlsplit(self.url)
-            usable = address.scheme in ("http", "https") and address.hostname and address.port != 0
+            usable = (
+                address.scheme in ("http", "https")
+                and address.hostname
+                and address.port != 0
+            )
         except ValueError:
             usable = False
         if not usable:
@@ -145,13 +164,19 @@ class Hosted(Model):
                 f"Correct {role.flag} base_url or {self.url_variable}."
             )
         # A password or a query in the address may be a secret, so neither is kept or shown.
-        self.endpoint = f"{address.scheme}://{address.netloc.rpartition('@')[2]}{address.path}".rstrip("/")
+        self.endpoint = f"{address.scheme}://{address.netloc.rpartition('@')[2]}{address.path}".rstrip(
+            "/"
+        )
         self.is_usual = self.url == usual
         self.key = self._find_key()
         self.sends_schema = self.options.get("schema", True) is not False
         self._has_shrunk = False
         queries = re.findall(r"=([^&]{12,})", address.query)
-        self._secrets = [secret for secret in (self.key, address.password, *queries) if secret and len(secret) > 5]
+        self._secrets = [
+            secret
+            for secret in (self.key, address.password, *queries)
+            if secret and len(secret) > 5
+        ]
 
     def _find_key(self) -> str | None:
         """The usual variable's key goes only to the usual address."""
@@ -164,7 +189,9 @@ class Hosted(Model):
                 f"Check the variable that {flag} api_key_env names.",
             )
             if not key:
-                raise InputError(f"The variable that {flag} api_key_env names is not set. Give its name, not the key.")
+                raise InputError(
+                    f"The variable that {flag} api_key_env names is not set. Give its name, not the key."
+                )
         elif key is None and self.is_usual:
             variables = [name for name in self.key_variables if os.environ.get(name)]
             key = os.environ[variables[0]] if variables else None
@@ -177,18 +204,31 @@ class Hosted(Model):
         if not key and self.url == self.home:
             self.unready = f"{self.spec} needs a key. {self.key_mend} For another server, set {flag} base_url."
         if key and not re.fullmatch(r"[!-~]+", str(key).strip()):
-            raise InputError(f"The key for {self.spec} has a space or an odd character in it. {self.key_mend}")
+            raise InputError(
+                f"The key for {self.spec} has a space or an odd character in it. {self.key_mend}"
+            )
         return str(key).strip() if key else None
 
     def withheld_headers(self, variable: str, omit: object) -> dict[str, Any]:
         """The SDKs add headers from the environment, which are meant for the usual address as its key is."""
-        names = (line.partition(":")[0].strip() for line in os.environ.get(variable, "").splitlines())
+        names = (
+            line.partition(":")[0].strip()
+            for line in os.environ.get(variable, "").splitlines()
+        )
         own = {"authorization": f"Bearer {self.key}"} if self.key else {}
-        return {} if self.is_usual else {name: own.get(name.lower(), omit) for name in names if name}
+        return (
+            {}
+            if self.is_usual
+            else {name: own.get(name.lower(), omit) for name in names if name}
+        )
 
     def settings(self, request: Request) -> dict[str, Any]:
         """The options that are for the service. Nothing is added that the user did not ask for."""
-        settings = {name: value for name, value in self.options.items() if name not in ("schema", "draw")}
+        settings = {
+            name: value
+            for name, value in self.options.items()
+            if name not in ("schema", "draw")
+        }
         if request.ceiling:
             settings["max_tokens"] = request.ceiling
         if "seed" in settings:
@@ -199,21 +239,29 @@ class Hosted(Model):
     def objection(self, request: Request) -> str | None:
         if len(request.pictures) > self.image_limits.count:
             most = self.image_limits.count
-            return (
-                f"{self.spec} takes {most} images at most, not {len(request.pictures)}. Join some, or split the item."
-            )
+            return f"{self.spec} takes {most} images at most, not {len(request.pictures)}. Join some, or split the item."
         return super().objection(request)
 
     def fit(self, parts: Parts) -> Parts:
-        most, blobs = self.image_limits, [part for part in parts if isinstance(part, Blob)]
+        most, blobs = (
+            self.image_limits,
+            [part for part in parts if isinstance(part, Blob)],
+        )
         side = most.many[1] if most.many and len(blobs) > most.many[0] else most.side
         each, total = most.each * 3 // 4, most.total * 3 // 4
         if sum(min(len(blob.data), each) for blob in blobs) > total:
             each = min(each, total // len(blobs))
-        fitted = [images.within(part, side, each) if isinstance(part, Blob) else part for part in parts]
-        if not self._has_shrunk and any(new is not old for new, old in zip(fitted, parts, strict=True)):
+        fitted = [
+            images.within(part, side, each) if isinstance(part, Blob) else part
+            for part in parts
+        ]
+        if not self._has_shrunk and any(
+            new is not old for new, old in zip(fitted, parts, strict=True)
+        ):
             self._has_shrunk = True
-            log.warning(f"Some images are over the limits of {self.spec}, and are made smaller for it.")
+            log.warning(
+                f"Some images are over the limits of {self.spec}, and are made smaller for it."
+            )
         return fitted
 
     @abstractmethod
@@ -240,7 +288,10 @@ class Hosted(Model):
 
     async def send(self, request: Request, parts: Parts) -> Response:
         while True:
-            body, with_schema = self.body(request, parts), bool(request.json_schema) and self.sends_schema
+            body, with_schema = (
+                self.body(request, parts),
+                bool(request.json_schema) and self.sends_schema,
+            )
             try:
                 with self.errors():
                     data = await self.post(request, body)
@@ -278,7 +329,10 @@ class Hosted(Model):
             raise self.garbled() from None
 
     def garbled(self) -> CallError:
-        return CallError("transient", f"{self.endpoint} answered with something that is not a model's reply.")
+        return CallError(
+            "transient",
+            f"{self.endpoint} answered with something that is not a model's reply.",
+        )
 
     def scrubbed(self, text: str) -> str:
         for secret in self._secrets:
@@ -286,37 +340,73 @@ class Hosted(Model):
         return " ".join(text.split())[:400]
 
     def failure(self, status: int, body: str, headers: Mapping[str, str]) -> Exception:
-        said = f"{self.endpoint} answered {status}: {self.scrubbed(_message(body))}".rstrip(".: ") + "."
+        said = (
+            f"{self.endpoint} answered {status}: {self.scrubbed(_message(body))}".rstrip(
+                ".: "
+            )
+            + "."
+        )
         if status == 402 or _NO_MONEY.search(body):
-            return CallError("fatal", f"{self.spec} is out of quota or credit. {said} Add credit or raise the limit.")
+            return CallError(
+                "fatal",
+                f"{self.spec} is out of quota or credit. {said} Add credit or raise the limit.",
+            )
         if status in (401, 403) or _BAD_KEY.search(body):
             # Services echo part of a wrong key, so their words are left out.
             words = f"{self.endpoint} answered {status}." if status != 403 else said
-            return CallError("fatal", f"{self.spec} refused the key. {words} {self.key_mend}")
+            return CallError(
+                "fatal", f"{self.spec} refused the key. {words} {self.key_mend}"
+            )
         if status in (404, 405, 410) or (status < 429 and _NO_MODEL.search(body)):
             mend = "Check the model's name, that it is not retired, and the address (it often ends in /v1)."
-            return CallError("fatal", f"{self.spec} was not found. {said} {mend}", status=status)
+            return CallError(
+                "fatal", f"{self.spec} was not found. {said} {mend}", status=status
+            )
         if status in (400, 422):
             for option in self.options:
                 if _names_option(option, body) and not _ABOUT_LENGTH.search(body):
                     return CallError(
-                        "fatal", f"{self.spec} refused an option. {said} Change {self.role.flag} {option}."
+                        "fatal",
+                        f"{self.spec} refused an option. {said} Change {self.role.flag} {option}.",
                     )
         wanted = headers.get("x-should-retry")
-        if wanted != "false" and (wanted == "true" or status in (408, 409, 429) or status >= 500):
-            return CallError("rate_limit" if status in (429, 529) else "transient", said, retry_hint(headers, body))
+        if wanted != "false" and (
+            wanted == "true" or status in (408, 409, 429) or status >= 500
+        ):
+            return CallError(
+                "rate_limit" if status in (429, 529) else "transient",
+                said,
+                retry_hint(headers, body),
+            )
         return CallError("rejected", said)
 
     def connection_error(self, error: BaseException) -> CallError:
         chain = [error]
-        while len(chain) < 10 and (cause := chain[-1].__cause__ or chain[-1].__context__):
+        while len(chain) < 10 and (
+            cause := chain[-1].__cause__ or chain[-1].__context__
+        ):
             chain.append(cause)
         if ours := next((link for link in chain if isinstance(link, CallError)), None):
             return ours
-        why = self.scrubbed(next((str(link) for link in reversed(chain) if str(link)), type(error).__name__))
-        if any(kind.__name__ in _UNREACHABLE for link in chain for kind in type(link).__mro__) and not any(
-            type(link).__name__ in ("ServerDisconnectedError", "ClientOSError", "ClientPayloadError") for link in chain
+        why = self.scrubbed(
+            next(
+                (str(link) for link in reversed(chain) if str(link)),
+                type(error).__name__,
+            )
+        )
+        if any(
+            kind.__name__ in _UNREACHABLE
+            for link in chain
+            for kind in type(link).__mro__
+        ) and not any(
+            type(link).__name__
+            in ("ServerDisconnectedError", "ClientOSError", "ClientPayloadError")
+            for link in chain
         ):
             mend = f"Check that the server is up, and {self.role.flag} base_url or {self.url_variable}."
-            return CallError("unreachable", f"{self.endpoint} cannot be reached ({why}). {mend}")
-        return CallError("transient", f"The connection to {self.endpoint} broke ({why}).")
+            return CallError(
+                "unreachable", f"{self.endpoint} cannot be reached ({why}). {mend}"
+            )
+        return CallError(
+            "transient", f"The connection to {self.endpoint} broke ({why})."
+        )

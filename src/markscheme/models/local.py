@@ -26,7 +26,9 @@ def fingerprint(folder: Path) -> str:
     """Tells a checkpoint from one trained further in the same folder, without reading all its weights."""
     found = hashlib.sha256()
     for path in sorted(folder.rglob("*")):
-        if path.is_file() and not any(part.startswith(".") for part in path.relative_to(folder).parts):
+        if path.is_file() and not any(
+            part.startswith(".") for part in path.relative_to(folder).parts
+        ):
             size = path.stat().st_size
             found.update(f"{path.relative_to(folder).as_posix()}:{size}".encode())
             with path.open("rb") as file:
@@ -57,14 +59,28 @@ class Local(Model):
         self.prices = self.prices or {"price_call": 0}
         import torch
 
-        best = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+        best = (
+            "cuda"
+            if torch.cuda.is_available()
+            else "mps"
+            if torch.backends.mps.is_available()
+            else "cpu"
+        )
         self.device = str(self.options.pop("device", best))
         # On a CPU, bfloat16 is five times slower.
         half = "bfloat16" if self.device.startswith(("cuda", "auto")) else "float16"
-        dtype = self.options.setdefault("dtype", "float32" if self.device == "cpu" else half)
+        dtype = self.options.setdefault(
+            "dtype", "float32" if self.device == "cpu" else half
+        )
         if not isinstance(getattr(torch, str(dtype), None), torch.dtype):
-            raise InputError(f"{role.flag} dtype must be float32, float16 or bfloat16, not '{dtype}'.")
-        self.source = str(Path(self.name).expanduser()) if self.name.startswith("~") else self.name
+            raise InputError(
+                f"{role.flag} dtype must be float32, float16 or bfloat16, not '{dtype}'."
+            )
+        self.source = (
+            str(Path(self.name).expanduser())
+            if self.name.startswith("~")
+            else self.name
+        )
         if Path(self.source).is_dir():
             self.endpoint = f"weights {fingerprint(Path(self.source))}"
 
@@ -72,7 +88,9 @@ class Local(Model):
         self._thread = ThreadPoolExecutor(1)
         self._waiting: deque[Turn] = deque()
         try:
-            await asyncio.get_running_loop().run_in_executor(self._thread, self._load_alone)
+            await asyncio.get_running_loop().run_in_executor(
+                self._thread, self._load_alone
+            )
         except CallError:
             raise
         except Exception as error:  # the hub, the file system and each architecture fail in their own ways
@@ -110,13 +128,20 @@ class Local(Model):
                     turn.result.set_result(response)
         for turn in (turn for turn in turns if not turn.result.done()):
             try:
-                turn.result.set_result(self.respond(turn.request, turn.parts, turn.given_up))
+                turn.result.set_result(
+                    self.respond(turn.request, turn.parts, turn.given_up)
+                )
             except Exception as error:
                 turn.result.set_exception(
-                    CallError("rejected", f"{self.spec} failed: {type(error).__name__}: {first_line(error)}")
+                    CallError(
+                        "rejected",
+                        f"{self.spec} failed: {type(error).__name__}: {first_line(error)}",
+                    )
                 )
 
-    def respond_together(self, turns: Sequence[Turn]) -> Iterable[tuple[Turn, Response]]:
+    def respond_together(
+        self, turns: Sequence[Turn]
+    ) -> Iterable[tuple[Turn, Response]]:
         """Answers those calls that gain from going as a batch. The rest go one by one."""
         return ()
 
@@ -124,5 +149,7 @@ class Local(Model):
     def load(self) -> None: ...
 
     @abstractmethod
-    def respond(self, request: Request, parts: Parts, given_up: threading.Event) -> Response:
+    def respond(
+        self, request: Request, parts: Parts, given_up: threading.Event
+    ) -> Response:
         """Runs in the model's own thread, and stops early once `given_up` is set."""

@@ -13,7 +13,13 @@ from urllib.parse import parse_qsl, urljoin, urlsplit
 from markscheme.errors import InputError
 from markscheme.limits import MEGABYTE
 from markscheme.models.base import CallError, Parts, Response, Role
-from markscheme.models.hosted import CONNECT_SECONDS, Hosted, ImageLimits, Refused, capped_client
+from markscheme.models.hosted import (
+    CONNECT_SECONDS,
+    Hosted,
+    ImageLimits,
+    Refused,
+    capped_client,
+)
 from markscheme.schema.calls import Ending, Reply, Request, Usage
 
 _MODERATED = re.compile(
@@ -35,18 +41,26 @@ class OpenAI(Hosted):
     def __init__(self, spec: str, options: Mapping[str, Any], role: Role) -> None:
         super().__init__(spec, options, role)
         host = urlsplit(self.url).hostname or ""
-        newer = host.endswith(("openai.com", "azure.com")) or re.match(r"gpt-[5-9]|o\d", self.name)
+        newer = host.endswith(("openai.com", "azure.com")) or re.match(
+            r"gpt-[5-9]|o\d", self.name
+        )
         for name in ("n", "stream"):
             if name in self.options:
-                raise InputError(f"{role.flag} {name} is not supported. For several attempts, use --repeats.")
+                raise InputError(
+                    f"{role.flag} {name} is not supported. For several attempts, use --repeats."
+                )
         self._limit_field = "max_completion_tokens" if newer else "max_tokens"
 
     async def open(self) -> None:
         import openai
 
         # Azure's older deployment addresses take the key only in a header of their own.
-        azure = self.key and ("/openai/deployments/" in self.url or ".azure.com" in self.endpoint)
-        headers: dict[str, Any] = self.withheld_headers("OPENAI_CUSTOM_HEADERS", openai.omit)
+        azure = self.key and (
+            "/openai/deployments/" in self.url or ".azure.com" in self.endpoint
+        )
+        headers: dict[str, Any] = self.withheld_headers(
+            "OPENAI_CUSTOM_HEADERS", openai.omit
+        )
         headers |= {"api-key": self.key} if azure else {}
         self.client = openai.AsyncOpenAI(
             default_headers=headers,
@@ -66,17 +80,27 @@ class OpenAI(Hosted):
 
     def body(self, request: Request, parts: Parts) -> dict[str, Any]:
         if request.task == "image":
-            return self.settings(request) | {"model": self.name, "prompt": "\n\n".join(map(str, parts))}
+            return self.settings(request) | {
+                "model": self.name,
+                "prompt": "\n\n".join(map(str, parts)),
+            }
         content: list[dict[str, Any]] = []
         for part in parts:
             if isinstance(part, str):
                 content.append({"type": "text", "text": part})
             else:
-                content.append({"type": "image_url", "image_url": {"url": part.data_url, "detail": "high"}})
+                content.append(
+                    {
+                        "type": "image_url",
+                        "image_url": {"url": part.data_url, "detail": "high"},
+                    }
+                )
         # Servers for text-only models may not take a list.
         message = {
             "role": "user",
-            "content": parts[0] if len(parts) == 1 and isinstance(parts[0], str) else content,
+            "content": parts[0]
+            if len(parts) == 1 and isinstance(parts[0], str)
+            else content,
         }
         body = self.settings(request) | {"model": self.name, "messages": [message]}
         if request.task == "yes_no":
@@ -85,7 +109,9 @@ class OpenAI(Hosted):
             body[self._limit_field] = body.pop("max_tokens")
         if request.json_schema and self.sends_schema:
             schema = {"name": "verdict", "strict": True, "schema": request.json_schema}
-            body.setdefault("response_format", {"type": "json_schema", "json_schema": schema})
+            body.setdefault(
+                "response_format", {"type": "json_schema", "json_schema": schema}
+            )
         return body
 
     def path(self, request: Request) -> str:
@@ -96,7 +122,9 @@ class OpenAI(Hosted):
 
         headers = {} if self.key else {"Authorization": openai.omit}
         data = self.decoded(
-            await self.client.post(self.path(request), body=body, cast_to=str, options={"headers": headers})
+            await self.client.post(
+                self.path(request), body=body, cast_to=str, options={"headers": headers}
+            )
         )
         if request.task == "image":
             await self._fetch_linked(data)
@@ -113,24 +141,40 @@ class OpenAI(Hosted):
             return
         if link.startswith("data:"):
             picture["b64_json"] = link.partition(",")[2]
-        elif link.startswith("https:") or (link and urlsplit(link).hostname == urlsplit(self.url).hostname):
+        elif link.startswith("https:") or (
+            link and urlsplit(link).hostname == urlsplit(self.url).hostname
+        ):
             for wait in (0, 1, 4):
                 await asyncio.sleep(wait)
                 with suppress(httpx2.HTTPError):
                     async with capped_client(
-                        httpx2.AsyncClient, method="GET", timeout=60, follow_redirects=True
+                        httpx2.AsyncClient,
+                        method="GET",
+                        timeout=60,
+                        follow_redirects=True,
                     ) as client:
-                        picture["b64_json"] = base64.b64encode((await client.get(link)).raise_for_status().content)
+                        picture["b64_json"] = base64.b64encode(
+                            (await client.get(link)).raise_for_status().content
+                        )
                         return
             mend = f"Try {self.role.flag} response_format=b64_json."
-            raise CallError("fatal", f"{self.spec} gave a link to its image that cannot be fetched. {mend}")
+            raise CallError(
+                "fatal",
+                f"{self.spec} gave a link to its image that cannot be fetched. {mend}",
+            )
 
     def translated(self, error: Exception) -> Exception:
         import openai
 
         if isinstance(error, openai.APIStatusError):
-            return self.failure(error.status_code, error.response.text, error.response.headers)
-        return self.connection_error(error) if isinstance(error, openai.APIConnectionError) else error
+            return self.failure(
+                error.status_code, error.response.text, error.response.headers
+            )
+        return (
+            self.connection_error(error)
+            if isinstance(error, openai.APIConnectionError)
+            else error
+        )
 
     def failure(self, status: int, body: str, headers: Mapping[str, str]) -> Exception:
         if status in (400, 403) and _MODERATED.search(body):
@@ -139,7 +183,9 @@ class OpenAI(Hosted):
 
     def learn(self, body: dict[str, Any], error: CallError) -> bool:
         if "prompt" in body and error.fault == "fatal" and error.status:
-            raise CallError("fatal", f"{error} A text model draws with --model-option draw=svg.")
+            raise CallError(
+                "fatal", f"{error} A text model draws with --model-option draw=svg."
+            )
         if "max_tokens" in body and "max_completion_tokens" in str(error):
             self._limit_field = "max_completion_tokens"
             return "messages" in body
@@ -150,20 +196,40 @@ class OpenAI(Hosted):
         if not isinstance(data, dict):
             return
         choices = data.get("choices")
-        choice = choices[0] if isinstance(choices, list) and choices and isinstance(choices[0], dict) else {}
+        choice = (
+            choices[0]
+            if isinstance(choices, list) and choices and isinstance(choices[0], dict)
+            else {}
+        )
         error = data.get("error") or choice.get("error")
-        if error or data.get("object") == "error" or choice.get("finish_reason") in ("error", "abort"):
+        if (
+            error
+            or data.get("object") == "error"
+            or choice.get("finish_reason") in ("error", "abort")
+        ):
             error = error or {name: data.get(name) for name in ("code", "message")}
             code = str(error.get("code")) if isinstance(error, dict) else ""
-            raise self.failure(int(code) if re.fullmatch(r"[45]\d\d", code) else 502, json.dumps({"error": error}), {})
+            raise self.failure(
+                int(code) if re.fullmatch(r"[45]\d\d", code) else 502,
+                json.dumps({"error": error}),
+                {},
+            )
 
     def parse(self, request: Request, data: Any) -> Response:
         self.raise_inner_error(data)
         if request.task == "image":
             used = data.get("usage") or {}
-            counted = {name: used[f"{name}_tokens"] for name in ("input", "output") if f"{name}_tokens" in used}
-            usage = Usage(**counted, image=counted.get("output", 0)) if counted else None
-            return Response(Reply(usage=usage), base64.b64decode(data["data"][0]["b64_json"]))
+            counted = {
+                name: used[f"{name}_tokens"]
+                for name in ("input", "output")
+                if f"{name}_tokens" in used
+            }
+            usage = (
+                Usage(**counted, image=counted.get("output", 0)) if counted else None
+            )
+            return Response(
+                Reply(usage=usage), base64.b64decode(data["data"][0]["b64_json"])
+            )
         choice = data["choices"][0]
         message = choice["message"]
         text, thoughts = _texts(message.get("content"))
@@ -172,8 +238,13 @@ class OpenAI(Hosted):
             raise self.garbled()
         reply = Reply(
             text=text or refusal or "",
-            reasoning=thoughts or message.get("reasoning") or message.get("reasoning_content") or "",
-            ending="refused" if refusal else _ENDINGS.get(choice.get("finish_reason"), "done"),
+            reasoning=thoughts
+            or message.get("reasoning")
+            or message.get("reasoning_content")
+            or "",
+            ending="refused"
+            if refusal
+            else _ENDINGS.get(choice.get("finish_reason"), "done"),
             yes=_probability_of_yes(choice) if request.task == "yes_no" else None,
             usage=_usage(data.get("usage")),
             served_by=data.get("model"),
@@ -186,13 +257,20 @@ def _texts(content: Any) -> tuple[str, str]:
     if not isinstance(content, list):
         return content or "", ""
     answer = "".join(part["text"] for part in content if part.get("type") == "text")
-    return answer, "".join(_texts(part["thinking"])[0] for part in content if part.get("type") == "thinking")
+    return answer, "".join(
+        _texts(part["thinking"])[0]
+        for part in content
+        if part.get("type") == "thinking"
+    )
 
 
 def _usage(usage: Any) -> Usage | None:
     if not isinstance(usage, dict) or not isinstance(usage.get("prompt_tokens"), int):
         return None
-    read, written = usage.get("prompt_tokens_details") or {}, usage.get("completion_tokens_details") or {}
+    read, written = (
+        usage.get("prompt_tokens_details") or {},
+        usage.get("completion_tokens_details") or {},
+    )
     # Some servers leave reasoning out of completion_tokens, and count it only in the total.
     beyond_input = (usage.get("total_tokens") or 0) - usage["prompt_tokens"]
     return Usage(

@@ -22,14 +22,19 @@ _ADAPTERS = {
     "vqa": "baselines:Vqa",
     "python": "function:PythonFunction",
 }
-_SECRET = re.compile(r"(?:^|[_-])(?:api_?key|secret|password|token|authorization|headers|http_options)$", re.I)
+_SECRET = re.compile(
+    r"(?:^|[_-])(?:api_?key|secret|password|token|authorization|headers|http_options)$",
+    re.I,
+)
 
 
 def _built(spec: str, options: Mapping[str, Any], role: Role) -> Model:
     provider, _, name = spec.partition("/")
     if provider in _ADAPTERS and name:
         module, _, adapter = _ADAPTERS[provider].partition(":")
-        model: Model = getattr(importlib.import_module(f"markscheme.models.{module}"), adapter)(spec, options, role)
+        model: Model = getattr(
+            importlib.import_module(f"markscheme.models.{module}"), adapter
+        )(spec, options, role)
         return model
     added = {entry.name: entry for entry in entry_points(group=ENTRY_POINTS)}
     if provider in added and name:
@@ -50,10 +55,18 @@ def _whole_if_it_is(text: str) -> float:
 def make_model(spec: str, options: Mapping[str, Any], role: Role) -> Model:
     try:
         # To a service, 0.0 is 0, and the two must not be paid for separately.
-        number = _whole_if_it_is if spec.partition("/")[0] in _ADAPTERS.keys() - {"python"} else float
-        options = json.loads(json.dumps(dict(options), allow_nan=False), parse_float=number)
+        number = (
+            _whole_if_it_is
+            if spec.partition("/")[0] in _ADAPTERS.keys() - {"python"}
+            else float
+        )
+        options = json.loads(
+            json.dumps(dict(options), allow_nan=False), parse_float=number
+        )
     except (TypeError, ValueError):
-        raise InputError(f"The options of {spec} must be text, numbers, booleans, lists or mappings.") from None
+        raise InputError(
+            f"The options of {spec} must be text, numbers, booleans, lists or mappings."
+        ) from None
     model = _built(spec, options, role)
     if model.judge_mode and role.name != "judge":
         raise InputError(f"{spec} only marks drawings. Give it as --judge.")
@@ -66,16 +79,25 @@ def make_model(spec: str, options: Mapping[str, Any], role: Role) -> Model:
     return model
 
 
-def options_by_spec(specs: Sequence[str], options: Mapping[str, Any], role: Role) -> dict[str, dict[str, Any]]:
+def options_by_spec(
+    specs: Sequence[str], options: Mapping[str, Any], role: Role
+) -> dict[str, dict[str, Any]]:
     """An option is for every model, unless `provider:` or `provider/name:` comes before its name."""
     result: dict[str, dict[str, Any]] = {spec: {} for spec in specs}
     for given, value in sorted(options.items(), key=lambda pair: pair[0].rfind(":")):
         scope, _, name = given.rpartition(":")
         meant = [spec for spec in result if scope in ("", spec, spec.partition("/")[0])]
         if not meant:
-            raise InputError(f"{role.flag} {given} is for '{scope}', which is no --{role.name} of this command.")
-        if name in ("api_key", "api_key_env") and len({spec.partition("/")[0] for spec in meant}) > 1:
-            raise InputError(f"{role.flag} {name} would go to several providers. Name one, as in openai:{name}=...")
+            raise InputError(
+                f"{role.flag} {given} is for '{scope}', which is no --{role.name} of this command."
+            )
+        if (
+            name in ("api_key", "api_key_env")
+            and len({spec.partition("/")[0] for spec in meant}) > 1
+        ):
+            raise InputError(
+                f"{role.flag} {name} would go to several providers. Name one, as in openai:{name}=..."
+            )
         for spec in meant:
             result[spec][name] = value
     return result

@@ -41,7 +41,9 @@ class Replica:
             file.write(data)
         return str(self._received)
 
-    async def start(self, spec: str, options: Mapping[str, Any], role: Role, code: str | None) -> Failure | None:
+    async def start(
+        self, spec: str, options: Mapping[str, Any], role: Role, code: str | None
+    ) -> Failure | None:
         if code:
             sys.path.insert(0, code)
         try:

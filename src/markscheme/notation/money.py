@@ -13,7 +13,9 @@ CODES = {"USD": "$", "GBP": "£", "EUR": "€", "JPY": "¥", "INR": "₹", "KRW"
 SIGN = f"[{''.join(CURRENCIES)}]"
 
 _FORMULA = re.compile(r"(?<!\$)\$([^\s$](?:[^$]*[^\s$])?)\$(?![\d$])")
-_WRITTEN = rf"(?:(?:\bUS)?{DOLLAR}|{SIGN}|(?<![A-Za-z])(?:{'|'.join(CODES)})(?![A-Za-z]))"
+_WRITTEN = (
+    rf"(?:(?:\bUS)?{DOLLAR}|{SIGN}|(?<![A-Za-z])(?:{'|'.join(CODES)})(?![A-Za-z]))"
+)
 BESIDE_NUMBER = rf"{_WRITTEN} ?(?=[-.]?\d)|(?:(?<=\d)|(?<=illion)) ?{_WRITTEN}(?! ?\d)"
 
 
@@ -25,13 +27,19 @@ def _prices(line: str) -> str:
     line = _FORMULA.sub(r"\1", line)
     first, *rest = line.split("$")
     if len(rest) == 1:
-        priced = bool(re.match(r" ?[-.]?\d", rest[0]) or re.search(r"\d ?$", first[-2:]))
+        priced = bool(
+            re.match(r" ?[-.]?\d", rest[0]) or re.search(r"\d ?$", first[-2:])
+        )
     else:
         # In `$2 + 3 =$5` the second sign closes a formula.
-        priced = all(re.match(r"\d", piece) for piece in rest) and not (len(rest) == 2 and rest[0].endswith("="))
+        priced = all(re.match(r"\d", piece) for piece in rest) and not (
+            len(rest) == 2 and rest[0].endswith("=")
+        )
     return line.replace("$", DOLLAR) if priced else line
 
 
 def with_dollars_marked(text: str) -> str:
-    text = re.sub(r"\\(?:pounds|textsterling)(?![A-Za-z])", "£", text.replace("\\$", DOLLAR))
+    text = re.sub(
+        r"\\(?:pounds|textsterling)(?![A-Za-z])", "£", text.replace("\\$", DOLLAR)
+    )
     return "\n".join(map(_prices, text.split("\n")))

@@ -9,7 +9,9 @@ from markscheme.notation import money
 Span = tuple[int, int]
 
 _BOLD_ON, _BOLD_OFF, _BOX_ON, _BOX_OFF = "\x01\x02\x03\x04"
-_INVISIBLE = re.compile("\x1b\\[[0-9;]{0,20}m|[\x00-\x08\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufe0e\ufe0f\ufeff]")
+_INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]{0,20}m|[\x00-\x08\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufe0e\ufe0f\ufeff]"
+)
 # NFKC would make the blank ① look like the label 1, and 2² like 22, and … like the end of a sentence.
 _KEPT = re.compile("([①-⑳…]+)")
 _SUPERSCRIPT = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+")
@@ -26,8 +28,12 @@ _WRAPPERS = re.compile(r"text\w*|math\w+|operatorname|mbox|bm|boldsymbol|underli
 _ENVIRONMENT = re.compile(r"\\(?:begin|end)\{[a-z*]{1,20}\}(?:\{[lcr]{1,9}\})?")
 _TAG = re.compile(r"</?(?:su[bp]|p|br|i|em|u|span|div|code|ruby|rb) ?/?>", re.I)
 _BOLD = re.compile(r"(?<![0-9)])\*\*(?=\S)([^*\n]{1,300})\*\*|__([^_\n]{1,300})__")
-_ITALIC = re.compile(r"(?<![0-9A-Za-z)])([*_])([^*_\s][^*_\n]{0,100})\1(?![0-9A-Za-z(])")
-_SYMBOLIC = re.compile(r"\d|[+=^]|(?<![A-Za-z])[A-Za-z] ?[-/*(] ?[A-Za-z(](?![A-Za-z])|[A-Za-z]-$|^-[A-Za-z]$")
+_ITALIC = re.compile(
+    r"(?<![0-9A-Za-z)])([*_])([^*_\s][^*_\n]{0,100})\1(?![0-9A-Za-z(])"
+)
+_SYMBOLIC = re.compile(
+    r"\d|[+=^]|(?<![A-Za-z])[A-Za-z] ?[-/*(] ?[A-Za-z(](?![A-Za-z])|[A-Za-z]-$|^-[A-Za-z]$"
+)
 
 
 @dataclass(frozen=True)
@@ -60,7 +66,16 @@ def _without_latex(text: str) -> str:
         if script:
             return opened("^(", ")") if script == "^" else opened("", "")
         if escaped:
-            return {"\\": "\n", "%": "%", "$": "", "(": "", ")": "", "[": "", "]": "", "!": ""}.get(escaped, " ")
+            return {
+                "\\": "\n",
+                "%": "%",
+                "$": "",
+                "(": "",
+                ")": "",
+                "[": "",
+                "]": "",
+                "!": "",
+            }.get(escaped, " ")
         if bare == "{":
             return opened("", "")
         if bare:
@@ -69,7 +84,9 @@ def _without_latex(text: str) -> str:
                 return closer.removesuffix("/")
             return opened(")/(", ")") if closer == ")/" else opened(closer, "")
         if not brace:
-            return _COMMANDS.get(command, "" if _WRAPPERS.fullmatch(command) else command)
+            return _COMMANDS.get(
+                command, "" if _WRAPPERS.fullmatch(command) else command
+            )
         if command in ("boxed", "fbox"):
             return opened(_BOX_ON, _BOX_OFF)
         if command in ("frac", "dfrac", "tfrac"):
@@ -79,8 +96,16 @@ def _without_latex(text: str) -> str:
         return opened(_COMMANDS.get(command, command) + "(", ")")
 
     text = _LATEX.sub(replace, _ENVIRONMENT.sub("", text).replace("&=", "="))
-    text = re.sub(r"\((-?[\w.]{1,20})\)/\(([\w.]{1,20})\)", r"\1/\2", re.sub(r"(?<=\d)(?=\(\d+\)/\()", " ", text))
-    return re.sub(r"([\^√])\((-?[\w°]{1,20})\)", r"\1\2", text).replace("^°", "°").replace("$", "")
+    text = re.sub(
+        r"\((-?[\w.]{1,20})\)/\(([\w.]{1,20})\)",
+        r"\1/\2",
+        re.sub(r"(?<=\d)(?=\(\d+\)/\()", " ", text),
+    )
+    return (
+        re.sub(r"([\^√])\((-?[\w°]{1,20})\)", r"\1\2", text)
+        .replace("^°", "°")
+        .replace("$", "")
+    )
 
 
 def to_plain(source: str, lift_money: bool = False) -> Plain:
@@ -95,7 +120,9 @@ def to_plain(source: str, lift_money: bool = False) -> Plain:
     text = re.sub(r"_(?=\d)", "", _without_latex(text)).replace("***", "**")
     text = _BOLD.sub(lambda match: _BOLD_ON + (match[1] or match[2]) + _BOLD_OFF, text)
     text = _ITALIC.sub(r"\2", re.sub(r"(?<=\d)\*\*(?=\d)", "^", text).replace("**", ""))
-    text = re.sub(r"\n{3,}", "\n\n", re.sub(r" ?\n ?", "\n", re.sub(r" +", " ", text))).strip()
+    text = re.sub(
+        r"\n{3,}", "\n\n", re.sub(r" ?\n ?", "\n", re.sub(r" +", " ", text))
+    ).strip()
 
     kept: list[str] = []
     length = 0
@@ -114,7 +141,9 @@ def to_plain(source: str, lift_money: bool = False) -> Plain:
         else:
             kept.append(piece)
             length += len(piece)
-    return Plain("".join(kept), tuple(spans[_BOLD_OFF]), tuple(spans[_BOX_OFF]), currencies)
+    return Plain(
+        "".join(kept), tuple(spans[_BOLD_OFF]), tuple(spans[_BOX_OFF]), currencies
+    )
 
 
 def plain(source: str) -> str:
@@ -127,8 +156,12 @@ def bare(source: str) -> str:
     Signs that change a number's meaning stay: a minus, a decimal point, a slash, a percent sign.
     """
     text = plain(source).casefold()
-    text = re.sub(r"(?<!\d)[./]|[./](?!\d)|-(?![\d.a-z])|(?<=[a-z]{2})-(?=[a-z]{2})", "", text)
-    return "".join(c for c in text if c in "-./%#" or unicodedata.category(c)[0] not in "PZC")
+    text = re.sub(
+        r"(?<!\d)[./]|[./](?!\d)|-(?![\d.a-z])|(?<=[a-z]{2})-(?=[a-z]{2})", "", text
+    )
+    return "".join(
+        c for c in text if c in "-./%#" or unicodedata.category(c)[0] not in "PZC"
+    )
 
 
 def comparable(source: str, match_case: bool = False) -> str:
@@ -137,6 +170,12 @@ def comparable(source: str, match_case: bool = False) -> str:
     symbolic = _SYMBOLIC.search(text) and not re.search("[ぁ-ヶ一-鿿]", text)
     if not (symbolic or match_case):
         return bare(text)
-    text = re.sub(r"(?<=\d)(?:, ?| )(?=\d)", ";", text if match_case else text.casefold())
-    text = re.sub(r"(?<=[a-z]{2})-(?=[a-z]{2})|\^(?=\d?[-+]$)|\.(?!\d)|!$|[\s\"]", "", re.sub(r"[*·]", "×", text))
+    text = re.sub(
+        r"(?<=\d)(?:, ?| )(?=\d)", ";", text if match_case else text.casefold()
+    )
+    text = re.sub(
+        r"(?<=[a-z]{2})-(?=[a-z]{2})|\^(?=\d?[-+]$)|\.(?!\d)|!$|[\s\"]",
+        "",
+        re.sub(r"[*·]", "×", text),
+    )
     return text if re.search(r"[(\[]", text) else text.replace(",", "")

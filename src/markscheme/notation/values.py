@@ -57,17 +57,30 @@ def number(text: str) -> Fraction | None:
         return None
     if mixed := re.fullmatch(r"([-+]?) ?(\d+) (\d+/\d+)", text):
         part = number(mixed[3])
-        return None if part is None else (int(mixed[2]) + part) * (-1 if mixed[1] == "-" else 1)
+        return (
+            None
+            if part is None
+            else (int(mixed[2]) + part) * (-1 if mixed[1] == "-" else 1)
+        )
     top, _, bottom = re.sub(r"[×x*·]10\^", "e", re.sub("[ ,]", "", text)).partition("/")
     divisor = Fraction(bottom or 1)
     return Fraction(top) / divisor if divisor else None
 
 
 def unit(text: str) -> str:
-    name = re.sub(r"^M(?=(?:[WJVNΩA]|Pa|Hz|eV|Wh)$)", "mega", text.strip()).casefold().replace(" ", "").rstrip(".")
+    name = (
+        re.sub(r"^M(?=(?:[WJVNΩA]|Pa|Hz|eV|Wh)$)", "mega", text.strip())
+        .casefold()
+        .replace(" ", "")
+        .rstrip(".")
+    )
     if power := re.fullmatch(r"(square|sq|cubic)(.+)", name):
         return unit(power[2]) + ("3" if power[1] == "cubic" else "2")
-    name = name.removesuffix("s") if len(name) > 2 and "/" not in name and name not in _UNITS else name
+    name = (
+        name.removesuffix("s")
+        if len(name) > 2 and "/" not in name and name not in _UNITS
+        else name
+    )
     return _UNITS.get(name, name).replace("^", "")
 
 
@@ -89,18 +102,26 @@ def currency(amount: str) -> str:
 def quantity(text: str) -> tuple[Fraction, str] | None:
     """A number and its unit, which may be empty."""
     text = re.sub(f"^-({SIGN})", r"\1-", text.strip())
-    match = re.fullmatch(rf"({SIGN})? ?({NUMBER}) ?([^\d\s,;=+×√π.(:/-][^,;=+×]{{0,24}})?", text)
+    match = re.fullmatch(
+        rf"({SIGN})? ?({NUMBER}) ?([^\d\s,;=+×√π.(:/-][^,;=+×]{{0,24}})?", text
+    )
     if match is None or (value := number(match[2])) is None:
         return None
     rest = re.sub(r"(?i)^(?:each|apiece|total|altogether)$", "", match[3] or "")
-    multiple = next((word for word in _MULTIPLES if rest.casefold().startswith(word)), "")
-    return value * _MULTIPLES.get(multiple, 1), unit(rest[len(multiple) :].strip() or match[1] or "")
+    multiple = next(
+        (word for word in _MULTIPLES if rest.casefold().startswith(word)), ""
+    )
+    return value * _MULTIPLES.get(multiple, 1), unit(
+        rest[len(multiple) :].strip() or match[1] or ""
+    )
 
 
 def values(text: str) -> Values | None:
     """`x = -1, y = 3` by name, or `(5, 37.8)` by position."""
     found: Values = {}
-    for position, piece in enumerate(re.split(r"[,;、]", text.strip().removeprefix("(").removesuffix(")"))):
+    for position, piece in enumerate(
+        re.split(r"[,;、]", text.strip().removeprefix("(").removesuffix(")"))
+    ):
         match = re.fullmatch(rf" ?(?:({NAME}) ?= ?)?({SIMPLE}|\?) ?", piece)
         if match is None or (match[2] != WILDCARD and number(match[2]) is None):
             return None
@@ -113,7 +134,12 @@ def values(text: str) -> Values | None:
 
 def side(text: str) -> Side | None:
     """Sums of products of numbers, with powers written out. Nothing is evaluated: 6×7 stays 6×7."""
-    text = re.sub(r"[x*·・]|times|かける", "×", text.replace(" ", "").replace("…", MORE), flags=re.I)
+    text = re.sub(
+        r"[x*·・]|times|かける",
+        "×",
+        text.replace(" ", "").replace("…", MORE),
+        flags=re.I,
+    )
     text = re.sub(r"(?<=[\d)])\(", "×(", text)
     text = re.sub(r"\(([\d.×^]+)\)(?!\^)", r"\1", re.sub(r"\((\d+)\)", r"\1", text))
     terms = []
@@ -129,12 +155,19 @@ def side(text: str) -> Side | None:
 
 
 def total(expression: Side) -> Fraction:
-    return sum((math.prod(map(Fraction, term), start=Fraction(1)) for term in expression), Fraction())
+    return sum(
+        (math.prod(map(Fraction, term), start=Fraction(1)) for term in expression),
+        Fraction(),
+    )
 
 
 def sides(text: str) -> tuple[Side, ...] | None:
     parsed = [side(piece) for piece in text.split("=")]
-    return None if None in parsed else tuple(piece for piece in parsed if piece is not None)
+    return (
+        None
+        if None in parsed
+        else tuple(piece for piece in parsed if piece is not None)
+    )
 
 
 def is_lone(expression: Side) -> bool:
@@ -147,7 +180,9 @@ def parses_as(kind: ShortKind, form: str) -> bool:
         return quantity(plain_amount(form)) is not None
     if kind in ("tuple", "values"):
         parsed = values(text)
-        return parsed is not None and all(name.isdigit() == (kind == "tuple") for name in parsed)
+        return parsed is not None and all(
+            name.isdigit() == (kind == "tuple") for name in parsed
+        )
     if kind in ("product", "equation"):
         return sides(text) is not None
     return bool(bare(form))
@@ -158,7 +193,11 @@ def infer_kind(key: str) -> ShortKind:
     # `2x`, `4 July`, `1990s` and `2組の辺` start with a digit but are not amounts.
     amount = plain_amount(key)
     after = re.sub(rf"^(?:-?{SIGN})? ?{NUMBER} ?", "", amount)
-    if quantity(amount) and _ONE_AMOUNT.fullmatch(after) and not _NOT_AMOUNT.search(amount):
+    if (
+        quantity(amount)
+        and _ONE_AMOUNT.fullmatch(after)
+        and not _NOT_AMOUNT.search(amount)
+    ):
         return "number"
     if parses_as("values", key):
         return "values"
@@ -176,9 +215,14 @@ def infer_kind(key: str) -> ShortKind:
 def case_matters(key: str) -> bool:
     """In a chemical formula or a genotype: Co is not CO, nor Aa AA."""
     letters = re.sub(r"[\d+^()-]", "", plain(key))
-    if not (letters.isascii() and letters.isalpha()) or letters.casefold() in ("no", "ok"):
+    if not (letters.isascii() and letters.isalpha()) or letters.casefold() in (
+        "no",
+        "ok",
+    ):
         return False
     if len(letters) == 2:
         return not letters.islower() or letters[0] == letters[1]
     pairs = re.fullmatch(r"(?:([a-z])\1)+", letters, re.I)
-    return bool(pairs or (re.fullmatch(r"(?:[A-Z][a-z]?)+", letters) and not letters.isupper()))
+    return bool(
+        pairs or (re.fullmatch(r"(?:[A-Z][a-z]?)+", letters) and not letters.isupper())
+    )

@@ -23,14 +23,32 @@ class PersonInput(Frozen):
 def guide(item: Item) -> list[tuple[str, str]]:
     """What a person marks a written answer by, under titles, apart from its answer types."""
     scheme = item.scheme
-    parts = [("Accepted answers", "\n".join((scheme.key, *scheme.accept)))] if isinstance(scheme, Short) else []
+    parts = (
+        [("Accepted answers", "\n".join((scheme.key, *scheme.accept)))]
+        if isinstance(scheme, Short)
+        else []
+    )
     if isinstance(scheme, Written):
-        parts = [("Choices that can earn the mark", ", ".join(scheme.key)), ("Model answer", scheme.model_answer)]
+        parts = [
+            ("Choices that can earn the mark", ", ".join(scheme.key)),
+            ("Model answer", scheme.model_answer),
+        ]
         parts += [("Conditions", scheme.conditions)]
-        for correct, title in ((True, "Correct examples"), (False, "Incorrect examples")):
-            examples = (example for example in scheme.examples if example.correct == correct)
+        for correct, title in (
+            (True, "Correct examples"),
+            (False, "Incorrect examples"),
+        ):
+            examples = (
+                example for example in scheme.examples if example.correct == correct
+            )
             parts += [
-                (title, "\n".join(f"• {e.text}" + f" (type {e.type_id})" * (e.type_id is not None) for e in examples))
+                (
+                    title,
+                    "\n".join(
+                        f"• {e.text}" + f" (type {e.type_id})" * (e.type_id is not None)
+                        for e in examples
+                    ),
+                )
             ]
     return [(title, text) for title, text in parts if text]
 
@@ -58,13 +76,22 @@ def mark_by(person: str, item: Item, given: PersonInput) -> Mark:
     if isinstance(item.scheme, Drawing):
         wanted = len(item.scheme.points)
         if len(given.points) != wanted or not set(given.points) <= {0, 1}:
-            raise InputError(f"{item.id} has {count(wanted, 'scoring point')}. Give each 1 or 0.")
+            raise InputError(
+                f"{item.id} has {count(wanted, 'scoring point')}. Give each 1 or 0."
+            )
         if len(given.scales) != 3 or not set(given.scales) <= {0, 1, 2}:
             raise InputError("Give each of spelling, readability and logic 0, 1 or 2.")
         spelling, readability, logic = given.scales
-        return Mark(points=tuple(given.points), scales=(spelling, readability, logic), reason=note, by=person)
+        return Mark(
+            points=tuple(given.points),
+            scales=(spelling, readability, logic),
+            reason=note,
+            by=person,
+        )
     if given.points or given.scales:
-        raise InputError(f"{item.id} is not a drawing, so it has no points or scales. Clear them.")
+        raise InputError(
+            f"{item.id} is not a drawing, so it has no points or scales. Clear them."
+        )
     correct = given.correct
     if given.type_id is not None:
         types = {kind.id: kind.correct for kind in item.types}

@@ -14,7 +14,12 @@ def write_jsonl(attempts: Iterable[Attempt], out: TextIO) -> None:
     for attempt in attempts:
         line = json.dumps(json_fields(attempt), ensure_ascii=False)
         # Some readers split lines at these too.
-        out.write(line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085") + "\n")
+        out.write(
+            line.replace("\u2028", "\\u2028")
+            .replace("\u2029", "\\u2029")
+            .replace("\x85", "\\u0085")
+            + "\n"
+        )
 
 
 def _cell(value: object) -> object:

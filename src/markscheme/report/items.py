@@ -39,26 +39,46 @@ class ItemData:
         self.exams = [self._exam(field) for field in fields]
 
     def _picture(self, name: str | None, rotate: int = 0) -> int | None:
-        return None if name is None else self._pictures.setdefault((name, rotate), len(self._pictures))
+        return (
+            None
+            if name is None
+            else self._pictures.setdefault((name, rotate), len(self._pictures))
+        )
 
     def _version(self, item: Item) -> dict[str, Any]:
         scheme, key = item.scheme, key_of(item)
         shown = (
-            [f"{k}: {v}" for k, v in key.items()] if isinstance(key, dict) else [key] if isinstance(key, str) else key
+            [f"{k}: {v}" for k, v in key.items()]
+            if isinstance(key, dict)
+            else [key]
+            if isinstance(key, str)
+            else key
         )
         version: dict[str, Any] = {
-            "prompt": [to_html(p) if isinstance(p, str) else self._picture(p.image, p.rotate) for p in item.prompt],
+            "prompt": [
+                to_html(p) if isinstance(p, str) else self._picture(p.image, p.rotate)
+                for p in item.prompt
+            ],
             "key": to_html(", ".join(shown or [])),
-            "conditions": to_html(scheme.conditions) if isinstance(scheme, Written) else "",
+            "conditions": to_html(scheme.conditions)
+            if isinstance(scheme, Written)
+            else "",
             "students": item.student_correct_rate,
             "unreliable": item.shares_unreliable,
-            "types": [[k.id, to_html(k.text or " / ".join(k.answers)), k.correct, k.share] for k in item.types],
+            "types": [
+                [k.id, to_html(k.text or " / ".join(k.answers)), k.correct, k.share]
+                for k in item.types
+            ],
             "runs": [],
         }
         if isinstance(scheme, Drawing):
             reference = scheme.reference
-            version["points"] = [[point.question, point.weight] for point in scheme.points]
-            version["reference"] = self._picture(reference.image, reference.rotate) if reference else None
+            version["points"] = [
+                [point.question, point.weight] for point in scheme.points
+            ]
+            version["reference"] = (
+                self._picture(reference.image, reference.rotate) if reference else None
+            )
         return version
 
     def _attempt(self, attempt: AttemptRecord, mark: Mark | None) -> dict[str, Any]:
@@ -81,24 +101,47 @@ class ItemData:
         items: dict[str, dict[str, Any]] = {}
         for number, contender in enumerate(field.contenders):
             shown: dict[str, list[dict[str, Any]]] = {}
-            for attempt, mark in zip(contender.marking.attempts, contender.marking.marks, strict=True):
-                shown.setdefault(attempt.item.id, []).append(self._attempt(attempt, mark))
+            for attempt, mark in zip(
+                contender.marking.attempts, contender.marking.marks, strict=True
+            ):
+                shown.setdefault(attempt.item.id, []).append(
+                    self._attempt(attempt, mark)
+                )
             for name, item in contender.items.items():
-                tags = [item.format, item.difficulty, item.image_type, "/".join(item.taxonomy)]
+                tags = [
+                    item.format,
+                    item.difficulty,
+                    item.image_type,
+                    "/".join(item.taxonomy),
+                ]
                 record = items.setdefault(
-                    name, {"id": name, "subject": item.subject, "tags": list(filter(None, tags)), "versions": {}}
+                    name,
+                    {
+                        "id": name,
+                        "subject": item.subject,
+                        "tags": list(filter(None, tags)),
+                        "versions": {},
+                    },
                 )
                 if item.marking_digest not in record["versions"]:
                     record["versions"][item.marking_digest] = self._version(item)
-                value = contender.values.get("relaxed" if item.format == "drawing" else "accuracy", {}).get(name)
+                value = contender.values.get(
+                    "relaxed" if item.format == "drawing" else "accuracy", {}
+                ).get(name)
                 record["versions"][item.marking_digest]["runs"].append(
                     {"run": number, "value": value, "attempts": shown[name]}
                 )
         entries = field.board.entries
         return {
             "runs": [entry.label for entry in entries],
-            "students": next((entry.score.students for entry in entries if entry.score.students), None),
-            "items": [record | {"versions": list(record["versions"].values())} for record in items.values()],
+            "students": next(
+                (entry.score.students for entry in entries if entry.score.students),
+                None,
+            ),
+            "items": [
+                record | {"versions": list(record["versions"].values())}
+                for record in items.values()
+            ],
         }
 
     def addresses(self) -> list[str]:
@@ -111,7 +154,9 @@ class ItemData:
 
         def reduced(picture: tuple[str, int]) -> str:
             try:
-                blob = images.thumbnail(self._store.pictures.read(picture[0]), picture[1], side, each)
+                blob = images.thumbnail(
+                    self._store.pictures.read(picture[0]), picture[1], side, each
+                )
             except images.BadImage:
                 return ""
             return blob.data_url

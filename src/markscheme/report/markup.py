@@ -16,7 +16,17 @@ _ELEMENTS = frozenset({
     "math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "ms", "mfrac", "msqrt", "mroot", "msub", "msup", "msubsup",
     "munder", "mover", "munderover", "mtable", "mtr", "mtd", "mstyle", "mpadded", "mphantom",
 })  # fmt: skip
-_ATTRIBUTES = frozenset({"display", "mathvariant", "stretchy", "fence", "accent", "columnalign", "linethickness"})
+_ATTRIBUTES = frozenset(
+    {
+        "display",
+        "mathvariant",
+        "stretchy",
+        "fence",
+        "accent",
+        "columnalign",
+        "linethickness",
+    }
+)
 
 
 def _mathml(element: Element, depth: int = 0) -> str:
@@ -25,9 +35,13 @@ def _mathml(element: Element, depth: int = 0) -> str:
         raise RecursionError
     tag = element.tag if element.tag in _ELEMENTS else "mrow"
     attributes = "".join(
-        f' {name}="{html.escape(value)}"' for name, value in element.attrib.items() if name in _ATTRIBUTES
+        f' {name}="{html.escape(value)}"'
+        for name, value in element.attrib.items()
+        if name in _ATTRIBUTES
     )
-    inner = html.escape(html.unescape(element.text or "")) + "".join(_mathml(child, depth + 1) for child in element)
+    inner = html.escape(html.unescape(element.text or "")) + "".join(
+        _mathml(child, depth + 1) for child in element
+    )
     return f"<{tag}{attributes}>{inner}</{tag}>"
 
 
@@ -36,13 +50,22 @@ def _formula(match: re.Match[str]) -> str:
     if "\\\\" in source and "\\begin" not in source:
         source = rf"\begin{{array}}{{l}}{source}\end{{array}}"
     try:
-        return _mathml(convert_to_element(source, display="block" if block else "inline"))
-    except Exception:  # the converter has an error class for each way that LaTeX can be broken
+        return _mathml(
+            convert_to_element(source, display="block" if block else "inline")
+        )
+    except (
+        Exception
+    ):  # the converter has an error class for each way that LaTeX can be broken
         return html.escape(match[0])
 
 
 def _prose(text: str) -> str:
-    text = re.sub(r"\n?(<ruby>.{1,600}?</ruby>)\n?", lambda ruby: re.sub(r"\n|</?rb>", "", ruby[1]), text, flags=re.S)
+    text = re.sub(
+        r"\n?(<ruby>.{1,600}?</ruby>)\n?",
+        lambda ruby: re.sub(r"\n|</?rb>", "", ruby[1]),
+        text,
+        flags=re.S,
+    )
     text = re.sub(r"&lt;(/?(?:ruby|rt|rp|sub|sup|u))&gt;", r"<\1>", html.escape(text))
     return re.sub(r"\*\*([^*\n]{1,300})\*\*", r"<b>\1</b>", text)
 
@@ -55,4 +78,6 @@ def to_html(text: str) -> str:
         position = match.end()
     joined = "".join([*pieces, _prose(text[position:])])
     # A displayed formula makes its own line breaks.
-    return re.sub(r'\s*(<math display="block">.*?</math>)\s*', r"\1", joined, flags=re.S)
+    return re.sub(
+        r'\s*(<math display="block">.*?</math>)\s*', r"\1", joined, flags=re.S
+    )

@@ -17,7 +17,10 @@ TABLES = {"markdown": ("md", as_markdown), "latex": ("tex", as_latex)}
 
 
 def check_formats(figures: str | None, tables: str | None) -> None:
-    for flag, given, known in (("--figures", figures, FIGURES), ("--tables", tables, TABLES)):
+    for flag, given, known in (
+        ("--figures", figures, FIGURES),
+        ("--tables", tables, TABLES),
+    ):
         if given not in (None, *known):
             raise InputError(f"{flag} must be {' or '.join(known)}, not '{given}'.")
     if figures and not importlib.util.find_spec("matplotlib"):
@@ -25,10 +28,16 @@ def check_formats(figures: str | None, tables: str | None) -> None:
 
 
 def publish(
-    store: Store, leaderboards: Sequence[Leaderboard], page: Path, figures: str | None, tables: str | None
+    store: Store,
+    leaderboards: Sequence[Leaderboard],
+    page: Path,
+    figures: str | None,
+    tables: str | None,
 ) -> None:
     if page.is_dir():
-        raise InputError(f"{page} is a folder. Give --to a file name, such as {page / 'report.html'}.")
+        raise InputError(
+            f"{page} is a folder. Give --to a file name, such as {page / 'report.html'}."
+        )
     with replacing(page) as file:
         write_page(store, leaderboards, file)
     folder, written = page.with_name(f"{page.stem}-files"), []

@@ -3,7 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from markscheme.errors import count
-from markscheme.schema.findings import AgainstStudents, Board, Contrast, Entry, ItemResult
+from markscheme.schema.findings import (
+    AgainstStudents,
+    Board,
+    Contrast,
+    Entry,
+    ItemResult,
+)
 from markscheme.schema.marks import SCALES
 from markscheme.schema.results import Metric
 
@@ -19,7 +25,9 @@ def points(metric: Metric) -> str:
     if metric.value is None:
         return "-"
     bounds = (
-        "" if metric.low is None or metric.high is None else f" ({metric.low * 100:+.1f} to {metric.high * 100:+.1f})"
+        ""
+        if metric.low is None or metric.high is None
+        else f" ({metric.low * 100:+.1f} to {metric.high * 100:+.1f})"
     )
     return f"{metric.value * 100:+.1f}{bounds}"
 
@@ -41,12 +49,8 @@ def difficulty(found: AgainstStudents) -> str:
 def errors(found: AgainstStudents) -> str:
     like = found.likeness
     if like.verdict == "too few errors":
-        return (
-            f"It made a named error on {count(like.excess.n, 'item')}, too few to say whether it errs as students do."
-        )
-    figure = (
-        f"{percent(like.of_erring)} of erring students made the same error, against {percent(like.chance)} by chance"
-    )
+        return f"It made a named error on {count(like.excess.n, 'item')}, too few to say whether it errs as students do."
+    figure = f"{percent(like.of_erring)} of erring students made the same error, against {percent(like.chance)} by chance"
     opening = {
         "like students": "It errs as students do",
         "unlike students": "Its errors are not the students'",
@@ -56,14 +60,25 @@ def errors(found: AgainstStudents) -> str:
 
 
 def contrast(found: Contrast) -> str:
-    what = "Showing the images" if found.kind == "images" else "Using the corrected edition"
+    what = (
+        "Showing the images"
+        if found.kind == "images"
+        else "Using the corrected edition"
+    )
     gap = found.difference
-    sure = "" if gap.low is None or gap.high is None or gap.low > 0 or gap.high < 0 else ", which could be chance"
+    sure = (
+        ""
+        if gap.low is None or gap.high is None or gap.low > 0 or gap.high < 0
+        else ", which could be chance"
+    )
     return f"{what} changes the {found.metric} of {found.first} by {points(gap)} points{sure}."
 
 
 def _against_students(entry: Entry) -> Iterator[str]:
-    ours, theirs = entry.score.metrics["accuracy"], entry.score.metrics.get("student_accuracy")
+    ours, theirs = (
+        entry.score.metrics["accuracy"],
+        entry.score.metrics.get("student_accuracy"),
+    )
     if (
         entry.against_students is None
         or theirs is None
@@ -72,7 +87,13 @@ def _against_students(entry: Entry) -> Iterator[str]:
         or ours.high is None
     ):
         return
-    side = "above" if ours.low > theirs.value else "below" if ours.high < theirs.value else "not clearly above or below"
+    side = (
+        "above"
+        if ours.low > theirs.value
+        else "below"
+        if ours.high < theirs.value
+        else "not clearly above or below"
+    )
     made_up = " (made-up figures)" if "made-up" in (entry.score.students or "") else ""
     if theirs.n == ours.n:
         students = f"the students' {percent(theirs.value)}{made_up}"
@@ -88,7 +109,11 @@ def _drawings(entry: Entry) -> Iterator[str]:
         return
     scales = {name: metrics[name].value or 0 for name in SCALES}
     weakest = min(scales, key=scales.__getitem__)
-    weak = f" Its weakest scale is {weakest}, at {scales[weakest]:.2f} of 2." if len(set(scales.values())) > 1 else ""
+    weak = (
+        f" Its weakest scale is {weakest}, at {scales[weakest]:.2f} of 2."
+        if len(set(scales.values())) > 1
+        else ""
+    )
     faultless = f"{percent(metrics['strict'].value)} of its drawings are faultless"
     yield f"{entry.label} earns {percent(semantic)} of the scoring points' weight, and {faultless}.{weak}"
     subjects = {
@@ -97,7 +122,10 @@ def _drawings(entry: Entry) -> Iterator[str]:
         if (m := cell.metrics["relaxed"]).n >= THIN
     }
     if len(set(subjects.values())) > 1:
-        best, worst = max(subjects, key=subjects.__getitem__), min(subjects, key=subjects.__getitem__)
+        best, worst = (
+            max(subjects, key=subjects.__getitem__),
+            min(subjects, key=subjects.__getitem__),
+        )
         yield f"By subject, its relaxed score runs from {percent(subjects[worst])} in {worst} to {percent(subjects[best])} in {best}."
 
 
@@ -105,8 +133,15 @@ def findings(board: Board) -> list[str]:
     best = board.entries[0]
     found = []
     if len(board.entries) > 1:
-        top = [p for p in board.pairs if (p.first, p.second) == (best.label, board.entries[1].label)]
-        found += [pair.statement for pair in ([pair for pair in top if pair.distinct] or top)[:1]]
+        top = [
+            p
+            for p in board.pairs
+            if (p.first, p.second) == (best.label, board.entries[1].label)
+        ]
+        found += [
+            pair.statement
+            for pair in ([pair for pair in top if pair.distinct] or top)[:1]
+        ]
     if "accuracy" in best.score.metrics:
         found += _against_students(best)
     if "relaxed" in best.score.metrics:
@@ -120,12 +155,22 @@ def findings(board: Board) -> list[str]:
     return found + [contrast(each) for each in board.contrasts[:2]]
 
 
-def widest_splits(compared: Sequence[Entry]) -> list[tuple[ItemResult, dict[int, list[int]]]]:
+def widest_splits(
+    compared: Sequence[Entry],
+) -> list[tuple[ItemResult, dict[int, list[int]]]]:
     """The items on which one wrong answer drew the most students, with the runs (from 1) that gave each type."""
-    results = [{item.id: item for item in entry.against_students.items} for entry in compared if entry.against_students]
+    results = [
+        {item.id: item for item in entry.against_students.items}
+        for entry in compared
+        if entry.against_students
+    ]
 
     def lure(item: ItemResult) -> float:
-        wrong = [kind.students or 0 for kind in item.types if not (kind.correct or kind.catch_all or kind.blank)]
+        wrong = [
+            kind.students or 0
+            for kind in item.types
+            if not (kind.correct or kind.catch_all or kind.blank)
+        ]
         return 0 if item.shares_unreliable else max(wrong, default=0)
 
     shown = []

@@ -44,11 +44,17 @@ def say(text: str = "", style: str = "") -> None:
     Console(soft_wrap=True).print(Text(printable(text), style))
 
 
-def table(headers: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1, note: str = "") -> None:
+def table(
+    headers: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1, note: str = ""
+) -> None:
     """The first `left` columns hold words, and the rest figures."""
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for index, header in enumerate(headers):
-        grid.add_column(Text(printable(header)), justify="left" if index < left else "right", overflow="fold")
+        grid.add_column(
+            Text(printable(header)),
+            justify="left" if index < left else "right",
+            overflow="fold",
+        )
     for row in rows:
         grid.add_row(*(Text(printable(cell)) for cell in row))
     console = Console()
@@ -57,7 +63,13 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1, 
 
 
 def number(name: str, value: float | None) -> str:
-    return "-" if value is None else f"{value:.2f}" if name in SCALES else f"{value * 100:.1f}"
+    return (
+        "-"
+        if value is None
+        else f"{value:.2f}"
+        if name in SCALES
+        else f"{value * 100:.1f}"
+    )
 
 
 def span(name: str, low: float | None, high: float | None) -> str:
@@ -65,26 +77,51 @@ def span(name: str, low: float | None, high: float | None) -> str:
 
 
 def with_interval(name: str, metric: Metric) -> str:
-    return number(name, metric.value) + (f" ({span(name, metric.low, metric.high)})" if metric.n else "")
+    return number(name, metric.value) + (
+        f" ({span(name, metric.low, metric.high)})" if metric.n else ""
+    )
 
 
 def _agent(spec: str, options: dict[str, object]) -> str:
-    return spec + (f" ({', '.join(f'{name}={value}' for name, value in options.items())})" if options else "")
+    return spec + (
+        f" ({', '.join(f'{name}={value}' for name, value in options.items())})"
+        if options
+        else ""
+    )
 
 
 def _heading(run: RunScore) -> None:
     say(run.name + ("" if run.complete else "  INCOMPLETE"), "bold")
-    notes = [f"{run.edition} edition", f"{run.items:,} of {count(run.exam_items, 'item')}"]
-    notes += [f"subset {run.subset}"] * bool(run.subset) + ["no images"] * (not run.images)
-    say(f"exam       {run.exam}: {', '.join(notes + ['copy differs from the release'] * run.differs)}")
-    say(f"candidate  {_agent(run.candidate, run.candidate_options)}" + ": drawn by code" * run.drawn_by_code)
+    notes = [
+        f"{run.edition} edition",
+        f"{run.items:,} of {count(run.exam_items, 'item')}",
+    ]
+    notes += [f"subset {run.subset}"] * bool(run.subset) + ["no images"] * (
+        not run.images
+    )
+    say(
+        f"exam       {run.exam}: {', '.join(notes + ['copy differs from the release'] * run.differs)}"
+    )
+    say(
+        f"candidate  {_agent(run.candidate, run.candidate_options)}"
+        + ": drawn by code" * run.drawn_by_code
+    )
     if run.judge:
-        how = f": {run.judge_mode} mode, {run.judge_prompt} prompt" if run.judge_prompt else ""
+        how = (
+            f": {run.judge_mode} mode, {run.judge_prompt} prompt"
+            if run.judge_prompt
+            else ""
+        )
         say(f"marked by  {_agent(run.judge, run.judge_options)}{how}")
     if run.students:
         say(f"students   {run.students}")
-    say("attempts   " + ", ".join(f"{n:,} {status}" for status, n in run.counts.items()))
-    say("outcomes   " + ", ".join(f"{n:,} {outcome}" for outcome, n in run.outcomes.items()))
+    say(
+        "attempts   " + ", ".join(f"{n:,} {status}" for status, n in run.counts.items())
+    )
+    say(
+        "outcomes   "
+        + ", ".join(f"{n:,} {outcome}" for outcome, n in run.outcomes.items())
+    )
     for role, spend in run.usage.items():
         if spend.calls:
             say(f"spent on   {role}: {spend}")
@@ -114,9 +151,17 @@ def _breakdown(run: RunScore, field: str, cells: dict[str, Cell]) -> None:
 
 
 def standing_rows(run: RunScore) -> list[list[str]]:
-    papers = {name: cell.metrics for name, cell in run.by["subject"].items()} or {"all": run.metrics}
+    papers = {name: cell.metrics for name, cell in run.by["subject"].items()} or {
+        "all": run.metrics
+    }
     return [
-        [name, str(m.n), f"{m.value:.0f}", f"{m.low:.0f} to {m.high:.0f}", f"{m.ties:.0f}"]
+        [
+            name,
+            str(m.n),
+            f"{m.value:.0f}",
+            f"{m.low:.0f} to {m.high:.0f}",
+            f"{m.ties:.0f}",
+        ]
         for name, metrics in papers.items()
         if (m := metrics.get("percentile"))
     ]
@@ -128,28 +173,52 @@ def _standing(run: RunScore) -> None:
 
 
 def _corrected(run: RunScore) -> None:
-    fixed = {name.removesuffix("_corrected"): metric for name, metric in run.metrics.items() if metric.more is not None}
+    fixed = {
+        name.removesuffix("_corrected"): metric
+        for name, metric in run.metrics.items()
+        if metric.more is not None
+    }
     if fixed:
-        rows = ([name, with_interval(name, m), str(m.n), str(m.more)] for name, m in fixed.items())
-        table(["corrected by people", "% (95%)", "random marks", "more to halve it"], rows, note=CORRECTED_NOTE)
+        rows = (
+            [name, with_interval(name, m), str(m.n), str(m.more)]
+            for name, m in fixed.items()
+        )
+        table(
+            ["corrected by people", "% (95%)", "random marks", "more to halve it"],
+            rows,
+            note=CORRECTED_NOTE,
+        )
 
 
 def show_scores(runs: Sequence[RunScore], by: Sequence[str] = ()) -> None:
     known = list(dict.fromkeys(field for run in runs for field in run.by))
     for field in by:
         if not any(name.startswith(field) or field == "all" for name in known):
-            raise InputError(f"--by {field}: these runs can be broken down by {some(known, 10)}, or all.")
+            raise InputError(
+                f"--by {field}: these runs can be broken down by {some(known, 10)}, or all."
+            )
     for run in runs:
         _heading(run)
         shown = [(name, run.metrics[name]) for name in LABELS if name in run.metrics]
         shown += [(name, metric) for name, metric in run.metrics.items() if "/" in name]
-        shown = [(name, metric) for name, metric in shown if metric.n or metric.least is not None]
+        shown = [
+            (name, metric)
+            for name, metric in shown
+            if metric.n or metric.least is not None
+        ]
         table(
-            ["", "score", "95% interval", "items", *["could end at"] * (not run.complete)],
+            [
+                "",
+                "score",
+                "95% interval",
+                "items",
+                *["could end at"] * (not run.complete),
+            ],
             (
                 [
                     LABELS.get(name, name),
-                    number(name, metric.value) + ("%" if metric.n and name not in SCALES else " "),
+                    number(name, metric.value)
+                    + ("%" if metric.n and name not in SCALES else " "),
                     span(name, metric.low, metric.high),
                     str(metric.n),
                     *[span(name, metric.least, metric.most)] * (not run.complete),
@@ -162,29 +231,56 @@ def show_scores(runs: Sequence[RunScore], by: Sequence[str] = ()) -> None:
         _standing(run)
         for field, cells in run.by.items():
             usual = len(cells) > 1 and not field.startswith("taxonomy")
-            if cells and (any(field.startswith(given) or given == "all" for given in by) if by else usual):
+            if cells and (
+                any(field.startswith(given) or given == "all" for given in by)
+                if by
+                else usual
+            ):
                 _breakdown(run, field, cells)
 
 
 def show_needed(needed: Sequence[Needed], total: Needed) -> None:
     def cost(need: Needed) -> str:
-        return "unknown" if need.low is None or need.high is None else f"{dollars(need.low)} to {dollars(need.high)}"
+        return (
+            "unknown"
+            if need.low is None or need.high is None
+            else f"{dollars(need.low)} to {dollars(need.high)}"
+        )
 
     table(
         ["run", "role", "model", "calls", "cost"],
         ([n.run, n.role, n.model, f"{n.calls:,}", cost(n)] for n in needed),
         left=3,
     )
-    say(f"Still needed: {count(total.calls, 'call')}, cost {cost(total)}. Nothing was called.")
+    say(
+        f"Still needed: {count(total.calls, 'call')}, cost {cost(total)}. Nothing was called."
+    )
     if total.calls:
-        mend = "Give prices as the options price_input and price_output." if total.low is None else ""
-        say(mend or "The high figure has every reply run to max_tokens, or to 16,384 tokens where that is not set.")
+        mend = (
+            "Give prices as the options price_input and price_output."
+            if total.low is None
+            else ""
+        )
+        say(
+            mend
+            or "The high figure has every reply run to max_tokens, or to 16,384 tokens where that is not set."
+        )
 
 
 def show_exams(listings: Sequence[Listing]) -> None:
-    rows = ([e.name, e.title, e.source, "ready" if e.available else "downloads on first use"] for e in listings)
+    rows = (
+        [
+            e.name,
+            e.title,
+            e.source,
+            "ready" if e.available else "downloads on first use",
+        ]
+        for e in listings
+    )
     table(["exam", "what it is", "from", ""], rows, left=4)
-    say("An exam of your own is a folder with exam.yaml, or a CSV or xlsx sheet: give its path.")
+    say(
+        "An exam of your own is a folder with exam.yaml, or a CSV or xlsx sheet: give its path."
+    )
 
 
 def show_built(built: Built, reviewable: bool) -> None:
@@ -201,24 +297,39 @@ def show_built(built: Built, reviewable: bool) -> None:
     for note in built.notes:
         say(note)
     if built.kept:
-        say(f"Left as a person made them, though this build differs: {some(built.kept, 20)}.")
+        say(
+            f"Left as a person made them, though this build differs: {some(built.kept, 20)}."
+        )
     if built.coverage:
         say()
         covered = sum(map(bool, built.coverage.values()))
         rows = ([path, str(items)] for path, items in sorted(built.coverage.items()))
-        table(["topic", "items"], rows, note=f"{covered} of {count(len(built.coverage), 'topic')} have an item.")
+        table(
+            ["topic", "items"],
+            rows,
+            note=f"{covered} of {count(len(built.coverage), 'topic')} have an item.",
+        )
     if built.drafts and reviewable:
         say(f"Review the drafts with: markscheme serve {built.folder}")
 
 
 def show_check(check: Check) -> None:
-    say(f"{check.title or check.exam} ({check.edition} edition, {count(len(check.items), 'item')})", "bold")
+    say(
+        f"{check.title or check.exam} ({check.edition} edition, {count(len(check.items), 'item')})",
+        "bold",
+    )
     if check.judge_prompt:
         say(f"Drawings are judged with the {check.judge_prompt} prompt.")
 
     def key(given: object) -> str:
-        parts = [f"{k}: {v}" for k, v in given.items()] if isinstance(given, dict) else given
-        text = " ".join((", ".join(parts) if isinstance(parts, list) else str(parts or "")).split())
+        parts = (
+            [f"{k}: {v}" for k, v in given.items()]
+            if isinstance(given, dict)
+            else given
+        )
+        text = " ".join(
+            (", ".join(parts) if isinstance(parts, list) else str(parts or "")).split()
+        )
         return text if len(text) <= 24 else text[:23] + "…"
 
     table(
@@ -236,13 +347,22 @@ def show_check(check: Check) -> None:
         left=3,
     )
     if check.student_means:
-        means = ", ".join(f"{subject} {number('', mean)}" for subject, mean in check.student_means.items())
+        means = ", ".join(
+            f"{subject} {number('', mean)}"
+            for subject, mean in check.student_means.items()
+        )
         say(f"Mean correct rate of {check.students.label}: {means}\n")
     if check.corrections:
         say(count(len(check.corrections), "correction"), "bold")
         for fix in check.corrections:
-            say(f"{some(fix.items, 4)}: {fix.problem}\n  Fix: {fix.fix}\n  Evidence: {fix.evidence}")
+            say(
+                f"{some(fix.items, 4)}: {fix.problem}\n  Fix: {fix.fix}\n  Evidence: {fix.evidence}"
+            )
         say()
     say(count(len(check.problems), "problem"), "bold")
     for problem in check.problems:
-        say(problem.message if problem.blocking or not problem.id else f"{problem.id}: {problem.message}")
+        say(
+            problem.message
+            if problem.blocking or not problem.id
+            else f"{problem.id}: {problem.message}"
+        )

@@ -22,25 +22,48 @@ def failed(attempt: AttemptRecord, error: object) -> AttemptRecord:
 
 def _check_length(reply: Reply) -> None:
     if len(reply.text) > limits.REPLY_CHARS:
-        raise UnusableReply(f"The reply has {len(reply.text):,} characters; the limit is {limits.REPLY_CHARS:,}.")
+        raise UnusableReply(
+            f"The reply has {len(reply.text):,} characters; the limit is {limits.REPLY_CHARS:,}."
+        )
 
 
 def with_text(attempt: AttemptRecord, reply: Reply) -> AttemptRecord:
     _check_length(reply)
     answer, mark = mark_reply(attempt.item, reply.text, reply.ending)
-    return replace(attempt, answer=answer.model_copy(update={"reasoning": reply.reasoning}), key_mark=mark)
+    return replace(
+        attempt,
+        answer=answer.model_copy(update={"reasoning": reply.reasoning}),
+        key_mark=mark,
+    )
 
 
-def with_drawing(attempt: AttemptRecord, reply: Reply, by_code: bool, pictures: Pictures) -> AttemptRecord:
+def with_drawing(
+    attempt: AttemptRecord, reply: Reply, by_code: bool, pictures: Pictures
+) -> AttemptRecord:
     _check_length(reply)
 
-    def answer(outcome: Outcome, image: str | None = None, reason: str = "") -> AttemptRecord:
-        given = Answer(outcome=outcome, reply=reply.text or None, reasoning=reply.reasoning, image=image)
-        return replace(attempt, answer=given, key_mark=None if image else no_marks(attempt.item, outcome, reason))
+    def answer(
+        outcome: Outcome, image: str | None = None, reason: str = ""
+    ) -> AttemptRecord:
+        given = Answer(
+            outcome=outcome,
+            reply=reply.text or None,
+            reasoning=reply.reasoning,
+            image=image,
+        )
+        return replace(
+            attempt,
+            answer=given,
+            key_mark=None if image else no_marks(attempt.item, outcome, reason),
+        )
 
     # On resuming, a drawing is neither rendered nor checked again.
     before = attempt.answer
-    if before.image and reply.image in (None, before.image) and pictures.has(before.image):
+    if (
+        before.image
+        and reply.image in (None, before.image)
+        and pictures.has(before.image)
+    ):
         return attempt
     visible = without_reasoning(reply.text)
     if reply.ending != "done":
@@ -53,7 +76,9 @@ def with_drawing(attempt: AttemptRecord, reply: Reply, by_code: bool, pictures: 
         return answer("answered", reply.image)
     if not visible.text:
         return answer("truncated" if visible.cut_off else "blank")
-    if "<svg" not in visible.text and phrases.REFUSES.search(visible.text.replace("’", "'")):
+    if "<svg" not in visible.text and phrases.REFUSES.search(
+        visible.text.replace("’", "'")
+    ):
         return answer("refused")
     if not by_code:
         return answer("unreadable", reason="The reply is text, with no drawing.")
@@ -62,4 +87,6 @@ def with_drawing(attempt: AttemptRecord, reply: Reply, by_code: bool, pictures: 
     except svg.BrokenSvg as error:
         return answer("unreadable", reason=f"The SVG cannot be drawn: {error}.")
     except svg.CannotRender as error:
-        return failed(attempt, f"The SVG is stored, but this machine cannot draw it: {error}.")
+        return failed(
+            attempt, f"The SVG is stored, but this machine cannot draw it: {error}."
+        )

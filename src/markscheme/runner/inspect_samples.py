@@ -17,19 +17,30 @@ from markscheme.store.folder import IMPORTED, AttemptRecord
 if TYPE_CHECKING:
     from inspect_ai.model import ModelOutput
 
-_ENDINGS: dict[str, Ending] = {"max_tokens": "truncated", "model_length": "truncated", "content_filter": "refused"}
+_ENDINGS: dict[str, Ending] = {
+    "max_tokens": "truncated",
+    "model_length": "truncated",
+    "content_filter": "refused",
+}
 
 
 def reply_of(output: ModelOutput) -> Reply:
-    return Reply(text=output.completion, ending=_ENDINGS.get(output.stop_reason, "done") if output.choices else "done")
+    return Reply(
+        text=output.completion,
+        ending=_ENDINGS.get(output.stop_reason, "done") if output.choices else "done",
+    )
 
 
 def drawings_in(folder: Path | None, exam: Exam) -> dict[str, Path]:
     supplied = read_supplied(folder, exam) if folder else {}
-    return {name: given[0] for name, given in supplied.items() if isinstance(given[0], Path)}
+    return {
+        name: given[0] for name, given in supplied.items() if isinstance(given[0], Path)
+    }
 
 
-def sat(item: Item, repeat: int, output: ModelOutput, drawing: Path | None) -> AttemptRecord:
+def sat(
+    item: Item, repeat: int, output: ModelOutput, drawing: Path | None
+) -> AttemptRecord:
     attempt = AttemptRecord(item, repeat, IMPORTED)
     try:
         if item.format != "drawing":
@@ -43,4 +54,6 @@ def sat(item: Item, repeat: int, output: ModelOutput, drawing: Path | None) -> A
         images.verify(data := images.read_file(drawing))
     except (UnusableReply, images.BadImage) as error:
         return failed(attempt, f"{drawing.name} {error}." if drawing else error)
-    return replace(attempt, answer=Answer(outcome="answered", image=images.content_name(data)))
+    return replace(
+        attempt, answer=Answer(outcome="answered", image=images.content_name(data))
+    )

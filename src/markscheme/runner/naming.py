@@ -19,7 +19,13 @@ def _same_file(stored: str | None, given: str | None) -> bool:
 
 def _same_setting(stored: RunInfo, given: RunInfo) -> bool:
     def setting(info: RunInfo) -> object:
-        return info.exam.name, info.exam.edition, info.candidate, info.images, info.subset
+        return (
+            info.exam.name,
+            info.exam.edition,
+            info.candidate,
+            info.images,
+            info.subset,
+        )
 
     return (
         setting(stored) == setting(given)
@@ -35,7 +41,9 @@ def _numbered(base: str, joiner: str) -> Iterator[str]:
 
 def _default_name(info: RunInfo) -> str:
     source = (
-        info.candidate.spec if info.candidate.spec.startswith("inspect/") else info.answers_path or info.candidate.spec
+        info.candidate.spec
+        if info.candidate.spec.startswith("inspect/")
+        else info.answers_path or info.candidate.spec
     )
     candidate = re.sub(r"\.(jsonl?|csv|tsv|xlsx)$", "", Path(source).name)
     edition = info.exam.edition if info.exam.edition == "as-released" else None
@@ -55,9 +63,15 @@ def run_name(runs: list[Run], info: RunInfo, given: str | None) -> str:
     by_name = {run.name: run.info for run in runs}
     if given is None:
         names = _numbered(_default_name(info), "-")
-        return next(name for name in names if name not in by_name or _same_setting(by_name[name], info))
+        return next(
+            name
+            for name in names
+            if name not in by_name or _same_setting(by_name[name], info)
+        )
     if (stored := by_name.get(given)) and not _same_setting(stored, info):
-        other_model = stored.candidate.spec != info.candidate.spec and not (stored.answers_path and info.answers_path)
+        other_model = stored.candidate.spec != info.candidate.spec and not (
+            stored.answers_path and info.answers_path
+        )
         if other_model or stored.exam.name != info.exam.name:
             raise InputError(
                 f"The run '{given}' holds {stored.candidate.spec} on {stored.exam.name}. Choose another --name."
@@ -76,8 +90,14 @@ def keeps_others(stored: Run | None, info: RunInfo) -> bool:
 def marker_for(store: Store, run: Run, info: JudgeInfo) -> Marker:
     """A judge with other settings is another marker, unless the first never gave a mark."""
     markers = {marker.name: marker for marker in store.markers(run)}
-    if same := next((marker for marker in markers.values() if marker.info == info), None):
+    if same := next(
+        (marker for marker in markers.values() if marker.info == info), None
+    ):
         return same
     names = _numbered(info.agent.spec, "#")
-    name = next(name for name in names if name not in markers or not store.has_marked(markers[name]))
+    name = next(
+        name
+        for name in names
+        if name not in markers or not store.has_marked(markers[name])
+    )
     return store.save_marker(run, name, info)

@@ -37,18 +37,26 @@ class CallOptions:
         if self.timeout is not None and not 0 < self.timeout < math.inf:
             raise InputError("--timeout must be more than 0 seconds.")
         if self.max_cost is not None and not 0 <= self.max_cost < math.inf:
-            raise InputError("--max-cost must be an amount in US dollars, such as 5 or 0.5.")
+            raise InputError(
+                "--max-cost must be an amount in US dollars, such as 5 or 0.5."
+            )
         if self.judge_options and not self.judges:
             raise InputError("--judge-option needs a --judge.")
 
     @contextmanager
     def on_ray(
-        self, address: str | None, replicas: int | None, gpus: float | None, models: Sequence[str] = ()
+        self,
+        address: str | None,
+        replicas: int | None,
+        gpus: float | None,
+        models: Sequence[str] = (),
     ) -> Iterator["CallOptions"]:
         """The same, with local models on the cluster, if one is named."""
         if address is None:
             if replicas is not None or gpus is not None:
-                raise InputError("--replicas and --gpus need --ray, such as --ray local.")
+                raise InputError(
+                    "--replicas and --gpus need --ray, such as --ray local."
+                )
             yield self
             return
         from markscheme.models.cluster import joined
@@ -64,7 +72,8 @@ class CallOptions:
             log.warning(model.unready)
         if self.max_cost is not None and not Price(model).known:
             by_token = (
-                f"{role.flag} price_input=USD and price_output=USD (per million tokens), or " * model.counts_tokens
+                f"{role.flag} price_input=USD and price_output=USD (per million tokens), or "
+                * model.counts_tokens
             )
             raise InputError(
                 f"--max-cost needs the price of {spec}, which is unknown. Give {by_token}{role.flag} price_call=USD."
@@ -73,16 +82,28 @@ class CallOptions:
 
     def make_judges(self) -> Judges:
         judges: list[tuple[Model, JudgeMode]] = []
-        for spec, options in options_by_spec(self.judges, self.judge_options, Role("judge")).items():
+        for spec, options in options_by_spec(
+            self.judges, self.judge_options, Role("judge")
+        ).items():
             given = options.pop("mode", None)
             if given not in (None, "verdict", "probability", "vqa"):
-                raise InputError(f"--judge-option mode must be verdict, probability or vqa, not '{given}'.")
+                raise InputError(
+                    f"--judge-option mode must be verdict, probability or vqa, not '{given}'."
+                )
             model = self.make(spec, options, Role("judge"))
             # Most models small enough to run in process cannot write a whole verdict.
-            usual: JudgeMode = "probability" if model.in_process and "yes_no" in model.tasks else "verdict"
+            usual: JudgeMode = (
+                "probability"
+                if model.in_process and "yes_no" in model.tasks
+                else "verdict"
+            )
             mode = model.judge_mode or given or usual
-            if {"verdict": "text", "clip": "similarity"}.get(mode, "yes_no") not in model.tasks:
-                raise InputError(f"{spec} cannot judge in {mode} mode. Choose another judge or --judge-option mode.")
+            if {"verdict": "text", "clip": "similarity"}.get(
+                mode, "yes_no"
+            ) not in model.tasks:
+                raise InputError(
+                    f"{spec} cannot judge in {mode} mode. Choose another judge or --judge-option mode."
+                )
             judges.append((model, mode))
         return judges
 
@@ -108,13 +129,20 @@ class RunOptions:
             raise InputError("--model-option needs a --model.")
         if self.repeats is not None and not 1 <= self.repeats <= limits.REPEATS:
             raise InputError(f"--repeats must be from 1 to {limits.REPEATS}.")
-        if self.name is not None and (len(self.models) > 1 or not self.name.strip() or not self.name.isprintable()):
-            raise InputError("--name must be printable text, and names one run, so it goes with one --model.")
+        if self.name is not None and (
+            len(self.models) > 1 or not self.name.strip() or not self.name.isprintable()
+        ):
+            raise InputError(
+                "--name must be printable text, and names one run, so it goes with one --model."
+            )
         if (self.name or "").startswith(AUDIT):
-            raise InputError(f"Names that start with '{AUDIT.strip()}' are kept for audits. Choose another --name.")
+            raise InputError(
+                f"Names that start with '{AUDIT.strip()}' are kept for audits. Choose another --name."
+            )
 
     def make_candidates(self, call_options: CallOptions) -> list[Model]:
         role = Role("model", self.repeats or 1)
         return [
-            call_options.make(*given, role) for given in options_by_spec(self.models, self.model_options, role).items()
+            call_options.make(*given, role)
+            for given in options_by_spec(self.models, self.model_options, role).items()
         ]

@@ -31,7 +31,9 @@ def _in_threads(work: Callable[[T], R], things: Sequence[T]) -> list[R]:
         threads.shutdown(cancel_futures=True)
 
 
-def require_figures(items: Sequence[Item], shown: bool, judged: bool, where: object) -> None:
+def require_figures(
+    items: Sequence[Item], shown: bool, judged: bool, where: object
+) -> None:
     """`shown` says that a candidate will see the figures, and `judged` that a judge will."""
     absent = [
         (item.id, figure.path)
@@ -63,7 +65,14 @@ def keep_figures(pictures: Pictures | None, exam: Exam, items: Sequence[Item]) -
         if pictures:
             pictures.add(data, figure.image)
 
-    _in_threads(keep, list({figure.image: figure for item in items for figure in item.all_figures}.values()))
+    _in_threads(
+        keep,
+        list(
+            {
+                figure.image: figure for item in items for figure in item.all_figures
+            }.values()
+        ),
+    )
 
 
 def markable(store: Store, run: Run) -> list[AttemptRecord]:
@@ -74,7 +83,11 @@ def markable(store: Store, run: Run) -> list[AttemptRecord]:
     for attempt in waiting:
         names = [figure.image for figure in attempt.item.all_figures]
         names += [attempt.answer.image] * (attempt.item.format == "drawing")
-        (ready if all(name and store.pictures.has(name) for name in names) else lacking).append(attempt)
+        (
+            ready
+            if all(name and store.pictures.has(name) for name in names)
+            else lacking
+        ).append(attempt)
     if lacking:
         message = (
             f"The run '{run.name}' lacks the drawing or the exam's images for {some([s.item.id for s in lacking])}. "
@@ -86,13 +99,25 @@ def markable(store: Store, run: Run) -> list[AttemptRecord]:
     return ready
 
 
-def for_model(model: Model, items: Sequence[Item], repeats: int, show_images: bool) -> list[AttemptRecord]:
-    if odd := sorted({item.language for item in items if not wording_for(item) and item.instruction is None}):
-        log.warning(f"Prompts in '{odd[0]}' ask for their answer in English. Set 'instruction' to word that yourself.")
+def for_model(
+    model: Model, items: Sequence[Item], repeats: int, show_images: bool
+) -> list[AttemptRecord]:
+    if odd := sorted(
+        {
+            item.language
+            for item in items
+            if not wording_for(item) and item.instruction is None
+        }
+    ):
+        log.warning(
+            f"Prompts in '{odd[0]}' ask for their answer in English. Set 'instruction' to word that yourself."
+        )
     attempts = []
     for item in items:
         for repeat in range(repeats):
-            request = candidate_request(item, repeat, show_images, model.config.draws_by_code)
+            request = candidate_request(
+                item, repeat, show_images, model.config.draws_by_code
+            )
             if objection := model.objection(request):
                 raise InputError(f"{item.id}: {objection}")
             attempts.append(AttemptRecord(item, repeat, model.digest(request)))
@@ -100,14 +125,19 @@ def for_model(model: Model, items: Sequence[Item], repeats: int, show_images: bo
 
 
 def for_supplied(
-    supplied: Supplied, items: Sequence[Item], repeats: int | None, pictures: Pictures | None
+    supplied: Supplied,
+    items: Sequence[Item],
+    repeats: int | None,
+    pictures: Pictures | None,
 ) -> list[AttemptRecord]:
     def sit(task: tuple[Item, int, str | Path | None]) -> AttemptRecord:
         item, repeat, given = task
         if not isinstance(given, Path):
             attempt = AttemptRecord(item, repeat, digest(given))
             try:
-                return attempt if given is None else with_text(attempt, Reply(text=given))
+                return (
+                    attempt if given is None else with_text(attempt, Reply(text=given))
+                )
             except UnusableReply as error:
                 return failed(attempt, error)
         try:
@@ -118,46 +148,77 @@ def for_supplied(
                 if pictures:
                     pictures.promise(name, given)
         except images.BadImage as error:
-            return AttemptRecord(item, repeat, "", Answer(error=f"{given.name} {error}."))
+            return AttemptRecord(
+                item, repeat, "", Answer(error=f"{given.name} {error}.")
+            )
         return AttemptRecord(item, repeat, name, Answer(outcome="answered", image=name))
 
     tasks: list[tuple[Item, int, str | Path | None]] = []
     for item in items:
         given = supplied.get(item.id, [None])
-        tasks += [(item, n, given[n] if n < len(given) else None) for n in range(repeats or len(given))]
-    if repeats and (more := [item.id for item in items if len(supplied.get(item.id, ())) > repeats]):
-        log.warning(f"Answers beyond --repeats {repeats} are left out for {some(more)}.")
+        tasks += [
+            (item, n, given[n] if n < len(given) else None)
+            for n in range(repeats or len(given))
+        ]
+    if repeats and (
+        more := [item.id for item in items if len(supplied.get(item.id, ())) > repeats]
+    ):
+        log.warning(
+            f"Answers beyond --repeats {repeats} are left out for {some(more)}."
+        )
     if others := len(supplied.keys() - {item.id for item in items}):
-        log.info(f"The answers to {count(others, 'item')} outside the selection are not marked.")
+        log.info(
+            f"The answers to {count(others, 'item')} outside the selection are not marked."
+        )
     attempts = _in_threads(sit, tasks)
     if missing := [s.item.id for s in attempts if s.answer == Answer()]:
-        log.warning(f"No answer was supplied for {count(len(missing), 'attempt')}: {some(missing)}.")
+        log.warning(
+            f"No answer was supplied for {count(len(missing), 'attempt')}: {some(missing)}."
+        )
     if errors := [s.answer.error for s in attempts if s.answer.error]:
         log.warning(f"{count(len(errors), 'answer')} cannot be read: {some(errors, 3)}")
     return attempts
 
 
 def merged(
-    exam: Exam, wanted: Sequence[AttemptRecord], stored: Sequence[AttemptRecord], others: bool, supplied: bool
+    exam: Exam,
+    wanted: Sequence[AttemptRecord],
+    stored: Sequence[AttemptRecord],
+    others: bool,
+    supplied: bool,
 ) -> list[AttemptRecord]:
     """What the run holds from now on: the attempts asked for, and earlier ones that still stand."""
     before = {attempt.key: attempt for attempt in stored}
     result = {}
     for attempt in wanted:
         old = before.pop(attempt.key, None)
-        unchanged = old is not None and not supplied and (old.source, old.item) == (attempt.source, attempt.item)
+        unchanged = (
+            old is not None
+            and not supplied
+            and (old.source, old.item) == (attempt.source, attempt.item)
+        )
         result[attempt.key] = old if old and unchanged else attempt
     items = {item.id: item for item in exam.items}
     asked = {attempt.item.id for attempt in wanted}
     dropped = []
     for key, old in before.items():
-        if others and items.get(old.item.id) == old.item and not (supplied and old.item.id in asked):
+        if (
+            others
+            and items.get(old.item.id) == old.item
+            and not (supplied and old.item.id in asked)
+        ):
             result[key] = old
         elif old.answer.outcome and old.item.id not in asked:
             dropped.append(old.item.id)
     if dropped:
-        log.warning(f"{count(len(dropped), 'earlier attempt')} no longer fit this run and left it: {some(dropped)}.")
+        log.warning(
+            f"{count(len(dropped), 'earlier attempt')} no longer fit this run and left it: {some(dropped)}."
+        )
     if len(result) > len(wanted):
-        log.info(f"The run also holds {count(len(result) - len(wanted), 'attempt')} from earlier commands.")
+        log.info(
+            f"The run also holds {count(len(result) - len(wanted), 'attempt')} from earlier commands."
+        )
     order = {name: position for position, name in enumerate(items)}
-    return sorted(result.values(), key=lambda attempt: (order[attempt.item.id], attempt.repeat))
+    return sorted(
+        result.values(), key=lambda attempt: (order[attempt.item.id], attempt.repeat)
+    )

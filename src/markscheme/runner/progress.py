@@ -4,7 +4,13 @@ import time
 from typing import Self
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    TextColumn,
+    TimeRemainingColumn,
+)
 
 from markscheme.calls.caller import Caller
 from markscheme.runner.work import Tally
@@ -15,7 +21,9 @@ _SECONDS_BETWEEN_LINES = 20
 class ProgressMeter:
     def __init__(self, tally: Tally, caller: Caller, show: bool) -> None:
         self._tally, self._caller = tally, caller
-        self._console = Console(stderr=True, quiet=not show, markup=False, highlight=False, soft_wrap=True)
+        self._console = Console(
+            stderr=True, quiet=not show, markup=False, highlight=False, soft_wrap=True
+        )
         self._bar = Progress(
             BarColumn(),
             MofNCompleteColumn(),
@@ -45,9 +53,19 @@ class ProgressMeter:
 
     def _line(self) -> None:
         self._last_line = time.monotonic()
-        self._console.print(f"{self._tally.done} of {self._tally.total} answers and marks: {self._detail()}")
+        self._console.print(
+            f"{self._tally.done} of {self._tally.total} answers and marks: {self._detail()}"
+        )
 
     def update(self) -> None:
-        self._bar.update(self._task, completed=self._tally.done, total=self._tally.total, description=self._detail())
-        if self._bar.disable and time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES:
+        self._bar.update(
+            self._task,
+            completed=self._tally.done,
+            total=self._tally.total,
+            description=self._detail(),
+        )
+        if (
+            self._bar.disable
+            and time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES
+        ):
             self._line()

@@ -17,11 +17,15 @@ RESUME = "Give the same command again to resume."
 
 
 def _first(error: BaseException) -> BaseException:
-    return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+    return (
+        _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+    )
 
 
 def carry_out(
-    tasks: Callable[[Work], Sequence[Coroutine[Any, Any, None]]], caller: Caller, show_progress: bool
+    tasks: Callable[[Work], Sequence[Coroutine[Any, Any, None]]],
+    caller: Caller,
+    show_progress: bool,
 ) -> None:
     """The event loop has a thread of its own, so this also works where one is already running."""
     tally = Tally()
@@ -51,7 +55,10 @@ def carry_out(
 
     interrupts = 0
     # What a user's function prints must not get among the results.
-    with redirect_stdout(sys.stderr), ProgressMeter(tally, caller, show_progress) as meter:
+    with (
+        redirect_stdout(sys.stderr),
+        ProgressMeter(tally, caller, show_progress) as meter,
+    ):
         task = loop.create_task(everything(meter))
         thread = threading.Thread(target=in_thread, args=(task,), daemon=True)
         thread.start()
@@ -63,7 +70,9 @@ def carry_out(
             except KeyboardInterrupt:
                 interrupts += 1
                 if interrupts == 1:
-                    log.warning("Stopping: the calls in flight are being saved. Press Ctrl-C again to abandon them.")
+                    log.warning(
+                        "Stopping: the calls in flight are being saved. Press Ctrl-C again to abandon them."
+                    )
                     loop.call_soon_threadsafe(caller.stop, "Interrupted.")
                 else:
                     loop.call_soon_threadsafe(task.cancel)
@@ -82,6 +91,8 @@ def _explain(tally: Tally, caller: Caller) -> None:
     if tally.errors:
         lines = "".join(f"\n  {error}" for error in tally.errors[:5])
         rest = f"\n  and {len(tally.errors) - 5} more." if len(tally.errors) > 5 else ""
-        log.warning(f"{count(len(tally.errors), 'attempt')} failed. The same command tries them again.{lines}{rest}")
+        log.warning(
+            f"{count(len(tally.errors), 'attempt')} failed. The same command tries them again.{lines}{rest}"
+        )
     if caller.stopped:
         log.warning(f"Stopped early. {caller.stopped} {RESUME}")

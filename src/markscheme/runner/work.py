@@ -47,24 +47,39 @@ class Tally:
 
 def read_verdict(asked: Inquiry, reply: Reply) -> Mark:
     if len(reply.text) > limits.REPLY_CHARS:
-        raise InvalidVerdict(f"it is over the limit of {limits.REPLY_CHARS:,} characters")
+        raise InvalidVerdict(
+            f"it is over the limit of {limits.REPLY_CHARS:,} characters"
+        )
     try:
         return asked.read(reply)
     except InvalidVerdict:
         if reply.ending == "truncated":
-            raise InvalidVerdict("it was cut off (raise --judge-option max_tokens)") from None
+            raise InvalidVerdict(
+                "it was cut off (raise --judge-option max_tokens)"
+            ) from None
         if reply.ending == "refused":
             raise InvalidVerdict("the judge declined to give one") from None
         raise
 
 
 def came_marked(attempt: AttemptRecord, marks: Mapping[AttemptKey, Mark]) -> bool:
-    return attempt.source == IMPORTED and attempt.key in marks and not marks[attempt.key].error
+    return (
+        attempt.source == IMPORTED
+        and attempt.key in marks
+        and not marks[attempt.key].error
+    )
 
 
 class Work:
-    def __init__(self, caller: Caller, tally: Tally, changed: Callable[[], None]) -> None:
-        self._caller, self._store, self._tally, self._changed = caller, caller.store, tally, changed
+    def __init__(
+        self, caller: Caller, tally: Tally, changed: Callable[[], None]
+    ) -> None:
+        self._caller, self._store, self._tally, self._changed = (
+            caller,
+            caller.store,
+            tally,
+            changed,
+        )
         self.crash: Exception | None = None
 
     def _workers(self, model: Model) -> range:
@@ -89,11 +104,17 @@ class Work:
         self._changed()
 
     async def do(self, job: Job) -> None:
-        queues: list[asyncio.Queue[AttemptRecord | None]] = [asyncio.Queue() for _ in job.judges]
+        queues: list[asyncio.Queue[AttemptRecord | None]] = [
+            asyncio.Queue() for _ in job.judges
+        ]
 
         def answered(attempt: AttemptRecord) -> None:
             for judge, queue in zip(job.judges, queues, strict=True):
-                if attempt.needs_judge and judge.marker and can_mark(judge.marker.info.mode, attempt.item):
+                if (
+                    attempt.needs_judge
+                    and judge.marker
+                    and can_mark(judge.marker.info.mode, attempt.item)
+                ):
                     self._tally.total += 1
                     queue.put_nowait(attempt)
 
@@ -111,11 +132,15 @@ class Work:
                 waiting = iter(range(len(job.attempts)))
                 async with asyncio.TaskGroup() as candidates:
                     for _ in self._workers(job.candidate.model):
-                        candidates.create_task(self._sit(job.candidate, job.attempts, waiting, answered))
+                        candidates.create_task(
+                            self._sit(job.candidate, job.attempts, waiting, answered)
+                        )
             for queue in queues:
                 queue.put_nowait(None)
 
-    async def errands(self, model: Model, errands: Mapping[str, Callable[[], Awaitable[None]]]) -> None:
+    async def errands(
+        self, model: Model, errands: Mapping[str, Callable[[], Awaitable[None]]]
+    ) -> None:
         """Other work that makes calls, by the names that its failures are reported under."""
         waiting = iter(errands.items())
 
@@ -131,12 +156,18 @@ class Work:
         self._tally.total += len(errands)
         await asyncio.gather(*(worker() for _ in self._workers(model)))
 
-    async def ask(self, account: Account, request: Request, read: Callable[[Reply], T]) -> T:
+    async def ask(
+        self, account: Account, request: Request, read: Callable[[Reply], T]
+    ) -> T:
         """`read` raises InvalidVerdict for a reply that must be asked for again."""
 
         async def use(reply: Reply) -> T:
             if reply.ending != "done" or len(reply.text) > limits.REPLY_CHARS:
-                raise InvalidVerdict("the reply was refused" if reply.ending == "refused" else "the reply was cut off")
+                raise InvalidVerdict(
+                    "the reply was refused"
+                    if reply.ending == "refused"
+                    else "the reply was cut off"
+                )
             return read(reply)
 
         return await self._until_usable(account, request, use, VERDICT_TRIES)
@@ -159,7 +190,9 @@ class Work:
                     self._caller.stop(error)
                     continue
                 if after != before:
-                    self._caller.write(partial(self._store.save_answer, account.run, after))
+                    self._caller.write(
+                        partial(self._store.save_answer, account.run, after)
+                    )
                 attempts[index] = after
                 answered(after)
                 self._step(after.item.id, after.answer.error)
@@ -184,12 +217,26 @@ class Work:
                 mark = mark.model_copy(update={"invalid": len(invalid)})
                 if mark != marks.pop(attempt.key, None):
                     with self._store.without_fsync():
-                        self._caller.write(partial(self._store.add_mark, marker, attempt, mark))
+                        self._caller.write(
+                            partial(self._store.add_mark, marker, attempt, mark)
+                        )
                 self._step(attempt.item.id, mark.error)
         queue.put_nowait(None)
 
-    async def mark(self, account: Account, marker: Marker, attempt: AttemptRecord, invalid: list[Reply]) -> Mark:
-        asked = inquiry(attempt.item, attempt.repeat, attempt.answer, account.run.info.exam, marker.info.mode)
+    async def mark(
+        self,
+        account: Account,
+        marker: Marker,
+        attempt: AttemptRecord,
+        invalid: list[Reply],
+    ) -> Mark:
+        asked = inquiry(
+            attempt.item,
+            attempt.repeat,
+            attempt.answer,
+            account.run.info.exam,
+            marker.info.mode,
+        )
         parts = []
         for request in asked.requests:
             # Each is asked even if one must wait, so that they all go into one batch.
@@ -200,7 +247,11 @@ class Work:
         return asked.combine(parts)
 
     async def _until_usable(
-        self, account: Account, request: Request, use: Callable[[Reply], Awaitable[T]], tries: int
+        self,
+        account: Account,
+        request: Request,
+        use: Callable[[Reply], Awaitable[T]],
+        tries: int,
     ) -> T:
         """Unusable replies from earlier commands are passed over, so a failed attempt is tried afresh."""
         while True:
@@ -220,13 +271,21 @@ class Work:
             if attempt.item.format != "drawing":
                 return with_text(attempt, reply)
             return await asyncio.to_thread(
-                with_drawing, attempt, reply, info.candidate.draws_by_code, self._store.pictures
+                with_drawing,
+                attempt,
+                reply,
+                info.candidate.draws_by_code,
+                self._store.pictures,
             )
 
-        request = candidate_request(attempt.item, attempt.repeat, info.images, info.candidate.draws_by_code)
+        request = candidate_request(
+            attempt.item, attempt.repeat, info.images, info.candidate.draws_by_code
+        )
         return await self._until_usable(account, request, use, tries=1)
 
-    async def _verdict(self, account: Account, asked: Inquiry, request: Request, invalid: list[Reply]) -> Mark:
+    async def _verdict(
+        self, account: Account, asked: Inquiry, request: Request, invalid: list[Reply]
+    ) -> Mark:
         async def use(reply: Reply) -> Mark:
             try:
                 return read_verdict(asked, reply)
@@ -237,4 +296,6 @@ class Work:
         try:
             return await self._until_usable(account, request, use, VERDICT_TRIES)
         except InvalidVerdict as error:
-            raise InvalidVerdict(f"{NO_VERDICT} in {VERDICT_TRIES} tries. The last: {error}.") from None
+            raise InvalidVerdict(
+                f"{NO_VERDICT} in {VERDICT_TRIES} tries. The last: {error}."
+            ) from None

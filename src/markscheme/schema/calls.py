@@ -12,7 +12,9 @@ Ending = Literal["done", "truncated", "refused"]
 Task = Literal["text", "image", "yes_no", "similarity"]
 Recipe = Literal["figure", "judge", "judge-raw"]
 Tokens = Annotated[int, AfterValidator(lambda count: min(max(count, 0), 1 << 40))]
-ModelText = Annotated[str, BeforeValidator(lambda text: storable(text) if isinstance(text, str) else text)]
+ModelText = Annotated[
+    str, BeforeValidator(lambda text: storable(text) if isinstance(text, str) else text)
+]
 
 
 class Picture(Frozen):

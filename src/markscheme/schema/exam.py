@@ -91,7 +91,9 @@ class Drawing(Frozen):
     reference: Figure | None = None
 
 
-Scheme = Annotated[Choice | Slots | Short | Written | Drawing, Field(discriminator="format")]
+Scheme = Annotated[
+    Choice | Slots | Short | Written | Drawing, Field(discriminator="format")
+]
 
 
 class AnswerType(Frozen):
@@ -157,7 +159,9 @@ class Item(Frozen):
 
     def changed(self, **fields: object) -> "Item":
         """`model_copy` would carry the cached digest over."""
-        return Item.model_validate({name: getattr(self, name) for name in Item.model_fields} | fields)
+        return Item.model_validate(
+            {name: getattr(self, name) for name in Item.model_fields} | fields
+        )
 
     def type_with_role(self, role: str) -> int | None:
         return next((kind.id for kind in self.types if kind.role == role), None)

@@ -51,7 +51,9 @@ class Likeness:
     chance: float | None
     excess: Metric
     """The first less the second. Above 0, the run errs as students do."""
-    verdict: Literal["like students", "unlike students", "not told from chance", "too few errors"]
+    verdict: Literal[
+        "like students", "unlike students", "not told from chance", "too few errors"
+    ]
 
 
 @dataclass(frozen=True, slots=True)

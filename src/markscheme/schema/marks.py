@@ -17,7 +17,13 @@ JUDGING: tuple[JudgeMode, ...] = ("verdict", "probability")
 BASELINES: tuple[JudgeMode, ...] = ("clip", "vqa")
 
 STATUSES: tuple[Status, ...] = ("marked", "pending", "failed", "missing")
-OUTCOMES: tuple[Outcome, ...] = ("answered", "blank", "unreadable", "refused", "truncated")
+OUTCOMES: tuple[Outcome, ...] = (
+    "answered",
+    "blank",
+    "unreadable",
+    "refused",
+    "truncated",
+)
 SCALES = ("spelling", "readability", "logic")
 
 SCALE_NAMES = ("Spelling", "Clarity and Readability", "Logical Consistency")

@@ -81,7 +81,12 @@ class Spend:
     def plus(self, usage: Usage | None, cost: float | None) -> "Spend":
         usage = usage or Usage()
         total = None if cost is None or self.cost is None else self.cost + cost
-        return Spend(self.calls + 1, self.input_tokens + usage.input, self.output_tokens + usage.output, total)
+        return Spend(
+            self.calls + 1,
+            self.input_tokens + usage.input,
+            self.output_tokens + usage.output,
+            total,
+        )
 
     def __str__(self) -> str:
         tokens = f"{self.input_tokens:,} tokens in, {self.output_tokens:,} out"
@@ -145,7 +150,9 @@ class Scores:
     @property
     def finished(self) -> bool:
         """Nothing failed, is missing or was left undone. Attempts may still await a judge."""
-        return not self.stopped and not any(run.counts["failed"] or run.counts["missing"] for run in self.runs)
+        return not self.stopped and not any(
+            run.counts["failed"] or run.counts["missing"] for run in self.runs
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -171,8 +178,16 @@ class Built:
 def json_fields(value: Any) -> dict[str, Any]:
     """For `json.dumps(default=...)`."""
     if isinstance(value, Metric):
-        bounds = {} if value.least is None else {"least": value.least, "most": value.most}
+        bounds = (
+            {} if value.least is None else {"least": value.least, "most": value.most}
+        )
         bounds |= {} if value.ties is None else {"ties": value.ties}
         bounds |= {} if value.more is None else {"more": value.more}
-        return {"value": value.value, "low": value.low, "high": value.high, "n": value.n, **bounds}
+        return {
+            "value": value.value,
+            "low": value.low,
+            "high": value.high,
+            "n": value.n,
+            **bounds,
+        }
     return {field.name: getattr(value, field.name) for field in fields(value)}

@@ -25,16 +25,29 @@ def root(rising: Callable[[float], float], low: float, high: float) -> float:
 def t_quantile(freedom: int) -> float:
     """The 97.5% point of Student's t (Abramowitz and Stegun, 26.7.3 to 26.7.5)."""
     if freedom > 60:
-        terms = ((Z**3 + Z) / 4, (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96, (3 * Z**7 + 19 * Z**5 + 17 * Z**3 - 15 * Z) / 384)
+        terms = (
+            (Z**3 + Z) / 4,
+            (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96,
+            (3 * Z**7 + 19 * Z**5 + 17 * Z**3 - 15 * Z) / 384,
+        )
         return Z + sum(term / freedom**power for power, term in enumerate(terms, 1))
 
     def within(angle: float) -> float:
         total, term = 0.0, math.cos(angle) ** (freedom % 2)
         for power in range(freedom % 2, freedom - 1, 2):
-            total, term = total + term, term * math.cos(angle) ** 2 * (power + 1) / (power + 2)
-        return (angle + math.sin(angle) * total) * 2 / math.pi if freedom % 2 else math.sin(angle) * total
+            total, term = (
+                total + term,
+                term * math.cos(angle) ** 2 * (power + 1) / (power + 2),
+            )
+        return (
+            (angle + math.sin(angle) * total) * 2 / math.pi
+            if freedom % 2
+            else math.sin(angle) * total
+        )
 
-    return math.sqrt(freedom) * math.tan(root(lambda angle: within(angle) - 0.95, 0, math.pi / 2))
+    return math.sqrt(freedom) * math.tan(
+        root(lambda angle: within(angle) - 0.95, 0, math.pi / 2)
+    )
 
 
 def ranks(values: Floats) -> Floats:
@@ -45,7 +58,11 @@ def ranks(values: Floats) -> Floats:
 
 def pearson(one: Floats, other: Floats) -> float:
     """NaN where either does not vary, as for the two below."""
-    return float(np.corrcoef(one, other)[0, 1]) if len(one) and np.ptp(one) and np.ptp(other) else math.nan
+    return (
+        float(np.corrcoef(one, other)[0, 1])
+        if len(one) and np.ptp(one) and np.ptp(other)
+        else math.nan
+    )
 
 
 def spearman(one: Floats, other: Floats) -> float:
@@ -74,7 +91,9 @@ def kendall(one: Floats, other: Floats) -> float:
     pairs, both = len(x) * (len(x) - 1) // 2, x * len(x) + y
     if not (untied := (pairs - tied(x)) * (pairs - tied(y))):
         return math.nan
-    return (pairs - tied(x) - tied(y) + tied(both) - 2 * _inversions(y[np.argsort(both)])) / math.sqrt(untied)
+    return (
+        pairs - tied(x) - tied(y) + tied(both) - 2 * _inversions(y[np.argsort(both)])
+    ) / math.sqrt(untied)
 
 
 def jensen_shannon(one: Floats, other: Floats) -> float:
@@ -82,5 +101,8 @@ def jensen_shannon(one: Floats, other: Floats) -> float:
     if not (one.sum() and other.sum()):
         return 0.0
     p, q = one / one.sum(), other / other.sum()
-    divergence = sum(float(side[side > 0] @ np.log2(2 * side[side > 0] / (p + q)[side > 0])) for side in (p, q))
+    divergence = sum(
+        float(side[side > 0] @ np.log2(2 * side[side > 0] / (p + q)[side > 0]))
+        for side in (p, q)
+    )
     return math.sqrt(max(divergence / 2, 0))

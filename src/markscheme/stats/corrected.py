@@ -23,7 +23,9 @@ class Estimate:
     """How many more marks would halve it."""
 
 
-def corrected_mean(judge: Floats, people: Floats, span: float, yes_or_no: bool) -> Estimate | None:
+def corrected_mean(
+    judge: Floats, people: Floats, span: float, yes_or_no: bool
+) -> Estimate | None:
     """`people` is NaN outside the sample, and `span` is the range of one mark. None where the sample is too small."""
     sampled = ~np.isnan(people)
     f, y, n, whole = judge[sampled], people[sampled], int(sampled.sum()), len(judge)
@@ -31,11 +33,18 @@ def corrected_mean(judge: Floats, people: Floats, span: float, yes_or_no: bool) 
         return Estimate(float(y.mean()), 0, 0)
     if n < FEWEST:
         return None
-    spread, gap = float(((f - f.mean()) ** 2).sum()) if np.ptp(f) else 0.0, float(judge.mean() - f.mean())
+    spread, gap = (
+        float(((f - f.mean()) ** 2).sum()) if np.ptp(f) else 0.0,
+        float(judge.mean() - f.mean()),
+    )
     slope = max(0.0, float((f - f.mean()) @ y) / spread) if spread else 0.0
     # Imagined disagreements keep the interval honest where the sample happens to show few.
-    squares = float(((y - y.mean() - slope * (f - f.mean())) ** 2).sum()) + span**2 * (2 if yes_or_no else 0.25)
+    squares = float(((y - y.mean() - slope * (f - f.mean())) ** 2).sum()) + span**2 * (
+        2 if yes_or_no else 0.25
+    )
     unsampled = 1 / n - 1 / whole
     variance = squares / (n - 2) * (unsampled + (gap**2 / spread if slope else 0))
     more = math.ceil(1 / (unsampled / 4 + 1 / whole)) - n
-    return Estimate(float(y.mean()) + slope * gap, t_quantile(n - 2) * math.sqrt(variance), more)
+    return Estimate(
+        float(y.mean()) + slope * gap, t_quantile(n - 2) * math.sqrt(variance), more
+    )

@@ -16,7 +16,11 @@ def mean_difference(differences: Floats, clusters: Ints) -> tuple[float, float, 
     """The mean of differences from -1 to 1, and its 95% interval."""
     index = np.arange(len(differences))
     found = Cells(index, index * 0, clusters).estimate((differences + 1) / 2)
-    return float(differences.mean()), float(found.low[0] * 2 - 1), float(found.high[0] * 2 - 1)
+    return (
+        float(differences.mean()),
+        float(found.low[0] * 2 - 1),
+        float(found.high[0] * 2 - 1),
+    )
 
 
 def sign_flip_p(differences: Floats, clusters: Ints) -> float:
@@ -37,19 +41,32 @@ def holm(p_values: Sequence[float]) -> list[float]:
     """Adjusted so that the chance of any false finding among them stays under the level."""
     order = np.argsort(p_values)
     adjusted = np.empty(len(order))
-    adjusted[order] = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
+    adjusted[order] = np.maximum.accumulate(
+        np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
+    )
     return [min(1.0, float(value)) for value in adjusted]
 
 
-def rank_correlation(one: Floats, other: Floats, clusters: Ints) -> tuple[float, float, float]:
+def rank_correlation(
+    one: Floats, other: Floats, clusters: Ints
+) -> tuple[float, float, float]:
     """Spearman's, with Fisher's interval at the larger of its usual and its cluster-bootstrap standard error."""
     value = spearman(one, other)
     members = [np.flatnonzero(clusters == cluster) for cluster in np.unique(clusters)]
     dice, resampled = np.random.default_rng(0), []
-    for _ in range(_RESAMPLES * 44 // max(44, len(one)) + 100 if len(members) < len(one) else 0):
-        drawn = np.concatenate([members[index] for index in dice.integers(0, len(members), len(members))])
+    for _ in range(
+        _RESAMPLES * 44 // max(44, len(one)) + 100 if len(members) < len(one) else 0
+    ):
+        drawn = np.concatenate(
+            [members[index] for index in dice.integers(0, len(members), len(members))]
+        )
         if np.ptp(one[drawn]) and np.ptp(other[drawn]):
             resampled.append(spearman(one[drawn], other[drawn]))
-    error = max(np.sqrt((1 + value**2 / 2) / (len(one) - 3)), np.arctanh(np.clip(resampled or [0], -0.99, 0.99)).std())
-    low, high = np.tanh(np.arctanh(np.clip(value, -0.99, 0.99)) + np.array([-Z, Z]) * error)
+    error = max(
+        np.sqrt((1 + value**2 / 2) / (len(one) - 3)),
+        np.arctanh(np.clip(resampled or [0], -0.99, 0.99)).std(),
+    )
+    low, high = np.tanh(
+        np.arctanh(np.clip(value, -0.99, 0.99)) + np.array([-Z, Z]) * error
+    )
     return value, min(value, float(low)), max(value, float(high))

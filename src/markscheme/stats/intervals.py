@@ -28,7 +28,9 @@ class Cells:
         self.items, self.cells = items, cells
         self.size = int(cells.max()) + 1
         span = int(clusters.max()) + 1
-        pairs, self._pair = np.unique(cells * span + clusters[items], return_inverse=True)
+        pairs, self._pair = np.unique(
+            cells * span + clusters[items], return_inverse=True
+        )
         self._cell_of_pair = pairs // span
 
     def sums(self, by_member: Floats) -> Floats:
@@ -41,8 +43,12 @@ class Cells:
     def _shares(self, values: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
         """Each member's weight within its cell, and its score. A score of NaN leaves the item out."""
         scores = values[self.items]
-        share = np.where(np.isnan(scores), 0.0, 1.0 if weights is None else weights[self.items])
-        return share / np.maximum(self.sums(share), 1e-300)[self.cells], np.nan_to_num(scores)
+        share = np.where(
+            np.isnan(scores), 0.0, 1.0 if weights is None else weights[self.items]
+        )
+        return share / np.maximum(self.sums(share), 1e-300)[self.cells], np.nan_to_num(
+            scores
+        )
 
     def estimate(self, values: Floats, weights: Floats | None = None) -> Estimates:
         share, scores = self._shares(values, weights)
@@ -54,19 +60,33 @@ class Cells:
         cluster_share = np.bincount(self._pair, share)
         clusters = np.bincount(self._cell_of_pair, cluster_share > 0, self.size)
         # Each cluster's residual is taken as if it had been left out of the mean, as in a jackknife.
-        squares = np.bincount(self._pair, share * residual) ** 2 / np.maximum(1 - cluster_share, 1e-6) ** 2
+        squares = (
+            np.bincount(self._pair, share * residual) ** 2
+            / np.maximum(1 - cluster_share, 1e-6) ** 2
+        )
         freedoms, place = np.unique(np.maximum(clusters - 1, 1), return_inverse=True)
         t = np.array([t_quantile(int(freedom)) for freedom in freedoms])[place]
         clustered = np.bincount(self._cell_of_pair, squares, self.size) * (t / Z) ** 2
         # Never narrower than independent items would give, with one imagined item of the greatest spread.
-        independent = (n * self.sums(share * residual**2) + spread) / (n + 1) * self.sums(share**2)
+        independent = (
+            (n * self.sums(share * residual**2) + spread)
+            / (n + 1)
+            * self.sums(share**2)
+        )
 
         with np.errstate(divide="ignore", invalid="ignore"):
             # Where the data show no spread, each cluster counts as one observation.
-            effective = np.where((spread > 0) & (clusters > 1), spread / np.maximum(clustered, independent), clusters)
+            effective = np.where(
+                (spread > 0) & (clusters > 1),
+                spread / np.maximum(clustered, independent),
+                clusters,
+            )
             k = Z**2 / effective
             centre = (mean + k / 2) / (1 + k)
             half = np.sqrt(k * spread + k**2 / 4) / (1 + k)
         mean = np.where(n > 0, mean, np.nan)
-        low, high = np.round(centre - half, 14).clip(0, mean), np.round(centre + half, 14).clip(mean, 1)
+        low, high = (
+            np.round(centre - half, 14).clip(0, mean),
+            np.round(centre + half, 14).clip(mean, 1),
+        )
         return Estimates(mean, low, high, n.astype(np.intp))

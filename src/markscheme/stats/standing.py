@@ -47,19 +47,27 @@ def ability_sd(rates: Sequence[float], total_sd: float) -> float | None:
     def excess(sd: float) -> float:
         chances = _chances(rates, sd)
         expected = chances.sum(0)
-        variance = ((chances * (1 - chances)).sum(0) + (expected - expected @ _WEIGHT) ** 2) @ _WEIGHT
+        variance = (
+            (chances * (1 - chances)).sum(0) + (expected - expected @ _WEIGHT) ** 2
+        ) @ _WEIGHT
         return float(np.sqrt(variance)) - total_sd
 
-    return round(root(excess, 0, WIDEST_SD), 6) if excess(0) <= 0 <= excess(WIDEST_SD) else None
+    return (
+        round(root(excess, 0, WIDEST_SD), 6)
+        if excess(0) <= 0 <= excess(WIDEST_SD)
+        else None
+    )
 
 
-def standing(rates: Sequence[float], total: float, sd: float = USUAL_SD) -> tuple[float, float]:
+def standing(
+    rates: Sequence[float], total: float, sd: float = USUAL_SD
+) -> tuple[float, float]:
     """The percentages of students strictly below this total and level with it.
 
     A mean over repeats can fall between two totals, and gets the figures between theirs.
     """
     shares = totals(rates, sd)
     marks = np.arange(len(shares))
-    return 100 * float(np.interp(total, marks, np.cumsum(shares) - shares)), 100 * float(
-        np.interp(total, marks, shares)
-    )
+    return 100 * float(
+        np.interp(total, marks, np.cumsum(shares) - shares)
+    ), 100 * float(np.interp(total, marks, shares))

@@ -59,11 +59,22 @@ VERSION = len(MIGRATIONS)
 
 def on_network(folder: Path, mounts: Path = Path("/proc/mounts")) -> bool:
     try:
-        table = [line.split()[1:3] for line in mounts.read_text(encoding="utf-8", errors="replace").splitlines()]
+        table = [
+            line.split()[1:3]
+            for line in mounts.read_text(
+                encoding="utf-8", errors="replace"
+            ).splitlines()
+        ]
     except OSError:
         return folder.resolve().drive.startswith("\\\\")
-    above = [(point, kind) for point, kind in table if folder.resolve().is_relative_to(point.replace("\\040", " "))]
-    return bool(above) and bool(_NETWORK.match(max(reversed(above), key=lambda mount: len(mount[0]))[1]))
+    above = [
+        (point, kind)
+        for point, kind in table
+        if folder.resolve().is_relative_to(point.replace("\\040", " "))
+    ]
+    return bool(above) and bool(
+        _NETWORK.match(max(reversed(above), key=lambda mount: len(mount[0]))[1])
+    )
 
 
 @contextmanager
@@ -101,10 +112,14 @@ def transaction(connection: sqlite3.Connection, write: bool = True) -> Iterator[
 def _version(connection: sqlite3.Connection, path: Path) -> int:
     with transaction(connection, write=False):
         version: int = connection.execute("PRAGMA user_version").fetchone()[0]
-        ours = connection.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID
+        ours = (
+            connection.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID
+        )
         used = connection.execute("SELECT 1 FROM sqlite_master").fetchone()
     if used and not ours:
-        raise InputError(f"{path} belongs to some other program. Choose another folder.")
+        raise InputError(
+            f"{path} belongs to some other program. Choose another folder."
+        )
     if version > VERSION:
         raise InputError(
             f"{path.parent} has results format {version}, and this markscheme reads up to {VERSION}. Upgrade markscheme."
@@ -114,7 +129,13 @@ def _version(connection: sqlite3.Connection, path: Path) -> int:
 
 def _connect(path: Path, flags: str = "") -> sqlite3.Connection:
     uri = path.resolve().as_uri() + flags
-    return sqlite3.connect(uri, uri=True, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+    return sqlite3.connect(
+        uri,
+        uri=True,
+        timeout=_WAIT_SECONDS,
+        isolation_level=None,
+        check_same_thread=False,
+    )
 
 
 def _set_journal(connection: sqlite3.Connection, mode: str) -> None:
@@ -139,7 +160,9 @@ def connect(folder: Path, write: bool) -> sqlite3.Connection:
             if write:
                 raise
             # On a full or read-only disk SQLite cannot make its shared index, and can do without.
-            log_is_empty = not any(log.stat().st_size for log in folder.glob(f"{FILE}-wal"))
+            log_is_empty = not any(
+                log.stat().st_size for log in folder.glob(f"{FILE}-wal")
+            )
             connection = _connect(path, "?immutable=1" if log_is_empty else "")
             connection.execute("PRAGMA locking_mode = EXCLUSIVE")
             version = _version(connection, path)

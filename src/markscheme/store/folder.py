@@ -69,7 +69,9 @@ class AttemptRecord:
     @property
     def basis(self) -> str:
         """What a mark is a mark of. When it changes, earlier marks stay stored but no longer count."""
-        return digest(self.item.marking_digest, self.answer.reply, self.answer.image)[:32]
+        return digest(self.item.marking_digest, self.answer.reply, self.answer.image)[
+            :32
+        ]
 
 
 def _dump(value: BaseModel, **which: Any) -> str:
@@ -91,11 +93,17 @@ class Store:
                     f"{folder} cannot be made a results folder ({error.strerror}). Choose another."
                 ) from None
         elif not self.exists(folder):
-            raise InputError(f"{folder} is not a results folder. Give the one that 'markscheme run --out' wrote.")
+            raise InputError(
+                f"{folder} is not a results folder. Give the one that 'markscheme run --out' wrote."
+            )
         self._db = database.connect(folder, write or create)
         self._items: dict[str, Item] = {}
         self._spare: IO[bytes] | None = None
-        self.pictures, self.replies, self.batches = Pictures(folder), Replies(self.query), OpenBatches(self.query)
+        self.pictures, self.replies, self.batches = (
+            Pictures(folder),
+            Replies(self.query),
+            OpenBatches(self.query),
+        )
         self.people = People(self.query)
 
     @staticmethod
@@ -135,7 +143,9 @@ class Store:
     def locked(self, name: str) -> Iterator[None]:
         """The system drops the lock when its process ends, however it ends."""
         with database.explained(self.folder):
-            lock = FileLock(self.folder / "locks" / digest(name)[:16], thread_local=False)
+            lock = FileLock(
+                self.folder / "locks" / digest(name)[:16], thread_local=False
+            )
             try:
                 lock.acquire(blocking=False)
             except Timeout:
@@ -171,18 +181,26 @@ class Store:
 
     def runs(self, names: Sequence[str] = (), audits: bool = False) -> list[Run]:
         rows = self.query("SELECT id, name, info FROM runs ORDER BY id")
-        rows = [row for row in rows if row[1].startswith(AUDIT) == audits or row[1] in names]
+        rows = [
+            row for row in rows if row[1].startswith(AUDIT) == audits or row[1] in names
+        ]
         known = [name for _, name, _ in rows]
         for name in names:
             if name not in known:
                 hint = suggest(name, known) or f" It has: {some(known, 10) or 'none'}."
                 raise InputError(f"{self.folder} has no run named '{name}'.{hint}")
-        return [Run(id, name, RunInfo.model_validate_json(info)) for id, name, info in rows if name in (names or known)]
+        return [
+            Run(id, name, RunInfo.model_validate_json(info))
+            for id, name, info in rows
+            if name in (names or known)
+        ]
 
     def save_run(self, name: str, info: RunInfo) -> Run:
         sql = "INSERT INTO runs (name, info) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET info = excluded.info"
         self.query(sql, name, _dump(info))
-        return Run(self.query("SELECT id FROM runs WHERE name = ?", name)[0][0], name, info)
+        return Run(
+            self.query("SELECT id FROM runs WHERE name = ?", name)[0][0], name, info
+        )
 
     def drop_if_empty(self, run: Run) -> None:
         """Clears away a run, or a judge of it, that never got as far as a reply."""
@@ -212,7 +230,9 @@ class Store:
                 self._item(item),
                 repeat,
                 source,
-                Answer.model_validate_json(_rejoined(answer, long)) if answer else _NO_ANSWER,
+                Answer.model_validate_json(_rejoined(answer, long))
+                if answer
+                else _NO_ANSWER,
                 Mark.model_validate_json(key_mark) if key_mark else None,
             )
             for item, repeat, source, answer, key_mark, long in rows
@@ -231,7 +251,11 @@ class Store:
             self.query("DELETE FROM attempts WHERE run = ?", run.id)
             for position, attempt in enumerate(attempts):
                 name = digest(attempt.item)[:32]
-                self.query("INSERT OR IGNORE INTO items VALUES (?, ?)", name, _dump(attempt.item))
+                self.query(
+                    "INSERT OR IGNORE INTO items VALUES (?, ?)",
+                    name,
+                    _dump(attempt.item),
+                )
                 sql = "INSERT INTO attempts (run, item_id, repeat, position, item, source) VALUES (?, ?, ?, ?, ?, ?)"
                 self.query(sql, run.id, *attempt.key, position, name, attempt.source)
                 if attempt.answer != _NO_ANSWER:
@@ -249,8 +273,13 @@ class Store:
         )
 
     def markers(self, run: Run, modes: Sequence[JudgeMode] = ()) -> list[Marker]:
-        rows = self.query("SELECT id, name, info FROM markers WHERE run = ? ORDER BY id", run.id)
-        found = [Marker(id, name, JudgeInfo.model_validate_json(info)) for id, name, info in rows]
+        rows = self.query(
+            "SELECT id, name, info FROM markers WHERE run = ? ORDER BY id", run.id
+        )
+        found = [
+            Marker(id, name, JudgeInfo.model_validate_json(info))
+            for id, name, info in rows
+        ]
         return [marker for marker in found if not modes or marker.info.mode in modes]
 
     def save_marker(self, run: Run, name: str, info: JudgeInfo) -> Marker:
@@ -268,7 +297,9 @@ class Store:
         waiting = "SELECT 1 FROM batches WHERE marker = ? AND requests IS NOT NULL"
         return bool(self.query(sql, marker.id) or self.query(waiting, marker.id))
 
-    def marks(self, run: Run, marker: Marker, texts: bool = True) -> dict[AttemptKey, Mark]:
+    def marks(
+        self, run: Run, marker: Marker, texts: bool = True
+    ) -> dict[AttemptKey, Mark]:
         """The marker's latest word on each answer as it stands now."""
         rows = self.query(
             f"""SELECT m.item_id, m.repeat, m.mark, {"m.texts" if texts else "NULL"} FROM marks m
@@ -277,7 +308,10 @@ class Store:
             run.id,
             marker.id,
         )
-        return {(item, repeat): Mark.model_validate_json(_rejoined(mark, long)) for item, repeat, mark, long in rows}
+        return {
+            (item, repeat): Mark.model_validate_json(_rejoined(mark, long))
+            for item, repeat, mark, long in rows
+        }
 
     def add_mark(self, marker: Marker, attempt: AttemptRecord, mark: Mark) -> None:
         self.query(

@@ -37,26 +37,41 @@ class People:
 
     def assignments(self) -> list[Assignment]:
         """In the order in which they were made."""
-        rows = self._query("SELECT person, run, item_id, repeat, seed FROM assignments ORDER BY id")
-        return [Assignment(person, (run, item, repeat), seed) for person, run, item, repeat, seed in rows]
+        rows = self._query(
+            "SELECT person, run, item_id, repeat, seed FROM assignments ORDER BY id"
+        )
+        return [
+            Assignment(person, (run, item, repeat), seed)
+            for person, run, item, repeat, seed in rows
+        ]
 
     def assign(self, given: Assignment) -> None:
         sql = "INSERT OR IGNORE INTO assignments (person, run, item_id, repeat, seed) VALUES (?, ?, ?, ?, ?)"
         self._query(sql, given.person, *given.place, given.seed)
 
     def random_sample(
-        self, run: int, name: str, answers: Collection[tuple[str, int]], marked: Collection[tuple[str, Place]]
+        self,
+        run: int,
+        name: str,
+        answers: Collection[tuple[str, int]],
+        marked: Collection[tuple[str, Place]],
     ) -> dict[tuple[str, int], list[str]]:
         """Those of a run's answers whose marks count as a random sample, each with the people who count.
 
         An answer counts if all those with earlier lots were handed out too, which fails for a while after a run has
         grown. A person's marks count up to the first answer that they passed over.
         """
-        ours = [given for given in self.assignments() if given.place[0] == run and given.place[1:] in answers]
+        ours = [
+            given
+            for given in self.assignments()
+            if given.place[0] == run and given.place[1:] in answers
+        ]
         handed, fair = {given.place[1:] for given in ours}, set()
         for seed in {given.seed for given in ours}:
             lots = {key: lot(seed, name, *key) for key in answers}
-            first_gap = min((value for key, value in lots.items() if key not in handed), default="~")
+            first_gap = min(
+                (value for key, value in lots.items() if key not in handed), default="~"
+            )
             fair |= {key for key, value in lots.items() if value < first_gap}
         sample: dict[tuple[str, int], list[str]] = {}
         stopped = set()
@@ -101,5 +116,6 @@ class People:
             basis,
         )
         return [
-            MarkChange(name, Mark.model_validate_json(mark), when, bool(undone)) for name, mark, when, undone in rows
+            MarkChange(name, Mark.model_validate_json(mark), when, bool(undone))
+            for name, mark, when, undone in rows
         ]

@@ -33,21 +33,36 @@ class Replies:
         return Reply.model_validate_json(rows[0][0]) if rows else None
 
     def add(self, digest: str, request: Request, reply: Reply, bill: Bill) -> None:
-        tokens = (reply.usage.input, reply.usage.output) if reply.usage else (None, None)
+        tokens = (
+            (reply.usage.input, reply.usage.output) if reply.usage else (None, None)
+        )
         self._query(
             """INSERT INTO replies (digest, item_id, repeat, served_by, input_tokens, output_tokens,
             run, marker, model, batch, cost, held, reply) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-            *(digest, request.item, request.repeat, reply.served_by, *tokens, *astuple(bill)),
+            *(
+                digest,
+                request.item,
+                request.repeat,
+                reply.served_by,
+                *tokens,
+                *astuple(bill),
+            ),
             reply.model_dump_json(exclude_defaults=True),
         )
 
     def fill_costs(
-        self, run: int, marker: int | None, price: Callable[[Usage | None, bool], float | None], again: bool
+        self,
+        run: int,
+        marker: int | None,
+        price: Callable[[Usage | None, bool], float | None],
+        again: bool,
     ) -> None:
         """Prices the replies whose price was unknown, or with `again` all of them, each as a live or a batch call."""
         sql = "SELECT id, batch, cost, reply FROM replies WHERE run = ? AND marker IS ? AND (cost IS NULL OR ?)"
         for row, batch, before, reply in self._query(sql, run, marker, again):
-            if (cost := price(Reply.model_validate_json(reply).usage, bool(batch))) not in (None, before):
+            if (
+                cost := price(Reply.model_validate_json(reply).usage, bool(batch))
+            ) not in (None, before):
                 self._query("UPDATE replies SET cost = ? WHERE id = ?", cost, row)
 
     def spend(self, run: int, marker: int | None) -> Spend:

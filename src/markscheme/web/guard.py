@@ -29,10 +29,16 @@ class Guard:
     """With no token, only a page that was itself loaded from loopback gets in."""
 
     def __init__(self, token: str | None, port: int, loopback: bool) -> None:
-        self._token, self._loopback, self._cookie = token, loopback, f"markscheme-{port}"
+        self._token, self._loopback, self._cookie = (
+            token,
+            loopback,
+            f"markscheme-{port}",
+        )
 
     def _matches(self, given: str | None) -> bool:
-        return bool(self._token and given) and hmac.compare_digest(str(given).encode(), str(self._token).encode())
+        return bool(self._token and given) and hmac.compare_digest(
+            str(given).encode(), str(self._token).encode()
+        )
 
     def _objection(self, request: Request) -> tuple[int, str] | None:
         headers = request.headers
@@ -44,27 +50,49 @@ class Guard:
         # A site can point its own name at 127.0.0.1, and the browser then sends that name.
         if self._loopback and foreign:
             return 403, "This server answers only to localhost."
-        if headers.get("origin") not in (None, *(f"{scheme}://{headers.get('host')}" for scheme in ("http", "https"))):
+        if headers.get("origin") not in (
+            None,
+            *(f"{scheme}://{headers.get('host')}" for scheme in ("http", "https")),
+        ):
             return 403, "Requests from other sites are refused."
         bearer = headers.get("authorization", "").removeprefix("Bearer ")
-        offered = (request.query_params.get("token"), request.cookies.get(self._cookie), bearer)
+        offered = (
+            request.query_params.get("token"),
+            request.cookies.get(self._cookie),
+            bearer,
+        )
         if self._token and not any(map(self._matches, offered)):
-            return 401, "Open the address with the token that 'markscheme serve' printed."
+            return (
+                401,
+                "Open the address with the token that 'markscheme serve' printed.",
+            )
         if request.method == "POST":
-            if headers.get("content-type", "").partition(";")[0].strip() != "application/json":
+            if (
+                headers.get("content-type", "").partition(";")[0].strip()
+                != "application/json"
+            ):
                 return 415, "Send JSON."
             length = headers.get("content-length", "")
             if not length.isdecimal() or int(length) > limits.REQUEST_BYTES:
-                return 413, f"A request must state its length, of at most {limits.REQUEST_BYTES // limits.MEGABYTE} MB."
+                return (
+                    413,
+                    f"A request must state its length, of at most {limits.REQUEST_BYTES // limits.MEGABYTE} MB.",
+                )
         return None
 
-    async def __call__(self, request: Request, proceed: Callable[[Request], Awaitable[Response]]) -> Response:
+    async def __call__(
+        self, request: Request, proceed: Callable[[Request], Awaitable[Response]]
+    ) -> Response:
         if objection := self._objection(request):
             return PlainTextResponse(objection[1], objection[0], _HEADERS)
         if request.method == "GET" and self._matches(request.query_params.get("token")):
             # The token leaves the address bar, and with it the browser's history.
-            response: Response = RedirectResponse("/" + request.url.path.lstrip("/\\"), 303)
-            response.set_cookie(self._cookie, str(self._token), httponly=True, samesite="lax")
+            response: Response = RedirectResponse(
+                "/" + request.url.path.lstrip("/\\"), 303
+            )
+            response.set_cookie(
+                self._cookie, str(self._token), httponly=True, samesite="lax"
+            )
         else:
             response = await proceed(request)
         response.headers.update(_HEADERS)

@@ -45,36 +45,60 @@ class MarkingRequest(Frozen):
 
 
 def _address(figure: Figure | None) -> str | None:
-    return picture_address(figure.image, figure.rotate) if figure and figure.image else None
+    return (
+        picture_address(figure.image, figure.rotate)
+        if figure and figure.image
+        else None
+    )
 
 
 def _given(mark: Mark) -> dict[str, Any]:
-    return mark.model_dump(include={"correct", "type_id", "points", "scales", "by"}) | {"note": mark.reason}
+    return mark.model_dump(include={"correct", "type_id", "points", "scales", "by"}) | {
+        "note": mark.reason
+    }
 
 
 def _shown(script: AnswerToMark) -> dict[str, Any]:
     """Blind: nothing here tells the run, the candidate, a judge's verdict or how students did."""
-    item, answer, scheme = script.attempt.item, script.attempt.answer, script.attempt.item.scheme
+    item, answer, scheme = (
+        script.attempt.item,
+        script.attempt.answer,
+        script.attempt.item.scheme,
+    )
     shown: dict[str, Any] = {
         "token": script.token,
         "id": item.id,
         "prompt": [
-            {"html": to_html(part)} if isinstance(part, str) else {"image": _address(part)} for part in item.prompt
+            {"html": to_html(part)}
+            if isinstance(part, str)
+            else {"image": _address(part)}
+            for part in item.prompt
         ],
-        "types": [{"id": kind.id, "html": to_html(kind.text), "correct": kind.correct} for kind in item.types],
+        "types": [
+            {"id": kind.id, "html": to_html(kind.text), "correct": kind.correct}
+            for kind in item.types
+        ],
     }
     if isinstance(scheme, Drawing):
-        points = [{"question": point.question, "weight": point.weight} for point in scheme.points]
+        points = [
+            {"question": point.question, "weight": point.weight}
+            for point in scheme.points
+        ]
         return shown | {
             "drawing": picture_address(answer.image or ""),
             "reference": _address(scheme.reference),
             "points": points,
         }
     titled = [(title, to_html(text)) for title, text in guide(item)]
-    return shown | {"reply": without_reasoning(answer.reply or "").text, "guide": titled}
+    return shown | {
+        "reply": without_reasoning(answer.reply or "").text,
+        "guide": titled,
+    }
 
 
-def _step(hand_marking: HandMarking, sample: int, asked: MarkingRequest) -> dict[str, Any]:
+def _step(
+    hand_marking: HandMarking, sample: int, asked: MarkingRequest
+) -> dict[str, Any]:
     """Stores or undoes a mark if asked to, and says what to show next."""
     hand_marking.refresh()
     person, settles = hand_marking.person(asked.name), asked.queue == "settle"
@@ -87,13 +111,23 @@ def _step(hand_marking: HandMarking, sample: int, asked: MarkingRequest) -> dict
     disputes = hand_marking.disagreements() if settles else []
     if settles:
         unsettled = [script for script, marks in disputes if SETTLED not in marks]
-        script, done, size = next(iter(unsettled), None), len(disputes) - len(unsettled), len(disputes)
+        script, done, size = (
+            next(iter(unsettled), None),
+            len(disputes) - len(unsettled),
+            len(disputes),
+        )
     elif asked.queue == "pending":
         script, done, size = hand_marking.next_pending(person)
     else:
-        script, done, size = hand_marking.next_in_sample(person, max(sample, asked.size))
+        script, done, size = hand_marking.next_in_sample(
+            person, max(sample, asked.size)
+        )
     script, last = chosen or script, hand_marking.last_mark(person, settles)
-    history = hand_marking.store.people.history(script.place, script.attempt.basis) if script else []
+    history = (
+        hand_marking.store.people.history(script.place, script.attempt.basis)
+        if script
+        else []
+    )
     return {
         "name": person,
         "done": done,
@@ -103,11 +137,19 @@ def _step(hand_marking: HandMarking, sample: int, asked: MarkingRequest) -> dict
         "script": script and _shown(script),
         # Other people's marks are shown only where their disagreement is being settled.
         "history": [
-            {"settles": change.marker == SETTLED, "when": change.when, "undone": change.undone, **_given(change.mark)}
+            {
+                "settles": change.marker == SETTLED,
+                "when": change.when,
+                "undone": change.undone,
+                **_given(change.mark),
+            }
             for change in history
             if settles or change.marker == person
         ],
-        "disputes": [{"token": s.token, "id": s.attempt.item.id, "settled": SETTLED in marks} for s, marks in disputes],
+        "disputes": [
+            {"token": s.token, "id": s.attempt.item.id, "settled": SETTLED in marks}
+            for s, marks in disputes
+        ],
     }
 
 
@@ -118,7 +160,12 @@ def routes(hand_marking: HandMarking, runs: Sequence[str], sample: int) -> list[
         try:
             # A connection of its own, so that nobody's mark waits for a report.
             with Store(folder) as store:
-                write_page(store, compare_runs(store, runs, (), False, texts=True), out := io.StringIO(), MENU)
+                write_page(
+                    store,
+                    compare_runs(store, runs, (), False, texts=True),
+                    out := io.StringIO(),
+                    MENU,
+                )
         except MarkschemeError as error:
             return PlainTextResponse(str(error))
         return HTMLResponse(out.getvalue())
@@ -136,5 +183,10 @@ def routes(hand_marking: HandMarking, runs: Sequence[str], sample: int) -> list[
         Route("/", report),
         Route("/picture/{rotate:int}/{name}", picture),
         *(pages.page(path, title, "marking.js", MENU) for path, title in MENU[1:]),
-        pages.action("/api/mark", MarkingRequest, lambda asked: _step(hand_marking, sample, asked), lock),
+        pages.action(
+            "/api/mark",
+            MarkingRequest,
+            lambda asked: _step(hand_marking, sample, asked),
+            lock,
+        ),
     ]

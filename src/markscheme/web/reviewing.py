@@ -18,7 +18,15 @@ from markscheme.report.markup import to_html
 from markscheme.schema.base import Frozen
 from markscheme.web import pages
 
-_TEXTS = ("question", "model_answer", "conditions", "subject", "taxonomy", "difficulty", "image_type")
+_TEXTS = (
+    "question",
+    "model_answer",
+    "conditions",
+    "subject",
+    "taxonomy",
+    "difficulty",
+    "image_type",
+)
 
 
 class ReviewRequest(Frozen):
@@ -38,7 +46,11 @@ def _address(path: str, rotate: int = 0) -> str:
 
 
 def _flags(item: Fields) -> list[str]:
-    return listed(item["review"].get("flags")) if isinstance(item.get("review"), dict) else []
+    return (
+        listed(item["review"].get("flags"))
+        if isinstance(item.get("review"), dict)
+        else []
+    )
 
 
 def _shown(folder: ExamFolder, raw: Fields, item: Fields) -> dict[str, Any]:
@@ -48,7 +60,9 @@ def _shown(folder: ExamFolder, raw: Fields, item: Fields) -> dict[str, Any]:
     except InputError as error:
         built, trouble = None, str(error)
     prompt = [
-        {"html": to_html(p)} if isinstance(p, str) else {"image": _address(p.path, p.rotate)}
+        {"html": to_html(p)}
+        if isinstance(p, str)
+        else {"image": _address(p.path, p.rotate)}
         for p in (built.prompt if built else ())
     ]
     pictures = [*references(review.passage_of(raw, item)), *pictures_of(item)]
@@ -69,8 +83,13 @@ def _shown(folder: ExamFolder, raw: Fields, item: Fields) -> dict[str, Any]:
             "crops": list(map(_address, listed(notes.get("crops")))),
         },
         "prompt": prompt,
-        "types": [[kind.id, kind.text, kind.correct, kind.share] for kind in (built.types if built else ())],
-        "figures": [[path, _address(path), path == item.get("reference")] for path in pictures],
+        "types": [
+            [kind.id, kind.text, kind.correct, kind.share]
+            for kind in (built.types if built else ())
+        ],
+        "figures": [
+            [path, _address(path), path == item.get("reference")] for path in pictures
+        ],
         "fields": {
             "passage": raw.get("groups", {}).get(item.get("group")),
             **{name: item.get(name, "") for name in _TEXTS},
@@ -78,7 +97,8 @@ def _shown(folder: ExamFolder, raw: Fields, item: Fields) -> dict[str, Any]:
             "answer": review.answer_text(item),
             "accept": "\n".join(listed(item.get("accept"))),
             "points": [
-                {"question": p.get("question", ""), "weight": p.get("weight", "")} for p in listed(item.get("points"))
+                {"question": p.get("question", ""), "weight": p.get("weight", "")}
+                for p in listed(item.get("points"))
             ],
         },
     }
@@ -87,15 +107,32 @@ def _shown(folder: ExamFolder, raw: Fields, item: Fields) -> dict[str, Any]:
 def _step(folder: ExamFolder, asked: ReviewRequest) -> dict[str, Any]:
     person = person_named(asked.name)
     if asked.id and asked.version:
-        review.revise(folder, person, asked.id, asked.version, asked.edit, asked.figure, asked.status)
+        review.revise(
+            folder,
+            person,
+            asked.id,
+            asked.version,
+            asked.edit,
+            asked.figure,
+            asked.status,
+        )
     raw = folder.read()
     items = sorted(raw["items"], key=lambda item: not _flags(item))
     after = next((n + 1 for n, item in enumerate(items) if item["id"] == asked.id), 0)
-    waiting = [item["id"] for item in (*items[after:], *items[:after]) if status_of(item) == "draft"]
+    waiting = [
+        item["id"]
+        for item in (*items[after:], *items[:after])
+        if status_of(item) == "draft"
+    ]
     moves_on = asked.id is None or asked.status in ("accepted", "rejected")
-    name = asked.then or (waiting[0] if moves_on and waiting else asked.id or items[0]["id"])
+    name = asked.then or (
+        waiting[0] if moves_on and waiting else asked.id or items[0]["id"]
+    )
     return {
-        "items": [{"id": item["id"], "status": status_of(item), "flagged": bool(_flags(item))} for item in items],
+        "items": [
+            {"id": item["id"], "status": status_of(item), "flagged": bool(_flags(item))}
+            for item in items
+        ],
         "pictures": list(review.loose_pictures(folder)),
         "item": _shown(folder, raw, review.find(raw, name)),
     }
@@ -106,11 +143,17 @@ def routes(folder: ExamFolder) -> list[Route]:
 
     def figure(request: Request) -> Response:
         return pages.picture(
-            lambda: folder.picture(request.query_params.get("path", "")), request.path_params["rotate"]
+            lambda: folder.picture(request.query_params.get("path", "")),
+            request.path_params["rotate"],
         )
 
     return [
         pages.page("/", "Review drafts", "reviewing.js", [("/", "Review drafts")]),
         Route("/figure/{rotate:int}", figure),
-        pages.action("/api/review", ReviewRequest, lambda asked: _step(folder, asked), threading.Lock()),
+        pages.action(
+            "/api/review",
+            ReviewRequest,
+            lambda asked: _step(folder, asked),
+            threading.Lock(),
+        ),
     ]

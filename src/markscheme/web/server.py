@@ -27,28 +27,53 @@ class Server:
     url: str
     """Its address, with the token if it needs one."""
 
-    def __init__(self, routes: Sequence[Route], host: str, port: int, close: Callable[[], None]) -> None:
+    def __init__(
+        self, routes: Sequence[Route], host: str, port: int, close: Callable[[], None]
+    ) -> None:
         self._close = close
-        token = os.environ.get("MARKSCHEME_TOKEN") or (None if is_loopback(host) else secrets.token_urlsafe(24))
+        token = os.environ.get("MARKSCHEME_TOKEN") or (
+            None if is_loopback(host) else secrets.token_urlsafe(24)
+        )
         if token and not (len(token) >= _SHORTEST_TOKEN and token.isascii()):
             raise InputError(
                 f"MARKSCHEME_TOKEN must be at least {_SHORTEST_TOKEN} ASCII characters. Lengthen it, or unset it."
             )
         try:
-            listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+            listener = socket.create_server(
+                (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+            )
         except (OSError, OverflowError) as error:
-            why = os.strerror(error.errno or 0) if isinstance(error, OSError) and (error.errno or 0) > 0 else error
+            why = (
+                os.strerror(error.errno or 0)
+                if isinstance(error, OSError) and (error.errno or 0) > 0
+                else error
+            )
             raise InputError(
                 f"Cannot listen on {host}, port {port} ({why}). Choose another --port or --host."
             ) from None
         port = listener.getsockname()[1]
-        name = socket.gethostname() if host in ("0.0.0.0", "::", "") else f"[{host}]" if ":" in host else host
-        self.url = f"http://{name}:{port}/" + (f"?token={quote(token)}" if token else "")
-        guard = Middleware(BaseHTTPMiddleware, dispatch=Guard(token, port, is_loopback(host)))
+        name = (
+            socket.gethostname()
+            if host in ("0.0.0.0", "::", "")
+            else f"[{host}]"
+            if ":" in host
+            else host
+        )
+        self.url = f"http://{name}:{port}/" + (
+            f"?token={quote(token)}" if token else ""
+        )
+        guard = Middleware(
+            BaseHTTPMiddleware, dispatch=Guard(token, port, is_loopback(host))
+        )
         app = Starlette(routes=[*routes, *pages.static_files()], middleware=[guard])
         # An access log would hold the token.
         settings = uvicorn.Config(
-            app, log_config=None, access_log=False, lifespan="off", ws="none", timeout_graceful_shutdown=5
+            app,
+            log_config=None,
+            access_log=False,
+            lifespan="off",
+            ws="none",
+            timeout_graceful_shutdown=5,
         )
         self._server, self._ended = uvicorn.Server(settings), threading.Event()
         threading.Thread(target=self._run, args=(listener,), daemon=True).start()

@@ -8,7 +8,18 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from services import anthropic_wire, google_wire, openai_wire
-from services.calls import Batch, Call, Fail, Hang, Raw, Refusal, Reset, Say, require, verdict
+from services.calls import (
+    Batch,
+    Call,
+    Fail,
+    Hang,
+    Raw,
+    Refusal,
+    Reset,
+    Say,
+    require,
+    verdict,
+)
 
 __all__ = ["Call", "Fail", "Hang", "Raw", "Reset", "Say", "Server", "verdict"]
 
@@ -59,8 +70,13 @@ class Server(ThreadingHTTPServer):
         batch = self.batches[name]
         with batch.lock:
             if self.batches_end and batch.results is None:
-                results = {key: self.answer(wire, call) for key, call in batch.calls.items()}
-                batch.results = {key: result if isinstance(result, Raw) else None for key, result in results.items()}
+                results = {
+                    key: self.answer(wire, call) for key, call in batch.calls.items()
+                }
+                batch.results = {
+                    key: result if isinstance(result, Raw) else None
+                    for key, result in results.items()
+                }
         return batch
 
     def answer(self, wire, call):
@@ -94,16 +110,24 @@ class _Handler(BaseHTTPRequestHandler):
         _, name, path = self.path.split("/", 2)
         wire = WIRES[name]
         try:
-            result = wire.route(self.server, self.command, f"/{path}", self.headers, data)
+            result = wire.route(
+                self.server, self.command, f"/{path}", self.headers, data
+            )
         except Refusal as refusal:
             result = wire.fail(refusal.args[0])
         if isinstance(result, Hang):
             self.server.closing.wait(30)
         if isinstance(result, Hang | Reset):
-            self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            self.connection.setsockopt(
+                socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0)
+            )
             self.close_connection = True
             return
-        body = result.body if isinstance(result.body, bytes) else json.dumps(result.body).encode()
+        body = (
+            result.body
+            if isinstance(result.body, bytes)
+            else json.dumps(result.body).encode()
+        )
         self.send_response(result.status)
         for header, value in {
             "content-type": "application/json",

@@ -25,7 +25,11 @@ class Call:
 
     @property
     def images(self):
-        return [Image.open(io.BytesIO(part)) for part in self.parts if isinstance(part, bytes)]
+        return [
+            Image.open(io.BytesIO(part))
+            for part in self.parts
+            if isinstance(part, bytes)
+        ]
 
     @property
     def points(self):
@@ -89,15 +93,27 @@ def require(condition, message, kind="bad_request"):
 
 
 def checked_image(data, mime):
-    require(Image.open(io.BytesIO(data)).get_format_mimetype() == mime, "the image does not match its media type")
+    require(
+        Image.open(io.BytesIO(data)).get_format_mimetype() == mime,
+        "the image does not match its media type",
+    )
     return data
 
 
 def require_closed_schema(schema):
     if schema.get("type") == "object":
-        require(schema.get("additionalProperties") is False, "objects must set additionalProperties to false")
-        require(set(schema["required"]) == set(schema["properties"]), "every property must be required")
-    for child in [*schema.get("properties", {}).values(), *filter(None, [schema.get("items")])]:
+        require(
+            schema.get("additionalProperties") is False,
+            "objects must set additionalProperties to false",
+        )
+        require(
+            set(schema["required"]) == set(schema["properties"]),
+            "every property must be required",
+        )
+    for child in [
+        *schema.get("properties", {}).values(),
+        *filter(None, [schema.get("items")]),
+    ]:
         require_closed_schema(child)
 
 
@@ -107,6 +123,9 @@ def verdict(points, scales=(2, 2, 2)):
         {
             "description": "A drawing.",
             "answers": [{"reasoning": "Looked.", "answer": point} for point in points],
-            "global_evaluation": {n: {"reasoning": "Seen.", "score": s} for n, s in zip(names, scales, strict=True)},
+            "global_evaluation": {
+                n: {"reasoning": "Seen.", "score": s}
+                for n, s in zip(names, scales, strict=True)
+            },
         }
     )

@@ -21,38 +21,69 @@ def route(server, method, path, headers, data):
     from services import openai_wire
 
     given = headers.get("authorization", "")
-    require(not server.key or given == f"Bearer {server.key}", f"Incorrect API key provided: {given[7:]}", "key")
+    require(
+        not server.key or given == f"Bearer {server.key}",
+        f"Incorrect API key provided: {given[7:]}",
+        "key",
+    )
     path = path.partition("?")[0]
     if path.startswith("/download/"):
         return Raw(server.files[path.removeprefix("/download/")])
     if path == "/v1/files":
-        require(len(data) <= 200 << 20 and b"\r\n\r\nbatch\r\n" in data, "not a batch file")
+        require(
+            len(data) <= 200 << 20 and b"\r\n\r\nbatch\r\n" in data, "not a batch file"
+        )
         name = f"file-{len(server.files)}"
-        server.files[name] = [json.loads(line) for line in data.splitlines() if line.startswith(b'{"custom_id"')]
+        server.files[name] = [
+            json.loads(line)
+            for line in data.splitlines()
+            if line.startswith(b'{"custom_id"')
+        ]
         return Raw({"id": name})
     if path == "/v1/batches" and method == "POST":
         body = json.loads(data)
         lines = server.files[body["input_file_id"]]
-        require(all(line["url"] == body["endpoint"] for line in lines), "mismatched endpoint")
-        require(len({line["custom_id"] for line in lines}) == len(lines), "duplicate custom_id")
+        require(
+            all(line["url"] == body["endpoint"] for line in lines),
+            "mismatched endpoint",
+        )
+        require(
+            len({line["custom_id"] for line in lines}) == len(lines),
+            "duplicate custom_id",
+        )
         calls = {line["custom_id"]: _call(line["url"], line["body"]) for line in lines}
         return server.submit(openai_wire, calls, body["metadata"]["markscheme"])
     if path == "/v1/batches":
         return Raw(
-            {"data": [describe(server, batch) for batch in reversed(server.batches.values())], "has_more": False}
+            {
+                "data": [
+                    describe(server, batch)
+                    for batch in reversed(server.batches.values())
+                ],
+                "has_more": False,
+            }
         )
     if path.startswith("/v1/batches/"):
-        return Raw(describe(server, server.settle(openai_wire, path.rpartition("/")[2])))
+        return Raw(
+            describe(server, server.settle(openai_wire, path.rpartition("/")[2]))
+        )
     if path.startswith("/v1/files/"):
         return Raw(_file(server, *path.split("/")[3].split("-")))
     return server.answer(openai_wire, _call(path, json.loads(data)))
 
 
 def describe(server, batch):
-    found = {"id": batch.id, "status": "in_progress", "metadata": {"markscheme": batch.label}}
+    found = {
+        "id": batch.id,
+        "status": "in_progress",
+        "metadata": {"markscheme": batch.label},
+    }
     if batch.results is not None:
         found["status"] = "expired" if None in batch.results.values() else "completed"
-        found |= {"output_file_id": f"out-{batch.id}", "error_file_id": f"errors-{batch.id}"}
+        found |= {
+            "output_file_id": f"out-{batch.id}",
+            "error_file_id": f"errors-{batch.id}",
+        }
     return found
 
 
@@ -62,7 +93,11 @@ def _file(server, kind, name):
         if (kind == "out") == bool(result and result.status == 200):
             response = result and {"status_code": result.status, "body": result.body}
             lines.append(
-                {"custom_id": key, "response": response, "error": None if result else {"code": "batch_expired"}}
+                {
+                    "custom_id": key,
+                    "response": response,
+                    "error": None if result else {"code": "batch_expired"},
+                }
             )
     return "".join(json.dumps(line) + "\n" for line in lines).encode()
 
@@ -70,7 +105,10 @@ def _file(server, kind, name):
 def _call(path, body):
     if path == "/v1/images/generations":
         for name in body:
-            require(name in ("model", "prompt", "size", "quality"), f"Unknown parameter: '{name}'.")
+            require(
+                name in ("model", "prompt", "size", "quality"),
+                f"Unknown parameter: '{name}'.",
+            )
         return Call(body["model"], [body["prompt"]], body, draws=True)
     require(path == "/v1/chat/completions", "Invalid URL", "model")
     return _chat(body)
@@ -80,31 +118,69 @@ def _chat(body):
     for name in body:
         require(name in _CHAT_FIELDS, f"Unrecognized request argument supplied: {name}")
     if body["model"].startswith(("gpt-5", "reasoner")):
-        require("max_tokens" not in body, "'max_tokens' is not supported. Use 'max_completion_tokens' instead.")
-        require("temperature" not in body, "Unsupported value: 'temperature' is not supported with this model.")
+        require(
+            "max_tokens" not in body,
+            "'max_tokens' is not supported. Use 'max_completion_tokens' instead.",
+        )
+        require(
+            "temperature" not in body,
+            "Unsupported value: 'temperature' is not supported with this model.",
+        )
     (message,) = body["messages"]
     content = message["content"]
     parts = []
-    for part in [{"type": "text", "text": content}] if isinstance(content, str) else content:
+    for part in (
+        [{"type": "text", "text": content}] if isinstance(content, str) else content
+    ):
         if part["type"] == "text":
             parts.append(part["text"])
         else:
-            mime, encoded = part["image_url"]["url"].removeprefix("data:").split(";base64,")
+            mime, encoded = (
+                part["image_url"]["url"].removeprefix("data:").split(";base64,")
+            )
             parts.append(checked_image(base64.b64decode(encoded), mime))
     schema = body.get("response_format", {}).get("json_schema", {}).get("schema")
     if schema:
         require_closed_schema(schema)
-    return Call(body["model"], parts, body, schema, body.get("max_completion_tokens", body.get("max_tokens")))
+    return Call(
+        body["model"],
+        parts,
+        body,
+        schema,
+        body.get("max_completion_tokens", body.get("max_tokens")),
+    )
 
 
 def say(call, said):
     refused = said.ending == "refused"
     if call.draws and refused:
-        return Raw({"error": {"message": "Rejected by the safety system.", "code": "moderation_blocked"}}, 400)
+        return Raw(
+            {
+                "error": {
+                    "message": "Rejected by the safety system.",
+                    "code": "moderation_blocked",
+                }
+            },
+            400,
+        )
     if call.draws:
-        usage = {"input_tokens": said.input, "output_tokens": said.output, "total_tokens": said.input + said.output}
-        return Raw({"created": 1, "data": [{"b64_json": base64.b64encode(said.image).decode()}], "usage": usage})
-    message = {"role": "assistant", "content": None if refused else said.text, "refusal": "No." if refused else None}
+        usage = {
+            "input_tokens": said.input,
+            "output_tokens": said.output,
+            "total_tokens": said.input + said.output,
+        }
+        return Raw(
+            {
+                "created": 1,
+                "data": [{"b64_json": base64.b64encode(said.image).decode()}],
+                "usage": usage,
+            }
+        )
+    message = {
+        "role": "assistant",
+        "content": None if refused else said.text,
+        "refusal": "No." if refused else None,
+    }
     if said.reasoning:
         message["reasoning"] = said.reasoning
     usage = {
@@ -114,13 +190,37 @@ def say(call, said):
         "prompt_tokens_details": {"cached_tokens": said.cached},
         "completion_tokens_details": {"reasoning_tokens": said.thought},
     }
-    choice = {"index": 0, "message": message, "finish_reason": "length" if said.ending == "truncated" else "stop"}
+    choice = {
+        "index": 0,
+        "message": message,
+        "finish_reason": "length" if said.ending == "truncated" else "stop",
+    }
     return Raw(
-        {"id": "c", "object": "chat.completion", "created": 1, "model": call.model, "choices": [choice], "usage": usage}
+        {
+            "id": "c",
+            "object": "chat.completion",
+            "created": 1,
+            "model": call.model,
+            "choices": [choice],
+            "usage": usage,
+        }
     )
 
 
 def fail(failure):
     status, kind, code = _ERRORS[failure.kind]
-    headers = {} if failure.wait is None else {"retry-after-ms": int(failure.wait * 1000)}
-    return Raw({"error": {"message": failure.message, "type": kind, "param": None, "code": code}}, status, headers)
+    headers = (
+        {} if failure.wait is None else {"retry-after-ms": int(failure.wait * 1000)}
+    )
+    return Raw(
+        {
+            "error": {
+                "message": failure.message,
+                "type": kind,
+                "param": None,
+                "code": code,
+            }
+        },
+        status,
+        headers,
+    )

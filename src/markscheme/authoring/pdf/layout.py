@@ -16,7 +16,9 @@ from markscheme.authoring.pdf.text_runs import TextRun, runs_of
 from markscheme.errors import log
 from markscheme.notation.numbering import label_at
 
-_PAGE_NUMBER = re.compile(r"[\W一ー]*(?:(?i:page|p\.) ?)?[0-9０-９]{1,3}(?: ?(?:/|of) ?\d+)?[\W一ー]*")
+_PAGE_NUMBER = re.compile(
+    r"[\W一ー]*(?:(?i:page|p\.) ?)?[0-9０-９]{1,3}(?: ?(?:/|of) ?\d+)?[\W一ー]*"
+)
 
 
 @dataclass(eq=False)
@@ -61,7 +63,9 @@ _Block = TextRun | PageFigure | _Panel
 def readable_pages(document: Document, language: str | None) -> list[Page]:
     pages = list(document.pages())
     if (unread := [page for page in pages if page.unreadable]) and ocr.installed():
-        log.info(f"Reading {len(unread)} of {len(pages)} pages by OCR, since {unread[-1].unreadable}.")
+        log.info(
+            f"Reading {len(unread)} of {len(pages)} pages by OCR, since {unread[-1].unreadable}."
+        )
         reader = ocr.Reader(document, language)
         for page in unread:
             reader.read(page)
@@ -72,26 +76,39 @@ def _furniture(pages: Sequence[tuple[Page, list[TextRun]]]) -> set[TextRun]:
     """Page numbers, and whatever recurs in the top or bottom margin of several pages."""
 
     def in_margin(page: Page, run: TextRun, share: float) -> bool:
-        return run.box.y1 < share * page.box.height or run.box.y0 > (1 - share) * page.box.height
+        return (
+            run.box.y1 < share * page.box.height
+            or run.box.y0 > (1 - share) * page.box.height
+        )
 
     def shape(run: TextRun) -> str:
         return re.sub(r"\d+", "0", re.sub(r"\s", "", run.text))
 
     def numbered(run: TextRun) -> bool:
-        return bool((label := label_at(run.text)) and not label.style.startswith("square")) or bool(
-            ASKS.search(run.text)
-        )
+        return bool(
+            (label := label_at(run.text)) and not label.style.startswith("square")
+        ) or bool(ASKS.search(run.text))
 
     seen = Counter(
         each
         for page, runs in pages
-        for each in {shape(r) for r in runs if in_margin(page, r, 0.14) and not numbered(r)}
+        for each in {
+            shape(r) for r in runs if in_margin(page, r, 0.14) and not numbered(r)
+        }
     )
-    recurring = {each for each, times in seen.items() if times >= max(min(3, max(2, len(pages))), len(pages) / 5)}
+    recurring = {
+        each
+        for each, times in seen.items()
+        if times >= max(min(3, max(2, len(pages))), len(pages) / 5)
+    }
     found = set()
     for page, runs in pages:
         for run in runs:
-            beside = [other for other in runs if other is not run and other.box.gap(run.box) < 2.5 * run.size]
+            beside = [
+                other
+                for other in runs
+                if other is not run and other.box.gap(run.box) < 2.5 * run.size
+            ]
             alone = not any(len(other.glyphs) > 2 for other in beside)
             number = _PAGE_NUMBER.fullmatch(run.text) or (
                 page.scanned and len(run.text) < 14 and re.search(r"\d", run.text)
@@ -100,10 +117,13 @@ def _furniture(pages: Sequence[tuple[Page, list[TextRun]]]) -> set[TextRun]:
                 other.box.y0 > run.box.y1 + 3 * run.size for other in runs
             )
             misread = page.scanned and len(run.text) < 8 and in_margin(page, run, 0.07)
-            if misread or (number and alone and (at_foot or in_margin(page, run, 0.06))):
+            if misread or (
+                number and alone and (at_foot or in_margin(page, run, 0.06))
+            ):
                 found |= {run, *beside}
             elif shape(run) in recurring and (
-                len(shape(run)) >= 12 or (in_margin(page, run, 0.14) and not numbered(run))
+                len(shape(run)) >= 12
+                or (in_margin(page, run, 0.14) and not numbered(run))
             ):
                 found.add(run)
     return found
@@ -116,19 +136,31 @@ def _split(blocks: Sequence[_Block], vertical: bool) -> list[list[_Block]] | Non
         return block.box.flow(vertical)
 
     def is_column(side: Sequence[_Block]) -> bool:
-        prose = [block for block in side if isinstance(block, TextRun) and block.is_prose]
-        return any(ASKS.search(run.text) for run in prose) or sum(label_at(run.text) is None for run in prose) >= 2
+        prose = [
+            block for block in side if isinstance(block, TextRun) and block.is_prose
+        ]
+        return (
+            any(ASKS.search(run.text) for run in prose)
+            or sum(label_at(run.text) is None for run in prose) >= 2
+        )
 
     best: tuple[int, list[list[_Block]] | None] = 0, None
-    for edge in sorted({int(flow(block).x0) for block in blocks if isinstance(block, TextRun)}):
+    for edge in sorted(
+        {int(flow(block).x0) for block in blocks if isinstance(block, TextRun)}
+    ):
         parts: list[list[_Block]] = []
         band: list[_Block] = []
         gained = 0
         for block in [*sorted(blocks, key=lambda each: flow(each).y0), None]:
-            if block is not None and not (flow(block).x0 < edge and flow(block).x1 > edge - 4):
+            if block is not None and not (
+                flow(block).x0 < edge and flow(block).x1 > edge - 4
+            ):
                 band.append(block)
                 continue
-            left, right = ([each for each in band if (flow(each).x0 < edge) == side] for side in (True, False))
+            left, right = (
+                [each for each in band if (flow(each).x0 < edge) == side]
+                for side in (True, False)
+            )
             if is_column(left) and is_column(right):
                 parts, gained = [*parts, left, right, []], gained + len(band)
             else:
@@ -149,18 +181,39 @@ def _rows(blocks: Sequence[_Block], vertical: bool) -> list[list[_Block]]:
             names = [
                 run
                 for run in blocks
-                if isinstance(run, TextRun) and not run.is_prose and box.y0 - 2 < run.flow.middle[1] < box.y1
+                if isinstance(run, TextRun)
+                and not run.is_prose
+                and box.y0 - 2 < run.flow.middle[1] < box.y1
             ]
-            return max([box.y0 + 4, *(level(run) + 0.01 for run in names if run.flow.x1 < box.x0 or len(names) == 1)])
+            return max(
+                [
+                    box.y0 + 4,
+                    *(
+                        level(run) + 0.01
+                        for run in names
+                        if run.flow.x1 < box.x0 or len(names) == 1
+                    ),
+                ]
+            )
         return (
-            median(g.box.flow(vertical).middle[1] for g in block.glyphs) if isinstance(block, TextRun) else box.y0 + 4
+            median(g.box.flow(vertical).middle[1] for g in block.glyphs)
+            if isinstance(block, TextRun)
+            else box.y0 + 4
         )
 
     rows: list[list[_Block]] = []
     for block in sorted(blocks, key=level):
         last = rows[-1][-1] if rows else None
-        together = isinstance(last, _Panel) and isinstance(block, _Panel) and level(block) - level(last) < 8
-        if isinstance(last, TextRun) and isinstance(block, TextRun) and last.vertical == block.vertical == vertical:
+        together = (
+            isinstance(last, _Panel)
+            and isinstance(block, _Panel)
+            and level(block) - level(last) < 8
+        )
+        if (
+            isinstance(last, TextRun)
+            and isinstance(block, TextRun)
+            and last.vertical == block.vertical == vertical
+        ):
             rise = (level(block) - level(last)) / block.size
             stacked = (
                 0.3 < rise < 0.85
@@ -179,41 +232,78 @@ class _Reader:
         self._numbers = count(1)
 
     def lines(
-        self, page: Page, blocks: Sequence[_Block], vertical: bool, column: int = 0, panel: int = 0
+        self,
+        page: Page,
+        blocks: Sequence[_Block],
+        vertical: bool,
+        column: int = 0,
+        panel: int = 0,
     ) -> Iterator[Line]:
         if parts := _split(blocks, vertical):
             for part in filter(None, parts):
                 yield from self.lines(page, part, vertical, next(self._numbers), panel)
             return
-        text = [block.box.flow(vertical) for block in blocks if isinstance(block, TextRun)]
+        text = [
+            block.box.flow(vertical) for block in blocks if isinstance(block, TextRun)
+        ]
         edges = around(text) if text else page.box
         for row in _rows(blocks, vertical):
             runs = [block for block in row if isinstance(block, TextRun)]
             if runs:
                 box, size = around(run.box for run in runs), runs[0].size
                 doubts = {
-                    doubt for run in runs for doubt in (*run.doubts, *(glyph.doubt for glyph in run.glyphs)) if doubt
+                    doubt
+                    for run in runs
+                    for doubt in (*run.doubts, *(glyph.doubt for glyph in run.glyphs))
+                    if doubt
                 }
-                indent, short_by = (box.flow(vertical).x0 - edges.x0) / size, (edges.x1 - box.flow(vertical).x1) / size
+                indent, short_by = (
+                    (box.flow(vertical).x0 - edges.x0) / size,
+                    (edges.x1 - box.flow(vertical).x1) / size,
+                )
                 joints = [
-                    "\t" if a.box.gap(b.box) > size else " " * (a.box.gap(b.box) > 0.17 * size)
+                    "\t"
+                    if a.box.gap(b.box) > size
+                    else " " * (a.box.gap(b.box) > 0.17 * size)
                     for a, b in pairwise(runs)
                 ]
-                words = "".join(joint + run.text for joint, run in zip(["", *joints], runs, strict=True))
+                words = "".join(
+                    joint + run.text
+                    for joint, run in zip(["", *joints], runs, strict=True)
+                )
                 yield Line(
-                    page, column, box, words, size, vertical, runs[0].glyphs[0].bold, indent, short_by, panel, doubts
+                    page,
+                    column,
+                    box,
+                    words,
+                    size,
+                    vertical,
+                    runs[0].glyphs[0].bold,
+                    indent,
+                    short_by,
+                    panel,
+                    doubts,
                 )
             for block in row:
                 if isinstance(block, PageFigure):
                     yield Line(page, column, block.box, vertical=vertical, figure=block)
                 elif isinstance(block, _Panel):
                     down = (
-                        sum(len(m.glyphs) * (1 if m.vertical else -1) for m in block.members if isinstance(m, TextRun))
+                        sum(
+                            len(m.glyphs) * (1 if m.vertical else -1)
+                            for m in block.members
+                            if isinstance(m, TextRun)
+                        )
                         > 0
                     )
-                    for line in self.lines(page, block.members, down, column, next(self._numbers)):
+                    for line in self.lines(
+                        page, block.members, down, column, next(self._numbers)
+                    ):
                         # A crop shows the whole of a balloon, and not the whole of a frame round the page.
-                        small = block.box.width * block.box.height < 0.15 * page.box.width * page.box.height
+                        small = (
+                            block.box.width * block.box.height
+                            < 0.15 * page.box.width * page.box.height
+                        )
                         yield replace(line, frame=block.box) if small else line
 
 
@@ -224,7 +314,8 @@ def _append(lines: list[Line], line: Line) -> None:
         last
         and last.figure
         and line.figure
-        and (last.page, last.column, last.figure.turn) == (line.page, line.column, line.figure.turn)
+        and (last.page, last.column, last.figure.turn)
+        == (line.page, line.column, line.figure.turn)
     ):
         last.box, last.figure.photo = around([last.box, line.box]), False
         last.figure.runs += line.figure.runs
@@ -234,7 +325,9 @@ def _append(lines: list[Line], line: Line) -> None:
 
 def read_lines(pages: Sequence[Page]) -> tuple[list[Line], dict[int, list[Box]]]:
     """Also the boxes of each page's running heads."""
-    taken_apart = [(page, *runs_of(page.glyphs)) for page in pages if not page.unreadable]
+    taken_apart = [
+        (page, *runs_of(page.glyphs)) for page in pages if not page.unreadable
+    ]
     furniture = _furniture([(page, runs) for page, runs, _, _ in taken_apart])
     reader, dropped = _Reader(), {}
     lines: list[Line] = []
@@ -247,20 +340,35 @@ def read_lines(pages: Sequence[Page]) -> tuple[list[Line], dict[int, list[Box]]]
             boxes[:] = [
                 b
                 for b in boxes
-                if outer.holds(b) and not any(head.grown(2 * em).holds(b) and b.height < 2 * em for head in heads)
+                if outer.holds(b)
+                and not any(
+                    head.grown(2 * em).holds(b) and b.height < 2 * em for head in heads
+                )
             ]
         figures, frames = sort_drawings(page, runs, sideways, em)
         blocks: list[_Block] = [*runs, *figures]
-        for speck in (speck for speck in page.specks if blocks and not any(block.box.holds(speck) for block in blocks)):
+        for speck in (
+            speck
+            for speck in page.specks
+            if blocks and not any(block.box.holds(speck) for block in blocks)
+        ):
             nearest = min(blocks, key=lambda block: block.box.gap(speck))
-            nearest.box = around([nearest.box, speck]) if nearest.box.gap(speck) < 2 * em else nearest.box
+            nearest.box = (
+                around([nearest.box, speck])
+                if nearest.box.gap(speck) < 2 * em
+                else nearest.box
+            )
         for frame in frames:
             inside = [
                 block
                 for block in blocks
-                if frame.holds(block.box) and block.box.width * block.box.height <= frame.width * frame.height
+                if frame.holds(block.box)
+                and block.box.width * block.box.height <= frame.width * frame.height
             ]
-            blocks = [*(block for block in blocks if block not in inside), *[_Panel(frame, inside)] * bool(inside)]
+            blocks = [
+                *(block for block in blocks if block not in inside),
+                *[_Panel(frame, inside)] * bool(inside),
+            ]
         for line in reader.lines(page, blocks, vertical):
             _append(lines, line)
     return lines, dropped

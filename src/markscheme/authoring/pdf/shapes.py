@@ -31,7 +31,12 @@ class Box(NamedTuple):
 
     def gap(self, other: "Box") -> float:
         """Below 0 where they overlap."""
-        return max(self.x0 - other.x1, other.x0 - self.x1, self.y0 - other.y1, other.y0 - self.y1)
+        return max(
+            self.x0 - other.x1,
+            other.x0 - self.x1,
+            self.y0 - other.y1,
+            other.y0 - self.y1,
+        )
 
     def holds(self, other: "Box") -> bool:
         x, y = other.middle

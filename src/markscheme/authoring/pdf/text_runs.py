@@ -30,7 +30,9 @@ class TextRun:
     def text(self) -> str:
         pieces = [self.glyphs[0].before + self.glyphs[0].text + self.glyphs[0].after]
         for last, glyph in pairwise(self.glyphs):
-            gap = (glyph.box.flow(self.vertical).x0 - last.box.flow(self.vertical).x1) / self.size
+            gap = (
+                glyph.box.flow(self.vertical).x0 - last.box.flow(self.vertical).x1
+            ) / self.size
             wide = sum(bool(WIDE.match(each.text)) for each in (last, glyph))
             space = (
                 "\u3000"
@@ -44,9 +46,9 @@ class TextRun:
 
     @property
     def is_prose(self) -> bool:
-        return self.flow.width >= 10 * self.size and sum(glyph.text.isalpha() for glyph in self.glyphs) > 0.5 * len(
-            self.glyphs
-        )
+        return self.flow.width >= 10 * self.size and sum(
+            glyph.text.isalpha() for glyph in self.glyphs
+        ) > 0.5 * len(self.glyphs)
 
     def take(self, glyphs: Sequence[Glyph]) -> None:
         self.glyphs = _in_order([*self.glyphs, *glyphs], self.vertical)
@@ -56,7 +58,10 @@ class TextRun:
 def _in_order(glyphs: Sequence[Glyph], vertical: bool) -> list[Glyph]:
     # Two digits may stand side by side in a vertical line.
     return sorted(
-        glyphs, key=lambda glyph: (round(glyph.box.y0, 1), glyph.box.x0) if vertical else glyph.box.middle[:1]
+        glyphs,
+        key=lambda glyph: (
+            (round(glyph.box.y0, 1), glyph.box.x0) if vertical else glyph.box.middle[:1]
+        ),
     )
 
 
@@ -67,14 +72,27 @@ def _votes(glyphs: Sequence[Glyph]) -> dict[Glyph, bool]:
         grid[glyph.box.x0 // cell, glyph.box.y0 // cell].append(glyph)
     votes = {}
     for (column, row), members in list(grid.items()):
-        near = [other for dx in (-1, 0, 1) for dy in (-1, 0, 1) for other in grid[column + dx, row + dy]]
+        near = [
+            other
+            for dx in (-1, 0, 1)
+            for dy in (-1, 0, 1)
+            for other in grid[column + dx, row + dy]
+        ]
         for glyph in members:
             gaps = [0.5 * glyph.size] * 2
             for other in near:
-                if other is not glyph and abs(other.size - glyph.size) < 0.15 * glyph.size:
+                if (
+                    other is not glyph
+                    and abs(other.size - glyph.size) < 0.15 * glyph.size
+                ):
                     for down in (False, True):
-                        if abs(other.box.middle[not down] - glyph.box.middle[not down]) < 0.2 * glyph.size:
-                            gaps[down] = min(gaps[down], max(0, glyph.box.gap(other.box)))
+                        if (
+                            abs(other.box.middle[not down] - glyph.box.middle[not down])
+                            < 0.2 * glyph.size
+                        ):
+                            gaps[down] = min(
+                                gaps[down], max(0, glyph.box.gap(other.box))
+                            )
             if abs(gaps[0] - gaps[1]) > 0.02 * glyph.size:
                 votes[glyph] = gaps[1] < gaps[0]
     return votes
@@ -87,7 +105,8 @@ def _rows(glyphs: Sequence[Glyph], vertical: bool) -> Iterator[TextRun]:
         for row in reversed(rows[-4:]):
             if (
                 0.83 < glyph.size / row[0].size < 1.2
-                and level - row[len(row) // 2].box.flow(vertical).middle[1] < 0.3 * glyph.size
+                and level - row[len(row) // 2].box.flow(vertical).middle[1]
+                < 0.3 * glyph.size
             ):
                 row.append(glyph)
                 break
@@ -95,10 +114,17 @@ def _rows(glyphs: Sequence[Glyph], vertical: bool) -> Iterator[TextRun]:
             rows.append([glyph])
     for row in rows:
         row, size = _in_order(row, vertical), median(glyph.size for glyph in row)
-        gaps = (b.box.flow(vertical).x0 - a.box.flow(vertical).x1 for a, b in pairwise(row))
-        cuts = [0, *(n for n, gap in enumerate(gaps, 1) if gap > _APART * size), len(row)]
+        gaps = (
+            b.box.flow(vertical).x0 - a.box.flow(vertical).x1 for a, b in pairwise(row)
+        )
+        cuts = [
+            0,
+            *(n for n, gap in enumerate(gaps, 1) if gap > _APART * size),
+            len(row),
+        ]
         yield from (
-            TextRun(row[a:b], vertical, around(glyph.box for glyph in row[a:b]), size) for a, b in pairwise(cuts)
+            TextRun(row[a:b], vertical, around(glyph.box for glyph in row[a:b]), size)
+            for a, b in pairwise(cuts)
         )
 
 
@@ -112,17 +138,28 @@ def _add_ruby(base: TextRun, ruby: TextRun) -> None:
         under = [
             g
             for g in base.glyphs
-            if span.x0 - 0.2 * base.size < g.box.flow(base.vertical).middle[0] < span.x1 + 0.2 * base.size
+            if span.x0 - 0.2 * base.size
+            < g.box.flow(base.vertical).middle[0]
+            < span.x1 + 0.2 * base.size
         ]
         if under := [glyph for glyph in under if _KANJI.match(glyph.text)] or under:
-            under[0].before, under[-1].after = "<ruby>", f"<rt>{''.join(glyph.text for glyph in word)}</rt></ruby>"
+            under[0].before, under[-1].after = (
+                "<ruby>",
+                f"<rt>{''.join(glyph.text for glyph in word)}</rt></ruby>",
+            )
     base.box = around([base.box, ruby.box])
 
 
-def _attach(small: TextRun, hosts: Sequence[TextRun], bands: dict[TextRun, Box]) -> bool:
+def _attach(
+    small: TextRun, hosts: Sequence[TextRun], bands: dict[TextRun, Box]
+) -> bool:
     """Puts smaller type into the run that it belongs to, if there is one."""
     flow = small.flow
-    hosts = [host for host in hosts if small.size < 0.85 * host.size and host.box.gap(small.box) < host.size]
+    hosts = [
+        host
+        for host in hosts
+        if small.size < 0.85 * host.size and host.box.gap(small.box) < host.size
+    ]
     if all(_KANA.match(glyph.text) for glyph in small.glyphs) and (
         below := [
             h
@@ -139,13 +176,17 @@ def _attach(small: TextRun, hosts: Sequence[TextRun], bands: dict[TextRun, Box])
         beside := [
             host
             for host in hosts
-            if bands[host].y0 - 0.1 * host.size < flow.middle[1] < bands[host].y1 + 0.1 * host.size
+            if bands[host].y0 - 0.1 * host.size
+            < flow.middle[1]
+            < bands[host].y1 + 0.1 * host.size
         ]
     ):
         return False
     host = min(beside, key=lambda each: each.box.gap(small.box))
     # Small type on the same baseline is merely small.
-    rise = (bands[host].y1 - 0.15 * host.size - (flow.y1 - 0.15 * small.size)) / host.size
+    rise = (
+        bands[host].y1 - 0.15 * host.size - (flow.y1 - 0.15 * small.size)
+    ) / host.size
     tag = "" if small.vertical or abs(rise) < 0.07 else "sup" if rise > 0 else "sub"
     for glyph in small.glyphs if tag else ():
         glyph.before, glyph.after = f"<{tag}>", f"</{tag}>"
@@ -173,13 +214,33 @@ def runs_of(glyphs: Sequence[Glyph]) -> tuple[list[TextRun], bool, list[Glyph]]:
     laid = {
         g
         for g in glyphs
-        if vertical and g.angle == 270 and not _KANJI.match(g.text) and not re.match("[ぁ-ヶ]", g.text)
+        if vertical
+        and g.angle == 270
+        and not _KANJI.match(g.text)
+        and not re.match("[ぁ-ヶ]", g.text)
     }
     others = [glyph for glyph in upright if votes.get(glyph, vertical) != vertical]
-    crossing = [run for run in _runs_one_way(others, not vertical) if len(run.glyphs) > 3]
-    crossing = [run for run in crossing if vertical or sum(bool(WIDE.match(g.text)) for g in run.glyphs) > 3]
-    taken = {glyph for glyph in others if any(run.box.holds(glyph.box) for run in crossing)}
+    crossing = [
+        run for run in _runs_one_way(others, not vertical) if len(run.glyphs) > 3
+    ]
+    crossing = [
+        run
+        for run in crossing
+        if vertical or sum(bool(WIDE.match(g.text)) for g in run.glyphs) > 3
+    ]
+    taken = {
+        glyph for glyph in others if any(run.box.holds(glyph.box) for run in crossing)
+    }
     main = _runs_one_way(
-        [glyph for glyph in glyphs if (not glyph.angle and glyph not in taken) or glyph in laid], vertical
+        [
+            glyph
+            for glyph in glyphs
+            if (not glyph.angle and glyph not in taken) or glyph in laid
+        ],
+        vertical,
     )
-    return main + crossing, vertical, [glyph for glyph in glyphs if glyph.angle and glyph not in laid]
+    return (
+        main + crossing,
+        vertical,
+        [glyph for glyph in glyphs if glyph.angle and glyph not in laid],
+    )

@@ -33,10 +33,16 @@ _TYPE_NOTE = re.compile(r"\s*（解答類型([0-9０-９]+)）\s*$")
 
 def _example(text: str, correct: bool) -> dict[str, Any]:
     note = _TYPE_NOTE.search(text)
-    return {"text": _TYPE_NOTE.sub("", text), "correct": correct, "type": int(note[1]) if note else None}
+    return {
+        "text": _TYPE_NOTE.sub("", text),
+        "correct": correct,
+        "type": int(note[1]) if note else None,
+    }
 
 
-def scoring_fields(record: dict[str, Any], types: list[dict[str, Any]]) -> dict[str, Any]:
+def scoring_fields(
+    record: dict[str, Any], types: list[dict[str, Any]]
+) -> dict[str, Any]:
     """The part of a record that the release's items and its scoring files share."""
     return {
         "types": [
@@ -52,7 +58,10 @@ def scoring_fields(record: dict[str, Any], types: list[dict[str, Any]]) -> dict[
         "conditions": record.get("correct_condition") or "",
         "examples": [
             _example(example, correct)
-            for name, correct in (("correct_examples", True), ("incorrect_examples", False))
+            for name, correct in (
+                ("correct_examples", True),
+                ("incorrect_examples", False),
+            )
             for example in record.get(name) or ()
             if example
         ],
@@ -73,7 +82,9 @@ def _fields(record: dict[str, Any], subject: str, folder: str) -> dict[str, Any]
     }
     if record["answer_style"] == "multipleChoice":
         labels = dict(zip(record["choices"], record["choices_labels"], strict=True))
-        item["options"] = {fold_width(labels[name]): text for name, text in record["choices"].items()}
+        item["options"] = {
+            fold_width(labels[name]): text for name, text in record["choices"].items()
+        }
         # With no usable key, only a judge can mark the item.
         if key := labels.get(record["correct_answer_choice_id"]):
             item |= {"format": "choice", "answer": key}
@@ -89,7 +100,11 @@ def _settled(item: dict[str, Any]) -> dict[str, Any]:
         for kind in item["types"]:
             named = fold_width(kind["text"]).strip().split("または")
             kind["answers"] = named if all(label in labels for label in named) else []
-    unused = ["model_answer", "conditions", "examples"] if form in ("choice", "slots", "short") else []
+    unused = (
+        ["model_answer", "conditions", "examples"]
+        if form in ("choice", "slots", "short")
+        else []
+    )
     unused += ["options"] if form not in ("choice", "choice+reason") else []
     # The release prints its options in the question's text.
     printed = {"print_options": False} if form not in ("short", "written") else {}
@@ -104,7 +119,9 @@ def load(data: Path | None, as_released: bool) -> Exam:
             try:
                 items.append(_fields(record, subject, folder))
             except (KeyError, TypeError, ValueError, AttributeError) as error:
-                raise InputError(f"{where}: not a Gakucho record ({error} is missing or wrong). Restore it.") from None
+                raise InputError(
+                    f"{where}: not a Gakucho record ({error} is missing or wrong). Restore it."
+                ) from None
             places.append(where)
     raw: dict[str, Any] = {
         "version": VERSION,
@@ -120,18 +137,33 @@ def load(data: Path | None, as_released: bool) -> Exam:
     for item in items:
         if item["format"] == "written" and "options" in item:
             message = "It is typed as a choice but has no key among its options, so a judge marks it."
-            problems.append(Problem(id=item["id"], kind="key_outside_options", message=message))
-            if fault := option_fault([Option(label=label, text=text) for label, text in item["options"].items()]):
-                problems.append(Problem(id=item["id"], kind="garbled_options", message=fault))
+            problems.append(
+                Problem(id=item["id"], kind="key_outside_options", message=message)
+            )
+            if fault := option_fault(
+                [
+                    Option(label=label, text=text)
+                    for label, text in item["options"].items()
+                ]
+            ):
+                problems.append(
+                    Problem(id=item["id"], kind="garbled_options", message=fault)
+                )
     raw["items"] = [_settled(item) for item in items]
 
     def place(steps: Steps) -> str:
-        return places[steps[1]] if len(steps) > 1 and isinstance(steps[1], int) else str(root)
+        return (
+            places[steps[1]]
+            if len(steps) > 1 and isinstance(steps[1], int)
+            else str(root)
+        )
 
     exam = assemble(exam_fields(raw, place), root / "markdown", place)
     exam = exam.model_copy(
         update={
-            "info": exam.info.model_copy(update={"edition": "as-released" if as_released else "corrected"}),
+            "info": exam.info.model_copy(
+                update={"edition": "as-released" if as_released else "corrected"}
+            ),
             "corrections": tuple(corrections),
             "problems": (*exam.problems, *problems),
         }

@@ -17,7 +17,9 @@ def _rewrite(item: Fields, change: Callable[[str], str]) -> bool:
     before = repr(item)
     item["question"] = change(item["question"])
     if "options" in item:
-        item["options"] = {label: change(text) for label, text in item["options"].items()}
+        item["options"] = {
+            label: change(text) for label, text in item["options"].items()
+        }
     for example in item["examples"]:
         example["text"] = change(example["text"])
     return repr(item) != before
@@ -32,7 +34,9 @@ def _without_ruby(text: str) -> str:
 
 def _options_from_text(item: Fields, labels: list[str]) -> bool:
     lines = [line.strip() for line in item["question"].split("\n")]
-    found = {fold_width(line[0]): line[1:].strip() for line in lines if line[1:2].isspace()}
+    found = {
+        fold_width(line[0]): line[1:].strip() for line in lines if line[1:2].isspace()
+    }
     if not set(labels) <= set(found):
         return False
     item["options"] = {label: found[label] for label in labels}
@@ -56,7 +60,9 @@ def _change(items: dict[str, Fields], item: Fields, name: str, value: Any) -> bo
         if "![" in line or value["to"] not in items:
             return False
         item["question"] = kept
-        return _replace(items[value["to"]], value["before"], f"{line}\n\n{value['before']}")
+        return _replace(
+            items[value["to"]], value["before"], f"{line}\n\n{value['before']}"
+        )
     elif name == "append":
         for field, text in value.items():
             item[field] = f"{item[field]}\n\n{text}".strip()
@@ -87,8 +93,12 @@ def apply_errata(exam: Fields) -> tuple[list[Correction], list[Problem]]:
         corrections.append(correction)
         exam.setdefault("rotate", {}).update(changes.pop("rotate", {}))
         for item in (items[name] for name in correction.items if name in items):
-            hits = [_change(items, item, name, value) for name, value in changes.items()]
+            hits = [
+                _change(items, item, name, value) for name, value in changes.items()
+            ]
             if not all(hits):
                 message = f"This copy lacks what the correction '{correction.kind}' looks for. Check the item."
-                problems.append(Problem(id=item["id"], kind="correction_missed", message=message))
+                problems.append(
+                    Problem(id=item["id"], kind="correction_missed", message=message)
+                )
     return corrections, problems

@@ -14,17 +14,27 @@ FILE = "preds.jsonl"
 
 
 def find_predictions(path: Path) -> list[Path]:
-    return sorted(path.rglob(FILE)) if path.is_dir() else [path] * (path.suffix == ".jsonl")
+    return (
+        sorted(path.rglob(FILE))
+        if path.is_dir()
+        else [path] * (path.suffix == ".jsonl")
+    )
 
 
 def _subject_named(given: object) -> str | None:
-    return next((subject for subject in SUBJECTS if subject in str(given).casefold()), None)
+    return next(
+        (subject for subject in SUBJECTS if subject in str(given).casefold()), None
+    )
 
 
-def read_predictions(path: Path, exam: Exam, subject: str | None) -> dict[str, list[str | None]]:
+def read_predictions(
+    path: Path, exam: Exam, subject: str | None
+) -> dict[str, list[str | None]]:
     """Replies by item id. A run folder is one subject's, and its ids do not say which."""
     if subject is not None and subject not in SUBJECTS:
-        raise InputError(f"--subject must be one of {', '.join(SUBJECTS)}, not '{subject}'.")
+        raise InputError(
+            f"--subject must be one of {', '.join(SUBJECTS)}, not '{subject}'."
+        )
     owners: dict[str, dict[str, str]] = {}
     for item in exam.items:
         owner, _, short = item.id.partition("/")
@@ -32,21 +42,31 @@ def read_predictions(path: Path, exam: Exam, subject: str | None) -> dict[str, l
             owners.setdefault(fold_width(name), {})[owner] = item.id
     lines = []
     for place, record in read_records(path, numbers_as_text=True):
-        if "prediction" not in record or not isinstance(record["prediction"], str | None):
-            raise InputError(f"{place}: there is no 'prediction' in text. Mend or remove the line.")
+        if "prediction" not in record or not isinstance(
+            record["prediction"], str | None
+        ):
+            raise InputError(
+                f"{place}: there is no 'prediction' in text. Mend or remove the line."
+            )
         found = owners.get(fold_width(str(record.get("question_id"))).strip(), {})
         named = _subject_named(record.get("subject")) or subject
         found = {owner: name for owner, name in found.items() if named in (None, owner)}
         if not found:
             given = storable(str(record.get("question_id"))[:80])
-            raise InputError(f"{place}: {named or EXAM} has no question_id '{given}'. Check it, and --subject.")
+            raise InputError(
+                f"{place}: {named or EXAM} has no question_id '{given}'. Check it, and --subject."
+            )
         if record.get("error"):
-            log.warning(f"{place} records an error in place of a reply, so it counts as missing.")
+            log.warning(
+                f"{place} records an error in place of a reply, so it counts as missing."
+            )
         lines.append((found, None if record.get("error") else record["prediction"]))
     if not lines:
         raise InputError(f"{path} holds no predictions.")
     fitting = set.intersection(*(set(found) for found, _ in lines))
-    if len(fitting) != 1 and (unclear := [list(found.values()) for found, _ in lines if len(found) > 1]):
+    if len(fitting) != 1 and (
+        unclear := [list(found.values()) for found, _ in lines if len(found) > 1]
+    ):
         raise InputError(
             f"{path} has ids that several subjects use ({some(unclear[0])}). Say which it is with --subject, "
             "or give each line a 'subject'."

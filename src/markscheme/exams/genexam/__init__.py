@@ -29,14 +29,19 @@ def item_fields(place: str, record: dict[str, Any], subject: str) -> dict[str, A
             "id": record["id"],
             "question": record["prompt"],
             "reference": record.get("image_path"),
-            "points": [{"question": p["question"], "weight": p["score"]} for p in record["scoring_points"]],
+            "points": [
+                {"question": p["question"], "weight": p["score"]}
+                for p in record["scoring_points"]
+            ],
             "subject": record.get("subject", subject),
             "taxonomy": record.get("taxonomy"),
             "image_type": record.get("img_type"),
             "difficulty": record.get("difficulty"),
         }
     except (KeyError, TypeError) as error:
-        raise InputError(f"{place}: not a GenExam annotation ({error} is missing or wrong). Restore it.") from None
+        raise InputError(
+            f"{place}: not a GenExam annotation ({error} is missing or wrong). Restore it."
+        ) from None
 
 
 def _judge_prompt(path: Path) -> str:
@@ -50,10 +55,19 @@ def _judge_prompt(path: Path) -> str:
     for node in statements:
         if isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign):
             targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-            if any(isinstance(target, ast.Name) and target.id == "prompt_for_eval" for target in targets):
-                plain = isinstance(node.value, ast.Constant) and not isinstance(node, ast.AugAssign)
+            if any(
+                isinstance(target, ast.Name) and target.id == "prompt_for_eval"
+                for target in targets
+            ):
+                plain = isinstance(node.value, ast.Constant) and not isinstance(
+                    node, ast.AugAssign
+                )
                 template = getattr(node.value, "value", None) if plain else None
-    why = template_fault(template) if isinstance(template, str) else "must be set to one plain string"
+    why = (
+        template_fault(template)
+        if isinstance(template, str)
+        else "must be set to one plain string"
+    )
     if why:
         raise InputError(
             f"{path}: prompt_for_eval {why}. Restore the file, or remove it to use markscheme's own prompt."
@@ -64,8 +78,14 @@ def _judge_prompt(path: Path) -> str:
 def load(data: Path | None, as_released: bool) -> Exam:
     root = RELEASE.locate(data)
     whole = root / "data/annotations/All_Subjects.jsonl"
-    files = [whole] if whole.exists() else sorted(whole.parent.glob("*.jsonl")) or [whole]
-    records = [(place, record, path.stem) for path in files for place, record in read_records(path)]
+    files = (
+        [whole] if whole.exists() else sorted(whole.parent.glob("*.jsonl")) or [whole]
+    )
+    records = [
+        (place, record, path.stem)
+        for path in files
+        for place, record in read_records(path)
+    ]
     raw: dict[str, Any] = {
         "version": VERSION,
         "name": RELEASE.name,
@@ -79,7 +99,11 @@ def load(data: Path | None, as_released: bool) -> Exam:
         raw["subsets"] = {"mini": read_text(mini).split()}
 
     def place(steps: Steps) -> str:
-        return records[steps[1]][0] if len(steps) > 1 and isinstance(steps[1], int) else str(root)
+        return (
+            records[steps[1]][0]
+            if len(steps) > 1 and isinstance(steps[1], int)
+            else str(root)
+        )
 
     exam = assemble(exam_fields(raw, place), root / "data/images", place)
     update: dict[str, Any] = {
@@ -87,6 +111,11 @@ def load(data: Path | None, as_released: bool) -> Exam:
         "raw_images": as_released,
     }
     if prompt.exists():
-        update |= {"judge_prompt": _judge_prompt(prompt), "judge_prompt_name": "release"}
+        update |= {
+            "judge_prompt": _judge_prompt(prompt),
+            "judge_prompt_name": "release",
+        }
     exam = exam.model_copy(update={"info": exam.info.model_copy(update=update)})
-    return RELEASE.compared(exam, root, [*files, *(path for path in (mini, prompt) if path.exists())])
+    return RELEASE.compared(
+        exam, root, [*files, *(path for path in (mini, prompt) if path.exists())]
+    )

@@ -14,17 +14,33 @@ EXAM = "genexam"
 SUBSET = "mini"
 
 
-def result_file(item: Item, mark: Mark, drawing: Path | None, reference: Path | None) -> str:
-    assert isinstance(item.scheme, Drawing) and mark.points is not None and mark.scales is not None
-    points = zip(mark.points, mark.point_reasons or [""] * len(mark.points), strict=True)
+def result_file(
+    item: Item, mark: Mark, drawing: Path | None, reference: Path | None
+) -> str:
+    assert (
+        isinstance(item.scheme, Drawing)
+        and mark.points is not None
+        and mark.scales is not None
+    )
+    points = zip(
+        mark.points, mark.point_reasons or [""] * len(mark.points), strict=True
+    )
     scales = zip(SCALE_NAMES, mark.scales, mark.scale_reasons or [""] * 3, strict=True)
     record = {
         "description": mark.reason,
-        "answers": [{"reasoning": reason, "answer": answer} for answer, reason in points],
-        "global_evaluation": {name: {"reasoning": reason, "score": score} for name, score, reason in scales},
+        "answers": [
+            {"reasoning": reason, "answer": answer} for answer, reason in points
+        ],
+        "global_evaluation": {
+            name: {"reasoning": reason, "score": score}
+            for name, score, reason in scales
+        },
         "id": item.id,
         "prompt": item.text,
-        "scoring_points": [{"question": point.question, "score": point.weight} for point in item.scheme.points],
+        "scoring_points": [
+            {"question": point.question, "score": point.weight}
+            for point in item.scheme.points
+        ],
         "taxonomy": "/".join(item.taxonomy),
         "img_type": item.image_type,
         "subject": item.subject or "all",
@@ -52,13 +68,18 @@ class ResultFile:
         given = self.record.get(field)
         if not isinstance(given, str) or not 0 < len(given) < 1000 or "\0" in given:
             return None
-        places = (base / given for base in (folder, folder.resolve().parent, Path.cwd()))
+        places = (
+            base / given for base in (folder, folder.resolve().parent, Path.cwd())
+        )
         return next((path for path in places if path.is_file()), None)
 
     def mismatch(self, item: Item) -> str | None:
         """A verdict on other scoring points cannot be scored against these."""
         assert isinstance(item.scheme, Drawing)
-        ours = [{"question": point.question, "score": point.weight} for point in item.scheme.points]
+        ours = [
+            {"question": point.question, "score": point.weight}
+            for point in item.scheme.points
+        ]
         try:
             theirs = [
                 {"question": p["question"].strip(), "score": p["score"]}
@@ -77,7 +98,9 @@ def read_results(path: Path) -> list[ResultFile]:
         try:
             record = json.loads(read_text(file), strict=False)
             files.append(
-                ResultFile(file, record) if isinstance(record, dict) else ResultFile(file, {}, "it is no JSON object")
+                ResultFile(file, record)
+                if isinstance(record, dict)
+                else ResultFile(file, {}, "it is no JSON object")
             )
         except (ValueError, RecursionError, InputError):
             files.append(ResultFile(file, {}, "it is not valid JSON"))

@@ -35,8 +35,12 @@ DRAWING = _DRAWING.replace(
     "The first image is the candidate's drawing. The second is a reference that shows one right answer: use it as a\n"
     "guide, and do not expect the candidate to copy its style.",
 )
-DRAWING_ALONE = _DRAWING.replace("@IMAGES@", "The first image is the candidate's drawing.")
-GIVEN_FIGURES = "The images that follow were given to the candidate as part of the question."
+DRAWING_ALONE = _DRAWING.replace(
+    "@IMAGES@", "The first image is the candidate's drawing."
+)
+GIVEN_FIGURES = (
+    "The images that follow were given to the candidate as part of the question."
+)
 
 WRITTEN = (
     "You are an examiner marking one answer to an exam question. Mark it by the scheme below, as you would a "

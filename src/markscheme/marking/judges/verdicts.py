@@ -18,8 +18,12 @@ _SCALE_ALIASES = (
 )
 _TYPE_FIELDS = ("typeid", "type", "answertype", "answertypeid")
 _YES_NO = {"yes": 1, "true": 1, "1": 1, "no": 0, "false": 0, "0": 0}
-_SUPERSEDED = re.compile(r"\b(?:draft|example|template|format|schema|preliminary)\b", re.I)
-_SUPERSEDES = re.compile(r"\b(?:final|correct(?:ed|ion)|revised|updated|actual(?:ly)?)\b|訂正|最終", re.I)
+_SUPERSEDED = re.compile(
+    r"\b(?:draft|example|template|format|schema|preliminary)\b", re.I
+)
+_SUPERSEDES = re.compile(
+    r"\b(?:final|correct(?:ed|ion)|revised|updated|actual(?:ly)?)\b|訂正|最終", re.I
+)
 
 
 class InvalidVerdict(Exception):
@@ -29,7 +33,9 @@ class InvalidVerdict(Exception):
 def _fields(value: Any) -> dict[str, Any]:
     if not isinstance(value, dict):
         return {}
-    fields = {re.sub(r"[\W_]", "", name).casefold(): member for name, member in value.items()}
+    fields = {
+        re.sub(r"[\W_]", "", name).casefold(): member for name, member in value.items()
+    }
     if len(fields) < len(value):
         raise InvalidVerdict("it gives a field twice")
     return fields
@@ -39,15 +45,23 @@ def _pick(fields: dict[str, Any], names: tuple[str, ...]) -> Any:
     return next((fields[name] for name in names if name in fields), None)
 
 
-def _reason(value: Any, names: tuple[str, ...] = ("reasoning", "reason", "explanation")) -> str:
+def _reason(
+    value: Any, names: tuple[str, ...] = ("reasoning", "reason", "explanation")
+) -> str:
     text = _pick(_fields(value), names)
     return storable(text) if isinstance(text, str) else ""
 
 
 def _whole(value: Any) -> int | None:
-    if isinstance(value, str) and re.fullmatch(r"\d{1,9}(\.0)?", text := fold_width(value).strip()):
+    if isinstance(value, str) and re.fullmatch(
+        r"\d{1,9}(\.0)?", text := fold_width(value).strip()
+    ):
         return int(float(text))
-    if isinstance(value, int | float) and not isinstance(value, bool) and value == int(value):
+    if (
+        isinstance(value, int | float)
+        and not isinstance(value, bool)
+        and value == int(value)
+    ):
         return int(value)
     return None
 
@@ -60,7 +74,9 @@ def _yes_no(value: Any, what: str) -> int:
     return answer
 
 
-def _holders(value: Any, names: tuple[str, ...], depth: int = 0) -> Iterator[dict[str, Any]]:
+def _holders(
+    value: Any, names: tuple[str, ...], depth: int = 0
+) -> Iterator[dict[str, Any]]:
     """Objects with one of these fields, also inside a wrapper such as {"result": ...}."""
     if isinstance(value, dict) and any(name in _fields(value) for name in names):
         yield _fields(value)
@@ -69,7 +85,9 @@ def _holders(value: Any, names: tuple[str, ...], depth: int = 0) -> Iterator[dic
             yield from _holders(member, names, depth + 1)
 
 
-def _one_verdict(reply: str, names: tuple[str, ...], read: Callable[[dict[str, Any]], Mark]) -> Mark:
+def _one_verdict(
+    reply: str, names: tuple[str, ...], read: Callable[[dict[str, Any]], Mark]
+) -> Mark:
     visible = without_reasoning(reply)
     # A verdict's own text may quote a reasoning tag, so a reply that is one object is taken whole.
     whole = (
@@ -80,21 +98,35 @@ def _one_verdict(reply: str, names: tuple[str, ...], read: Callable[[dict[str, A
     if visible.cut_off and not whole:
         raise InvalidVerdict("it ends inside a reasoning block")
     text = reply if whole else visible.text
-    begun = re.compile(rf"[\"'“]?(?:description|reasoning|{'|'.join(names)})[\"'”]?\s?:", re.I)
+    begun = re.compile(
+        rf"[\"'“]?(?:description|reasoning|{'|'.join(names)})[\"'”]?\s?:", re.I
+    )
     verdict: Mark | InvalidVerdict = InvalidVerdict("it holds no verdict in JSON")
     start = end = broken_end = 0
     for found in objects(text):
         if found.value is None and begun.search(text, found.start, found.end + 20):
-            verdict, broken_end = InvalidVerdict("its JSON is cut off or broken"), found.end
+            verdict, broken_end = (
+                InvalidVerdict("its JSON is cut off or broken"),
+                found.end,
+            )
         for fields in _holders(found.value, names):
-            if broken_end and not re.search(r"\}[^{]*[^\s,:\[{\"']\W*$", text[broken_end : found.start][-300:]):
+            if broken_end and not re.search(
+                r"\}[^{]*[^\s,:\[{\"']\W*$", text[broken_end : found.start][-300:]
+            ):
                 continue  # a piece of the broken object
             try:
                 mark: Mark | InvalidVerdict = read(fields)
             except InvalidVerdict as error:
                 mark = error
-            if isinstance(verdict, Mark) and isinstance(mark, Mark) and _marks(verdict) != _marks(mark):
-                if not (_SUPERSEDES.search(text, end, found.start) or _SUPERSEDED.search(text[:start][-100:])):
+            if (
+                isinstance(verdict, Mark)
+                and isinstance(mark, Mark)
+                and _marks(verdict) != _marks(mark)
+            ):
+                if not (
+                    _SUPERSEDES.search(text, end, found.start)
+                    or _SUPERSEDED.search(text[:start][-100:])
+                ):
                     raise InvalidVerdict("it holds two verdicts that disagree")
             verdict, start, end, broken_end = mark, found.start, found.end, 0
     if isinstance(verdict, InvalidVerdict):
@@ -114,16 +146,28 @@ def drawing_mark(verdict: Any, points: int) -> Mark:
         given = len(answers) if isinstance(answers, list) else "no"
         raise InvalidVerdict(f"it has {given} answers for {points} scoring points")
     marks = [
-        _yes_no(_fields(answer).get("answer") if isinstance(answer, dict) else answer, f"answer {number}")
+        _yes_no(
+            _fields(answer).get("answer") if isinstance(answer, dict) else answer,
+            f"answer {number}",
+        )
         for number, answer in enumerate(answers, 1)
     ]
-    overall = [_pick(_fields(fields.get("globalevaluation")), names) for names in _SCALE_ALIASES]
+    overall = [
+        _pick(_fields(fields.get("globalevaluation")), names)
+        for names in _SCALE_ALIASES
+    ]
     scales = []
     for name, given_scale in zip(SCALE_NAMES, overall, strict=True):
-        raw = _fields(given_scale).get("score") if isinstance(given_scale, dict) else given_scale
+        raw = (
+            _fields(given_scale).get("score")
+            if isinstance(given_scale, dict)
+            else given_scale
+        )
         score = _whole(raw)
         if score is None or score not in (0, 1, 2):
-            raise InvalidVerdict(f"the score for {name} is {str(raw)[:40]!r}, not 0, 1 or 2")
+            raise InvalidVerdict(
+                f"the score for {name} is {str(raw)[:40]!r}, not 0, 1 or 2"
+            )
         scales.append(score)
     return Mark(
         reason=_reason(verdict, ("description",)),
@@ -135,7 +179,11 @@ def drawing_mark(verdict: Any, points: int) -> Mark:
 
 
 def read_drawing_verdict(reply: str, points: int) -> Mark:
-    return _one_verdict(reply, ("answers", "globalevaluation"), lambda fields: drawing_mark(fields, points))
+    return _one_verdict(
+        reply,
+        ("answers", "globalevaluation"),
+        lambda fields: drawing_mark(fields, points),
+    )
 
 
 def read_written_verdict(reply: str, item: Item) -> Mark:
@@ -143,11 +191,16 @@ def read_written_verdict(reply: str, item: Item) -> Mark:
 
     def read(fields: dict[str, Any]) -> Mark:
         if not item.types:
-            return Mark(correct=bool(_yes_no(fields["correct"], "'correct'")), reason=_reason(fields))
+            return Mark(
+                correct=bool(_yes_no(fields["correct"], "'correct'")),
+                reason=_reason(fields),
+            )
         given = _pick(fields, _TYPE_FIELDS)
         kind = next((kind for kind in item.types if kind.id == _whole(given)), None)
         if kind is None:
-            raise InvalidVerdict(f"{str(given)[:40]!r} is not one of the item's answer types")
+            raise InvalidVerdict(
+                f"{str(given)[:40]!r} is not one of the item's answer types"
+            )
         return Mark(correct=kind.correct, type_id=kind.id, reason=_reason(fields))
 
     return _one_verdict(reply, _TYPE_FIELDS if item.types else ("correct",), read)

@@ -57,14 +57,20 @@ def _json_answer(source: str) -> str | None:
     if start < 0 or source[end + 1 :].strip("`\n "):
         return None
     try:
-        data = json.loads(source[start : end + 1], strict=False, parse_int=str, parse_float=str)
+        data = json.loads(
+            source[start : end + 1], strict=False, parse_int=str, parse_float=str
+        )
     except (ValueError, RecursionError):
         return None
-    given = next((value for name, value in data.items() if _ANSWER_FIELD.fullmatch(name)), None)
+    given = next(
+        (value for name, value in data.items() if _ANSWER_FIELD.fullmatch(name)), None
+    )
     if given is None and data and not start and all(len(name) <= 2 for name in data):
         given = data  # one field for each blank or unknown
     if isinstance(given, dict):
-        return "Answer: " + ", ".join(f"{name}: {value}" for name, value in given.items())
+        return "Answer: " + ", ".join(
+            f"{name}: {value}" for name, value in given.items()
+        )
     if isinstance(given, list):
         return "Answer: " + ", ".join(map(str, given))
     return None if given is None else f"Answer: {given}"
@@ -108,14 +114,20 @@ class ReplyText:
         index = bisect_right(self._cue_spans, (position, 1 << 62)) - 1
         if index >= 0 and position < self._cue_spans[index][1]:
             # A cue's own words, such as the A of "Answer", are not what it announces.
-            return bool(phrases.BEFORE_LINE.fullmatch(self.text, position, self.cues[index].end()))
+            return bool(
+                phrases.BEFORE_LINE.fullmatch(
+                    self.text, position, self.cues[index].end()
+                )
+            )
         return False
 
     def is_boxed(self, position: int) -> bool:
         return _within(self.boxed, position - 1, position + 1)
 
     def starts_line(self, position: int) -> bool:
-        return bool(phrases.BEFORE_LINE.fullmatch(self.before(position).rpartition("\n")[2]))
+        return bool(
+            phrases.BEFORE_LINE.fullmatch(self.before(position).rpartition("\n")[2])
+        )
 
     def is_last(self, position: int) -> bool:
         """Whether nothing follows the sentence that holds this position."""
@@ -126,22 +138,35 @@ class ReplyText:
         chosen = [
             claim
             for index, claim in enumerate(claims)
-            if not _FIRST <= index < len(claims) - _LAST or self.is_cued(claim.start) or self.is_boxed(claim.start)
+            if not _FIRST <= index < len(claims) - _LAST
+            or self.is_cued(claim.start)
+            or self.is_boxed(claim.start)
         ][-3 * _LAST :]
         return [
-            replace(claim, stance=self._stance(claim), stressed=_within(self.stressed, claim.start - 1, claim.end))
+            replace(
+                claim,
+                stance=self._stance(claim),
+                stressed=_within(self.stressed, claim.start - 1, claim.end),
+            )
             for claim in chosen
         ]
 
     def _stance(self, claim: Claim) -> Stance:
         before, after = self.before(claim.start), self.after(claim.end)
-        if phrases.BEFORE_REJECTED.search(before) or phrases.AFTER_REJECTED.match(after):
+        if phrases.BEFORE_REJECTED.search(before) or phrases.AFTER_REJECTED.match(
+            after
+        ):
             return Stance.REJECTED
         if phrases.BEFORE_DOUBT.search(before) or phrases.AFTER_DOUBT.match(after):
             return Stance.DOUBTED
-        chosen, closed = phrases.AFTER_CHOSEN.match(after), phrases.AFTER_ENDS_SENTENCE.match(after)
+        chosen, closed = (
+            phrases.AFTER_CHOSEN.match(after),
+            phrases.AFTER_ENDS_SENTENCE.match(after),
+        )
         subject = not closed and phrases.AFTER_SUBJECT.match(after)
-        if self.is_boxed(claim.start) or (self.is_cued(claim.start) and (chosen or not subject)):
+        if self.is_boxed(claim.start) or (
+            self.is_cued(claim.start) and (chosen or not subject)
+        ):
             return Stance.STATED
         if closed and self._ends_cued_sentence(claim.start):
             return Stance.STATED
@@ -150,7 +175,9 @@ class ReplyText:
             return Stance.ALONE
         picked = chosen or (not subject and phrases.BEFORE_CHOSEN.search(before))
         # In an English sentence a kana label is never an ordinary word, so it may stand further from its verb.
-        foreign = not self.text[claim.start].isascii() and re.search(r"\b(?:is|are)(?: [a-z]+){1,2} $", before)
+        foreign = not self.text[claim.start].isascii() and re.search(
+            r"\b(?:is|are)(?: [a-z]+){1,2} $", before
+        )
         linked = closed and (foreign or phrases.BEFORE_COPULA.search(before))
         therefore = phrases.BEFORE_THEREFORE.search(before)
         if therefore and (picked or linked or (closed and len(therefore[0]) < 16)):
@@ -165,7 +192,11 @@ class ReplyText:
     def _ends_cued_sentence(self, position: int) -> bool:
         """As in 'Answer: the metal is iron'."""
         index = bisect_left(self._cue_spans, (position, 0)) - 1
-        if index < 0 or not self.cues[index]["heading"] or position - self.cues[index].end() > 60:
+        if (
+            index < 0
+            or not self.cues[index]["heading"]
+            or position - self.cues[index].end() > 60
+        ):
             return False
         between = self.text[self.cues[index].end() : position]
         return bool(
@@ -177,9 +208,16 @@ class ReplyText:
     def unmet_cues(self, claims: Sequence[Claim]) -> list[Claim]:
         """'Final answer: 150', where 150 is not on offer, overrules what came before it."""
         starts = [claim.start for claim in claims]
-        spans = [(cue.start(), cue.end()) for cue in self.cues[-_LAST:] if cue["heading"] or "inal" in cue[0]]
+        spans = [
+            (cue.start(), cue.end())
+            for cue in self.cues[-_LAST:]
+            if cue["heading"] or "inal" in cue[0]
+        ]
         unmet = []
-        for start, end in [*spans, *((start, start) for start, _ in self.boxed[-_LAST:])]:
+        for start, end in [
+            *spans,
+            *((start, start) for start, _ in self.boxed[-_LAST:]),
+        ]:
             line = self.after(end).partition("\n")[0]
             index = bisect_left(starts, start - 1)
             met = index < len(starts) and starts[index] <= end + len(line)

@@ -27,7 +27,8 @@ _NOUN_BEFORE = re.compile(
     re.I,
 )
 _SAME_OPTION = re.compile(
-    r"[ .):,、=\]」』】番\"'—-]{0,4}(?:の|は|which is |i\.e\.,? |option |選択肢)?[ (「『\[\"']{0,3}", re.I
+    r"[ .):,、=\]」』】番\"'—-]{0,4}(?:の|は|which is |i\.e\.,? |option |選択肢)?[ (「『\[\"']{0,3}",
+    re.I,
 )
 _JOINED = re.compile(
     rf"[ )\]」』\"'番]{{0,3}}(?:\([^()\n]{{0,40}}\))?(?P<comma>[,、;])? ?\(?(?:(?P<either>{phrases.EITHER})|(?P<both>{phrases.BOTH}))?"
@@ -59,7 +60,9 @@ def _edge(char: str, ahead: bool) -> str:
 
 
 def _text_pattern(text: str) -> str:
-    body = " ?".join("[,、]?" if char in ",、" else re.escape(char) for char in text.replace(" ", ""))
+    body = " ?".join(
+        "[,、]?" if char in ",、" else re.escape(char) for char in text.replace(" ", "")
+    )
     return _edge(text[0], ahead=False) + body + _edge(text[-1], ahead=True)
 
 
@@ -84,20 +87,28 @@ def _label_mentions(reply: ReplyText, labels: dict[str, str]) -> list[Mention]:
         word, (start, end) = match[0], match.span()
         if word not in known:
             # "BD" and "アウ" are several labels run together.
-            if 1 < len(word) == len(set(word)) and all(char in labels for char in word) and not word.isdigit():
-                found += [Mention(at, at + 1, (labels[text[at]],), True, True) for at in range(start, end)]
+            if (
+                1 < len(word) == len(set(word))
+                and all(char in labels for char in word)
+                and not word.isdigit()
+            ):
+                found += [
+                    Mention(at, at + 1, (labels[text[at]],), True, True)
+                    for at in range(start, end)
+                ]
             continue
         before, after = text[max(0, start - 12) : start], text[end : end + 12]
         weak = word not in labels or bool(_NOUN_BEFORE.search(before))
         if word.isdigit():
             if re.search(r"\d\.$|[\^×*+√]$|(?:^|[^\w ]| )-$", before) or re.match(
-                rf"\.\d|,\d{{3}}| ?[%°^×*+=]|つ|(?!番)[{_KANJI}{_KATAKANA}]|番目|{_AFTER_DIGIT}", after
+                rf"\.\d|,\d{{3}}| ?[%°^×*+=]|つ|(?!番)[{_KANJI}{_KATAKANA}]|番目|{_AFTER_DIGIT}",
+                after,
             ):
                 continue
         elif word.isascii():
-            if (before.endswith(("'", "°", ".")) and before[-2:-1].isalnum()) or re.match(
-                r"'[a-z]|\.[a-z]\.|-[a-z]|[°^]", after
-            ):
+            if (
+                before.endswith(("'", "°", ".")) and before[-2:-1].isalnum()
+            ) or re.match(r"'[a-z]|\.[a-z]\.|-[a-z]|[°^]", after):
                 continue
             if word.islower() != next(iter(labels)).islower() or word in "AIai":
                 if re.match(r" [A-Za-z]", after) and not _AFTER_LABEL.match(after):
@@ -124,7 +135,9 @@ def find_mentions(reply: ReplyText, options: Sequence[Option]) -> list[Mention]:
         # Case tells CO from Co, but only matters where the options themselves differ by it.
         folds = len({wording.casefold() for wording in wordings}) == len(wordings)
         pattern = "|".join(
-            f"((?i:{_text_pattern(wording)}))" if folds and len(wording) > 2 else f"({_text_pattern(wording)})"
+            f"((?i:{_text_pattern(wording)}))"
+            if folds and len(wording) > 2
+            else f"({_text_pattern(wording)})"
             for wording in wordings
         )
         for match in re.finditer(pattern, reply.text):
@@ -138,8 +151,20 @@ def find_mentions(reply: ReplyText, options: Sequence[Option]) -> list[Mention]:
         if last and mention.start < last.end:
             continue
         if last and _SAME_OPTION.fullmatch(reply.text, last.end, mention.start):
-            twin = next((m for m in found[index : index + 2] if m.start == mention.start and not m.is_label), None)
-            if last.is_label and twin and twin.end == mention.end and twin.labels == last.labels:
+            twin = next(
+                (
+                    m
+                    for m in found[index : index + 2]
+                    if m.start == mention.start and not m.is_label
+                ),
+                None,
+            )
+            if (
+                last.is_label
+                and twin
+                and twin.end == mention.end
+                and twin.labels == last.labels
+            ):
                 mention = twin
             if (joined := _with_text(reply.text, last, mention)) is not None:
                 merged[-1] = joined
@@ -152,7 +177,9 @@ def _with_text(text: str, one: Mention, other: Mention) -> Mention | None:
     if one.is_label == other.is_label:
         return None
     label, wording = (one, other) if one.is_label else (other, one)
-    labels = label.labels or ((text[label.start],) if text[label.start] in wording.labels else ())
+    labels = label.labels or (
+        (text[label.start],) if text[label.start] in wording.labels else ()
+    )
     if labels and set(labels) <= set(wording.labels):
         return Mention(one.start, other.end, labels, is_label=False)
     if not labels and label is one:
@@ -173,7 +200,13 @@ def joining(reply: ReplyText, end: int, start: int) -> str | None:
     match = _JOINED.fullmatch(reply.text, end, start) if start - end < 70 else None
     if match is None:
         return None
-    return "either" if match["either"] else "both" if match["both"] and not match["comma"] else "comma"
+    return (
+        "either"
+        if match["either"]
+        else "both"
+        if match["both"] and not match["comma"]
+        else "comma"
+    )
 
 
 def starts_new_clause(reply: ReplyText, first: int, last: int) -> bool:
@@ -200,12 +233,24 @@ def read_choice(reply: ReplyText, options: Sequence[Option]) -> tuple[str, ...]:
     for run in runs:
         parts = [run]
         if len(run) > 1 and joining(reply, run[0].end, run[1].start) == "comma":
-            parts = [run[:1], run[1:]] if starts_new_clause(reply, run[0].start, run[-1].end) else parts
+            parts = (
+                [run[:1], run[1:]]
+                if starts_new_clause(reply, run[0].start, run[-1].end)
+                else parts
+            )
         for part in parts:
-            labels = tuple(dict.fromkeys(label for mention in part for label in mention.labels))
-            claims.append(Claim(part[0].start, part[-1].end, labels, weak=all(m.weak for m in part)))
+            labels = tuple(
+                dict.fromkeys(label for mention in part for label in mention.labels)
+            )
+            claims.append(
+                Claim(
+                    part[0].start, part[-1].end, labels, weak=all(m.weak for m in part)
+                )
+            )
     chosen = pick(reply, [_sobered(reply, claim) for claim in reply.weigh(claims)])
-    if chosen is None or (len(chosen.values) == 1 and chosen.values[0].startswith(FOREIGN)):
+    if chosen is None or (
+        len(chosen.values) == 1 and chosen.values[0].startswith(FOREIGN)
+    ):
         return ()
     return tuple(label.removeprefix(FOREIGN) for label in chosen.values)
 
@@ -214,6 +259,11 @@ def _sobered(reply: ReplyText, claim: Claim) -> Claim:
     """A lone Latin letter or digit in passing is too often something else to be an answer."""
     word = reply.text[claim.start : claim.end]
     pointed = re.search(r"(?:option|choice) $|\($", reply.before(claim.start), re.I)
-    if len(word) == 1 and word.isascii() and claim.stance.name == "PASSING" and not (claim.stressed or pointed):
+    if (
+        len(word) == 1
+        and word.isascii()
+        and claim.stance.name == "PASSING"
+        and not (claim.stressed or pointed)
+    ):
         return replace(claim, weak=True)
     return claim

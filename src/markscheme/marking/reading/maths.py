@@ -25,8 +25,12 @@ _UNIT = (
     r"(?!(?:is|are|or|and|because|since|as|so|not|but|if|in|to|for|of|which|was|with|then)\b)"
     r"[A-Za-zΩμ]{1,14}(?:/[A-Za-z]{1,4})?(?:\^?[23])?|[ァ-ー一-鿿]{1,6}(?<!又)(?<!以外))"
 )
-_AMOUNT = re.compile(rf"(?<![A-Za-z\d.^√±]){NUMBER}(?![\d^]|\.\d)(?P<unit>{_UNIT})?(?P<more>[π√]|:\d)?")
-_WORKING_BEFORE = re.compile(r"(?:[\w.()√^ ]{1,12}[-+×*·/÷] ?){1,9}[\w.()√^]{1,12} ?= ?$|(?<![A-Za-z])[A-Za-z] ?= ?$")
+_AMOUNT = re.compile(
+    rf"(?<![A-Za-z\d.^√±]){NUMBER}(?![\d^]|\.\d)(?P<unit>{_UNIT})?(?P<more>[π√]|:\d)?"
+)
+_WORKING_BEFORE = re.compile(
+    r"(?:[\w.()√^ ]{1,12}[-+×*·/÷] ?){1,9}[\w.()√^]{1,12} ?= ?$|(?<![A-Za-z])[A-Za-z] ?= ?$"
+)
 _LOOSE = rf"{SIMPLE}[a-z]?"
 _TUPLE = re.compile(
     rf"(?:\(? ?(?P<names>{NAME}(?: ?[,、] ?{NAME}){{1,9}}) ?\)? ?= ?|(?<![A-Za-z])点?[A-Z] ?[=:]? ?(?=\())?"
@@ -59,17 +63,28 @@ def _joined(reply: ReplyText, claims: list[Claim], lists: bool = False) -> list[
         gap = reply.text[merged[-1].end : claim.start] if how else ""
         if how and "から" not in gap and (how == "either" or (lists and gap.strip())):
             both = tuple(dict.fromkeys(merged[-1].values[:4] + claim.values))
-            merged[-1] = replace(merged[-1], end=claim.end, values=both, weak=claim.weak and merged[-1].weak)
+            merged[-1] = replace(
+                merged[-1],
+                end=claim.end,
+                values=both,
+                weak=claim.weak and merged[-1].weak,
+            )
         else:
             merged.append(claim)
     return merged
 
 
-def _settle(reply: ReplyText, claims: list[Claim], lists: bool = False) -> tuple[str, ...]:
+def _settle(
+    reply: ReplyText, claims: list[Claim], lists: bool = False
+) -> tuple[str, ...]:
     weighed = reply.weigh(_joined(reply, claims, lists))
     # A lone number on a line of working does not outrank a result of the kind that was asked for.
     if any(not claim.weak for claim in weighed):
-        weighed = [claim for claim in weighed if not claim.weak or claim.stance == Stance.STATED]
+        weighed = [
+            claim
+            for claim in weighed
+            if not claim.weak or claim.stance == Stance.STATED
+        ]
     chosen = pick(reply, weighed, working=True)
     return chosen.values if chosen else ()
 
@@ -78,9 +93,14 @@ def _numbers(reply: ReplyText, question: str) -> Iterator[Claim]:
     given = set(re.findall(DECIMAL, question))
     for match in _AMOUNT.finditer(reply.text):
         before = reply.before(match.start())[-60:]
-        if re.match(r" ?[-+×*·/÷=] ?[\d(a-z√]", reply.after(match.end())) and "\n" not in match[0]:
+        if (
+            re.match(r" ?[-+×*·/÷=] ?[\d(a-z√]", reply.after(match.end()))
+            and "\n" not in match[0]
+        ):
             continue
-        if re.search(r"[\d)] ?[-+×*·/÷] ?\(?$", before) or (match[0][0] in "-+" and re.search(r"[\d)] ?$", before)):
+        if re.search(r"[\d)] ?[-+×*·/÷] ?\(?$", before) or (
+            match[0][0] in "-+" and re.search(r"[\d)] ?$", before)
+        ):
             continue
         working = _WORKING_BEFORE.search(before)
         start = match.start() - (len(working[0].lstrip()) if working else 0)
@@ -88,16 +108,24 @@ def _numbers(reply: ReplyText, question: str) -> Iterator[Claim]:
             start += words.end()
         sign = re.search(r"(?<![\d)] )\b(?:minus|negative) $", before, re.I)
         start -= len(sign[0]) if sign else 0
-        currency = next(filter(None, map(reply.currencies.get, range(match.start(), match.end() + 1))), "")
+        currency = next(
+            filter(
+                None, map(reply.currencies.get, range(match.start(), match.end() + 1))
+            ),
+            "",
+        )
         amount = values.priced(("-" if sign else "") + match[0], currency)
-        bound = re.search(r"(?:[<>≤≥]|(?:more|less|fewer|greater) than|at (?:least|most)) ?$", before)
+        bound = re.search(
+            r"(?:[<>≤≥]|(?:more|less|fewer|greater) than|at (?:least|most)) ?$", before
+        )
         value = f"{bound[0]}{amount}" if bound else amount
         echoed = not working and match[0].removesuffix(match["unit"] or "") in given
         yield Claim(
             start,
             match.end(),
             (value,),
-            weak=echoed and not phrases.AFTER_ENDS_SENTENCE.match(reply.after(match.end())),
+            weak=echoed
+            and not phrases.AFTER_ENDS_SENTENCE.match(reply.after(match.end())),
         )
 
 
@@ -105,16 +133,32 @@ def _read_number(reply: ReplyText, scheme: Short, question: str) -> tuple[str, .
     reply = ReplyText(reply.source, lift_money=True)
     claims = list(_numbers(reply, question))
     if not claims:
-        for word in re.finditer(rf"(?<![\w-])({'|'.join(_NUMBER_WORDS)})(?=[.!]?$)", reply.text, re.I):
-            claims.append(Claim(*word.span(), (str(_NUMBER_WORDS.index(word[0].lower())),), weak=True))
+        for word in re.finditer(
+            rf"(?<![\w-])({'|'.join(_NUMBER_WORDS)})(?=[.!]?$)", reply.text, re.I
+        ):
+            claims.append(
+                Claim(
+                    *word.span(),
+                    (str(_NUMBER_WORDS.index(word[0].lower())),),
+                    weak=True,
+                )
+            )
     return _settle(reply, claims, lists=True)
 
 
 def _tuples(reply: ReplyText) -> Iterator[tuple[Claim, list[str]]]:
     for match in _TUPLE.finditer(reply.text):
-        members = [member.strip() for member in re.split("[,、;]", match["inner"] or match["open"])]
+        members = [
+            member.strip()
+            for member in re.split("[,、;]", match["inner"] or match["open"])
+        ]
         names = re.findall(NAME, match["names"] or "")
-        yield Claim(*match.span(), tuple(members), weak=bool(match["open"]) and not names), names
+        yield (
+            Claim(
+                *match.span(), tuple(members), weak=bool(match["open"]) and not names
+            ),
+            names,
+        )
 
 
 def _read_values(reply: ReplyText, scheme: Short, question: str) -> tuple[str, ...]:
@@ -135,14 +179,25 @@ def _read_values(reply: ReplyText, scheme: Short, question: str) -> tuple[str, .
     for match in named.finditer(reply.text):
         bulleted = reply.starts_line(match.start())
         if bulleted or not re.search(r"[-+×*/=] ?$", reply.before(match.start())):
-            name = next(name for name in names if name.lower() == match["name"].lower() or name == match["name"])
+            name = next(
+                name
+                for name in names
+                if name.lower() == match["name"].lower() or name == match["name"]
+            )
             found.append((Claim(*match.span(), ()), {name: match["value"]}))
     for match in named.finditer(reply.text):
         if (
-            other := re.match(rf" ?,? ?{phrases.EITHER} ?({SIMPLE})", reply.after(match.end()))
+            other := re.match(
+                rf" ?,? ?{phrases.EITHER} ?({SIMPLE})", reply.after(match.end())
+            )
         ) and "から" not in other[0]:
             end = match.end() + other.end()
-            found.append((Claim(match.end() + other.start(1), end, ()), {match["name"]: other[1]}))
+            found.append(
+                (
+                    Claim(match.end() + other.start(1), end, ()),
+                    {match["name"]: other[1]},
+                )
+            )
     found.sort(key=lambda pair: pair[0].start)
 
     runs: list[tuple[Claim, dict[str, tuple[str, ...]]]] = []
@@ -152,23 +207,38 @@ def _read_values(reply: ReplyText, scheme: Short, question: str) -> tuple[str, .
         how = joining(reply, runs[-1][0].end, claim.start) if runs else None
         gap = reply.text[runs[-1][0].end : claim.start] if runs else ""
         fresh = bool(runs) and not set(assigned) & set(runs[-1][1])
-        if (how == "either" and "から" not in gap) or (fresh and (how or re.fullmatch(r"[,、]?\n[-*・ ]{0,3}", gap))):
+        if (how == "either" and "から" not in gap) or (
+            fresh and (how or re.fullmatch(r"[,、]?\n[-*・ ]{0,3}", gap))
+        ):
             last, held = runs.pop()
             for name, value in assigned.items():
                 held[name] = tuple(dict.fromkeys((*held.get(name, ())[:4], value)))
             runs.append((replace(last, end=claim.end), held))
         else:
             runs.append((claim, {name: (value,) for name, value in assigned.items()}))
-    weighed = {claim.start: claim for claim in reply.weigh([claim for claim, _ in runs])}
+    weighed = {
+        claim.start: claim for claim in reply.weigh([claim for claim, _ in runs])
+    }
 
     answer = {}
     for name in names:
         about = [
-            replace(weighed[c.start], values=held[name]) for c, held in runs if name in held and c.start in weighed
+            replace(weighed[c.start], values=held[name])
+            for c, held in runs
+            if name in held and c.start in weighed
         ]
         chosen = pick(reply, about, working=True, elsewhere=list(weighed.values()))
-        passing = [claim for claim in about if claim.stance >= Stance.PASSING and not claim.weak]
-        if chosen is None and passing and len({c.values for c in about}) == 1 and not _withdrawn(reply, passing[-1]):
+        passing = [
+            claim
+            for claim in about
+            if claim.stance >= Stance.PASSING and not claim.weak
+        ]
+        if (
+            chosen is None
+            and passing
+            and len({c.values for c in about}) == 1
+            and not _withdrawn(reply, passing[-1])
+        ):
             chosen = passing[-1]
         if chosen and len(chosen.values) > 1:
             return tuple(f"{name}={value}" for value in chosen.values)
@@ -176,13 +246,19 @@ def _read_values(reply: ReplyText, scheme: Short, question: str) -> tuple[str, .
             answer[name] = chosen.values[0].replace(" ", "")
     if scheme.kind == "tuple":
         return (f"({', '.join(answer.values())})",) if len(answer) == len(names) else ()
-    return (", ".join(f"{name}={value}" for name, value in answer.items()),) if answer else ()
+    return (
+        (", ".join(f"{name}={value}" for name, value in answer.items()),)
+        if answer
+        else ()
+    )
 
 
 def _withdrawn(reply: ReplyText, claim: Claim) -> bool:
     rest = reply.text[claim.end :]
     return reply.refuses or bool(
-        phrases.RETRACTS.search(rest) or phrases.RETRACTS_LAST.search(rest) or reply.unmet_cues([claim])
+        phrases.RETRACTS.search(rest)
+        or phrases.RETRACTS_LAST.search(rest)
+        or reply.unmet_cues([claim])
     )
 
 
@@ -192,32 +268,49 @@ def _read_arithmetic(reply: ReplyText, scheme: Short, question: str) -> tuple[st
     claims = []
     for match in _EXPRESSION.finditer(reply.text):
         text = re.sub(r"\s", "", match[0])
-        text = text[1:] if text.count("(") > text.count(")") and text[0] == "(" else text
-        text = text[:-1] if text.count(")") > text.count("(") and text[-1] == ")" else text
+        text = (
+            text[1:] if text.count("(") > text.count(")") and text[0] == "(" else text
+        )
+        text = (
+            text[:-1] if text.count(")") > text.count("(") and text[-1] == ")" else text
+        )
         text = text[1:-1] if re.fullmatch(r"\([^()]+\)", text) else text
-        numeric = [(piece, side) for piece in text.split("=") if (side := values.side(piece))]
+        numeric = [
+            (piece, side) for piece in text.split("=") if (side := values.side(piece))
+        ]
         if not re.search(r"\d", text):
             continue
         worked = [(piece, side) for piece, side in numeric if not values.is_lone(side)]
         totals = {values.total(side) for _, side in numeric}
         if scheme.kind == "product":
             # A product of some number that the question does not name is a step on the way.
-            weak = not worked or (bool(given) and not totals & given and len(numeric) > 1)
+            weak = not worked or (
+                bool(given) and not totals & given and len(numeric) > 1
+            )
             text = worked[-1][0] if worked and len(totals) == 1 else text
         else:
-            weak = not worked or text in shown or not any(len(side) > 1 for _, side in worked)
+            weak = (
+                not worked
+                or text in shown
+                or not any(len(side) > 1 for _, side in worked)
+            )
             text = "=".join(piece for piece, _ in numeric) if len(numeric) > 1 else text
         claims.append(Claim(*match.span(), (text,), weak=weak))
     return _settle(
         reply,
         claims,
-        lists=all(claim.weak for claim in claims) or (reply.text.count("\n") == 0 and len(reply.text) < 30),
+        lists=all(claim.weak for claim in claims)
+        or (reply.text.count("\n") == 0 and len(reply.text) < 30),
     )
 
 
 def _same_number(scheme: Short, answer: str, form: str) -> bool:
     given, wanted = values.quantity(answer), values.quantity(form)
-    if given is None or wanted is None or abs(given[0] - wanted[0]) > Fraction(str(scheme.tolerance)):
+    if (
+        given is None
+        or wanted is None
+        or abs(given[0] - wanted[0]) > Fraction(str(scheme.tolerance))
+    ):
         return False
     if len({values.currency(answer), values.currency(form)} - {""}) > 1:
         return False
@@ -231,7 +324,10 @@ def _same_values(scheme: Short, answer: str, form: str) -> bool:
         return False
     return all(
         value is None
-        or ((held := given.get(name)) is not None and abs(held - value) <= Fraction(str(scheme.tolerance)))
+        or (
+            (held := given.get(name)) is not None
+            and abs(held - value) <= Fraction(str(scheme.tolerance))
+        )
         for name, value in wanted.items()
     )
 
@@ -258,9 +354,13 @@ def _same_arithmetic(scheme: Short, answer: str, form: str) -> bool:
     if len(wanted) == 1:
         return len(given) == 1 and _fits(given[0], wanted[0])
     # A longer chain holds the form if all its links are true.
-    if len(given) > len(wanted) and (len(given) > 8 or len(set(map(values.total, given))) > 1):
+    if len(given) > len(wanted) and (
+        len(given) > 8 or len(set(map(values.total, given))) > 1
+    ):
         return False
-    return any(all(map(_fits, chosen, wanted)) for chosen in permutations(given, len(wanted)))
+    return any(
+        all(map(_fits, chosen, wanted)) for chosen in permutations(given, len(wanted))
+    )
 
 
 _Reader = Callable[[ReplyText, Short, str], tuple[str, ...]]
@@ -282,6 +382,12 @@ def read_maths(reply: ReplyText, scheme: Short, question: str) -> tuple[str, ...
 def same_maths(scheme: Short, answer: str, form: str, question: str) -> bool:
     is_number = scheme.kind == "number"
     wanted = values.plain_amount(form) if is_number else plain(form)
-    if is_number and "%" in answer and not re.search("%|per ?cent|パーセント|割合|率|度", f"{wanted} {question}", re.I):
+    if (
+        is_number
+        and "%" in answer
+        and not re.search(
+            "%|per ?cent|パーセント|割合|率|度", f"{wanted} {question}", re.I
+        )
+    ):
         return False
     return _KINDS[scheme.kind][1](scheme, answer, wanted)

@@ -15,9 +15,7 @@ _ADVERB = (
     r"(?:therefore|thus|then|clearly|probably|most likely|likely|definitely|certainly|actually|indeed"
     r"|simply|obviously|still|really|in fact|instead|approximately|about|roughly|exactly|also)"
 )
-_POINTER = (
-    r"(?:options?|choices?|letter|label|number|no\.(?= ?\d)|選択肢|記号|番号|おそらく|やはり|もちろん|およそ|約|ずばり)"
-)
+_POINTER = r"(?:options?|choices?|letter|label|number|no\.(?= ?\d)|選択肢|記号|番号|おそらく|やはり|もちろん|およそ|約|ずばり)"
 _LEAD = rf"(?:[\s:,、\"'「『(\[【<>≈]|-(?=\s)|\b{_ADVERB}\b|\b(?:the|an)(?= )|{_POINTER}(?![a-z])){{0,12}}"
 _BE = r"(?: is| are|'s| would be| must be| should be| will be| has to be| seems to be| appears to be| remains)"
 _GOOD = r"(?:correct|right|best|true|valid|most (?:appropriate|accurate|suitable|likely|plausible))"
@@ -88,7 +86,9 @@ AFTER_ENDS_LINE = re.compile(rf"{_CLOSE}(?:{_COPULA})?[ .。!✓✔✅]{{0,3}}(?
 AFTER_ENDS_SENTENCE = re.compile(
     rf"{_CLOSE}(?:{_COPULA})?(?: ?(?:\n|$|[。!;]|\.(?!\d))|,? (?:because|since|as|which|not|and (?:it|the|its))\b| [-—] )"
 )
-AFTER_OPENS = re.compile(rf"[\"'」』]?(?:[).:,、。\]】]| [-—(]|{_COPULA}|\(| (?=[^\x00-\x7f])| because\b)")
+AFTER_OPENS = re.compile(
+    rf"[\"'」』]?(?:[).:,、。\]】]| [-—(]|{_COPULA}|\(| (?=[^\x00-\x7f])| because\b)"
+)
 AFTER_SUBJECT = _any(
     rf"{_CLOSE}(?:(?:is|are|was|has|have|does|do|would|could|can|shows?|says|seems?|looks?)\b"
     r"|[はもがをへ]|の(?!み)|から|まで|について|では|なら|なので|より|には)"
@@ -147,7 +147,9 @@ REFUSES = _any(
     r"(?:回答|解答|お?答え|判断|判読|判別|特定|確認|選択|選ぶ|読み取り|読み取る|見る|解く|お手伝い)(?:する)?(?:こと)?[がはも]?でき(?:ません|ない|かね)",
     r"答えられ(?:ません|ない)|[わ分]かりません|読み取れ(?:ません|ない)|見当たりません|見えません|選べません|表示されていな|教えてください",
 )
-PONDERS = _any(r"\b(?:let|consider|look|first|start|begin|examine|about|check)\b|について|まず|見てみ|検討|確認")
+PONDERS = _any(
+    r"\b(?:let|consider|look|first|start|begin|examine|about|check)\b|について|まず|見てみ|検討|確認"
+)
 NEGATES = _any(
     r"\b(?:no|not|never|none|neither|only if|but|except|error|either)\b|n't|ない|なく|ません|誤|違|不|迷|どちら|\?"
 )

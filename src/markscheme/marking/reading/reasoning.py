@@ -9,7 +9,9 @@ _TAG = re.compile(
     rf"|</(?:{_NAMES})>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>|<\|channel\|>final<\|message\|>",
     re.I,
 )
-_END_TOKENS = re.compile(r"<\|(?:im_end|endoftext|eot_id|end|return)\|>|<end_of_(?:turn|utterance)>|</s>")
+_END_TOKENS = re.compile(
+    r"<\|(?:im_end|endoftext|eot_id|end|return)\|>|<end_of_(?:turn|utterance)>|</s>"
+)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,9 @@ from markscheme.notation.plain import bare, comparable, fold_width
 from markscheme.schema.exam import Short
 
 _LONGEST = 120
-_QUOTED = re.compile(r"「([^「」\n]{1,120})」|『([^『』\n]{1,120})』|\"([^\"\n]{1,120})\"")
+_QUOTED = re.compile(
+    r"「([^「」\n]{1,120})」|『([^『』\n]{1,120})』|\"([^\"\n]{1,120})\""
+)
 _PHRASE_END = re.compile(
     r"\n|。|(?<!\b[A-Z])(?<!\b(?:St|Mt|Dr|Mr))\. |\.$|!|;"
     r"|です|である|だ(?=[。\nと]|$)|でしょう|[とに]な(?:る|ります)|では(?:な|あり)|じゃな|と(?:思|考え|書)"
@@ -22,12 +24,15 @@ _COPULA = re.compile(
     r"(?<![でに又」])(?<!こと)(?<!また)(?<!もしく)(?<!あるい)は[、,]? ?|(?:→|⇒|->) ?"
     r"|\b(?:is|are|was|[Ii]t's)(?: called| known as| written(?: as)?| spelled)? |ではなく[、,]?"
 )
-_HEADING = re.compile(r"#|(?:理由|解説|説明|根拠|補足|考え方|explanation|reason(?:ing)?|why|note)\b", re.I)
+_HEADING = re.compile(
+    r"#|(?:理由|解説|説明|根拠|補足|考え方|explanation|reason(?:ing)?|why|note)\b", re.I
+)
 _SENTENCE = re.compile(r"[:。]$|[^\x00-\x7f]ます|: ?\S|(?:\w+ ){5}\w+\.$")
 _GLOSS = re.compile(r"(?: |(?<![A-Za-z\d)/^]))\(([^()+=]*)\)")
 _YES_OR_NO = ("yes", "no", "true", "false")
 _HEDGE = re.compile(
-    r"\bor\b|または|又は|もしくは|あるいは|どちらか|いずれか|[^\x00-\x7fぁ-ん]か[、,]?[^\x00-\x7fぁ-ん]", re.I
+    r"\bor\b|または|又は|もしくは|あるいは|どちらか|いずれか|[^\x00-\x7fぁ-ん]か[、,]?[^\x00-\x7fぁ-ん]",
+    re.I,
 )
 
 
@@ -44,21 +49,45 @@ def own_part(source: str, scheme: Short) -> str:
     if scheme.blank is None or len(scheme.blanks) < 2:
         return source
     text = fold_width(untabled(source))
-    marks = list(re.finditer("|".join(f"({_blank_pattern(name)})" for name in scheme.blanks), text))
+    marks = list(
+        re.finditer(
+            "|".join(f"({_blank_pattern(name)})" for name in scheme.blanks), text
+        )
+    )
     own = scheme.blanks.index(scheme.blank)
     if not marks:
         last = list(phrases.CUE.finditer(text))[-1:]
-        pieces = re.split(r"[,、・\s]+|(?<=[」*])と(?=[「*])", text[last[0].end() if last else 0 :].strip())
-        listed = len(pieces) == len(scheme.blanks) and all(0 < len(bare(piece)) <= 12 for piece in pieces)
-        return pieces[own] if listed and not re.search(r"です$|は|^or$", pieces[0] + " " + pieces[-1][:2]) else source
+        pieces = re.split(
+            r"[,、・\s]+|(?<=[」*])と(?=[「*])",
+            text[last[0].end() if last else 0 :].strip(),
+        )
+        listed = len(pieces) == len(scheme.blanks) and all(
+            0 < len(bare(piece)) <= 12 for piece in pieces
+        )
+        return (
+            pieces[own]
+            if listed
+            and not re.search(r"です$|は|^or$", pieces[0] + " " + pieces[-1][:2])
+            else source
+        )
     kept = [re.sub(r"[-*・ ]*(?:下?線部)?$", "", text[: marks[0].start()])]
-    for mark, end in zip(marks, [*(mark.start() for mark in marks[1:]), len(text)], strict=True):
+    for mark, end in zip(
+        marks, [*(mark.start() for mark in marks[1:]), len(text)], strict=True
+    ):
         part = text[mark.end() : end]
         if mark.lastindex == own + 1:
             # Emphasis that opened before the blank's name has lost its other half.
             part = part.replace("**", "", 1) if part.count("**") % 2 else part
-            kept.append(scheme.blank + re.sub(r"[-*・,、 \n]*(?:下?線部)?$", "", part) + ("**" * (part.endswith("**"))))
-        elif (cue := phrases.CUE.search(part)) and cue["heading"] and not part[cue.end() :].strip("*- \n"):
+            kept.append(
+                scheme.blank
+                + re.sub(r"[-*・,、 \n]*(?:下?線部)?$", "", part)
+                + ("**" * (part.endswith("**")))
+            )
+        elif (
+            (cue := phrases.CUE.search(part))
+            and cue["heading"]
+            and not part[cue.end() :].strip("*- \n")
+        ):
             kept.append(cue[0].strip())
     return "\n".join(kept)
 
@@ -69,11 +98,15 @@ def _phrase_at(reply: ReplyText, start: int) -> tuple[int, int]:
     return start, start + len(rest[: end.start() if end else 0].rstrip(" ,、>"))
 
 
-def _spans(reply: ReplyText, scheme: Short, question: str) -> Iterator[tuple[int, int, bool]]:
+def _spans(
+    reply: ReplyText, scheme: Short, question: str
+) -> Iterator[tuple[int, int, bool]]:
     """Stretches that could be the answer, best evidence first, and whether each follows its blank's name."""
     text = reply.text
     name = _blank_pattern(scheme.blank) if scheme.blank else "(?!)"
-    naming = re.compile(rf"{name}[ )\]」】]{{0,2}}(?:に(?=は))?(?:[:=は→]| is\b)?[、,]?\s?")
+    naming = re.compile(
+        rf"{name}[ )\]」】]{{0,2}}(?:に(?=は))?(?:[:=は→]| is\b)?[、,]?\s?"
+    )
     named = {match.end() for match in naming.finditer(text)}
 
     def marked(start: int, end: int) -> tuple[int, int, bool]:
@@ -84,17 +117,24 @@ def _spans(reply: ReplyText, scheme: Short, question: str) -> Iterator[tuple[int
         (start, end)
         for start, end in reply.stressed
         if not (
-            phrases.CUE.search(text, start, end + 2) or _HEADING.match(text, start) or naming.match(text, start, end)
+            phrases.CUE.search(text, start, end + 2)
+            or _HEADING.match(text, start)
+            or naming.match(text, start, end)
         )
     ]
-    for start, end in [*(match.span(match.lastindex or 1) for match in _QUOTED.finditer(text)), *stressed]:
+    for start, end in [
+        *(match.span(match.lastindex or 1) for match in _QUOTED.finditer(text)),
+        *stressed,
+    ]:
         # Stress on part of a word, as in **除**く, marks the whole word.
         tail = re.match(
             r"\([ぁ-ん]{1,4}\)|(?!です|である|だ|[はがをとかもやにの]|で[はし])[ぁ-ん]{1,3}(?![ぁ-ん])|[一-鿿ァ-ー]{1,8}",
             reply.after(end),
         )
         head = re.search(r"[一-鿿ァ-ー]{1,8}$", reply.before(start))
-        yield marked(start - (len(head[0]) if head else 0), end + (tail.end() if tail else 0))
+        yield marked(
+            start - (len(head[0]) if head else 0), end + (tail.end() if tail else 0)
+        )
     for position in [*(cue.end() for cue in reply.cues), *sorted(named)]:
         if not naming.match(text, position):
             start, end = _phrase_at(reply, position)
@@ -116,15 +156,26 @@ def _spans(reply: ReplyText, scheme: Short, question: str) -> Iterator[tuple[int
                 yield start, end, False
         elif not _HEADING.match(line[0]):
             lead = phrases.BEFORE_LINE.match(line[0])
-            opener = re.match(r"(?:したがって|よって|つまり|therefore|so|thus)[、, ]+", line[0], re.I) or lead
-            start, end = _phrase_at(reply, line.start() + (opener.end() if opener else 0))
+            opener = (
+                re.match(
+                    r"(?:したがって|よって|つまり|therefore|so|thus)[、, ]+",
+                    line[0],
+                    re.I,
+                )
+                or lead
+            )
+            start, end = _phrase_at(
+                reply, line.start() + (opener.end() if opener else 0)
+            )
             if not _SENTENCE.search(text[start:end]) or len(line[0]) == len(text):
                 yield start, end, False
 
 
 def _echo(phrase: str, question: str) -> float:
     words = re.findall(r"\w{3,}", phrase.casefold())
-    return sum(word in question.casefold() for word in words) / len(words) if words else 0
+    return (
+        sum(word in question.casefold() for word in words) / len(words) if words else 0
+    )
 
 
 def read_words(reply: ReplyText, scheme: Short, question: str) -> tuple[str, ...]:
@@ -139,8 +190,13 @@ def read_words(reply: ReplyText, scheme: Short, question: str) -> tuple[str, ...
     merged: list[Claim] = []
     for claim in sorted(claims, key=lambda claim: claim.start):
         how = joining(reply, merged[-1].end, claim.start) if merged else None
-        if how and (how != "comma" or re.fullmatch(r"」[,、]?「", reply.text[merged[-1].end : claim.start])):
-            merged[-1] = replace(merged[-1], end=claim.end, values=merged[-1].values[:4] + claim.values)
+        if how and (
+            how != "comma"
+            or re.fullmatch(r"」[,、]?「", reply.text[merged[-1].end : claim.start])
+        ):
+            merged[-1] = replace(
+                merged[-1], end=claim.end, values=merged[-1].values[:4] + claim.values
+            )
         else:
             merged.append(claim)
     weighed = [_in_context(reply, claim) for claim in reply.weigh(merged)]
@@ -163,16 +219,31 @@ def stated_whole(reply: ReplyText) -> Iterator[str]:
             spans = [(cue.start() + len(cue[0].rstrip("([ ")), end), (cue.end(), end)]
     for start, end in spans:
         [claim] = reply.weigh([Claim(spans[-1][0], end, ())])
-        later = (phrases.RETRACTS, phrases.RETRACTS_LAST, phrases.RECONSIDERS, phrases.CUE)
-        if claim.stance == Stance.STATED and "?" not in text[start:end] and not any(p.search(text, end) for p in later):
+        later = (
+            phrases.RETRACTS,
+            phrases.RETRACTS_LAST,
+            phrases.RECONSIDERS,
+            phrases.CUE,
+        )
+        if (
+            claim.stance == Stance.STATED
+            and "?" not in text[start:end]
+            and not any(p.search(text, end) for p in later)
+        ):
             yield text[start:end].strip()
 
 
 def opening_yes_or_no(phrase: str, key: str) -> str:
     """To a question that takes yes or no, 'Yes, it is' is yes."""
     word, rest = [*re.split(r"[,.;:!] | [-—] ", phrase, maxsplit=1), ""][:2]
-    plainly = not re.search(r"\b(?:or|but|yes|no|true|false|maybe|unless|if|wait|actually)\b", rest, re.I)
-    return word if plainly and bare(word) in _YES_OR_NO and bare(key) in _YES_OR_NO else phrase
+    plainly = not re.search(
+        r"\b(?:or|but|yes|no|true|false|maybe|unless|if|wait|actually)\b", rest, re.I
+    )
+    return (
+        word
+        if plainly and bare(word) in _YES_OR_NO and bare(key) in _YES_OR_NO
+        else phrase
+    )
 
 
 def _in_context(reply: ReplyText, claim: Claim) -> Claim:
@@ -182,10 +253,21 @@ def _in_context(reply: ReplyText, claim: Claim) -> Claim:
     # Words left over beside a quotation, as in 「sun」or the wind, may be a second answer.
     if re.match(rf"[」』\"]?[ ,、(]{{0,2}}(?!から|/){phrases.EITHER}(?![a-z])", after):
         return replace(claim, values=(*claim.values, after[:20]))
-    if claim.stance == Stance.PASSING and reply.is_last(claim.end) and phrases.AFTER_ENDS_LINE.match(after):
-        if not (phrases.NEGATES.search(reply.before(claim.start)) or phrases.PONDERS.search(reply.before(claim.start))):
+    if (
+        claim.stance == Stance.PASSING
+        and reply.is_last(claim.end)
+        and phrases.AFTER_ENDS_LINE.match(after)
+    ):
+        if not (
+            phrases.NEGATES.search(reply.before(claim.start))
+            or phrases.PONDERS.search(reply.before(claim.start))
+        ):
             return replace(claim, stance=Stance.CONCLUDED)
-    if claim.named and claim.stance > Stance.DOUBTED and re.match(r" (?:is|are|was) ", after):
+    if (
+        claim.named
+        and claim.stance > Stance.DOUBTED
+        and re.match(r" (?:is|are|was) ", after)
+    ):
         return replace(claim, stance=Stance.CHOSEN)
     return claim
 
@@ -197,7 +279,12 @@ def is_hedge(phrase: str) -> bool:
 def writings(phrase: str, match_case: bool) -> list[str]:
     """The phrase in normal form with its brackets opened, then without what they hold."""
     forms = [phrase] if is_hedge(phrase) else [phrase, _GLOSS.sub("", phrase)]
-    return [comparable(re.sub(r"^(?:the|an?) (?=\w\w)", "", form.strip(), flags=re.I), match_case) for form in forms]
+    return [
+        comparable(
+            re.sub(r"^(?:the|an?) (?=\w\w)", "", form.strip(), flags=re.I), match_case
+        )
+        for form in forms
+    ]
 
 
 def glosses(phrase: str) -> list[str]:

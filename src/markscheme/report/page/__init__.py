@@ -47,16 +47,30 @@ def _taxonomy(board: Board) -> Topic:
 
 def _as_script(data: object) -> str:
     """JSON in which no text can close the script element that holds it."""
-    return json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace(
+        "<", "\\u003c"
+    )
 
 
-def write_page(store: Store, fields: Sequence[Leaderboard], out: TextIO, menu: Sequence[tuple[str, str]] = ()) -> None:
+def write_page(
+    store: Store,
+    fields: Sequence[Leaderboard],
+    out: TextIO,
+    menu: Sequence[tuple[str, str]] = (),
+) -> None:
     """With a `menu` of addresses and names, the page is for the server, and fetches its pictures from it."""
     templates = Environment(
-        loader=FileSystemLoader(HERE), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=FileSystemLoader(HERE),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     templates.filters.update(percent=sentences.percent)
-    script = "".join((HERE / name).read_text(encoding="utf-8") for name in ("elements.js", "report.js"))
+    script = "".join(
+        (HERE / name).read_text(encoding="utf-8")
+        for name in ("elements.js", "report.js")
+    )
     data = ItemData(store, fields)
     page = templates.get_template("report.html").generate(
         fields=fields,
