@@ -1,20 +1,22 @@
 """Agreement statistics and corrected means, against SciPy, published figures and simulation."""
 
 import csv
+import math
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 from conftest import shared_data
-from helpers import write
+from helpers import jsonl, quiz, write
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
-from scipy.spatial.distance import jensenshannon
 
 import markscheme
-from markscheme.stats import agreement, basic
+from markscheme.stats import agreement, correlations
 from markscheme.stats.corrected import corrected_mean
-from markscheme.stats.differences import sign_flip_p
+from markscheme.stats.differences import jensen_shannon, sign_flip_p
 
 PAIRS = st.lists(
     st.tuples(st.integers(0, 6), st.integers(-40, 40)), min_size=3, max_size=60
@@ -26,34 +28,57 @@ def table(name):
         return list(csv.DictReader(file))
 
 
-@pytest.mark.filterwarnings("ignore:An input array is constant")
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", ["pearson", "spearman", "kendall"])
+def test_a_side_with_no_variance_has_no_correlation(kind):
+    measure = getattr(correlations, kind)
+    flat, rising = np.full(4, 0.1), np.arange(4.0)
+    assert math.isnan(measure(flat, rising)) and math.isnan(measure(rising, flat))
+    assert math.isnan(measure(flat[:0], rising[:0]))
+    assert measure(rising[:2], -rising[:2]) == pytest.approx(-1)
+
+
+@pytest.mark.filterwarnings("error")
 @given(PAIRS)
-def test_correlations_are_scipys(pairs):
+def test_samples_ranked_together_give_what_each_gives_alone(pairs):
     x, y = np.array(pairs, dtype=float).T
-    for ours, theirs in (
-        (basic.pearson, stats.pearsonr),
-        (basic.spearman, stats.spearmanr),
-        (basic.kendall, stats.kendalltau),
-    ):
-        assert ours(x, y) == pytest.approx(
-            theirs(x, y).statistic, nan_ok=True, abs=1e-12
-        )
-
-
-def test_the_other_textbook_functions_are_scipys():
-    for freedom in [*range(1, 80), 1000]:
-        assert basic.t_quantile(freedom) == pytest.approx(
-            stats.t.ppf(0.975, freedom), rel=1e-6
-        )
     dice = np.random.default_rng(0)
-    for _ in range(20):
-        p, q = dice.integers(0, 4, (2, 8)).astype(float)
-        assert basic.jensen_shannon(p, q) == pytest.approx(jensenshannon(p, q, base=2))
-        sums = dice.integers(1, 4, 7) * dice.choice([-1.0, 1, 1], 7)
+    samples = [dice.integers(0, len(x), size) for size in (1, 2, 2, 9, 9, 9, 30)]
+    alone = [correlations.spearman(x[rows], y[rows]) for rows in samples]
+    assert sorted(correlations.spearman_of_samples(x, y, samples)) == pytest.approx(
+        sorted(value for value in alone if not math.isnan(value)), abs=1e-12
+    )
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_distance_is_in_bits_takes_weights_and_is_never_nan():
+    assert jensen_shannon(np.array([3.0, 0]), np.array([0, 0.2])) == pytest.approx(1)
+    assert jensen_shannon(np.zeros(2), np.ones(2)) == 0
+    assert jensen_shannon(np.ones(2), np.zeros(2)) == 0
+    for weights in np.random.default_rng(0).random((200, 5)):
+        assert 0 <= jensen_shannon(weights, weights * 3) < 1e-7
+
+
+def test_the_exact_paired_test_is_not_swayed_by_rounding():
+    dice = np.random.default_rng(0)
+    for _ in range(100):
+        tenths = dice.integers(1, 4, 7) * dice.choice([-1.0, 1], 7)
         exact = stats.permutation_test(
-            (sums,), np.sum, permutation_type="samples", n_resamples=np.inf
+            (tenths,), np.sum, permutation_type="samples", n_resamples=np.inf
         )
-        assert sign_flip_p(sums, np.arange(7)) == pytest.approx(exact.pvalue)
+        assert sign_flip_p(tenths / 10, np.arange(7)) == pytest.approx(exact.pvalue)
+
+
+def test_running_and_scoring_do_not_import_scipy_stats():
+    exam = quiz(2, percent_correct=60)
+    answers = jsonl("a.jsonl", [{"id": f"q{n}", "reply": "A"} for n in (1, 2)])
+    program = f"""
+import sys, markscheme
+markscheme.run({str(exam)!r}, answers={str(answers)!r})
+assert "percentile" in markscheme.score().runs[0].metrics
+assert "scipy.stats" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_kappa_and_alpha_match_their_worked_examples():

@@ -22,7 +22,7 @@ from markscheme.schema.exam import Item
 from markscheme.schema.marks import PEOPLE, SCALES, Mark
 from markscheme.schema.trust import Agreement, Dimension, Pairing, Statistic
 from markscheme.stats import agreement as stats
-from markscheme.stats.basic import Floats, Ints
+from markscheme.stats.arrays import Floats, Ints
 from markscheme.store.folder import Store
 
 _ORDER = ("relaxed", "accuracy", *(name for name in DRAWING if name != "relaxed"))

@@ -16,7 +16,7 @@ from markscheme.exams.catalog import published_scores
 from markscheme.schema.exam import Item
 from markscheme.schema.findings import Board, Change, Contrast, Entry, Pair, Published
 from markscheme.schema.results import Metric
-from markscheme.stats.basic import Floats
+from markscheme.stats.arrays import Floats
 from markscheme.stats.differences import holm, mean_difference, sign_flip_p
 from markscheme.store.folder import Store
 

@@ -9,7 +9,7 @@ from markscheme.analysis.attempts import Marking
 from markscheme.marking.formulas import drawing_scores
 from markscheme.schema.exam import Drawing, Item, Short, Written
 from markscheme.schema.marks import SCALES, Mark
-from markscheme.stats.basic import Floats, Ints
+from markscheme.stats.arrays import Floats, Ints
 from markscheme.stats.intervals import Cells
 
 DRAWING = ("strict", "relaxed", "semantic", *SCALES)

@@ -15,7 +15,7 @@ from markscheme.marking.voting import middle
 from markscheme.notation.plain import fold_width
 from markscheme.schema.trust import Agreement, Corrected, Pairing, Statistic
 from markscheme.stats.agreement import alpha
-from markscheme.stats.basic import Floats, Ints
+from markscheme.stats.arrays import Floats, Ints
 from markscheme.stats.corrected import FEWEST, corrected_mean
 
 _TOTAL = re.compile(

@@ -19,7 +19,7 @@ from markscheme.schema.exam import Students
 from markscheme.schema.marks import BASELINES, JUDGING, OUTCOMES, SCALES, STATUSES
 from markscheme.schema.results import Cell, Metric, RunScore
 from markscheme.stats import standing
-from markscheme.stats.basic import Floats, Ints
+from markscheme.stats.arrays import Floats, Ints
 from markscheme.store.folder import Store
 
 _MACRO = ("accuracy", "strict", "relaxed")

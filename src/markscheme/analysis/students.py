@@ -17,9 +17,9 @@ from markscheme.schema.findings import (
     WrongAnswer,
 )
 from markscheme.schema.results import Metric
-from markscheme.stats.basic import Floats, jensen_shannon, t_quantile
-from markscheme.stats.differences import rank_correlation
-from markscheme.stats.intervals import Cells
+from markscheme.stats.arrays import Floats
+from markscheme.stats.differences import jensen_shannon, rank_correlation
+from markscheme.stats.intervals import Cells, t_quantile
 
 FEWEST_ITEMS = 5
 POPULAR, RARE = 0.20, 0.02

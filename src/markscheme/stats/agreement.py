@@ -6,8 +6,9 @@ from collections.abc import Callable
 import numpy as np
 
 from markscheme.schema.trust import Confusion, Statistic
-from markscheme.stats import basic
-from markscheme.stats.basic import Floats, Ints, Z, t_quantile
+from markscheme.stats.arrays import Floats, Ints
+from markscheme.stats.correlations import kendall, pearson, spearman
+from markscheme.stats.intervals import Z, t_quantile
 
 FEWEST = 3
 _MOST_GROUPS = 100
@@ -46,9 +47,9 @@ def correlation(kind: str, one: Floats, other: Floats, clusters: Ints) -> Statis
     n, measure = (
         len(one),
         {
-            "pearson": basic.pearson,
-            "spearman": basic.spearman,
-            "kendall": basic.kendall,
+            "pearson": pearson,
+            "spearman": spearman,
+            "kendall": kendall,
         }[kind],
     )
     if few := _too_few(n):

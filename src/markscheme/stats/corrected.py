@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from markscheme.stats.basic import Floats, t_quantile
+from markscheme.stats.arrays import Floats
+from markscheme.stats.intervals import t_quantile
 
 FEWEST = 10
 

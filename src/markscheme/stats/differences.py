@@ -4,11 +4,15 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import ndtr
 
-from markscheme.stats.basic import Floats, Ints, Z, spearman
-from markscheme.stats.intervals import Cells
+from markscheme.stats.arrays import Floats, Ints
+from markscheme.stats.correlations import spearman, spearman_of_samples
+from markscheme.stats.intervals import Cells, Z
 
 _MOST_TO_ENUMERATE = 14
+_TIE_DECIMALS = 10
+"""Totals that agree to this many decimals are equal."""
 _RESAMPLES = 2000
 
 
@@ -25,16 +29,34 @@ def mean_difference(differences: Floats, clusters: Ints) -> tuple[float, float, 
 
 def sign_flip_p(differences: Floats, clusters: Ints) -> float:
     """Two-sided. If two runs were alike, each cluster's difference would be as likely to have the other sign."""
-    sums = np.bincount(clusters, differences)
+    sums = np.bincount(clusters, differences).astype(np.float64)
     sums = sums[np.abs(sums) > 1e-12]
     if len(sums) < 2:
         return 1.0
     if len(sums) <= _MOST_TO_ENUMERATE:
-        signs = (np.arange(1 << len(sums))[:, None] >> np.arange(len(sums)) & 1) * 2 - 1
-        return float((np.abs(signs @ sums) >= abs(sums.sum()) - 1e-12).mean())
+        return _exact_sign_flip_p(sums)
     # Half the smallest step is the correction for continuity.
     z = max(0, abs(sums.sum()) - np.abs(sums).min()) / np.sqrt((sums**2).sum())
-    return math.erfc(z / math.sqrt(2))
+    return float(2 * ndtr(-z))
+
+
+def _exact_sign_flip_p(sums: Floats) -> float:
+    """The share of all choices of signs whose total is as far from 0 as this one."""
+    from scipy.stats import permutation_test
+
+    def distance_from_zero(flipped: Floats, axis: int) -> Floats:
+        # Rounded, so that totals which differ only by the order of addition are tied.
+        return np.asarray(np.abs(flipped.sum(axis)).round(_TIE_DECIMALS))
+
+    result = permutation_test(
+        (sums,),
+        distance_from_zero,
+        permutation_type="samples",
+        vectorized=True,
+        n_resamples=np.inf,
+        alternative="greater",
+    )
+    return float(result.pvalue)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -53,15 +75,15 @@ def rank_correlation(
     """Spearman's, with Fisher's interval at the larger of its usual and its cluster-bootstrap standard error."""
     value = spearman(one, other)
     members = [np.flatnonzero(clusters == cluster) for cluster in np.unique(clusters)]
-    dice, resampled = np.random.default_rng(0), []
+    dice, samples = np.random.default_rng(0), []
     for _ in range(
         _RESAMPLES * 44 // max(44, len(one)) + 100 if len(members) < len(one) else 0
     ):
         drawn = np.concatenate(
             [members[index] for index in dice.integers(0, len(members), len(members))]
         )
-        if np.ptp(one[drawn]) and np.ptp(other[drawn]):
-            resampled.append(spearman(one[drawn], other[drawn]))
+        samples.append(drawn)
+    resampled = spearman_of_samples(one, other, samples)
     error = max(
         np.sqrt((1 + value**2 / 2) / (len(one) - 3)),
         np.arctanh(np.clip(resampled or [0], -0.99, 0.99)).std(),
@@ -70,3 +92,18 @@ def rank_correlation(
         np.arctanh(np.clip(value, -0.99, 0.99)) + np.array([-Z, Z]) * error
     )
     return value, min(value, float(low)), max(value, float(high))
+
+
+def jensen_shannon(first: Floats, second: Floats) -> float:
+    """The distance in bits between two distributions, each given as weights.
+
+    It is 0 where a side has no weight at all, and is never NaN.
+    """
+    from scipy.spatial.distance import jensenshannon
+
+    if not first.sum() or not second.sum():
+        return 0.0
+    # Between equal distributions, rounding can leave SciPy a negative number to root.
+    with np.errstate(invalid="ignore"):
+        distance = float(jensenshannon(first, second, base=2))
+    return 0.0 if math.isnan(distance) else distance

@@ -8,7 +8,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from markscheme.stats.basic import Floats, Ints, Z, t_quantile
+# `score` and `run` import this module, and `scipy.stats` would slow their start.
+from scipy.special import ndtri, stdtrit
+
+from markscheme.stats.arrays import Floats, Ints
+
+_UPPER_POINT = 0.975
+"""A 95% interval leaves 2.5% in each tail."""
+
+Z = float(ndtri(_UPPER_POINT))
+"""The 97.5% point of the normal distribution."""
+
+
+def t_quantile(freedom: int) -> float:
+    """The 97.5% point of Student's t with these degrees of freedom."""
+    return float(stdtrit(freedom, _UPPER_POINT))
 
 
 @dataclass(frozen=True)
@@ -64,8 +78,7 @@ class Cells:
             np.bincount(self._pair, share * residual) ** 2
             / np.maximum(1 - cluster_share, 1e-6) ** 2
         )
-        freedoms, place = np.unique(np.maximum(clusters - 1, 1), return_inverse=True)
-        t = np.array([t_quantile(int(freedom)) for freedom in freedoms])[place]
+        t = stdtrit(np.maximum(clusters - 1, 1), _UPPER_POINT)
         clustered = np.bincount(self._cell_of_pair, squares, self.size) * (t / Z) ** 2
         # Never narrower than independent items would give, with one imagined item of the greatest spread.
         independent = (

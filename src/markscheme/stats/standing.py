@@ -7,8 +7,9 @@ correct rate comes out as given. Treating items as independent would make totals
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import expit
 
-from markscheme.stats.basic import Floats, root
+from markscheme.stats.arrays import Floats
 
 USUAL_SD = 1.0
 WIDEST_SD = 6.0
@@ -21,10 +22,11 @@ _WEIGHT = np.exp(-(_ABILITY**2) / 2) / np.exp(-(_ABILITY**2) / 2).sum()
 
 def _chances(rates: Sequence[float], sd: float) -> Floats:
     """By item and ability. All the difficulties are found at once, by bisection."""
+    # A rate of 0 or 1 has no root. SciPy's solvers refuse it, and this ends at a bound.
     low, high = np.full(len(rates), -60.0), np.full(len(rates), 60.0)
     for _ in range(50):
         middle = (low + high) / 2
-        chances: Floats = 1 / (1 + np.exp(middle[:, None] - sd * _ABILITY))
+        chances: Floats = expit(sd * _ABILITY - middle[:, None])
         too_easy = chances @ _WEIGHT > np.asarray(rates)
         low, high = np.where(too_easy, middle, low), np.where(too_easy, high, middle)
     return chances
@@ -43,6 +45,7 @@ def totals(rates: Sequence[float], sd: float = USUAL_SD) -> Floats:
 
 def ability_sd(rates: Sequence[float], total_sd: float) -> float | None:
     """The ability SD under which totals have this SD, or None where none does."""
+    from scipy.optimize import brentq
 
     def excess(sd: float) -> float:
         chances = _chances(rates, sd)
@@ -53,7 +56,7 @@ def ability_sd(rates: Sequence[float], total_sd: float) -> float | None:
         return float(np.sqrt(variance)) - total_sd
 
     return (
-        round(root(excess, 0, WIDEST_SD), 6)
+        round(brentq(excess, 0, WIDEST_SD), 6)
         if excess(0) <= 0 <= excess(WIDEST_SD)
         else None
     )
