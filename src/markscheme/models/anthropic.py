@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from markscheme.limits import MEGABYTE
+from markscheme.models.anthropic_batches import AnthropicBatches
 from markscheme.models.base import CallError, Parts, Response, Role
 from markscheme.models.hosted import CONNECT_SECONDS, Hosted, ImageLimits, capped_client
 from markscheme.schema.calls import Ending, Reply, Request, Usage
@@ -23,6 +24,7 @@ class Anthropic(Hosted):
     home = "https://api.anthropic.com"
     url_variable = "ANTHROPIC_BASE_URL"
     key_variables = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
+    batch_api = AnthropicBatches
     # The lower of each figure that the service has given, since they vary by model.
     image_limits = ImageLimits(
         count=100, side=8000, each=5 * MEGABYTE, total=30 * MEGABYTE, many=(20, 2000)

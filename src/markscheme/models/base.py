@@ -116,6 +116,11 @@ class Model(ABC):
         return bool(self.prices) and not any(self.prices.values())
 
     @property
+    def has_batch_api(self) -> bool:
+        """Whether `--batch` sends this model's calls in batches, at half price."""
+        return False
+
+    @property
     def service(self) -> str:
         return f"{self.spec} at {self.endpoint}"
 

@@ -8,6 +8,7 @@ from typing import Any
 from markscheme.errors import InputError
 from markscheme.limits import MEGABYTE
 from markscheme.models.base import CallError, Parts, Response, Role
+from markscheme.models.google_batches import GoogleBatches
 from markscheme.models.hosted import CONNECT_SECONDS, Hosted, ImageLimits, capped_client
 from markscheme.schema.calls import Ending, Reply, Request, Usage
 
@@ -36,6 +37,7 @@ class Google(Hosted):
     home = "https://generativelanguage.googleapis.com"
     url_variable = "GOOGLE_GEMINI_BASE_URL"
     key_variables = ("GOOGLE_API_KEY", "GEMINI_API_KEY")
+    batch_api = GoogleBatches
     tasks = frozenset({"text", "image"})
     image_limits = ImageLimits(count=3000, each=7 * MEGABYTE, total=18 * MEGABYTE)
 

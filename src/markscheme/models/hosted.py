@@ -9,13 +9,16 @@ from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
-from typing import Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 from urllib.parse import urlsplit
 
 from markscheme import images, limits
 from markscheme.errors import InputError, log
 from markscheme.models.base import CallError, Model, Parts, Response, Role
 from markscheme.schema.calls import Blob, Reply, Request, Usage
+
+if TYPE_CHECKING:
+    from markscheme.models.batching import Batches
 
 CONNECT_SECONDS = 5.0
 
@@ -143,6 +146,8 @@ class Hosted(Model):
     url_variable: ClassVar[str]
     key_variables: ClassVar[tuple[str, ...]]
     image_limits: ClassVar[ImageLimits]
+    batch_api: ClassVar["type[Batches] | None"] = None
+    """The class that speaks to the service's batch API, if it has one."""
     counts_tokens = True
 
     def __init__(self, spec: str, options: Mapping[str, Any], role: Role) -> None:
@@ -177,6 +182,10 @@ class Hosted(Model):
             for secret in (self.key, address.password, *queries)
             if secret and len(secret) > 5
         ]
+
+    @property
+    def has_batch_api(self) -> bool:
+        return self.batch_api is not None
 
     def _find_key(self) -> str | None:
         """The usual variable's key goes only to the usual address."""

@@ -20,6 +20,7 @@ from markscheme.models.hosted import (
     Refused,
     capped_client,
 )
+from markscheme.models.openai_batches import OpenAIBatches
 from markscheme.schema.calls import Ending, Reply, Request, Usage
 
 _MODERATED = re.compile(
@@ -33,6 +34,7 @@ class OpenAI(Hosted):
     home = "https://api.openai.com/v1"
     url_variable = "OPENAI_BASE_URL"
     key_variables = ("OPENAI_API_KEY",)
+    batch_api = OpenAIBatches
     tasks = frozenset({"text", "image", "yes_no"})
     draws_from_figures = False
     # The service's earlier, lower limits, which gateways in front of it may still have.
