@@ -30,8 +30,8 @@ EXTENSIONS = frozenset(
 )
 
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
-_ORIENTATION = 0x0112
-_LIKENESS = 32
+_EXIF_ORIENTATION = 0x0112
+_LIKENESS_SIDE = 32
 
 # Pillow warns of large images and odd metadata, both handled here. A narrower filter would not be thread-safe.
 warnings.filterwarnings("ignore", module=r"PIL\.")
@@ -41,7 +41,7 @@ class BadImage(Exception):
     """The message completes a sentence about the file."""
 
 
-def _kind(data: bytes) -> str:
+def _file_kind(data: bytes) -> str:
     for magic, kind in ((b"\x89PNG", "png"), (b"\xff\xd8", "jpeg"), (b"GIF8", "gif")):
         if data.startswith(magic):
             return kind
@@ -49,7 +49,7 @@ def _kind(data: bytes) -> str:
 
 
 def content_name(data: bytes) -> str:
-    return f"{hashlib.sha256(data).hexdigest()}.{_kind(data)}"
+    return f"{hashlib.sha256(data).hexdigest()}.{_file_kind(data)}"
 
 
 def read_file(path: Path) -> bytes:
@@ -90,7 +90,7 @@ def _load(data: bytes) -> Image.Image:
 
 def verify(data: bytes) -> None:
     """Raises BadImage unless the picture is whole. A PNG's checksums tell that without decoding it."""
-    if _kind(data) == "png":
+    if _file_kind(data) == "png":
         image = _open(data)
         try:
             image.verify()
@@ -173,13 +173,13 @@ def encode(image: Image.Image, kind: str = "png", **settings: int) -> Blob:
     return Blob(f"image/{kind}", out.getvalue())
 
 
-def _fitted(width: int, height: int, side: int) -> tuple[int, int]:
+def _fitted_size(width: int, height: int, side: int) -> tuple[int, int]:
     longest = max(width, height, side)
     return max(1, width * side // longest), max(1, height * side // longest)
 
 
 def _shrunk(image: Image.Image, side: int) -> Image.Image:
-    target = _fitted(image.width, image.height, side)
+    target = _fitted_size(image.width, image.height, side)
     return (
         image
         if target == image.size
@@ -193,7 +193,7 @@ def _is_plain(image: Image.Image) -> bool:
         image.format in ("PNG", "JPEG")
         and image.mode in ("RGB", "L")
         and not image.has_transparency_data
-        and image.getexif().get(_ORIENTATION, 1) == 1
+        and image.getexif().get(_EXIF_ORIENTATION, 1) == 1
     )
 
 
@@ -230,7 +230,7 @@ def _quickly_for_judge(data: bytes) -> Blob | None:
     if not plain or "transparency" in header.info or _may_be_turned(data):
         return None
     vips = _vips()
-    width, height = _fitted(header.width, header.height, JUDGE_SIDE)
+    width, height = _fitted_size(header.width, header.height, JUDGE_SIDE)
     try:
         image = vips.Image.pngload_buffer(data, access="sequential", fail_on="error")
         if header.mode == "RGBA":
@@ -254,7 +254,7 @@ def prepare(data: bytes, picture: Picture) -> Blob:
             image = image.convert("RGB")
         return encode(_shrunk(image, JUDGE_SIDE), "jpeg")
     if picture.recipe == "figure" and not picture.rotate and _is_plain(_load(data)):
-        return Blob(f"image/{_kind(data)}", data)
+        return Blob(f"image/{_file_kind(data)}", data)
     if (
         picture.recipe == "judge"
         and not picture.rotate
@@ -321,7 +321,9 @@ def likeness(data: bytes) -> bytes:
     grey = view(data).convert("L")
     grey.thumbnail((512, 512), Image.Resampling.BOX)
     drawn = grey.crop(grey.point(lambda value: 255 * (value < 235)).getbbox())
-    return drawn.resize((_LIKENESS, _LIKENESS), Image.Resampling.BOX).tobytes()
+    return drawn.resize(
+        (_LIKENESS_SIDE, _LIKENESS_SIDE), Image.Resampling.BOX
+    ).tobytes()
 
 
 def look_alike(likenesses: Sequence[bytes]) -> list[tuple[int, int]]:
@@ -330,7 +332,7 @@ def look_alike(likenesses: Sequence[bytes]) -> list[tuple[int, int]]:
 
     rows = (
         np.frombuffer(b"".join(likenesses), np.uint8)
-        .reshape(-1, _LIKENESS**2)
+        .reshape(-1, _LIKENESS_SIDE**2)
         .astype(np.float32)
     )
     rows -= rows.mean(1, keepdims=True)

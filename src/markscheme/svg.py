@@ -16,7 +16,7 @@ from xml.etree.ElementTree import Element
 from markscheme import limits
 
 SIDE = 1024
-_SVG = "http://www.w3.org/2000/svg"
+_SVG_NAMESPACE = "http://www.w3.org/2000/svg"
 _IN_DEJAVU = re.compile(r"[\s\0-\u04ff\u1d00-\u22ff]")
 """Latin, Greek, Cyrillic, punctuation, arrows and mathematics."""
 _TAG = re.compile(r"<svg\b[^<>]{0,2000}?(/?)>|</svg\s{0,9}>")
@@ -62,11 +62,11 @@ def _last_drawing(reply: str) -> str:
     return found
 
 
-def _name(element: Element) -> str:
+def _tag_name(element: Element) -> str:
     return element.tag.rpartition("}")[2]
 
 
-def _as_text(box: Element) -> None:
+def _replace_with_text(box: Element) -> None:
     """The renderer draws no HTML, so the words in a foreignObject become plain text in its middle."""
 
     def length(name: str) -> float:
@@ -79,7 +79,7 @@ def _as_text(box: Element) -> None:
     )
     x, y = length("x") + length("width") / 2, length("y") + length("height") / 2
     box.clear()
-    box.tag, box.text = f"{{{_SVG}}}text", words
+    box.tag, box.text = f"{{{_SVG_NAMESPACE}}}text", words
     box.attrib.update(
         {"x": str(x), "y": str(y), "text-anchor": "middle", "transform": transform}
     )
@@ -91,7 +91,7 @@ def _cleaned(source: str) -> Element:
 
     opening = source[: source.index(">")]
     for prefix, space in (
-        ("xmlns", _SVG),
+        ("xmlns", _SVG_NAMESPACE),
         ("xmlns:xlink", "http://www.w3.org/1999/xlink"),
     ):
         if not re.search(rf"{prefix}\s*=", opening):
@@ -109,10 +109,10 @@ def _cleaned(source: str) -> Element:
             parent[:] = [
                 child
                 for child in parent
-                if _name(child) not in ("image", "feImage", "script")
+                if _tag_name(child) not in ("image", "feImage", "script")
             ]
-            if _name(parent) == "foreignObject":
-                _as_text(parent)
+            if _tag_name(parent) == "foreignObject":
+                _replace_with_text(parent)
         if not (level := [child for parent in level for child in parent]):
             return root
     raise BrokenSvg(f"it is nested more than {limits.NESTING} deep")
@@ -138,7 +138,7 @@ def _fonts() -> list[Path]:
     return []
 
 
-def _family() -> str:
+def _font_family() -> str:
     if _fonts():
         return "DejaVu Sans"
     if sys.platform != "linux":
@@ -174,7 +174,7 @@ def render(reply: str) -> bytes:
     words = "".join(
         text
         for element in root.iter()
-        if _name(element) == "text"
+        if _tag_name(element) == "text"
         for text in element.itertext()
     )
     others = sorted({char for char in words if not _IN_DEJAVU.match(char)})
@@ -183,7 +183,7 @@ def render(reply: str) -> bytes:
             raise CannotRender(
                 f"no font here has '{char}'. Install one, such as Noto Sans CJK"
             )
-    family = _family()
+    family = _font_family()
     settings = {
         "svg_string": ElementTree.tostring(root, encoding="unicode"),
         "width": SIDE,
@@ -194,7 +194,7 @@ def render(reply: str) -> bytes:
         "skip_system_fonts": bool(_fonts()) and not others,
         "monospace_family": "DejaVu Sans Mono" if _fonts() else family,
         **{
-            f"{name}_family": family
+            f"{name}_font_family": family
             for name in ("font", "serif", "sans_serif", "cursive", "fantasy")
         },
     }

@@ -242,11 +242,11 @@ class BatchCaller(Caller):
             batch.remote = None
             return
         for name in batch.requests:
-            self._settle(account, batch, name, results.get(name))
+            self._take_result(account, batch, name, results.get(name))
         self.write(lambda: self.store.batches.remove(batch))
         self._open.remove((account, batch))
 
-    def _settle(
+    def _take_result(
         self,
         account: Account,
         batch: Batch,

@@ -24,16 +24,16 @@ class Hold:
 class Budget:
     def __init__(self, cap: float | None, spent: float = 0) -> None:
         self.cap, self.spent = cap, spent
-        self._held = 0.0
-        self._live: Counter[Model] = Counter()
-        self._batched = 0
-        self._dearest: dict[Model, float] = {}
-        self._longest: defaultdict[Model, int] = defaultdict(int)
-        self._changed = asyncio.Event()
+        self._reserved = 0.0
+        self._direct_calls: Counter[Model] = Counter()
+        self._batched_calls = 0
+        self._dearest_call: dict[Model, float] = {}
+        self._longest_reply: defaultdict[Model, int] = defaultdict(int)
+        self._released = asyncio.Event()
 
-    def _most(self, price: Price, request: Request) -> float:
+    def _most_cost(self, price: Price, request: Request) -> float:
         # A service that counts more than the estimate allows for is believed from then on.
-        return max(price.between(request)[1], self._dearest.get(price.model, 0))
+        return max(price.between(request)[1], self._dearest_call.get(price.model, 0))
 
     def try_hold(self, price: Price, request: Request) -> Hold | None:
         model = price.model
@@ -50,17 +50,17 @@ class Budget:
                 request.model_copy(update={"ceiling": ceiling}) if bounded else request
             )
             if (
-                self.spent + self._held + (amount := self._most(price, sent))
+                self.spent + self._reserved + (amount := self._most_cost(price, sent))
                 <= self.cap
             ):
                 return self.take(Hold(price, sent, amount))
             # With nothing in flight to wait for, what is left can still buy replies of the length seen so far.
             ceiling //= 2
-            waiting = self._live.total() or self._batched
+            waiting = self._direct_calls.total() or self._batched_calls
             if (
                 not bounded
                 or waiting
-                or ceiling < max(model.least_max_tokens, 2 * self._longest[model])
+                or ceiling < max(model.least_max_tokens, 2 * self._longest_reply[model])
             ):
                 return None
 
@@ -69,11 +69,11 @@ class Budget:
         return hold
 
     def _count(self, hold: Hold, sign: int) -> None:
-        self._held += sign * hold.amount
+        self._reserved += sign * hold.amount
         if hold.price.batch:
-            self._batched += sign
+            self._batched_calls += sign
         else:
-            self._live[hold.price.model] += sign
+            self._direct_calls[hold.price.model] += sign
 
     async def hold(self, price: Price, request: Request) -> Hold | None:
         """Waits for calls in flight to free the money. None where only a batch could, which takes a later pass."""
@@ -83,28 +83,28 @@ class Budget:
             learning = (
                 self.cap is not None
                 and not model.is_free
-                and self._live[model]
-                and model not in self._dearest
+                and self._direct_calls[model]
+                and model not in self._dearest_call
             )
             if not learning and (hold := self.try_hold(price, request)):
                 return hold
-            if not self._live.total():
-                if self._batched:
+            if not self._direct_calls.total():
+                if self._batched_calls:
                     return None
                 raise CapReached(self.explain(price, request))
-            self._changed.clear()
-            await self._changed.wait()
+            self._released.clear()
+            await self._released.wait()
 
     def explain(self, price: Price, request: Request) -> str:
         return (
             f"The cost cap of ${self.cap:g} is reached: ${self.spent:.4f} is spent, and the next call could cost "
-            f"${self._most(price, request):.4f}. Raise --max-cost, or lower {price.model.role.flag} max_tokens."
+            f"${self._most_cost(price, request):.4f}. Raise --max-cost, or lower {price.model.role.flag} max_tokens."
         )
 
     def release(self, hold: Hold, may_be_billed: bool = False) -> None:
         self._count(hold, -1)
         self.spent += hold.amount * may_be_billed
-        self._changed.set()
+        self._released.set()
 
     def charge(self, hold: Hold, reply: Reply, cost: float | None) -> None:
         """A reply that came with no usage is charged at all that was held for it."""
@@ -113,5 +113,5 @@ class Budget:
             reply.usage.output if reply.usage else 0
         )
         self.spent += cost
-        self._dearest[model] = max(cost, self._dearest.get(model, 0))
-        self._longest[model] = max(self._longest[model], length)
+        self._dearest_call[model] = max(cost, self._dearest_call.get(model, 0))
+        self._longest_reply[model] = max(self._longest_reply[model], length)

@@ -13,7 +13,7 @@ from markscheme.schema.calls import Blob, Picture, Request
 from markscheme.store.pictures import Pictures
 
 
-def _give_way() -> None:
+def _lower_priority() -> None:
     """These threads work ahead, so the one that sends calls and stores replies goes first."""
     if sys.platform == "linux":  # elsewhere the priority is the whole process's
         with suppress(OSError):
@@ -24,7 +24,7 @@ class Preparer:
     def __init__(self, pictures: Pictures) -> None:
         self._pictures = pictures
         self._threads = ThreadPoolExecutor(
-            min(8, os.cpu_count() or 1), initializer=_give_way
+            min(8, os.cpu_count() or 1), initializer=_lower_priority
         )
         self.stopped = False
         # The items of a group show the same figures, one after another.

@@ -12,12 +12,16 @@ LONGEST_REPLY = 16_384
 """Tokens allowed for a reply where a cap needs a bound and the user set none."""
 
 # Tokens, at the least and at the most. A judge's images are small, and services shrink larger ones.
-_PICTURE = {"judge": (250, 1_600), "judge-raw": (250, 1_600), "figure": (250, 5_000)}
-_DRAWING = (250, 8_192)
+_PICTURE_TOKENS = {
+    "judge": (250, 1_600),
+    "judge-raw": (250, 1_600),
+    "figure": (250, 5_000),
+}
+_DRAWING_TOKENS = (250, 8_192)
 
 
 @cache
-def _listed(name: str, provider: str, endpoint: str) -> Any:
+def _find_listing(name: str, provider: str, endpoint: str) -> Any:
     """The service at the endpoint comes first. At an address that the list does not know, the maker's price stands."""
     from genai_prices import Usage as Tokens
     from genai_prices import calc_price
@@ -44,17 +48,17 @@ class Price:
     batch: bool = False
 
     @property
-    def _entry(self) -> Any:
+    def _listing(self) -> Any:
         model = self.model
         return (
-            _listed(model.name, model.spec.partition("/")[0], model.endpoint)
+            _find_listing(model.name, model.spec.partition("/")[0], model.endpoint)
             if model.counts_tokens
             else None
         )
 
     @property
     def known(self) -> bool:
-        return bool(self.model.prices) or self._entry is not None
+        return bool(self.model.prices) or self._listing is not None
 
     @property
     def by_token(self) -> bool:
@@ -87,7 +91,9 @@ class Price:
         )
         return (
             float(
-                self._entry.model.calc_price(tokens, self._entry.provider).total_price
+                self._listing.model.calc_price(
+                    tokens, self._listing.provider
+                ).total_price
             )
             * half
         )
@@ -95,7 +101,7 @@ class Price:
     def longest(self, request: Request) -> int:
         """The most tokens that the reply can have, given a ceiling where the user set no limit."""
         if request.task == "image":
-            return _DRAWING[1]
+            return _DRAWING_TOKENS[1]
         usual = (
             16
             if request.task == "yes_no"
@@ -109,13 +115,15 @@ class Price:
             part for part in request.parts if isinstance(part, str)
         ) + json.dumps(request.json_schema)
         size, drawn = len(text.encode()), request.task == "image"
-        shortest = _DRAWING[0] if drawn else 100 if request.json_schema else 1
+        shortest = _DRAWING_TOKENS[0] if drawn else 100 if request.json_schema else 1
         costs = []
         # No tokenizer makes more than one token of a byte.
         for end, (read, written) in enumerate(
             ((size // 6, shortest), (size + 50, self.longest(request)))
         ):
-            read += sum(_PICTURE[picture.recipe][end] for picture in request.pictures)
+            read += sum(
+                _PICTURE_TOKENS[picture.recipe][end] for picture in request.pictures
+            )
             costs.append(
                 self.of(Usage(input=read, output=written, image=written * drawn)) or 0
             )

@@ -30,7 +30,7 @@ except ImportError:
 
 PROVIDERS = ("hf", "diffusers", "clip", "vqa", "python")
 PLACING_SECONDS = 300
-_GRACE_SECONDS, _MOST_LOSSES, _CHUNK = 30, 3, 32 * limits.MEGABYTE
+_GRACE_SECONDS, _MOST_LOSSES, _CHUNK_BYTES = 30, 3, 32 * limits.MEGABYTE
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Cluster:
         return Remote(make_model(spec, options, role), options, self)
 
 
-def _init(address: str) -> None:
+def _connect(address: str) -> None:
     if address not in ("local", "auto"):
         try:
             place = urlsplit(address if "://" in address else f"//{address}")
@@ -95,7 +95,7 @@ def joined(
         )
     ours = not ray.is_initialized()
     if ours:
-        _init(address)
+        _connect(address)
     try:
         nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
         gpus = (
@@ -161,10 +161,10 @@ class Remote(Model):
             "in_process",
         ):
             setattr(self, name, getattr(local, name))
-        self._local, self._given, self._cluster = local, options, cluster
+        self._local, self._given_options, self._cluster = local, options, cluster
         self._code = _own_code(local) if isinstance(local, PythonFunction) else None
-        self._each = local.at_once or 1
-        self.at_once = self._each * cluster.replicas
+        self._calls_per_replica = local.at_once or 1
+        self.at_once = self._calls_per_replica * cluster.replicas
 
     def objection(self, request: Request) -> str | None:
         return self._local.objection(request)
@@ -173,10 +173,10 @@ class Remote(Model):
         folder = ""
         for path in files:
             with path.open("rb") as file:
-                for _ in range(path.stat().st_size // _CHUNK + 1):
+                for _ in range(path.stat().st_size // _CHUNK_BYTES + 1):
                     folder = await actor.receive.remote(
                         path.relative_to(root).as_posix(),
-                        await asyncio.to_thread(file.read, _CHUNK),
+                        await asyncio.to_thread(file.read, _CHUNK_BYTES),
                     )
         return folder
 
@@ -197,7 +197,9 @@ class Remote(Model):
                 f"python/{local.module.__name__}:{local.attribute}",
                 self._code and await self._ship(actor, *self._code),
             )
-        if failure := await actor.start.remote(spec, self._given, self.role, code):
+        if failure := await actor.start.remote(
+            spec, self._given_options, self.role, code
+        ):
             raise CallError(*failure)
 
     async def _keep_replica(self, settled: asyncio.Event) -> None:
@@ -228,7 +230,7 @@ class Remote(Model):
                     )
                 await self._start(actor)
                 failures, self._ready[actor] = 0, asyncio.Event()
-                for _ in range(self._each):
+                for _ in range(self._calls_per_replica):
                     self._free.put_nowait(actor)
                 settled.set()
                 await self._ready[actor].wait()
@@ -280,23 +282,23 @@ class Remote(Model):
         for actor in self._actors:
             ray.kill(actor)
 
-    def _lost(self, actor: Any) -> None:
+    def _note_lost(self, actor: Any) -> None:
         if actor in self._ready:
             self._ready[actor].set()
 
-    async def _answers(self, actor: Any) -> bool:
+    async def _is_alive(self, actor: Any) -> bool:
         """A replica that died while idle must not count against the call that finds it so."""
         try:
             await actor.ping.remote()
         except ray.exceptions.RayError:
-            self._lost(actor)
+            self._note_lost(actor)
             return False
         except asyncio.CancelledError:
             self._free.put_nowait(actor)
             raise
         return True
 
-    async def _take(self) -> Any:
+    async def _take_replica(self) -> Any:
         unplaced = 0
         while (
             not all(keeper.done() for keeper in self._keepers)
@@ -305,7 +307,7 @@ class Remote(Model):
             try:
                 async with asyncio.timeout(1):
                     actor = await self._free.get()
-                if actor in self._ready and await self._answers(actor):
+                if actor in self._ready and await self._is_alive(actor):
                     return actor
             except TimeoutError:
                 unplaced = 0 if self._placed else unplaced + 1
@@ -313,7 +315,7 @@ class Remote(Model):
 
     async def send(self, request: Request, parts: Parts) -> Response:
         for _ in range(_MOST_LOSSES):
-            actor = await self._take()
+            actor = await self._take_replica()
             call = actor.send.remote(request, parts)
             try:
                 result = await call
@@ -321,7 +323,7 @@ class Remote(Model):
                 ray.cancel(call)
                 raise
             except ray.exceptions.RayError:
-                self._lost(actor)
+                self._note_lost(actor)
                 continue
             finally:
                 self._free.put_nowait(actor)

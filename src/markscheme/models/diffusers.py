@@ -11,8 +11,8 @@ from markscheme.models.local import Local
 from markscheme.schema.calls import Reply, Request
 
 _FOR_LOADING = ("revision", "variant")
-_OURS = (*_FOR_LOADING, "dtype", "seed")
-_SHORT = {"steps": "num_inference_steps", "guidance": "guidance_scale"}
+_NOT_FOR_DRAWING = (*_FOR_LOADING, "dtype", "seed")
+_LONG_NAMES = {"steps": "num_inference_steps", "guidance": "guidance_scale"}
 
 
 class Diffusers(Local):
@@ -41,24 +41,24 @@ class Diffusers(Local):
         )
         self._pipeline = pipeline if spread else pipeline.to(self.device)
         self._pipeline.set_progress_bar_config(disable=True)
-        self._takes = inspect.signature(self._pipeline.__call__).parameters
+        self._parameters = inspect.signature(self._pipeline.__call__).parameters
         self._settings = {
-            _SHORT.get(name, name): value
+            _LONG_NAMES.get(name, name): value
             for name, value in self.options.items()
-            if name not in _OURS
+            if name not in _NOT_FOR_DRAWING
         }
         for name in self._settings:
             # Many pipelines accept any keyword and ignore it.
-            if name not in self._takes:
+            if name not in self._parameters:
                 raise CallError(
                     "fatal",
-                    f"{self.spec} has no option '{name}'.{suggest(name, self._takes)}",
+                    f"{self.spec} has no option '{name}'.{suggest(name, self._parameters)}",
                 )
         self._warned = False
 
     def _warn_if_cut(self, prompt: str) -> None:
         """Exam prompts are long, and a CLIP text encoder reads 77 tokens of them without a word."""
-        length = self._takes.get("max_sequence_length")
+        length = self._parameters.get("max_sequence_length")
         names = [
             name
             for name in ("tokenizer", "tokenizer_2", "tokenizer_3")
@@ -93,7 +93,7 @@ class Diffusers(Local):
         self._warn_if_cut(prompt)
         watching = (
             {"callback_on_step_end": after_step}
-            if "callback_on_step_end" in self._takes
+            if "callback_on_step_end" in self._parameters
             else {}
         )
         # Noise drawn on the CPU is the same on every device.

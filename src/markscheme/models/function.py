@@ -60,7 +60,7 @@ class Function(Model):
         self.at_once = threads or (1 if plain else None)
         self.in_process = plain
 
-    def _threads(self) -> int | None:
+    def _take_threads(self) -> int | None:
         self.whole_number("threads", least=1)
         threads: int | None = self.options.pop("threads", None)
         return threads
@@ -108,7 +108,7 @@ class Function(Model):
         )
 
 
-def _module(name: str) -> ModuleType:
+def _import_module(name: str) -> ModuleType:
     if name.endswith(".py"):
         path = Path(name).expanduser().resolve(strict=True)
         folder, name = str(path.parent), path.stem
@@ -135,11 +135,11 @@ class PythonFunction(Function):
             raise InputError(
                 f"'{spec}' must be python/module:function or python/file.py:function."
             )
-        threads = self._threads()
+        threads = self._take_threads()
         given = {name: value for name, value in self.options.items() if name != "draw"}
         try:
             with redirect_stdout(sys.stderr):
-                module = _module(where)
+                module = _import_module(where)
             function: Any = reduce(getattr, attribute.split("."), module)
             if "seed" not in inspect.signature(function).parameters:
                 given.pop("seed", None)
@@ -175,7 +175,7 @@ class Plugin(Function):
         self, spec: str, options: Mapping[str, Any], role: Role, entry: EntryPoint
     ) -> None:
         super().__init__(spec, options, role)
-        threads = self._threads()
+        threads = self._take_threads()
         try:
             function = entry.load()(
                 self.name,

@@ -117,7 +117,7 @@ def retry_hint(headers: Mapping[str, str], body: str) -> float | None:
     return float(delay[1]) if delay else None
 
 
-def _message(body: str) -> str:
+def error_message(body: str) -> str:
     try:
         found = json.loads(body)
     except (ValueError, RecursionError):
@@ -127,7 +127,7 @@ def _message(body: str) -> str:
     return str(found)
 
 
-def _names_option(option: str, body: str) -> bool:
+def names_option(option: str, body: str) -> bool:
     """As a parameter, and not as a word such as `size` in a complaint about one item."""
     name = re.escape(option)
     anywhere = "_" in option or option in ("temperature", "verbosity")
@@ -137,7 +137,8 @@ def _names_option(option: str, body: str) -> bool:
         else rf"^{name}[:.]|['`]{name}['`.]|(?:parameter|argument supplied): {name}\b"
     )
     return bool(
-        re.search(pattern, _message(body)) or re.search(rf'"param": ?"{name}"', body)
+        re.search(pattern, error_message(body))
+        or re.search(rf'"param": ?"{name}"', body)
     )
 
 
@@ -350,7 +351,7 @@ class Hosted(Model):
 
     def failure(self, status: int, body: str, headers: Mapping[str, str]) -> Exception:
         said = (
-            f"{self.endpoint} answered {status}: {self.scrubbed(_message(body))}".rstrip(
+            f"{self.endpoint} answered {status}: {self.scrubbed(error_message(body))}".rstrip(
                 ".: "
             )
             + "."
@@ -373,7 +374,7 @@ class Hosted(Model):
             )
         if status in (400, 422):
             for option in self.options:
-                if _names_option(option, body) and not _ABOUT_LENGTH.search(body):
+                if names_option(option, body) and not _ABOUT_LENGTH.search(body):
                     return CallError(
                         "fatal",
                         f"{self.spec} refused an option. {said} Change {self.role.flag} {option}.",

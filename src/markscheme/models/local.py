@@ -17,7 +17,7 @@ from markscheme.errors import InputError, missing_extra
 from markscheme.models.base import CallError, Model, Parts, Response, Role, first_line
 from markscheme.schema.calls import Request
 
-_SAMPLE = 1 << 16
+_SAMPLE_BYTES = 1 << 16
 _LOADING = threading.Lock()
 """transformers imports lazily and sets global state while it loads, so two models cannot load at once."""
 
@@ -32,9 +32,9 @@ def fingerprint(folder: Path) -> str:
             size = path.stat().st_size
             found.update(f"{path.relative_to(folder).as_posix()}:{size}".encode())
             with path.open("rb") as file:
-                for offset in range(0, size, max(_SAMPLE, size // 256)):
+                for offset in range(0, size, max(_SAMPLE_BYTES, size // 256)):
                     file.seek(offset)
-                    found.update(file.read(_SAMPLE))
+                    found.update(file.read(_SAMPLE_BYTES))
     return found.hexdigest()[:12]
 
 

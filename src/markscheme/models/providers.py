@@ -28,7 +28,7 @@ _SECRET = re.compile(
 )
 
 
-def _built(spec: str, options: Mapping[str, Any], role: Role) -> Model:
+def _build_adapter(spec: str, options: Mapping[str, Any], role: Role) -> Model:
     provider, _, name = spec.partition("/")
     if provider in _ADAPTERS and name:
         module, _, adapter = _ADAPTERS[provider].partition(":")
@@ -48,7 +48,7 @@ def _built(spec: str, options: Mapping[str, Any], role: Role) -> Model:
     )
 
 
-def _whole_if_it_is(text: str) -> float:
+def _int_if_whole(text: str) -> float:
     return int(float(text)) if float(text).is_integer() else float(text)
 
 
@@ -56,7 +56,7 @@ def make_model(spec: str, options: Mapping[str, Any], role: Role) -> Model:
     try:
         # To a service, 0.0 is 0, and the two must not be paid for separately.
         number = (
-            _whole_if_it_is
+            _int_if_whole
             if spec.partition("/")[0] in _ADAPTERS.keys() - {"python"}
             else float
         )
@@ -67,7 +67,7 @@ def make_model(spec: str, options: Mapping[str, Any], role: Role) -> Model:
         raise InputError(
             f"The options of {spec} must be text, numbers, booleans, lists or mappings."
         ) from None
-    model = _built(spec, options, role)
+    model = _build_adapter(spec, options, role)
     if model.judge_mode and role.name != "judge":
         raise InputError(f"{spec} only marks drawings. Give it as --judge.")
     for option in model.options:

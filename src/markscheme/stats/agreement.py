@@ -13,7 +13,7 @@ from markscheme.stats.intervals import Z, t_quantile
 FEWEST = 3
 _MOST_GROUPS = 100
 _MOST_LABELS = 12
-_FLAT = Statistic(why="no variance: one side gave every answer the same mark")
+_NO_VARIANCE = Statistic(why="no variance: one side gave every answer the same mark")
 
 Figure = Callable[[Ints], float]
 """A statistic of the rows with these indexes."""
@@ -27,7 +27,7 @@ def _too_few(n: int) -> Statistic | None:
     )
 
 
-def _reach(figure: Figure, clusters: Ints) -> float:
+def _jackknife_half_width(figure: Figure, clusters: Ints) -> float:
     """Half the interval's width. Many clusters are dealt into fewer groups, which bounds the work."""
     groups = np.unique(clusters, return_inverse=True)[1] % _MOST_GROUPS
     size = int(groups.max()) + 1
@@ -55,7 +55,7 @@ def correlation(kind: str, one: Floats, other: Floats, clusters: Ints) -> Statis
     if few := _too_few(n):
         return few
     if math.isnan(value := measure(one, other)):
-        return _FLAT
+        return _NO_VARIANCE
 
     def fisher(r: float) -> float:
         return float(np.arctanh(np.clip(r, -0.999999, 0.999999)))
@@ -67,7 +67,10 @@ def correlation(kind: str, one: Floats, other: Floats, clusters: Ints) -> Statis
     }[kind]
     usual = Z * math.sqrt(variance / (n - lost)) if n > lost else math.inf
     reach = max(
-        usual, _reach(lambda rows: fisher(measure(one[rows], other[rows])), clusters)
+        usual,
+        _jackknife_half_width(
+            lambda rows: fisher(measure(one[rows], other[rows])), clusters
+        ),
     )
     # A perfect figure from a few marks would otherwise have no interval at all.
     centre = fisher(value if abs(value) < 1 - 1e-9 else value * (1 - 1 / n))
@@ -83,7 +86,7 @@ def mean_absolute_error(one: Floats, other: Floats, clusters: Ints) -> Statistic
         return few
     gaps, span = np.abs(one - other), float(np.ptp([one, other])) or 1.0
     value = float(gaps.mean())
-    reach = _reach(lambda rows: float(gaps[rows].mean()), clusters)
+    reach = _jackknife_half_width(lambda rows: float(gaps[rows].mean()), clusters)
     # A gap that no marks here show can still occur in 3 of n.
     return Statistic(
         value, max(0, value - reach), min(span, max(value + reach, 3 * span / len(one)))
@@ -97,7 +100,7 @@ def _beyond_chance(figure: Figure, clusters: Ints, by_chance: float) -> Statisti
         return few
     if math.isnan(value := figure(np.arange(n))):
         return Statistic(why="no variance: every answer got the same mark")
-    reach = _reach(figure, clusters)
+    reach = _jackknife_half_width(figure, clusters)
     # Disagreement in 3 of n cannot be ruled out, even where none is seen.
     return Statistic(
         value,
@@ -134,7 +137,7 @@ def kappa(
         else None
     )
     if len(one) >= FEWEST and not (np.ptp(one) and np.ptp(other)):
-        return _FLAT, confusion
+        return _NO_VARIANCE, confusion
     shares = table(np.arange(len(one))) / max(1, len(one))
     return _beyond_chance(
         figure, clusters, 1 - float(shares.sum(0) @ shares.sum(1))
