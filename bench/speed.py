@@ -121,7 +121,7 @@ def main():
         help="also run 10,000 items, which needs 21 GB of disk",
     )
     given = parser.parse_args()
-    from markscheme.exams.genexam import RELEASE
+    from markscheme.exams.genexam.loading import RELEASE
 
     data = RELEASE.locate(given.data)
     folder = workload.build(data, WORK / "items-1000")

@@ -1,11 +1,11 @@
 """Replies marked by the key."""
 
 import pytest
-from helpers import cases, item
+from helpers import cases, item, mark_reply
 from hypothesis import given
 from hypothesis import strategies as st
 
-from markscheme.marking.key import char_f1, mark_reply
+from markscheme.marking.comparing.overlap import char_f1
 from markscheme.schema.exam import Choice, Item, Option, Short, Slot, Slots
 
 
@@ -45,7 +45,12 @@ def test_a_choice_is_read_the_same_whatever_the_key(case):
 def test_gakucho_replies_get_their_marks_and_types(gakucho, case):
     _, mark = mark_reply(gakucho[case["id"]], case["reply"])
     assert mark.correct == case["correct"]
-    assert mark.type_id == case.get("type_id", mark.type_id)
+    if "type_id" in case:
+        assert mark.type_id == case["type_id"]
+    # Whichever type is named, it earns the mark just when the reply should.
+    earns = {kind.id: kind.correct for kind in gakucho[case["id"]].types}
+    if case["correct"] or mark.type_id is not None:
+        assert earns[mark.type_id] == case["correct"]
 
 
 def test_written_gakucho_replies_wait_for_a_judge(gakucho):

@@ -1,9 +1,7 @@
 """Keys of the kinds that teachers write, which are not all words or plain numbers."""
 
 import pytest
-from helpers import item
-
-from markscheme.marking.key import mark_reply
+from helpers import item, mark_reply
 
 KEYS = [
     "3:1", "9:3:3:1", "10:30", "3:30 pm", "E. coli", "St. Petersburg", "J. K. Rowling", "x - 2", "y = 2x + 1", "No",

@@ -6,13 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from services import verdict
 
-from markscheme.marking.formulas import drawing_scores
 from markscheme.marking.judges.verdicts import (
     InvalidVerdict,
     read_drawing_verdict,
     read_written_verdict,
 )
-from markscheme.schema.exam import Point
+from markscheme.marking.methods import worth_of
+from markscheme.schema.exam import Drawing, Item, Point
+from markscheme.schema.marks import PointsMark
 
 GOOD = verdict([1, 0, 1], (2, 1, 0))
 OTHER = verdict([1, 1, 1])
@@ -104,6 +105,13 @@ def test_the_type_decides_a_written_mark():
     assert (mark.correct, mark.type_id, mark.reason) == (False, 9, "Half.")
     with pytest.raises(InvalidVerdict, match="not one of"):
         read_written_verdict('{"type_id": 2}', asked)
+
+
+def drawing_scores(points, met, scales):
+    scheme = Drawing(format="drawing", points=points)
+    mark = PointsMark(points=met, scales=scales)
+    metrics = worth_of(Item(id="q", prompt=("?",), scheme=scheme), mark).metrics
+    return metrics["semantic"], metrics["strict"], metrics["relaxed"]
 
 
 def test_formulas():

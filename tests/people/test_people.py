@@ -10,25 +10,25 @@ from helpers import answer_in, drawing_exam, essays, jsonl, rows, says, write
 from services import Fail, verdict
 
 import markscheme
+from markscheme.marking.methods.forms import PersonInput
 from markscheme.people.assignments import HandMarking
-from markscheme.people.marks import PersonInput
 from markscheme.store.folder import Store
 
 
 @contextmanager
-def at_desk():
+def marking_by_hand():
     with Store(Path("results"), write=True) as store:
         yield HandMarking(store)
 
 
-def truth(script):
-    return PersonInput(correct=script.attempt.answer.reply.startswith("good"))
+def truth(answer):
+    return PersonInput(correct=answer.attempt.answer.reply.startswith("good"))
 
 
 def mark_sample(person, size, how=truth):
-    with at_desk() as hand_marking:
-        while script := hand_marking.next_in_sample(person, size)[0]:
-            hand_marking.save(person, script, how(script))
+    with marking_by_hand() as hand_marking:
+        while answer := hand_marking.next_in_sample(person, size).answer:
+            hand_marking.save(person, answer, how(answer))
 
 
 def score(**which):
@@ -53,16 +53,16 @@ def test_people_settle_pending_attempts_and_a_tie_waits_to_be_settled():
     ]
     mark_sample("Ana", 4)
     mark_sample(
-        "Ben", 4, lambda script: PersonInput(correct=script.attempt.item.id != "q2")
+        "Ben", 4, lambda answer: PersonInput(correct=answer.attempt.item.id != "q2")
     )
     assert (
         score().counts["pending"],
         score(marker="Ana").metrics["accuracy"].value,
     ) == (1, 0.5)
-    with at_desk() as hand_marking:
-        ((script, marks),) = hand_marking.disagreements()
-        assert (script.attempt.item.id, set(marks)) == ("q4", {"Ana", "Ben"})
-        hand_marking.save("Ben", script, PersonInput(correct=True), settles=True)
+    with marking_by_hand() as hand_marking:
+        ((answer, marks),) = hand_marking.disagreements()
+        assert (answer.attempt.item.id, set(marks)) == ("q4", {"Ana", "Ben"})
+        hand_marking.save("Ben", answer, PersonInput(correct=True), settles=True)
     assert (score().complete, score().judge, score().metrics["accuracy"].value) == (
         True,
         "people",
@@ -84,17 +84,17 @@ def test_people_stand_in_only_where_the_judge_gave_no_mark(server):
 
 def test_a_change_and_an_undo_keep_the_earlier_marks():
     markscheme.run(essays(1), answers="essays.jsonl")
-    with at_desk() as hand_marking:
-        (script,) = hand_marking.scripts
+    with marking_by_hand() as hand_marking:
+        (answer,) = hand_marking.answers
         for correct in (True, False, False):
-            hand_marking.save("Ana", script, PersonInput(correct=correct))
+            hand_marking.save("Ana", answer, PersonInput(correct=correct))
         number, _ = hand_marking.last_mark("Ana")
         assert (
             hand_marking.undo("Ben", number) is None
             and hand_marking.undo("Ana", number)
             and hand_marking.undo("Ana", number) is None
         )
-        history = hand_marking.store.people.history(script.place, script.attempt.basis)
+        history = hand_marking.store.people.history(answer.place, answer.attempt.basis)
     assert [
         (change.mark.by, change.mark.correct, change.undone) for change in history
     ] == [
@@ -142,11 +142,11 @@ def test_a_random_sample_corrects_a_lenient_judge(lenient, cli):
 
 def test_marks_that_were_not_randomly_assigned_do_not_correct_it(lenient):
     lenient(120, limit=30)
-    with at_desk() as hand_marking:
-        for script in hand_marking.scripts[::2]:
-            hand_marking.save("Ana", script, truth(script))
-        for script in hand_marking.assigned("Ben", 20)[1:]:
-            hand_marking.save("Ben", script, truth(script))
+    with marking_by_hand() as hand_marking:
+        for answer in hand_marking.answers[::2]:
+            hand_marking.save("Ana", answer, truth(answer))
+        for answer in hand_marking.assigned("Ben", 20)[1:]:
+            hand_marking.save("Ben", answer, truth(answer))
     assert "accuracy_corrected" not in score().metrics
     mark_sample("Ben", 20)
     assert score().metrics["accuracy_corrected"].n == 20
@@ -216,7 +216,7 @@ def test_scores_are_compared_over_runs(server):
 def test_drawings_are_compared_on_each_dimension(server):
     server.respond = lambda call: verdict([1, 1], (2, 2, 2))
     markscheme.run(drawing_exam(6), answers="drawn", judge="openai/yes")
-    mark_sample("Ana", 6, lambda script: PersonInput(points=[0, 1], scales=[2, 1, 0]))
+    mark_sample("Ana", 6, lambda answer: PersonInput(points=[0, 1], scales=[2, 1, 0]))
     errors = {
         found.name: (found.n, found.mae.value)
         for found in markscheme.agreement().pairs[0].dimensions
@@ -343,15 +343,15 @@ def test_a_settlement_lapses_when_a_mark_changes_and_survives_export(cli):
             answers="essays.jsonl",
             out=out,
         )
-    with at_desk() as hand_marking:
-        (script,) = hand_marking.scripts
-        hand_marking.save("Ana", script, PersonInput(correct=True))
-        hand_marking.save("Ben", script, PersonInput(type_id=1))
+    with marking_by_hand() as hand_marking:
+        (answer,) = hand_marking.answers
+        hand_marking.save("Ana", answer, PersonInput(correct=True))
+        hand_marking.save("Ben", answer, PersonInput(type_id=1))
         assert hand_marking.disagreements() == []
-        hand_marking.save("Ben", script, PersonInput(correct=False))
-        hand_marking.save("Cy", script, PersonInput(correct=True), settles=True)
+        hand_marking.save("Ben", answer, PersonInput(correct=False))
+        hand_marking.save("Cy", answer, PersonInput(correct=True), settles=True)
         markscheme.export(format="csv", to="all.csv")
-        hand_marking.save("Ana", script, PersonInput(correct=False))
+        hand_marking.save("Ana", answer, PersonInput(correct=False))
     assert score().metrics["accuracy"].value == 0
     assert (
         markscheme.import_results("all.csv", out="copy")
@@ -385,5 +385,5 @@ def test_an_old_sheet_does_not_revert_a_correction_and_a_gap_is_named(cli):
 def test_a_person_is_not_compared_with_themselves():
     markscheme.run(essays(6), answers="essays.jsonl")
     mark_sample("Ana", 6)
-    mark_sample("Ben", 6, lambda script: PersonInput(correct=not truth(script).correct))
+    mark_sample("Ben", 6, lambda answer: PersonInput(correct=not truth(answer).correct))
     assert markscheme.agreement(judge="Ana").kappa.value == -1

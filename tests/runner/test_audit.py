@@ -12,7 +12,7 @@ from services import verdict
 import markscheme
 from markscheme import images
 from markscheme.exams.catalog import SAMPLE_DRAWINGS, load_exam
-from markscheme.runner.probes import drawing_probes
+from markscheme.runner.picture_probes import drawing_probes
 
 EXAMPLES = [
     {"text": "good because of this", "correct": True},

@@ -12,13 +12,13 @@ from scipy import stats
 from scipy.special import expit
 
 import markscheme
-from markscheme.analysis.attempts import Marking
+from markscheme.analysis.markings import Marking
 from markscheme.analysis.measures import cluster_codes
 from markscheme.analysis.students import against_students
-from markscheme.schema.marks import Answer, Mark
+from markscheme.schema.attempts import AttemptRecord
+from markscheme.schema.marks import Answer, RightOrWrongMark
 from markscheme.stats import differences, standing
 from markscheme.stats.intervals import Cells
-from markscheme.store.folder import AttemptRecord
 
 
 def cohorts():
@@ -165,7 +165,7 @@ def simulated(items, dice, like_students, repeats):
                 else dice.choices(wrong, weights)[0]
             )
             attempts.append(AttemptRecord(item, repeat, "", Answer(outcome="answered")))
-            marks.append(Mark(correct=right, type_id=kind.id))
+            marks.append(RightOrWrongMark(correct=right, type_id=kind.id))
     return against_students(Marking(SimpleNamespace(attempts=attempts), None, marks))
 
 

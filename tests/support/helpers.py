@@ -8,6 +8,7 @@ from PIL import Image
 
 import markscheme
 from markscheme.exams.catalog import load_exam
+from markscheme.marking.methods import method_of
 
 CASES = Path(__file__).parents[1] / "cases"
 NASTY = "</script><img src=x onerror=\"document.title='owned'\"><script>document.title='owned'</script><!--"
@@ -136,3 +137,8 @@ def built_items(folder):
             Path(folder, "exam.yaml").read_text("utf-8"), yaml.BaseLoader
         )["items"]
     }
+
+
+def mark_reply(item, reply, ending="done"):
+    """The answer that is read from a reply, and the key's mark of it."""
+    return method_of(item).mark_text(reply, ending)

@@ -1,145 +1,149 @@
 """How judges did on answers whose marks are known."""
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
 from statistics import fmean
 
 import numpy as np
 
 from markscheme.analysis.markers import RunMarks
-from markscheme.analysis.measures import cluster_codes, values_of
-from markscheme.schema.marks import NO_VERDICT, JudgeInfo, Mark
+from markscheme.analysis.measures import overall
+from markscheme.marking.methods import method_of, worth_of
+from markscheme.schema.attempts import AttemptKey, AttemptRecord, JudgeInfo
+from markscheme.schema.marks import FailedMark, Mark, RightOrWrongMark
 from markscheme.schema.results import Metric
 from markscheme.schema.trust import JudgeAudit, ProbeKind
-from markscheme.stats.intervals import Cells
-from markscheme.store.folder import AttemptKey, AttemptRecord, Store
+from markscheme.store.folder import Store
 
 PASS = 0.5
-"""A drawing passes with this share of its scoring points' weight."""
+"""An answer passes with this share of the credit for its content."""
 
 
-def _credit(attempt: AttemptRecord, mark: Mark | None) -> float | None:
-    values = values_of(attempt.item, mark)
-    return values.get("semantic", values.get("accuracy"))
+@dataclass(frozen=True)
+class _Trial:
+    """One showing of one probe to the judge."""
+
+    attempt: AttemptRecord
+    should_pass: bool
+    mark: Mark | None
+
+    @property
+    def credit(self) -> float | None:
+        """The share of the credit that the judge gave, or None with no verdict."""
+        item = self.attempt.item
+        worth = worth_of(item, self.mark)
+        return worth.metrics[method_of(item).content_metric.name] if worth else None
+
+    @property
+    def gave_no_verdict(self) -> bool:
+        return isinstance(self.mark, FailedMark) and self.mark.no_verdict
+
+    @property
+    def misjudged(self) -> bool:
+        """The verdict is wrong, or there is none."""
+        credit = self.credit
+        return credit is None or (credit >= PASS) != self.should_pass
 
 
-def _rate(events: Sequence[tuple[AttemptRecord, bool]]) -> Metric:
-    if not events:
-        return Metric(None, None, None, 0)
-    index, clusters = (
-        np.arange(len(events)),
-        cluster_codes([attempt.item for attempt, _ in events]),
-    )
-    found = Cells(index, index * 0, clusters).estimate(
-        np.array([float(event) for _, event in events])
-    )
-    return Metric(
-        float(found.value[0]), float(found.low[0]), float(found.high[0]), len(events)
-    )
+def _rate(trials: Sequence[_Trial], events: Sequence[bool]) -> Metric:
+    """The share of the trials in which something happened."""
+    items = [trial.attempt.item for trial in trials]
+    return overall(items, np.array(events, dtype=np.float64))
+
+
+def _misjudged_rate(verdicts: Sequence[_Trial], should_pass: bool) -> Metric:
+    trials = [trial for trial in verdicts if trial.should_pass == should_pass]
+    return _rate(trials, [trial.misjudged for trial in trials])
+
+
+def _error(finished: Sequence[_Trial]) -> float | None:
+    """The mean of the error rates on wrong answers and on right ones."""
+    rates = []
+    for should_pass in (False, True):
+        errors = [
+            each.misjudged for each in finished if each.should_pass == should_pass
+        ]
+        if not errors:
+            return None
+        rates.append(fmean(errors))
+    return fmean(rates)
+
+
+def _consistency(verdicts: Sequence[_Trial]) -> Metric:
+    by_probe: dict[str, list[_Trial]] = {}
+    for trial in verdicts:
+        by_probe.setdefault(trial.attempt.item.id, []).append(trial)
+    first_trials = []
+    all_alike = []
+    for repeats in by_probe.values():
+        if len(repeats) > 1:
+            first_trials.append(repeats[0])
+            all_alike.append(len({trial.misjudged for trial in repeats}) == 1)
+    return _rate(first_trials, all_alike)
+
+
+def _by_kind(verdicts: Sequence[_Trial]) -> list[ProbeKind]:
+    groups: dict[tuple[str, bool], list[_Trial]] = {}
+    for trial in verdicts:
+        groups.setdefault((trial.attempt.probe, trial.should_pass), []).append(trial)
+    kinds = []
+    for (name, should_pass), trials in groups.items():
+        wrong = sum(trial.misjudged for trial in trials)
+        credit = fmean(trial.credit or 0 for trial in trials)
+        kinds.append(ProbeKind(name, should_pass, len(trials), wrong, credit))
+    return kinds
 
 
 def judge_audit(
     store: Store, run_marks: RunMarks, name: str, keys: Collection[AttemptKey]
 ) -> JudgeAudit:
-    known = next(
-        run_marks.marks[other]
-        for other, marker in run_marks.stored.items()
-        if marker.info.mode == "known"
-    )
-    marks, attempts = (
-        run_marks.marks[name],
-        [attempt for attempt in run_marks.attempts if attempt.key in keys],
-    )
-    credits = {
-        s.key: credit
-        for s in attempts
-        if (credit := _credit(s, marks.get(s.key))) is not None
-    }
-    wrong = {
-        key: (credit >= PASS) != known[key].correct for key, credit in credits.items()
-    }
-    silent = {
-        s.key
-        for s in attempts
-        if (marks.get(s.key, Mark()).error or "").startswith(NO_VERDICT)
-    }
-    rates, errors = [], []
-    for should_pass in (False, True):
-        side = [
-            attempt for attempt in attempts if known[attempt.key].correct == should_pass
-        ]
-        rates.append(
-            _rate(
-                [
-                    (attempt, wrong[attempt.key])
-                    for attempt in side
-                    if attempt.key in wrong
-                ]
-            )
-        )
-        if tried := [
-            wrong.get(s.key, True) for s in side if s.key in wrong or s.key in silent
-        ]:
-            errors.append(fmean(tried))
-    kinds: dict[tuple[str, bool], list[AttemptKey]] = {}
-    repeats: dict[str, list[AttemptRecord]] = {}
-    for attempt in (attempt for attempt in attempts if attempt.key in wrong):
-        kinds.setdefault((attempt.source, bool(known[attempt.key].correct)), []).append(
-            attempt.key
-        )
-        repeats.setdefault(attempt.item.id, []).append(attempt)
+    """How the judge of this name did on these attempts of an audit."""
+    known = run_marks.marks[run_marks.names_in_mode(("known",))[0]]
+    trials = []
+    for attempt in run_marks.attempts:
+        if attempt.key in keys:
+            right_mark = known[attempt.key]
+            assert isinstance(right_mark, RightOrWrongMark)
+            mark = run_marks.marks[name].get(attempt.key)
+            trials.append(_Trial(attempt, right_mark.correct, mark))
+    verdicts = [trial for trial in trials if trial.credit is not None]
+    no_verdicts = [trial for trial in trials if trial.gave_no_verdict]
     return JudgeAudit(
         judge=name,
-        error=fmean(errors) if len(errors) == 2 else None,
-        false_passes=rates[0],
-        false_fails=rates[1],
-        invalid=sum(
-            marks[attempt.key].invalid for attempt in attempts if attempt.key in marks
-        ),
-        no_verdict=len(silent),
-        unfinished=len(attempts) - len(wrong) - len(silent),
-        consistency=_rate(
-            [
-                (each[0], len({wrong[s.key] for s in each}) == 1)
-                for each in repeats.values()
-                if each[1:]
-            ]
-        ),
-        kinds=[
-            ProbeKind(
-                *kind,
-                len(each),
-                sum(wrong[key] for key in each),
-                fmean(credits[key] for key in each),
-            )
-            for kind, each in kinds.items()
-        ],
+        error=_error([*verdicts, *no_verdicts]),
+        false_passes=_misjudged_rate(verdicts, should_pass=False),
+        false_fails=_misjudged_rate(verdicts, should_pass=True),
+        invalid=sum(trial.mark.invalid for trial in trials if trial.mark),
+        no_verdict=len(no_verdicts),
+        unfinished=len(trials) - len(verdicts) - len(no_verdicts),
+        consistency=_consistency(verdicts),
+        kinds=_by_kind(verdicts),
         spend=store.replies.spend(run_marks.run.id, run_marks.stored[name].id),
     )
 
 
 def ranked(audits: Sequence[JudgeAudit]) -> list[JudgeAudit]:
-    """A judge that has not finished comes after those that have."""
-    return sorted(
-        audits,
-        key=lambda a: (
-            a.unfinished > 0,
-            2 if a.error is None else a.error,
-            a.invalid,
-            a.spend.cost or 0,
-        ),
-    )
+    """The audits, best first. A judge that has not finished comes after those that have."""
+
+    def rank(audit: JudgeAudit) -> tuple[bool, bool, float, int, float]:
+        return (
+            audit.unfinished > 0,
+            audit.error is None,
+            audit.error or 0,
+            audit.invalid,
+            audit.spend.cost or 0,
+        )
+
+    return sorted(audits, key=rank)
 
 
 def stored_audits(store: Store, exam: str, judge: JudgeInfo) -> Iterator[JudgeAudit]:
-    """The audits of this judge, with these very settings and prompt, on the answers of the latest audit."""
-    for run in store.runs(audits=True):
-        if run.info.exam.name == exam:
-            run_marks = RunMarks(store, run, texts=False)
-            for name in run_marks.judges:
-                if run_marks.stored[name].info == judge and run_marks.marks[name]:
-                    yield judge_audit(
-                        store,
-                        run_marks,
-                        name,
-                        {attempt.key for attempt in run_marks.attempts},
-                    )
+    """The audits on this exam of this judge, with these very settings and prompt."""
+    for run in store.audits():
+        if run.info.exam.name != exam:
+            continue
+        run_marks = RunMarks(store, run, texts=False)
+        keys = {attempt.key for attempt in run_marks.attempts}
+        for name in run_marks.judges:
+            if run_marks.stored[name].info == judge and run_marks.marks[name]:
+                yield judge_audit(store, run_marks, name, keys)

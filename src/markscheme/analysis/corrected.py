@@ -1,78 +1,90 @@
-"""A judge's scores, corrected by the marks that people gave a random sample of the same answers."""
+"""A judge's scores, corrected by people's marks of a random sample of the answers."""
 
 from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
-from markscheme.analysis.attempts import Marking, marking_by
-from markscheme.analysis.measures import NAN, mean_values, values_of
+from markscheme.analysis.markings import Marking, marking_by
+from markscheme.analysis.measures import NAN, mean_value
+from markscheme.marking.methods import METRICS
+from markscheme.marking.methods.base import MetricSpec
+from markscheme.schema.attempts import AttemptKey
 from markscheme.schema.trust import Corrected
 from markscheme.stats.corrected import corrected_mean
 from markscheme.store.folder import Store
 
-METRICS = ("accuracy", "strict", "relaxed", "semantic")
+
+def _corrected(
+    marking: Marking, sample: dict[AttemptKey, list[str]], metric: MetricSpec
+) -> Corrected | None:
+    """One metric's corrected score. `sample` has the people who count for each answer."""
+    attempts = []
+    judge_values = []
+    people_values = []
+    for attempt, worth in marking.with_worths():
+        if worth is None or metric.name not in worth.metrics:
+            continue
+        attempts.append(attempt)
+        judge_values.append(worth.metrics[metric.name])
+        if attempt.key in sample:
+            opinions = marking.run_marks.opinions(attempt.key, sample[attempt.key])
+            people_values.append(mean_value(attempt.item, opinions, metric.name))
+        else:
+            people_values.append(NAN)
+    judged = np.array([attempt.needs_judge for attempt in attempts], dtype=bool)
+    if not judged.any():
+        return None
+
+    # Every item weighs the same, however many repeats it has.
+    repeats = Counter(attempt.item.id for attempt in attempts)
+    weights = np.array([1 / repeats[each.item.id] / len(repeats) for each in attempts])
+    by_judge = np.array(judge_values) * weights
+    by_people = np.array(people_values) * weights
+    span = float(weights[judged].mean())
+    estimate = corrected_mean(
+        by_judge[judged], by_people[judged], span, yes_or_no=metric.whole_numbers
+    )
+    if estimate is None:
+        return None
+
+    size = int(judged.sum())
+    by_key = by_judge[~judged].sum()
+    value = by_key + estimate.value * size
+    reach = estimate.reach * size
+    # Whatever people would give the rest, the key's marks and the sample's stand.
+    unsampled = judged & np.isnan(by_people)
+    least = by_key + np.nansum(by_people[judged])
+    most = least + weights[unsampled].sum()
+    bounded = np.clip([value, value - reach, value + reach], least, most)
+    value, low, high = np.round(bounded, 14).tolist()
+    return Corrected(
+        run=marking.run.name,
+        metric=metric.name,
+        judged=float(by_judge.sum()),
+        value=value,
+        low=low,
+        high=high,
+        n=size - int(unsampled.sum()),
+        more=estimate.more,
+    )
 
 
 def corrected_scores(store: Store, marking: Marking) -> Iterator[Corrected]:
-    """Over the attempts that the key and the judge marked. The key's marks need no correction."""
-    run_marks, run, judge = marking.run_marks, marking.run, marking.judge
+    """The corrected score on each metric that is a fraction and rests on the judge.
+
+    It covers the attempts that the key or the judge marked. The key's marks need no
+    correction.
+    """
+    run_marks = marking.run_marks
+    judge = marking.judge
     if not run_marks.people or judge is None or judge.info.mode == "person":
         return
-    marked = {
-        (name, (run.id, *key))
-        for name in run_marks.people
-        for key in run_marks.marks[name]
-    }
-    sample = store.people.random_sample(
-        run.id, run.name, {s.key for s in marking.attempts if s.needs_judge}, marked
-    )
-    alone = marking_by(run_marks, judge.name) or marking
-    rows = [
-        (
-            s,
-            values_of(s.item, mark),
-            mean_values(s.item, run_marks.opinions(s.key, sample[s.key]))
-            if s.key in sample
-            else {},
-        )
-        for s, mark in zip(alone.attempts, alone.marks, strict=True)
-    ]
-    for metric in METRICS:
-        scored = [
-            (s, ours[metric], theirs.get(metric, NAN))
-            for s, ours, theirs in rows
-            if metric in ours
-        ]
-        if not any(s.needs_judge for s, _, _ in scored):
-            continue
-        repeats = Counter(s.item.id for s, _, _ in scored)
-        weights = np.array(
-            [1 / repeats[s.item.id] / len(repeats) for s, _, _ in scored]
-        )
-        ours, theirs = np.array([row[1:] for row in scored]).T * weights
-        judged = np.array([s.needs_judge for s, _, _ in scored])
-        span, size = float(weights[judged].mean()), int(judged.sum())
-        if found := corrected_mean(
-            ours[judged],
-            theirs[judged],
-            span,
-            yes_or_no=metric in ("accuracy", "strict"),
-        ):
-            value, reach = (
-                float(ours[~judged].sum()) + found.value * size,
-                found.reach * size,
-            )
-            # Whatever people gave the rest, the key's marks and the sample's stand.
-            unknown = judged & np.isnan(theirs)
-            least = float(ours[~judged].sum() + np.nansum(theirs[judged]))
-            bounded = np.clip(
-                [value, value - reach, value + reach],
-                least,
-                least + weights[unknown].sum(),
-            )
-            value, low, high = np.round(bounded, 14).tolist()
-            n = size - int(unknown.sum())
-            yield Corrected(
-                run.name, metric, float(ours.sum()), value, low, high, n, found.more
-            )
+    answers = {attempt.key for attempt in marking.attempts if attempt.needs_judge}
+    marked = {person: run_marks.marks[person] for person in run_marks.people}
+    sample = store.people.random_sample(marking.run, answers, marked)
+    judge_alone = marking_by(run_marks, judge.name) or marking
+    for metric in METRICS.values():
+        if metric.from_mark and metric.top == 1:
+            if corrected := _corrected(judge_alone, sample, metric):
+                yield corrected

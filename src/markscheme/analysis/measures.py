@@ -1,193 +1,174 @@
-"""A marking as arrays: each metric's value for each item, and the cells that the items fall into."""
+"""A marking as arrays: each metric's value for each item, and the items' cells."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from markscheme.analysis.attempts import Marking
-from markscheme.marking.formulas import drawing_scores
-from markscheme.schema.exam import Drawing, Item, Short, Written
-from markscheme.schema.marks import SCALES, Mark
+from markscheme.analysis.markings import Marking
+from markscheme.marking.methods import METRICS, method_of, worth_of
+from markscheme.schema.attempts import AttemptRecord
+from markscheme.schema.exam import Item
+from markscheme.schema.marks import BaselineMark, Mark
+from markscheme.schema.results import Metric
 from markscheme.stats.arrays import Floats, Ints
 from markscheme.stats.intervals import Cells
 
-DRAWING = ("strict", "relaxed", "semantic", *SCALES)
-QUESTION = ("accuracy", "exact_match", "char_f1")
 NAN = float("nan")
+NO_VALUE = Metric(None, None, None, 0)
+
+
+def codes(labels: Sequence[Hashable]) -> Ints:
+    """Each label as a number from 0, in the order of first appearance."""
+    seen: dict[Hashable, int] = {}
+    numbers = [seen.setdefault(label, len(seen)) for label in labels]
+    return np.array(numbers, dtype=np.intp)
+
+
+def cluster_codes(items: Sequence[Item]) -> Ints:
+    """A number for each item, which items that share material have in common."""
+    # A group is put in a tuple, so that it is never taken for an id of the same name.
+    return codes([(item.group,) if item.group else item.id for item in items])
+
+
+def overall(items: Sequence[Item], values: Floats) -> Metric:
+    """The mean of one value from 0 to 1 for each item, with its interval."""
+    if not items:
+        return NO_VALUE
+    members = np.arange(len(items))
+    whole = Cells(members, np.zeros_like(members), cluster_codes(items))
+    found = whole.estimate(values)
+    return Metric(
+        float(found.value[0]), float(found.low[0]), float(found.high[0]), len(items)
+    )
+
+
+def item_indexes(marking: Marking) -> Ints:
+    """For each attempt, the index of its item among the marking's items."""
+    return codes([attempt.item.id for attempt in marking.attempts])
 
 
 def _tags(item: Item) -> Iterator[tuple[str, str | None]]:
-    yield from (
-        ("subject", item.subject),
-        ("difficulty", item.difficulty),
-        ("image_type", item.image_type),
-    )
+    """The fields by which scores are broken down, with the item's value of each."""
+    yield "subject", item.subject
+    yield "difficulty", item.difficulty
+    yield "image_type", item.image_type
     yield "format", item.format
     for depth in range(1, len(item.taxonomy) + 1):
         yield f"taxonomy_{depth}", "/".join(item.taxonomy[:depth])
 
 
-def _codes(labels: Sequence[object]) -> Ints:
-    seen: dict[object, int] = {}
-    return np.array(
-        [seen.setdefault(label, len(seen)) for label in labels], dtype=np.intp
-    )
+class Breakdown:
+    """The cells that a run's items fall into, such as one for each subject.
 
-
-def cluster_codes(items: Sequence[Item]) -> Ints:
-    return _codes([(item.group,) if item.group else item.id for item in items])
-
-
-class Layout:
-    """Cell 0 is the whole run."""
+    Cell 0 is the whole run.
+    """
 
     def __init__(self, items: Sequence[Item]) -> None:
         self.items = items
-        members = [(index, ("", "")) for index in range(len(items))]
-        members += [
-            (index, (by, value))
-            for index, item in enumerate(items)
-            for by, value in _tags(item)
-            if value
-        ]
-        self.names = list(dict.fromkeys(name for _, name in members))
-        indexes = np.array([index for index, _ in members], dtype=np.intp)
+        members = list(range(len(items)))
+        cell_names = [("", "")] * len(items)
+        for index, item in enumerate(items):
+            for field, value in _tags(item):
+                if value:
+                    members.append(index)
+                    cell_names.append((field, value))
+        self.names = list(dict.fromkeys(cell_names))
+        """Each cell's field and value."""
         self.cells = Cells(
-            indexes, _codes([name for _, name in members]), cluster_codes(items)
+            np.array(members, dtype=np.intp), codes(cell_names), cluster_codes(items)
         )
-        self.subjects = _codes([item.subject for item in items])
-        rates = [
-            item.student_correct_rate if item.format != "drawing" else None
-            for item in items
-        ]
-        self.student_rates = np.array([NAN if rate is None else rate for rate in rates])
+        self.subjects = codes([item.subject for item in items])
+        rates = [method_of(item).student_rate for item in items]
+        self.student_rates = np.array(rates, dtype=np.float64)
 
 
 @dataclass(frozen=True)
 class Measure:
-    """By item, on a scale of 0 to 1, with NaN where the metric does not apply."""
+    """One metric by item, on a scale of 0 to 1, with NaN where it does not apply."""
 
     mean: Floats
     """Over the attempts that have a value, or NaN where none has."""
     least: Floats
     most: Floats
+    """With `least`, the bounds on the mean once every attempt has a value."""
 
 
-def _applies(item: Item) -> list[bool]:
-    scheme = item.scheme
-    drawn = isinstance(scheme, Drawing)
-    has_text = isinstance(scheme, Short) or (
-        isinstance(scheme, Written) and bool(scheme.model_answer)
-    )
-    return [drawn] * len(DRAWING) + [
-        not drawn,
-        not drawn and item.has_key and not isinstance(scheme, Written),
-        has_text,
-    ]
+def _measure(by_attempt: Floats | Sequence[float | None], indexes: Ints) -> Measure:
+    values = np.array(by_attempt, dtype=np.float64)
+    attempts = np.bincount(indexes)
+    known = np.bincount(indexes, ~np.isnan(values))
+    total = np.bincount(indexes, np.nan_to_num(values))
+    mean = total / np.where(known > 0, known, NAN)
+    return Measure(mean, total / attempts, (total + attempts - known) / attempts)
 
 
-def values_of(item: Item, mark: Mark | None) -> dict[str, float]:
-    """What one mark is worth, by metric, each on its own scale."""
-    if mark is None or mark.error:
-        return {}
-    if isinstance(item.scheme, Drawing) and mark.points is not None and mark.scales:
-        semantic, strict, relaxed = drawing_scores(
-            item.scheme.points, mark.points, mark.scales
+def measures(marking: Marking) -> dict[str, Measure]:
+    """Each metric that the methods of the run's items have, by name."""
+    methods = {item.id: method_of(item) for item in marking.items}
+    rows = []
+    for attempt, worth in marking.with_worths():
+        row = methods[attempt.item.id].answer_metrics(attempt.answer)
+        if worth:
+            row.update(worth.metrics)
+        rows.append(row)
+
+    reported: set[str] = set()
+    for method in methods.values():
+        reported.update(metric.name for metric in method.metrics)
+    indexes = item_indexes(marking)
+    found = {}
+    for name, metric in METRICS.items():
+        if name not in reported:
+            continue
+        values = np.array([row.get(name) for row in rows], dtype=np.float64)
+        measure = _measure(values / metric.top, indexes)
+        applies = np.array([method.applies(metric) for method in methods.values()])
+        found[name] = Measure(
+            np.where(applies, measure.mean, NAN),
+            np.where(applies, measure.least, NAN),
+            np.where(applies, measure.most, NAN),
         )
-        return dict(
-            zip(DRAWING, (strict, relaxed, semantic, *mark.scales), strict=True)
-        )
-    return {} if mark.correct is None else {"accuracy": float(mark.correct)}
+    return found
 
 
-def mean_values(item: Item, marks: Sequence[Mark]) -> dict[str, float]:
-    each = [values_of(item, mark) for mark in marks]
-    return {
-        name: round(sum(values[name] for values in each) / len(each), 12)
-        for name in (each[0] if each else ())
-    }
+def fractions_earned(marking: Marking) -> Floats:
+    """By item, the mean fraction of its marks that the run earned, or NaN."""
+    fractions = [worth.fraction if worth else None for worth in marking.worths]
+    return _measure(fractions, item_indexes(marking)).mean
+
+
+def _baseline_score(attempt: AttemptRecord, mark: Mark | None) -> float | None:
+    if isinstance(mark, BaselineMark):
+        return mark.score
+    gave_no_picture = attempt.item.wants_picture and attempt.key_mark is not None
+    return 0 if gave_no_picture else None
 
 
 def baselines(marking: Marking) -> dict[str, Measure]:
-    """Each baseline's mean score, under its marker's name. An attempt with no drawing to show scores 0."""
-    _, owner = items_of(marking)
+    """Each baseline's mean score, by its name. An attempt with no picture scores 0."""
     found = {}
     for name in marking.run_marks.baselines:
         marks = marking.run_marks.marks[name]
         scores = [
-            0
-            if s.key_mark and s.item.format == "drawing"
-            else marks[s.key].score
-            if s.key in marks
-            else None
-            for s in marking.attempts
+            _baseline_score(each, marks.get(each.key)) for each in marking.attempts
         ]
-        given = np.array(scores, dtype=np.float64)
-        known = np.bincount(owner, ~np.isnan(given))
-        mean = np.bincount(owner, np.nan_to_num(given)) / np.where(
-            known > 0, known, NAN
-        )
+        mean = _measure(scores, item_indexes(marking)).mean
         found[name] = Measure(mean, mean, mean)
     return found
 
 
-def items_of(marking: Marking) -> tuple[list[Item], Ints]:
-    """The run's items, and the index among them of each attempt's."""
-    items = {attempt.item.id: attempt.item for attempt in marking.attempts}
-    return list(items.values()), _codes(
-        [attempt.item.id for attempt in marking.attempts]
-    )
+def metric_values(item: Item, marks: Sequence[Mark], metric: str) -> list[float]:
+    """The metric's value under each of these marks of one answer that has one."""
+    values = []
+    for mark in marks:
+        worth = worth_of(item, mark)
+        if worth and metric in worth.metrics:
+            values.append(worth.metrics[metric])
+    return values
 
 
-def measures(marking: Marking) -> dict[str, Measure]:
-    items, owner = items_of(marking)
-    rows: list[tuple[float | None, ...]] = []
-    for attempt, mark in zip(marking.attempts, marking.marks, strict=True):
-        scheme, answer = attempt.item.scheme, attempt.answer
-        if (
-            isinstance(scheme, Drawing)
-            and mark
-            and mark.points is not None
-            and mark.scales
-        ):
-            semantic, strict, relaxed = drawing_scores(
-                scheme.points, mark.points, mark.scales
-            )
-            rows.append(
-                (
-                    strict,
-                    relaxed,
-                    semantic,
-                    *(scale / 2 for scale in mark.scales),
-                    None,
-                    None,
-                    None,
-                )
-            )
-        else:
-            rows.append(
-                (
-                    *[None] * len(DRAWING),
-                    mark.correct if mark else None,
-                    answer.exact,
-                    answer.char_f1,
-                )
-            )
-    table = np.array(rows, dtype=np.float64)
-    applies = np.array([_applies(item) for item in items])
-    tries = np.bincount(owner)
-    result = {}
-    for column, name in enumerate((*DRAWING, *QUESTION)):
-        if applies[:, 0 if name in DRAWING else len(DRAWING)].any():
-            known = np.bincount(owner, ~np.isnan(table[:, column]))
-            earned = np.where(
-                applies[:, column],
-                np.bincount(owner, np.nan_to_num(table[:, column])),
-                NAN,
-            )
-            mean = earned / np.where(known > 0, known, NAN)
-            result[name] = Measure(
-                mean, earned / tries, (earned + tries - known) / tries
-            )
-    return result
+def mean_value(item: Item, marks: Sequence[Mark], metric: str) -> float:
+    """The metric's mean over several marks of one answer, or NaN."""
+    values = metric_values(item, marks, metric)
+    return round(sum(values) / len(values), 12) if values else NAN

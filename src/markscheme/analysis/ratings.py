@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from markscheme.analysis.agreement import agreement_of, dimension
+from markscheme.analysis.dimensions import agreement_of, dimension
 from markscheme.errors import InputError, count
 from markscheme.files.table import YES_OR_NO, Row, column_name, read_table
-from markscheme.marking.voting import middle
+from markscheme.marking.methods.base import clear_median
 from markscheme.notation.plain import fold_width
 from markscheme.schema.trust import Agreement, Corrected, Pairing, Statistic
 from markscheme.stats.agreement import alpha
@@ -24,8 +24,8 @@ _TOTAL = re.compile(
 _BLANK = {"", "-", "—", "na", "n/a", "#n/a", "nan", "null", "none"}
 
 
-@dataclass(frozen=True)
-class Ratings:
+@dataclass(frozen=True, kw_only=True)
+class RatingsOptions:
     """A table, and what its columns are."""
 
     path: Path
@@ -69,7 +69,7 @@ def _codes(rows: Sequence[Row], column: str | None) -> Ints:
     )
 
 
-def _corrected(given: Ratings, people: Floats, judge: Floats) -> list[Corrected]:
+def _corrected(given: RatingsOptions, people: Floats, judge: Floats) -> list[Corrected]:
     rated = people[~np.isnan(people)]
     yes_or_no = set(rated) <= {0, 1}
     found = corrected_mean(
@@ -95,7 +95,7 @@ def _corrected(given: Ratings, people: Floats, judge: Floats) -> list[Corrected]
     ]
 
 
-def table_agreement(given: Ratings) -> Agreement:
+def table_agreement(given: RatingsOptions) -> Agreement:
     if not given.human or not given.judges:
         raise InputError(
             "With --table, name its columns, such as --human rater_1,rater_2 --judge score."
@@ -154,7 +154,7 @@ def table_agreement(given: Ratings) -> Agreement:
             and not (np.nan_to_num(ratings) % 1).any()
         ):
             medians = [
-                middle([int(rating) for rating in row if rating == rating])
+                clear_median([int(rating) for rating in row if rating == rating])
                 for row in ratings[both]
             ]
             labels = np.array(medians, dtype=np.float64), judge[both]
@@ -168,7 +168,11 @@ def table_agreement(given: Ratings) -> Agreement:
             no_alpha = Statistic(why="it is given for rows")
             over_runs.append(
                 dimension(
-                    "all", given.by, (one, other), np.arange(len(one)), None, no_alpha
+                    name="all",
+                    unit=given.by,
+                    marks=(one, other),
+                    clusters=np.arange(len(one)),
+                    alpha=no_alpha,
                 )
             )
         if (
@@ -180,7 +184,14 @@ def table_agreement(given: Ratings) -> Agreement:
             warnings.append(
                 f"'{name}' seems to be on another scale than the people's, so its mean error says little."
             )
-        by_row = dimension("rating", "row", marks, clusters[both], labels, ceiling)
+        by_row = dimension(
+            name="rating",
+            unit="row",
+            marks=marks,
+            clusters=clusters[both],
+            labels=labels,
+            alpha=ceiling,
+        )
         corrected = (
             _corrected(given, people[judged], judge[judged])
             if given.random_sample

@@ -1,206 +1,177 @@
-"""Scores with their intervals, coverage and warnings."""
+"""Scores, with their intervals and their coverage."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from markscheme.analysis.attempts import Marking, status_of
 from markscheme.analysis.corrected import corrected_scores
+from markscheme.analysis.markings import Marking
 from markscheme.analysis.measures import (
     NAN,
-    Layout,
+    Breakdown,
     Measure,
     baselines,
-    items_of,
+    item_indexes,
     measures,
 )
-from markscheme.errors import InputError, count, some
+from markscheme.analysis.score_warnings import payers, score_warnings
+from markscheme.errors import InputError
+from markscheme.marking.methods import HEADLINES, METRICS, top_of
+from markscheme.marking.methods.right_or_wrong import ACCURACY
+from markscheme.schema.attempts import BASELINES, JUDGING
 from markscheme.schema.exam import Students
-from markscheme.schema.marks import BASELINES, JUDGING, OUTCOMES, SCALES, STATUSES
-from markscheme.schema.results import Cell, Metric, RunScore
+from markscheme.schema.marks import OUTCOMES, STATUSES
+from markscheme.schema.results import (
+    CORRECTED,
+    PERCENTILE,
+    STUDENT_ACCURACY,
+    Cell,
+    Metric,
+    RunScore,
+)
 from markscheme.stats import standing
 from markscheme.stats.arrays import Floats, Ints
 from markscheme.store.folder import Store
 
-_MACRO = ("accuracy", "strict", "relaxed")
 
-
-def _plain(values: Floats, scale: int) -> list[float | None]:
-    return [None if value != value else value for value in (values * scale).tolist()]
+def _scaled(values: Floats, top: int) -> list[float | None]:
+    """Fractions as plain numbers on the metric's own scale, with None for NaN."""
+    scaled = (np.round(values, 14) * top).tolist()
+    return [None if math.isnan(value) else value for value in scaled]
 
 
 def _metrics(
-    layout: Layout, measure: Measure, scale: int = 1, macro: bool = False
+    breakdown: Breakdown, measure: Measure, top: int = 1, macro: bool = False
 ) -> list[Metric]:
-    """One for each cell."""
+    """The metric in each cell. With `macro`, every subject weighs the same."""
 
     def weights(values: Floats) -> Floats | None:
-        sizes = np.bincount(layout.subjects, ~np.isnan(values))
-        return 1 / np.maximum(sizes, 1)[layout.subjects] if macro else None
+        if not macro:
+            return None
+        sizes = np.bincount(breakdown.subjects, ~np.isnan(values))
+        return 1 / np.maximum(sizes, 1)[breakdown.subjects]
 
-    found = layout.cells.estimate(measure.mean, weights(measure.mean))
-    least = layout.cells.means(measure.least, weights(measure.least))
-    most = layout.cells.means(measure.most, weights(measure.most))
-    open_ended = most > least + 1e-12
+    found = breakdown.cells.estimate(measure.mean, weights(measure.mean))
+    least = breakdown.cells.means(measure.least, weights(measure.least))
+    most = breakdown.cells.means(measure.most, weights(measure.most))
+    is_open = most > least + 1e-12
     columns = (
-        found.value,
-        found.low,
-        found.high,
-        np.where(open_ended, least, NAN),
-        np.where(open_ended, most, NAN),
+        _scaled(found.value, top),
+        _scaled(found.low, top),
+        _scaled(found.high, top),
+        found.n.tolist(),
+        _scaled(np.where(is_open, least, NAN), top),
+        _scaled(np.where(is_open, most, NAN), top),
     )
-    value, low, high, floor, ceiling = (
-        _plain(np.round(column, 14), scale) for column in columns
-    )
-    return list(map(Metric, value, low, high, found.n.tolist(), floor, ceiling))
+    return [Metric(*row) for row in zip(*columns, strict=True)]
 
 
 def _tallies(
-    layout: Layout, owner: Ints, labels: Sequence[str | None], names: Sequence[str]
+    breakdown: Breakdown, indexes: Ints, labels: Sequence[str], names: Sequence[str]
 ) -> list[dict[str, int]]:
+    """For each cell, how many of its attempts have each of these names as label."""
+    cells = breakdown.cells
     given = np.array(labels)
-    by_item = [np.bincount(owner, given == name).astype(np.float64) for name in names]
-    columns = [
-        layout.cells.sums(counts[layout.cells.items]).astype(int).tolist()
-        for counts in by_item
-    ]
+    columns = []
+    for name in names:
+        by_item = np.bincount(indexes, given == name).astype(np.float64)
+        columns.append(cells.sums(by_item[cells.items]).astype(int).tolist())
     return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-def _warnings(marking: Marking, whole: Cell) -> Iterator[str]:
-    info, counts, metrics = marking.run.info, whole.counts, whole.metrics
-    if info.exam.differs:
-        yield f"The copy of {info.exam.name} differs from the pinned release."
-    if cut := whole.outcomes["truncated"]:
-        mend = (
-            "Raise max_tokens where they were made."
-            if info.answers_path
-            else "Raise --model-option max_tokens."
-        )
-        yield f"{count(cut, 'reply')} cut off and worth 0. {mend}"
-    if counts["pending"]:
-        mend = "Mark them with --judge, or by hand with 'markscheme serve'."
-        if (judge := marking.judge) and judge.info.mode in JUDGING:
-            mend = f"Finish with --judge {judge.info.agent.spec}."
-        elif judge:
-            mend = "They are not marked yet, or the vote on them is tied."
-        yield f"{count(counts['pending'], 'attempt')} pending, and left out of the score. {mend}"
-    drafts = {
-        attempt.item.id: attempt.item.has_key
-        for attempt in marking.attempts
-        if attempt.item.draft
-    }
-    if drafts:
-        keyless = sum(not has_key for has_key in drafts.values())
-        more = f" With no key, {keyless} can be marked only by hand." * bool(keyless)
-        yield f"It uses {count(len(drafts), 'draft')} that no person has accepted.{more}"
-    if marking.filled:
-        yield f"People marked {count(marking.filled, 'attempt')} that the judge has not. --marker scores one marker alone."
-    for status in ("failed", "missing"):
-        if counts[status]:
-            yield f"{count(counts[status], 'attempt')} {status}, and left out of the score."
-    if (
-        "student_accuracy" in metrics
-        and (known := metrics["student_accuracy"].n) < metrics["accuracy"].n
-    ):
-        yield f"Only {known} of the {metrics['accuracy'].n} scored items have student figures."
-
-
-def _payers(marking: Marking) -> dict[str, int | None]:
-    return {"candidate": None, **({"judge": marking.judge.id} if marking.judge else {})}
-
-
-def _drift(store: Store, marking: Marking) -> Iterator[str]:
-    for role, marker in _payers(marking).items():
-        if len(names := store.replies.served_by(marking.run.id, marker)) > 1:
-            yield f"The {role}'s replies came from several models: {some(names)}. Name a fixed snapshot."
+def _cells(
+    marking: Marking, breakdown: Breakdown, found: dict[str, Measure]
+) -> list[Cell]:
+    """The counts and metrics of each of the breakdown's cells."""
+    indexes = item_indexes(marking)
+    statuses = [attempt.status(mark) for attempt, mark in marking.with_marks()]
+    outcomes = [attempt.answer.outcome or "" for attempt in marking.attempts]
+    status_counts = _tallies(breakdown, indexes, statuses, STATUSES)
+    outcome_counts = _tallies(breakdown, indexes, outcomes, OUTCOMES)
+    cells = [
+        Cell(by_status, by_outcome, {})
+        for by_status, by_outcome in zip(status_counts, outcome_counts, strict=True)
+    ]
+    for name, measure in found.items():
+        metrics = _metrics(breakdown, measure, top_of(name))
+        for cell, metric in zip(cells, metrics, strict=True):
+            cell.metrics[name] = metric
+    return cells
 
 
 def _percentiles(
-    layout: Layout, accuracy: Floats, students: Students
+    breakdown: Breakdown, accuracy: Floats, students: Students
 ) -> Iterator[tuple[str | None, Metric]]:
-    """Each subject is a paper of its own, sat perhaps by other students, so there is no standing across them."""
-    for subject in dict.fromkeys(item.subject for item in layout.items):
-        chosen = np.array(
-            [item.subject == subject for item in layout.items]
-        ) & ~np.isnan(accuracy + layout.student_rates)
-        if chosen.any():
-            tuned = students.ability_sd.get(subject or "all")
-            sd, band = (
-                (standing.USUAL_SD, standing.BAND)
-                if tuned is None
-                else (tuned, standing.TUNED_BAND)
-            )
-            below, ties = standing.standing(
-                layout.student_rates[chosen].tolist(), float(accuracy[chosen].sum()), sd
-            )
-            yield (
-                subject,
-                Metric(
-                    below,
-                    max(0, below - band),
-                    min(100, below + band),
-                    int(chosen.sum()),
-                    ties=ties,
-                ),
-            )
+    """The run's standing among the students in each subject.
+
+    Each subject is a paper of its own, perhaps sat by other students, so there is no
+    standing across them.
+    """
+    has_both = ~np.isnan(accuracy + breakdown.student_rates)
+    subjects = [item.subject for item in breakdown.items]
+    for subject in dict.fromkeys(subjects):
+        chosen = has_both & np.array([each == subject for each in subjects])
+        if not chosen.any():
+            continue
+        sd = students.ability_sd.get(subject or "all")
+        band = standing.TUNED_BAND
+        if sd is None:
+            sd = standing.USUAL_SD
+            band = standing.BAND
+        rates = breakdown.student_rates[chosen].tolist()
+        below, ties = standing.standing(rates, float(accuracy[chosen].sum()), sd)
+        low = max(0, below - band)
+        high = min(100, below + band)
+        yield subject, Metric(below, low, high, len(rates), ties=ties)
 
 
-def _score(store: Store, marking: Marking, layout: Layout) -> RunScore:
-    _, owner = items_of(marking)
-    if marking.judge and marking.judge.info.mode in BASELINES:
-        raise InputError(
-            f"{marking.judge.name} gives no marks. Leave out --marker, and its mean is shown with the scores."
-        )
+def _figures(
+    store: Store, marking: Marking, breakdown: Breakdown
+) -> tuple[Cell, dict[str, dict[str, Cell]]]:
+    """The figures of the whole run, and those of its cells by field and value."""
     found = measures(marking) | baselines(marking)
-    columns = {
-        name: _metrics(layout, measure, 2 if name in SCALES else 1)
-        for name, measure in found.items()
-    }
-    has_students = not np.isnan(layout.student_rates).all()
+    has_students = not np.isnan(breakdown.student_rates).all()
     if has_students:
-        rates = np.where(np.isnan(found["accuracy"].mean), NAN, layout.student_rates)
-        columns["student_accuracy"] = _metrics(layout, Measure(rates, rates, rates))
-    statuses = list(map(status_of, marking.attempts, marking.marks))
-    cells = list(
-        map(
-            Cell,
-            _tallies(layout, owner, statuses, STATUSES),
-            _tallies(
-                layout,
-                owner,
-                [attempt.answer.outcome or "" for attempt in marking.attempts],
-                OUTCOMES,
-            ),
-            (
-                dict(zip(columns, row, strict=True))
-                for row in zip(*columns.values(), strict=True)
-            ),
-        )
-    )
-    whole = cells[0]
-    for name in _MACRO:
-        if name in found:
-            whole.metrics[f"{name}_macro"] = _metrics(layout, found[name], macro=True)[
-                0
-            ]
-    for fixed in corrected_scores(store, marking):
-        whole.metrics[f"{fixed.metric}_corrected"] = Metric(
-            fixed.value, fixed.low, fixed.high, fixed.n, more=fixed.more
-        )
+        is_unmarked = np.isnan(found[ACCURACY.name].mean)
+        rates = np.where(is_unmarked, NAN, breakdown.student_rates)
+        found[STUDENT_ACCURACY] = Measure(rates, rates, rates)
+
+    whole, *parts = _cells(marking, breakdown, found)
     by: dict[str, dict[str, Cell]] = {"subject": {}}
-    for (field, value), cell in zip(layout.names[1:], cells[1:], strict=True):
+    for (field, value), cell in zip(breakdown.names[1:], parts, strict=True):
         by.setdefault(field, {})[value] = cell
 
-    info, judge = marking.run.info, marking.judge
-    students = info.exam.students
-    for subject, percentile in (
-        _percentiles(layout, found["accuracy"].mean, students) if has_students else ()
-    ):
-        if subject:
-            by["subject"][subject].metrics["percentile"] = percentile
-        if not layout.subjects.any():
-            whole.metrics["percentile"] = percentile
+    for name in HEADLINES:
+        if name in found:
+            macro = _metrics(breakdown, found[name], macro=True)[0]
+            whole.metrics[METRICS[name].macro] = macro
+    for corrected in corrected_scores(store, marking):
+        whole.metrics[corrected.metric + CORRECTED] = corrected.as_metric()
+    if has_students:
+        students = marking.run.info.exam.students
+        accuracy = found[ACCURACY.name].mean
+        has_one_subject = not breakdown.subjects.any()
+        for subject, percentile in _percentiles(breakdown, accuracy, students):
+            if subject:
+                by["subject"][subject].metrics[PERCENTILE] = percentile
+            if has_one_subject:
+                whole.metrics[PERCENTILE] = percentile
+    return whole, by
+
+
+def _score(store: Store, marking: Marking, breakdown: Breakdown) -> RunScore:
+    info = marking.run.info
+    judge = marking.judge
+    if judge and judge.info.mode in BASELINES:
+        raise InputError(
+            f"{judge.name} gives no marks. "
+            "Leave out --marker, and its mean is shown with the scores."
+        )
+    whole, by = _figures(store, marking, breakdown)
+    usage = {}
+    for role, marker in payers(marking).items():
+        usage[role] = store.replies.spend(marking.run.id, marker)
     return RunScore(
         name=marking.run.name,
         exam=info.exam.name,
@@ -217,29 +188,28 @@ def _score(store: Store, marking: Marking, layout: Layout) -> RunScore:
         judge_prompt=judge.info.prompt
         if judge and judge.info.mode in JUDGING
         else None,
-        students=students.label if has_students else None,
-        items=len(layout.items),
+        students=info.exam.students.label
+        if STUDENT_ACCURACY in whole.metrics
+        else None,
+        items=len(breakdown.items),
         exam_items=info.exam.size,
-        complete=whole.counts["marked"] == len(statuses),
+        complete=whole.counts["marked"] == len(marking.attempts),
         counts=whole.counts,
         outcomes=whole.outcomes,
         metrics=whole.metrics,
         by=by,
-        usage={
-            role: store.replies.spend(marking.run.id, marker)
-            for role, marker in _payers(marking).items()
-        },
-        warnings=[*_warnings(marking, whole), *_drift(store, marking)],
+        usage=usage,
+        warnings=list(score_warnings(store, marking, whole)),
     )
 
 
-def score_markings(store: Store, found: Iterable[Marking]) -> list[RunScore]:
+def score_markings(store: Store, markings: Iterable[Marking]) -> list[RunScore]:
+    """The score of each marking."""
     scores = []
-    layout = None
-    for marking in found:
-        items, _ = items_of(marking)
-        # Runs of one exam share their items, and so their layout.
-        if layout is None or layout.items != items:
-            layout = Layout(items)
-        scores.append(_score(store, marking, layout))
+    breakdown = None
+    for marking in markings:
+        # Runs of one exam share their items, and so their breakdown.
+        if breakdown is None or breakdown.items != marking.items:
+            breakdown = Breakdown(marking.items)
+        scores.append(_score(store, marking, breakdown))
     return scores

@@ -1,13 +1,17 @@
 """A run beside the students: does it find hard what they do, and err as they err?"""
 
+import math
 from collections import Counter
+from collections.abc import Sequence
 from statistics import fmean
 
 import numpy as np
 
-from markscheme.analysis.attempts import Marking
-from markscheme.analysis.measures import cluster_codes, items_of, measures
-from markscheme.schema.exam import AnswerType, Choice, Item
+from markscheme.analysis.markings import Marking
+from markscheme.analysis.measures import NO_VALUE, cluster_codes, measures, overall
+from markscheme.marking.methods import method_of
+from markscheme.marking.methods.right_or_wrong import ACCURACY
+from markscheme.schema.exam import AnswerType, Item
 from markscheme.schema.findings import (
     AgainstStudents,
     Band,
@@ -19,221 +23,202 @@ from markscheme.schema.findings import (
 from markscheme.schema.results import Metric
 from markscheme.stats.arrays import Floats
 from markscheme.stats.differences import jensen_shannon, rank_correlation
-from markscheme.stats.intervals import Cells, t_quantile
+from markscheme.stats.intervals import t_quantile
 
 FEWEST_ITEMS = 5
-POPULAR, RARE = 0.20, 0.02
+POPULAR = 0.20
+"""A wrong answer that this share of the students gave is a popular misconception."""
+RARE = 0.02
+"""One that fewer than this share gave is an error that almost no student makes."""
 BANDS = (
     ("hard: under 40% of students", 0, 0.4),
     ("middling: 40% to 70%", 0.4, 0.7),
-    ("easy: 70% and over", 0.7, 2),
+    ("easy: 70% and over", 0.7, math.inf),
 )
-_NOTHING = Metric(None, None, None, 0)
+
+TypeCounts = Counter[int | None]
+"""How many of a run's attempts at one item fell under each answer type."""
 
 
 def _is_catch_all(kind: AnswerType) -> bool:
     return kind.role in ("broad", "other")
 
 
-def _distance(item: Item, given: Counter[int | None]) -> float | None:
-    """Two answers in a catch-all type may have nothing in common, so those types are left out of both sides."""
+def _distance(item: Item, given: TypeCounts) -> float | None:
+    """How far the run's answers are from the students', where it gave two or more."""
+    # Two answers in a catch-all type may have nothing in common, so those types are
+    # left out of both sides.
     kinds = [kind for kind in item.types if not _is_catch_all(kind)]
-    ours, theirs = (
-        [given[kind.id] for kind in kinds],
-        [kind.share or 0 for kind in kinds],
-    )
-    if (
-        item.shares_unreliable
-        or sum(ours) < 2
-        or not any(kind.share for kind in kinds if not kind.correct)
-    ):
+    by_run = np.array([given[kind.id] for kind in kinds], float)
+    by_students = np.array([kind.share or 0 for kind in kinds], float)
+    has_wrong_shares = any(kind.share for kind in kinds if not kind.correct)
+    if item.shares_unreliable or by_run.sum() < 2 or not has_wrong_shares:
         return None
-    return jensen_shannon(np.array(ours, float), np.array(theirs, float))
+    return jensen_shannon(by_run, by_students)
 
 
-def _errors(item: Item, given: Counter[int | None]) -> list[WrongAnswer]:
-    named = [
-        kind
-        for kind in item.types
-        if kind.role == "named" and not kind.correct and kind.share is not None
-    ]
-    erring = max(
-        1 - (item.student_correct_rate or 0), sum(kind.share or 0 for kind in named)
-    )
-    if (
-        item.shares_unreliable
-        or item.student_correct_rate is None
-        or not named
-        or erring <= 0
-    ):
+def _errors(item: Item, given: TypeCounts) -> list[WrongAnswer]:
+    """The named wrong answers that the run gave, beside how many students did."""
+    if item.shares_unreliable or item.student_correct_rate is None:
         return []
-    # At random means among the wrong options of a choice, two of which may share a type, or else among the named errors.
-    picks = [
-        len(kind.answers) if isinstance(item.scheme, Choice) and kind.answers else 1
-        for kind in named
-    ]
-    chance = fmean([(kind.share or 0) / erring for kind in named], picks)
+    shares = {}
+    for kind in item.types:
+        if kind.role == "named" and not kind.correct and kind.share is not None:
+            shares[kind] = kind.share
+    erring = max(1 - item.student_correct_rate, sum(shares.values()))
+    if not shares or erring <= 0:
+        return []
+    # A guess is among the wrong options of a choice, or else among the named errors.
+    method = method_of(item)
+    guesses = [method.ways_to_guess(kind) for kind in shares]
+    chance = fmean([share / erring for share in shares.values()], guesses)
     return [
         WrongAnswer(
-            item.id,
-            kind.id,
-            _text(item, kind),
-            given[kind.id],
-            kind.share or 0,
-            (kind.share or 0) / erring,
-            chance,
+            id=item.id,
+            type_id=kind.id,
+            text=method.describe_type(kind),
+            attempts=given[kind.id],
+            students=share,
+            of_erring=share / erring,
+            chance=chance,
         )
-        for kind in named
+        for kind, share in shares.items()
         if given[kind.id]
     ]
 
 
-def _text(item: Item, kind: AnswerType) -> str:
-    options = (
-        {option.label: option.text for option in item.scheme.options}
-        if isinstance(item.scheme, Choice)
-        else {}
-    )
-    text = kind.text or " / ".join(kind.answers) or f"type {kind.id}"
-    return (
-        f"{text}: {options[kind.answers[0]]}"
-        if len(kind.answers) == 1 and options.get(kind.answers[0])
-        else text
-    )
+def _likeness(errors: Sequence[WrongAnswer]) -> Likeness:
+    """Whether the run's errors are the students' more often than chance would have it.
 
-
-def _likeness(errors: list[WrongAnswer]) -> Likeness:
-    """Each item counts once, however many repeats erred on it."""
+    Each item counts once, however many repeats erred on it.
+    """
     by_item: dict[str, list[WrongAnswer]] = {}
     for error in errors:
         by_item.setdefault(error.id, []).append(error)
     if not by_item:
-        return Likeness(None, None, _NOTHING, "too few errors")
-    shares = np.array(
-        [
-            fmean([e.of_erring for e in found], [e.attempts for e in found])
-            for found in by_item.values()
-        ]
-    )
-    chances = np.array([found[0].chance for found in by_item.values()])
-    excess, means = shares - chances, (float(shares.mean()), float(chances.mean()))
-    if len(excess) < FEWEST_ITEMS:
-        return Likeness(
-            *means,
-            Metric(float(excess.mean()), None, None, len(excess)),
-            "too few errors",
-        )
-    reach = t_quantile(len(excess) - 1) * max(
-        float(excess.std(ddof=1) / np.sqrt(len(excess))), 1e-6
-    )
-    low, high = excess.mean() - reach, excess.mean() + reach
-    found = Metric(float(excess.mean()), float(low), float(high), len(excess))
-    return Likeness(
-        *means,
-        found,
-        "like students"
-        if low > 0
-        else "unlike students"
-        if high < 0
-        else "not told from chance",
-    )
+        return Likeness(None, None, NO_VALUE, "too few errors")
+    shares = []
+    chances = []
+    for of_item in by_item.values():
+        attempts = [error.attempts for error in of_item]
+        shares.append(fmean([error.of_erring for error in of_item], attempts))
+        chances.append(of_item[0].chance)
+    share = float(np.mean(shares))
+    chance = float(np.mean(chances))
+    excess = np.array(shares) - np.array(chances)
+    mean = float(excess.mean())
+    size = len(excess)
+    if size < FEWEST_ITEMS:
+        return Likeness(share, chance, Metric(mean, None, None, size), "too few errors")
+
+    standard_error = max(float(excess.std(ddof=1) / np.sqrt(size)), 1e-6)
+    reach = float(t_quantile(size - 1)) * standard_error
+    interval = Metric(mean, mean - reach, mean + reach, size)
+    if mean - reach > 0:
+        return Likeness(share, chance, interval, "like students")
+    if mean + reach < 0:
+        return Likeness(share, chance, interval, "unlike students")
+    return Likeness(share, chance, interval, "not told from chance")
+
+
+def _rates(
+    items: Sequence[Item],
+    results: Sequence[ItemResult],
+    least: float = 0,
+    under: float = math.inf,
+) -> tuple[list[Item], Floats, Floats]:
+    """The marked items with a student rate in this range, the run's rates and theirs."""
+    chosen = []
+    by_run = []
+    by_students = []
+    for item, result in zip(items, results, strict=True):
+        if result.model is None or result.students is None:
+            continue
+        if least <= result.students < under:
+            chosen.append(item)
+            by_run.append(result.model)
+            by_students.append(result.students)
+    return chosen, np.array(by_run), np.array(by_students)
 
 
 def _correlation(
-    items: list[Item], ours: Floats, theirs: Floats
+    items: list[Item], by_run: Floats, by_students: Floats
 ) -> tuple[Metric, str | None]:
-    why = None
+    """The rank correlation of the two sets of rates, or why there is none."""
     if len(items) < FEWEST_ITEMS:
         why = f"fewer than {FEWEST_ITEMS} items have both a mark and a student rate"
-    elif not np.ptp(ours):
+    elif not np.ptp(by_run):
         why = "the run did equally well on every item"
-    elif not np.ptp(theirs):
+    elif not np.ptp(by_students):
         why = "the students did equally well on every item"
-    if why:
-        return Metric(None, None, None, len(items)), why
-    return Metric(
-        *rank_correlation(ours, theirs, cluster_codes(items)), len(items)
-    ), None
+    else:
+        value, low, high = rank_correlation(by_run, by_students, cluster_codes(items))
+        return Metric(value, low, high, len(items)), None
+    return Metric(None, None, None, len(items)), why
 
 
-def _band(name: str, items: list[Item], ours: Floats, theirs: Floats) -> Band:
-    if not items:
-        return Band(name, _NOTHING, None)
-    index = np.arange(len(items))
-    found = Cells(index, index * 0, cluster_codes(items)).estimate(ours)
-    return Band(
-        name,
-        Metric(
-            float(found.value[0]), float(found.low[0]), float(found.high[0]), len(items)
-        ),
-        float(theirs.mean()),
+def _band(name: str, items: list[Item], by_run: Floats, by_students: Floats) -> Band:
+    students = float(by_students.mean()) if items else None
+    return Band(name, overall(items, by_run), students)
+
+
+def _item_result(item: Item, accuracy: float, given: TypeCounts) -> ItemResult:
+    method = method_of(item)
+    types = [
+        TypeShare(
+            id=kind.id,
+            text=method.describe_type(kind),
+            correct=kind.correct,
+            catch_all=_is_catch_all(kind),
+            blank=kind.role == "blank",
+            students=kind.share,
+            attempts=given[kind.id],
+        )
+        for kind in item.types
+    ]
+    return ItemResult(
+        id=item.id,
+        subject=item.subject,
+        model=None if math.isnan(accuracy) else accuracy,
+        students=item.student_correct_rate,
+        types=types,
+        shares_unreliable=item.shares_unreliable,
+        distance=_distance(item, given),
     )
 
 
 def against_students(marking: Marking) -> AgainstStudents | None:
-    items, _ = items_of(marking)
-    if not any(
-        item.student_correct_rate is not None and item.format != "drawing"
-        for item in items
-    ):
+    """The run beside the students, or None where its exam has no student figures."""
+    items = marking.items
+    if all(method_of(item).student_rate is None for item in items):
         return None
-    given: dict[str, Counter[int | None]] = {item.id: Counter() for item in items}
-    for attempt, mark in zip(marking.attempts, marking.marks, strict=True):
-        if mark and mark.correct is not None:
-            given[attempt.item.id][mark.type_id] += 1
-    results = [
-        ItemResult(
-            id=item.id,
-            subject=item.subject,
-            model=None if np.isnan(rate) else rate,
-            students=item.student_correct_rate,
-            types=[
-                TypeShare(
-                    k.id,
-                    _text(item, k),
-                    k.correct,
-                    _is_catch_all(k),
-                    k.role == "blank",
-                    k.share,
-                    given[item.id][k.id],
-                )
-                for k in item.types
-            ],
-            shares_unreliable=item.shares_unreliable,
-            distance=_distance(item, given[item.id]),
-        )
-        for item, rate in zip(
-            items, measures(marking)["accuracy"].mean.tolist(), strict=True
-        )
-    ]
-    both = [
-        (item, r.model, r.students)
-        for item, r in zip(items, results, strict=True)
-        if r.model is not None and r.students is not None
-    ]
+    given = {item.id: TypeCounts() for item in items}
+    for attempt, mark in marking.with_marks():
+        method = method_of(attempt.item)
+        if isinstance(mark, method.mark_type):
+            given[attempt.item.id][method.type_of(mark)] += 1
 
-    def columns(least: float, under: float) -> tuple[list[Item], Floats, Floats]:
-        rows = [row for row in both if least <= row[2] < under]
-        return (
-            [row[0] for row in rows],
-            np.array([row[1] for row in rows]),
-            np.array([row[2] for row in rows]),
-        )
-
-    errors = [error for item in items for error in _errors(item, given[item.id])]
-    distances = [result.distance for result in results if result.distance is not None]
+    results = []
+    errors = []
+    accuracies = measures(marking)[ACCURACY.name].mean.tolist()
+    for item, accuracy in zip(items, accuracies, strict=True):
+        results.append(_item_result(item, accuracy, given[item.id]))
+        errors += _errors(item, given[item.id])
+    popular = [error for error in errors if error.students >= POPULAR]
+    rare = [error for error in errors if error.students < RARE]
+    distances = [each.distance for each in results if each.distance is not None]
+    correlation, no_correlation = _correlation(*_rates(items, results))
+    bands = []
+    for name, least, under in BANDS:
+        bands.append(_band(name, *_rates(items, results, least, under)))
     return AgainstStudents(
-        *_correlation(*columns(0, 2)),
-        bands=[_band(name, *columns(least, under)) for name, least, under in BANDS],
+        correlation=correlation,
+        no_correlation=no_correlation,
+        bands=bands,
         likeness=_likeness(errors),
         errors=errors,
-        misconceptions=sorted(
-            (e for e in errors if e.students >= POPULAR),
-            key=lambda error: -error.students,
-        ),
-        rare_errors=sorted(
-            (e for e in errors if e.students < RARE), key=lambda error: error.students
-        ),
+        misconceptions=sorted(popular, key=lambda error: -error.students),
+        rare_errors=sorted(rare, key=lambda error: error.students),
         distance=fmean(distances) if distances else None,
         unreliable=[item.id for item in items if item.shares_unreliable],
         items=results,

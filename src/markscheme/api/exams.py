@@ -22,7 +22,11 @@ if TYPE_CHECKING:
 
 
 def list_exams() -> list[Listing]:
-    """The exams that are known by name."""
+    """Returns the exams that are known by name: the benchmarks and the samples.
+
+    Example:
+        >>> names = [exam.name for exam in markscheme.list_exams()]
+    """
     from markscheme.exams.catalog import listings
 
     return listings()
@@ -31,7 +35,17 @@ def list_exams() -> list[Listing]:
 def check(
     exam: AnyPath, *, data: AnyPath | None = None, as_released: bool = False
 ) -> Check:
-    """An exam's items, defects and corrections."""
+    """Validates an exam, and returns its items, defects and corrections.
+
+    Args:
+        exam: A benchmark's or a sample's name, or the path of your own exam.
+        data: A local copy of a benchmark's release, in place of a download.
+        as_released: Checks a benchmark untouched, without our corrections.
+
+    Example:
+        >>> found = markscheme.check("my-exam.csv")
+        >>> problems = [problem.message for problem in found.problems]
+    """
     from markscheme.exams.catalog import open_exam
     from markscheme.exams.check import check_exam
 
@@ -57,7 +71,25 @@ def build(
     batch: bool = False,
     progress: bool = True,
 ) -> Built:
-    """Drafts an exam from a PDF, Markdown, a sheet or images. With `format="genexam"`, writes an exam in that layout."""
+    """Drafts an exam from a PDF, Markdown, a sheet or images, for a person to review.
+
+    Args:
+        source: The booklet, sheet or folder of images, or a taxonomy to get keywords for.
+        to: The exam's folder. Building again never overwrites a person's edit.
+        key: The keys, as a sheet, a PDF table or scoring JSON.
+        model: A vision model that transcribes crops or drafts drawing questions.
+        judge: The model that checks drafts against their images. By default, `model`.
+        subject: The items' subject, which also starts their ids.
+        taxonomy: A file of the topics that images should cover.
+        language: The exam's language, such as `ja`, which OCR uses too.
+        format: `genexam` writes an exam that is built already in that release's layout.
+        model_options, judge_options, concurrency, timeout, max_cost, batch, progress: As
+            for `markscheme.run`.
+
+    Example:
+        >>> built = markscheme.build("booklet.pdf", key="answers.pdf", to="my-exam")
+        >>> to_look_at = list(built.flags)
+    """
     from markscheme.authoring.building import BuildOptions, build_exam, convert
     from markscheme.runner.options import CallOptions
 
@@ -70,14 +102,13 @@ def build(
             )
         return convert(path_of(source), path_of(to))
     call_options = CallOptions(
-        names(judge or ()),
-        judge_options or {},
-        concurrency,
-        timeout,
-        max_cost,
-        batch,
-        False,
-        progress,
+        judges=names(judge or ()),
+        judge_options=judge_options or {},
+        concurrency=concurrency,
+        timeout=timeout,
+        max_cost=max_cost,
+        batch=batch,
+        progress=progress,
     )
     given = (
         optional(key),

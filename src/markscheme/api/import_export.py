@@ -32,50 +32,64 @@ def export(
     sample: int = SAMPLE,
     seed: int = 0,
 ) -> list[Attempt]:
-    """Every attempt under every marker. With `to`, they are also written there in the given format.
+    """Returns every attempt under every marker and, with `to`, writes them there too.
 
-    For `jsonl` and `csv`, `to` is a file, or `-` for standard output. For `genexam` and `drawings` it is a folder.
-    `sheet` is a CSV or xlsx file with a blind random `sample` for the person that `marker` names.
+    Args:
+        folder: The results folder.
+        format: `jsonl` or `csv` for a row each, `genexam` or `drawings` for a file for
+            each drawing, or `sheet` for a blind random sample that a person is to mark.
+        to: A file, `-` for standard output, or a folder where there are many files.
+        run: The names of the runs to export. By default, all.
+        marker: The markers whose marks to export. For a sheet, the person's name.
+        sample: How many answers a sheet holds.
+        seed: Fixes the random order in which answers are handed out.
+
+    Example:
+        >>> attempts = markscheme.export("results", format="csv", to="marks.csv")
+        >>> wrong = [each.id for each in attempts if each.correct is False]
     """
-    from markscheme.analysis.attempts import attempt_rows, markings
-    from markscheme.files.writing import replacing
-    from markscheme.report.export import write_csv, write_jsonl
-    from markscheme.report.export_files import WRITERS, write_folder
+    from markscheme.analysis.markings import markings
+    from markscheme.analysis.rows import attempt_rows
+    from markscheme.report.export import ROW_FORMATS
+    from markscheme.report.export_files import FOLDER_FORMATS, write_folder
     from markscheme.store.folder import Store
 
-    writers = {"jsonl": write_jsonl, "csv": write_csv}
-    if format not in (*writers, *WRITERS, "sheet"):
-        raise InputError(
-            f"--format must be one of {', '.join([*writers, *WRITERS, 'sheet'])}, not '{format}'."
-        )
+    known = [*ROW_FORMATS, *FOLDER_FORMATS, "sheet"]
+    if format not in known:
+        raise InputError(f"--format must be one of {', '.join(known)}, not '{format}'.")
     if format == "sheet":
         return _sheet(path_of(folder), to, names(run), names(marker), sample, seed)
-    if format in WRITERS and to in (None, "-"):
+    if format in FOLDER_FORMATS and to in (None, "-"):
         raise InputError(
-            f"--format {format} writes a file for each drawing. Name their folder with --to."
+            f"--format {format} writes a file for each drawing. "
+            "Name their folder with --to."
         )
     with Store(path_of(folder)) as store:
-        found = list(attempt_rows(store, names(run), names(marker)))
+        attempts = list(attempt_rows(store, names(run), names(marker)))
         if to is None:
-            return found
-        if format in WRITERS:
-            files = write_folder(
-                store,
-                list(markings(store, names(run), names(marker), True)),
-                format,
-                path_of(to),
-            )
+            return attempts
+        if format in FOLDER_FORMATS:
+            found = list(markings(store, names(run), names(marker), texts=True))
+            files = write_folder(store, found, format, path_of(to))
             log.info(f"Wrote {count(files, 'file')} to {to}.")
-        elif to == "-":
-            writers[format](found, sys.stdout)
         else:
-            # Without the byte-order mark, Excel garbles Japanese.
-            with replacing(
-                path_of(to), "utf-8-sig" if format == "csv" else "utf-8"
-            ) as file:
-                writers[format](found, file)
-            log.info(f"Wrote {count(len(found), 'attempt')} to {to}.")
-    return found
+            _write_rows(attempts, format, to)
+    return attempts
+
+
+def _write_rows(attempts: list[Attempt], format: str, to: AnyPath) -> None:
+    from markscheme.files.writing import replacing
+    from markscheme.report.export import ROW_FORMATS
+
+    write = ROW_FORMATS[format]
+    if to == "-":
+        write(attempts, sys.stdout)
+        return
+    # Without the byte-order mark, Excel garbles Japanese.
+    encoding = "utf-8-sig" if format == "csv" else "utf-8"
+    with replacing(path_of(to), encoding) as file:
+        write(attempts, file)
+    log.info(f"Wrote {count(len(attempts), 'attempt')} to {to}.")
 
 
 def _sheet(
@@ -86,31 +100,27 @@ def _sheet(
     size: int,
     seed: int,
 ) -> list[Attempt]:
-    from markscheme.analysis.attempts import attempt_rows
+    """Writes one person's sample, and returns the attempts in it."""
+    from markscheme.analysis.rows import attempt_rows
     from markscheme.people.assignments import HandMarking
-    from markscheme.people.sheets import write_sheet
+    from markscheme.people.sheet_export import write_sheet
     from markscheme.store.folder import Store
 
     if len(people) != 1 or to is None or size < 1:
         raise InputError(
-            "A sheet is one person's sample of 1 or more. Give --marker NAME and --to marks.xlsx."
+            "A sheet is one person's sample of 1 or more. "
+            "Give --marker NAME and --to marks.xlsx."
         )
+    target = sys.stdout if to == "-" else path_of(to)
     with Store(folder, write=True) as store:
-        scripts = write_sheet(
-            HandMarking(store, runs, seed),
-            people[0],
-            size,
-            sys.stdout if to == "-" else path_of(to),
-        )
+        answers = write_sheet(HandMarking(store, runs, seed), people[0], size, target)
         log.info(
-            f"Wrote {count(len(scripts), 'answer')} to mark. Bring them back with 'markscheme import'."
+            f"Wrote {count(len(answers), 'answer')} to mark. "
+            "Bring them back with 'markscheme import'."
         )
-        handed = {(script.run.name, *script.attempt.key) for script in scripts}
-        return [
-            attempt
-            for attempt in attempt_rows(store, runs)
-            if (attempt.run, attempt.id, attempt.repeat) in handed
-        ]
+        in_sheet = {(answer.run.name, *answer.attempt.key) for answer in answers}
+        rows = attempt_rows(store, runs)
+        return [row for row in rows if (row.run, row.id, row.repeat) in in_sheet]
 
 
 def import_results(
@@ -124,23 +134,41 @@ def import_results(
     drawings: AnyPath | None = None,
     as_released: bool = False,
 ) -> Scores:
-    """Brings in result files or run folders that were made elsewhere, or a sheet of marks. Calls no model."""
+    """Brings in results that were made elsewhere, and returns their scores.
+
+    It calls no model.
+
+    Args:
+        path: GenExam result files, Gakucho run folders, Inspect logs, or a sheet of
+            people's marks.
+        out: The results folder.
+        name: The run's name, where the path holds one run.
+        data: A local copy of the benchmark's release, in place of a download.
+        subset: What a folder of result files should cover: `mini` or `all`.
+        subject: The subject of a Gakucho run, where its ids do not tell.
+        drawings: The folder of drawings that the results are of, if they have moved.
+        as_released: Marks Gakucho replies by the release's own keys.
+
+    Example:
+        >>> scores = markscheme.import_results("marked.csv", out="results")
+    """
     from markscheme.people.assignments import HandMarking
-    from markscheme.people.sheets import SUFFIXES, read_sheet
-    from markscheme.runner.importing import ImportOptions, import_path
+    from markscheme.people.sheet_import import SUFFIXES, read_sheet
+    from markscheme.runner.importing import import_path
+    from markscheme.runner.importing.options import ImportOptions
     from markscheme.store.folder import Store
 
     if path_of(path).suffix.casefold() in SUFFIXES:
         with Store(path_of(out), write=True) as store:
             return score(out, run=read_sheet(HandMarking(store), path_of(path)))
-    given = ImportOptions(
-        path_of(path),
-        path_of(out),
-        name,
-        optional(data),
-        subset,
-        subject,
-        optional(drawings),
-        as_released,
+    options = ImportOptions(
+        path=path_of(path),
+        out=path_of(out),
+        name=name,
+        data=optional(data),
+        subset=subset,
+        subject=subject,
+        drawings=optional(drawings),
+        as_released=as_released,
     )
-    return score(out, run=import_path(given))
+    return score(out, run=import_path(options))

@@ -15,8 +15,18 @@ if TYPE_CHECKING:
 
 
 def score(folder: AnyPath = RESULTS, *, run: Names = (), marker: Names = ()) -> Scores:
-    """Scores from the stored marks, one for each run and judge. Calls no model."""
-    from markscheme.analysis.attempts import markings
+    """Returns a score for each run and judge, from the stored marks. Calls no model.
+
+    Args:
+        folder: The results folder.
+        run: The names of the runs to read. By default, all.
+        marker: Judges, people, `people`, `panel` or `A+B+C`. By default, each judge.
+
+    Example:
+        >>> for each in markscheme.score("results").runs:
+        ...     print(each.name, each.complete, each.counts["marked"])
+    """
+    from markscheme.analysis.markings import markings
     from markscheme.analysis.scores import score_markings
     from markscheme.schema.results import Scores
     from markscheme.store.folder import Store
@@ -32,20 +42,28 @@ def compare(
     marker: Names = (),
     published: bool = False,
 ) -> Comparison:
-    """For each exam: a leaderboard, paired differences, ablations, and each run beside the students."""
+    """Sets runs beside one another, and beside the students. Calls no model.
+
+    For each exam it gives a leaderboard, paired tests, and the effects of images and of
+    the corrections.
+
+    Args:
+        folder: The results folder.
+        run: The names of the runs to read. By default, all.
+        marker: Judges, people, `people`, `panel` or `A+B+C`. By default, each judge.
+        published: Adds the scores on the benchmark's own leaderboard.
+
+    Example:
+        >>> board = markscheme.compare("results").exams[0]
+        >>> statements = [pair.statement for pair in board.pairs]
+    """
     from markscheme.analysis.compare import compare_runs
     from markscheme.schema.findings import Comparison
     from markscheme.store.folder import Store
 
     with Store(path_of(folder)) as store:
-        return Comparison(
-            [
-                leaderboard.board
-                for leaderboard in compare_runs(
-                    store, names(run), names(marker), published
-                )
-            ]
-        )
+        found = compare_runs(store, names(run), names(marker), published=published)
+    return Comparison([leaderboard.board for leaderboard in found])
 
 
 def write_report(
@@ -58,7 +76,20 @@ def write_report(
     figures: str | None = None,
     tables: str | None = None,
 ) -> Path:
-    """Writes one self-contained HTML file, and returns its path. Figures and tables go into a folder beside it."""
+    """Writes one self-contained HTML file, and returns its path. Calls no model.
+
+    Args:
+        folder: The results folder.
+        run: The names of the runs to read. By default, all.
+        marker: Judges, people, `people`, `panel` or `A+B+C`. By default, each judge.
+        to: The file. By default, `report.html` in the results folder.
+        published: Adds the scores on the benchmark's own leaderboard.
+        figures: `svg` or `pdf` also writes the figures, into a folder beside the file.
+        tables: `markdown` or `latex` does the same for the tables.
+
+    Example:
+        >>> page = markscheme.write_report("results", tables="latex")
+    """
     from markscheme.analysis.compare import compare_runs
     from markscheme.report.publishing import check_formats, publish
     from markscheme.store.folder import Store
@@ -66,13 +97,10 @@ def write_report(
     check_formats(figures, tables)
     page = optional(to) or path_of(folder) / "report.html"
     with Store(path_of(folder)) as store:
-        publish(
-            store,
-            compare_runs(store, names(run), names(marker), published, texts=True),
-            page,
-            figures,
-            tables,
+        leaderboards = compare_runs(
+            store, names(run), names(marker), published=published, texts=True
         )
+        publish(store, leaderboards, page, figures, tables)
     return page
 
 
@@ -88,35 +116,56 @@ def agreement(
     cluster: str | None = None,
     random_sample: bool = False,
 ) -> Agreement:
-    """Each judge against the people, or any marker against any other. With `table`, they are its columns."""
+    """Measures how well each judge agrees with people, or any marker with any other.
+
+    It calls no model.
+
+    Args:
+        folder: The results folder.
+        human: The marker to go by, which is the people by default. With `table`, the
+            columns of people's ratings.
+        judge: The markers or columns to test. By default, each judge.
+        run: The names of the runs to read. By default, all.
+        table: A CSV or xlsx table of ratings, in place of a results folder.
+        blank_as: With `table`, what a blank among the judge's cells counts as.
+        by: With `table`, a column whose values' means are compared too.
+        cluster: With `table`, a column whose equal values mark rows as related.
+        random_sample: With `table`, says that the rated rows are a random sample, so
+            that the judge's mean can be corrected.
+
+    Example:
+        >>> found = markscheme.agreement(
+        ...     table="ratings.csv", human=["rater_1", "rater_2"], judge="score"
+        ... )
+        >>> correlation = found.pearson.value
+    """
     from markscheme.analysis.agreement import folder_agreement
-    from markscheme.analysis.ratings import Ratings, table_agreement
+    from markscheme.analysis.ratings import RatingsOptions, table_agreement
     from markscheme.store.folder import Store
 
     if table is not None:
-        columns = (
-            [name for given in names(side) for name in given.split(",") if name.strip()]
-            for side in (human, judge)
+        options = RatingsOptions(
+            path=path_of(table),
+            human=_columns(human),
+            judges=_columns(judge),
+            blank_as=blank_as,
+            by=by,
+            cluster=cluster,
+            random_sample=random_sample,
         )
-        return table_agreement(
-            Ratings(
-                path_of(table),
-                next(columns),
-                next(columns),
-                blank_as,
-                by,
-                cluster,
-                random_sample,
-            )
-        )
+        return table_agreement(options)
     if blank_as is not None or by or cluster or random_sample:
         raise InputError(
-            "--blank-as, --by, --cluster and --random-sample go with --table. Leave them out."
+            "--blank-as, --by, --cluster and --random-sample go with --table. "
+            "Leave them out."
         )
+    # Several people together are a panel, whose name joins theirs with a plus.
+    panel = "+".join(names(human)).replace(",", "+")
     with Store(path_of(folder)) as store:
-        return folder_agreement(
-            store,
-            names(run),
-            "+".join(names(human)).replace(",", "+") or None,
-            names(judge),
-        )
+        return folder_agreement(store, names(run), panel or None, names(judge))
+
+
+def _columns(given: Names) -> list[str]:
+    """Column names, any of which may be a list with commas."""
+    listed = ",".join(names(given)).split(",")
+    return [name for name in listed if name.strip()]

@@ -23,10 +23,9 @@ from markscheme.api.results import score, write_report
 from markscheme.errors import InputError
 
 if TYPE_CHECKING:
-    from markscheme.runner.commands import WorkResult
+    from markscheme.runner.jobs import WorkResult
     from markscheme.schema.results import Scores
     from markscheme.schema.trust import Audit
-
 
 DEMO_MODEL = "hf/HuggingFaceTB/SmolVLM-256M-Instruct"
 
@@ -58,39 +57,74 @@ def run(
     gpus: float | None = None,
     progress: bool = True,
 ) -> Scores:
-    """Sits and marks an exam. The same call again makes only the model calls that are still needed."""
+    """Sits and marks an exam, and returns a score for each run and judge.
+
+    The same call again makes only the model calls that are still needed.
+
+    Args:
+        exam: A benchmark's or a sample's name, or the path of your own exam.
+        model: The candidates, each as `provider/name`. Each makes one run.
+        answers: In place of `model`, a file of replies or a folder of drawings.
+        judge: The models that mark what the key cannot. With none, that stays pending.
+        out: The results folder.
+        name: The run's name. By default it is made from the exam and the candidate.
+        data: A local copy of a benchmark's release, in place of a download.
+        subset: A named subset of the exam, such as `mini`.
+        only: Keeps the items with these values, as in `{"subject": ["math"]}`.
+        limit: Keeps the first so many items.
+        repeats: How many attempts to make at each item.
+        images: False hides the questions' figures from the candidate.
+        as_released: Uses a benchmark untouched, without our corrections.
+        model_options: Settings for the candidates, such as `{"max_tokens": 500}`.
+        judge_options: Settings for the judges.
+        concurrency: The most calls in flight to one endpoint.
+        timeout: The seconds allowed for each call.
+        max_cost: Stops before these runs' cost, in US dollars, would pass this.
+        batch: Uses the services' half-price batch APIs, which can take a day.
+        dry_run: Calls nothing, and returns the calls still needed as `needed`.
+        ray: Puts local models on a Ray cluster: `HOST:PORT`, `auto` or `local`.
+        replicas: With `ray`, how many copies of each model to start.
+        gpus: With `ray`, how many GPUs each copy gets.
+        progress: Shows progress on standard error.
+
+    Example:
+        >>> scores = markscheme.run("sample-questions", model="openai/MODEL")
+        >>> accuracy = scores.runs[0].metrics["accuracy"].value
+    """
     from markscheme.exams.catalog import load_exam, select
-    from markscheme.runner.commands import sit_and_mark
+    from markscheme.runner.commands import estimate_sitting, sit_and_mark
     from markscheme.runner.options import CallOptions, RunOptions
+    from markscheme.runner.plan import Plan
+    from markscheme.schema.results import Scores
 
     if limit is not None and limit < 1:
         raise InputError("--limit must be at least 1.")
     call_options = CallOptions(
-        names(judge),
-        judge_options or {},
-        concurrency,
-        timeout,
-        max_cost,
-        batch,
-        dry_run,
-        progress,
+        judges=names(judge),
+        judge_options=judge_options or {},
+        concurrency=concurrency,
+        timeout=timeout,
+        max_cost=max_cost,
+        batch=batch,
+        dry_run=dry_run,
+        progress=progress,
     )
     run_options = RunOptions(
-        names(model),
-        model_options or {},
-        optional(answers),
-        subset,
-        repeats,
-        images,
-        name,
+        models=names(model),
+        model_options=model_options or {},
+        answers=optional(answers),
+        subset=subset,
+        repeats=repeats,
+        images=images,
+        name=name,
     )
     loaded = load_exam(exam_name(exam), optional(data), as_released)
     items = select(loaded, subset, filters(only), limit)
     with call_options.on_ray(ray, replicas, gpus, run_options.models) as call_options:
-        return _scores_of(
-            path_of(out),
-            sit_and_mark(loaded, items, run_options, call_options, path_of(out)),
-        )
+        plan = Plan(loaded, items, run_options, call_options)
+        if dry_run:
+            return Scores([], needed=estimate_sitting(plan, path_of(out)))
+        return _scores_of(path_of(out), sit_and_mark(plan, path_of(out)))
 
 
 def mark(
@@ -109,39 +143,51 @@ def mark(
     gpus: float | None = None,
     progress: bool = True,
 ) -> Scores:
-    """Marks stored answers with a further judge. Earlier judges' marks stay."""
-    from markscheme.runner.commands import mark_stored
+    """Marks stored answers with a further judge, and returns its scores.
+
+    Earlier judges' marks stay.
+
+    Args:
+        folder: The results folder.
+        judge: The judges, each as `provider/name`.
+        run: The names of the runs to mark. By default, all.
+        judge_options, concurrency, timeout, max_cost, batch, dry_run, ray, replicas,
+            gpus, progress: As for `markscheme.run`.
+
+    Example:
+        >>> scores = markscheme.mark("results", judge="anthropic/JUDGE")
+    """
+    from markscheme.runner.commands import estimate_marking, mark_stored
     from markscheme.runner.options import CallOptions
+    from markscheme.schema.results import Scores
 
     call_options = CallOptions(
-        names(judge),
-        judge_options or {},
-        concurrency,
-        timeout,
-        max_cost,
-        batch,
-        dry_run,
-        progress,
+        judges=names(judge),
+        judge_options=judge_options or {},
+        concurrency=concurrency,
+        timeout=timeout,
+        max_cost=max_cost,
+        batch=batch,
+        dry_run=dry_run,
+        progress=progress,
     )
+    folder = path_of(folder)
     with call_options.on_ray(ray, replicas, gpus) as call_options:
-        return _scores_of(
-            path_of(folder), mark_stored(path_of(folder), names(run), call_options)
-        )
+        if dry_run:
+            return Scores([], needed=estimate_marking(folder, names(run), call_options))
+        return _scores_of(folder, mark_stored(folder, names(run), call_options))
 
 
-def _scores_of(folder: Path, done: WorkResult) -> Scores:
-    from markscheme.schema.marks import JUDGING
+def _scores_of(folder: Path, result: WorkResult) -> Scores:
+    """The scores of a command's runs, under the judges that it named."""
+    from markscheme.schema.attempts import JUDGING
     from markscheme.schema.results import Scores
 
     runs = []
-    for job in done.jobs:
-        run_marks = [
-            judge.marker.name
-            for judge in job.judges
-            if judge.marker and judge.marker.info.mode in JUDGING
-        ]
-        runs += score(folder, run=job.run.name, marker=run_marks).runs
-    return Scores(runs, done.stopped, done.needed)
+    for job in result.jobs:
+        judges = [marker.name for marker in job.markers if marker.info.mode in JUDGING]
+        runs += score(folder, run=job.run.name, marker=judges).runs
+    return Scores(runs, result.stopped)
 
 
 def audit(
@@ -167,67 +213,83 @@ def audit(
     gpus: float | None = None,
     progress: bool = True,
 ) -> Audit:
-    """Gives judges answers whose marks are known, for a seeded choice of `limit` items, and ranks them by error."""
-    from markscheme.analysis.audit import judge_audit, ranked
-    from markscheme.analysis.markers import RunMarks
+    """Gives judges answers whose marks are known, and ranks them by their error.
+
+    Args:
+        exam: A benchmark's or a sample's name, or the path of your own exam.
+        judge: The judges to audit, each as `provider/name`.
+        labelled: A file of further answers, with `id`, `reply` and `correct`.
+        limit: How many items to make answers for. The choice of them is seeded.
+        repeats: How often each answer is judged.
+        out, data, subset, only, as_released, judge_options, concurrency, timeout,
+            max_cost, batch, dry_run, ray, replicas, gpus, progress: As for
+            `markscheme.run`.
+
+    Example:
+        >>> found = markscheme.audit("sample-drawings", judge="openai/JUDGE")
+        >>> error = found.judges[0].error
+    """
     from markscheme.exams.catalog import load_exam, select
-    from markscheme.runner.auditing import audit_judges
+    from markscheme.runner.auditing import AuditOptions, AuditPlan
     from markscheme.runner.options import CallOptions
     from markscheme.schema.trust import Audit
-    from markscheme.store.folder import Store
 
     call_options = CallOptions(
-        names(judge),
-        judge_options or {},
-        concurrency,
-        timeout,
-        max_cost,
-        batch,
-        dry_run,
-        progress,
+        judges=names(judge),
+        judge_options=judge_options or {},
+        concurrency=concurrency,
+        timeout=timeout,
+        max_cost=max_cost,
+        batch=batch,
+        dry_run=dry_run,
+        progress=progress,
     )
+    options = AuditOptions(limit=limit, repeats=repeats, labelled=optional(labelled))
     loaded = load_exam(exam_name(exam), optional(data), as_released)
     items = select(loaded, subset, filters(only), None)
     with call_options.on_ray(ray, replicas, gpus) as call_options:
-        done = audit_judges(
-            loaded,
-            items,
-            limit,
-            repeats,
-            optional(labelled),
-            call_options,
-            path_of(out),
-        )
-    found = []
-    for job in done.jobs:
-        with Store(path_of(out)) as store:
-            run_marks, keys = (
-                RunMarks(store, job.run, texts=False),
-                {attempt.key for attempt in job.attempts},
-            )
-            found += [
-                judge_audit(store, run_marks, each.marker.name, keys)
-                for each in job.judges
-                if each.marker
-            ]
-    return Audit(
-        loaded.info.name,
-        done.jobs[0].run.name if done.jobs else None,
-        ranked(found),
-        done.stopped,
-        done.needed,
-    )
+        plan = AuditPlan(loaded, items, options, call_options)
+        if dry_run:
+            return Audit(loaded.info.name, None, [], needed=plan.estimate(path_of(out)))
+        result = plan.carry_out(path_of(out))
+    return _audit_of(path_of(out), result)
+
+
+def _audit_of(folder: Path, result: WorkResult) -> Audit:
+    from markscheme.analysis.audit import judge_audit, ranked
+    from markscheme.analysis.markers import RunMarks
+    from markscheme.schema.trust import Audit
+    from markscheme.store.folder import Store
+
+    (job,) = result.jobs
+    keys = {attempt.key for attempt in job.attempts}
+    with Store(folder) as store:
+        run_marks = RunMarks(store, job.run, texts=False)
+        judges = [
+            judge_audit(store, run_marks, each.name, keys) for each in job.markers
+        ]
+    return Audit(job.run.info.exam.name, job.run.name, ranked(judges), result.stopped)
 
 
 def demo(out: AnyPath = "demo-results", *, progress: bool = True) -> Scores:
-    """A very small model sits the sample questions and judges the sample drawings. The report is `out/report.html`."""
+    """Has a very small local model sit the sample questions and judge the drawings.
+
+    It needs the `local` extra, and downloads the model once.
+
+    Args:
+        out: The results folder. The report is `report.html` in it.
+        progress: Shows progress on standard error.
+
+    Example:
+        >>> scores = markscheme.demo("demo-results")
+    """
     from markscheme.exams.catalog import SAMPLE_DRAWINGS
     from markscheme.schema.results import Scores
 
     shared: dict[str, Any] = {"judge": DEMO_MODEL, "out": out, "progress": progress}
-    sat = run(
+    questions = run(
         "sample-questions", model=DEMO_MODEL, model_options={"max_tokens": 96}, **shared
     )
-    drawn = run("sample-drawings", answers=SAMPLE_DRAWINGS, **shared)
+    drawings = run("sample-drawings", answers=SAMPLE_DRAWINGS, **shared)
     write_report(out)
-    return Scores(sat.runs + drawn.runs, sat.stopped or drawn.stopped)
+    return Scores(questions.runs + drawings.runs, questions.stopped or drawings.stopped)

@@ -28,7 +28,21 @@ def serve(
     host: str = "127.0.0.1",
     port: int = PORT,
 ) -> Server:
-    """Starts the web app in the background, and returns at once. Port 0 takes any that is free."""
+    """Starts the web app in the background, and returns its server at once.
+
+    Args:
+        folder: A results folder, to browse and mark by hand, or an exam's folder, to
+            review its drafts.
+        run: The names of the runs to show. By default, all.
+        sample: How many answers each person is given to mark.
+        seed: Fixes the random order in which answers are handed out.
+        host: The address to listen on. Any but loopback needs a token.
+        port: The port to listen on. 0 takes any that is free.
+
+    Example:
+        >>> with markscheme.serve("results", port=0) as server:
+        ...     print(server.url)
+    """
     from contextlib import ExitStack
 
     from markscheme.authoring.folder import ExamFolder
@@ -42,20 +56,16 @@ def serve(
         raise InputError(
             "--sample must be at least 1, and --seed a whole number from 0."
         )
-    root = (
-        path_of(folder).parent
-        if path_of(folder).name.casefold() == "exam.yaml"
-        else path_of(folder)
-    )
+    folder = path_of(folder)
+    root = folder.parent if folder.name.casefold() == "exam.yaml" else folder
     if exam_files(root) and not Store.exists(root):
         return Server(reviewing.routes(ExamFolder(root)), host, port, lambda: None)
-    with ExitStack() as stack:
-        store = stack.enter_context(Store(path_of(folder), write=True))
-        server = Server(
-            marking.routes(HandMarking(store, names(run), seed), names(run), sample),
-            host,
-            port,
-            store.close,
+    with ExitStack() as on_failure:
+        store = on_failure.enter_context(Store(folder, write=True))
+        routes = marking.routes(
+            HandMarking(store, names(run), seed), names(run), sample
         )
-        stack.pop_all()
+        server = Server(routes, host, port, store.close)
+        # From here on, the server closes the store when it stops.
+        on_failure.pop_all()
     return server

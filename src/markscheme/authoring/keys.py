@@ -7,7 +7,7 @@ from typing import Any
 
 from markscheme.authoring.drafts import Fields
 from markscheme.errors import InputError, log, some
-from markscheme.exams.gakucho import scoring_fields
+from markscheme.exams.scoring_records import scoring_fields
 from markscheme.exams.sheet import refuse_fractions
 from markscheme.files.records import read_records
 from markscheme.files.table import column_name, read_table

@@ -9,39 +9,52 @@ from typing import Any, TypeVar
 from markscheme.authoring.folder import WORKINGS
 from markscheme.calls.caller import Account
 from markscheme.errors import InputError
-from markscheme.marking.judges.inquiries import describe_judge
 from markscheme.marking.judges.loose_json import objects
-from markscheme.marking.judges.verdicts import InvalidVerdict
 from markscheme.marking.reading.reasoning import without_reasoning
 from markscheme.models.base import Model, Role
 from markscheme.models.providers import options_by_spec
 from markscheme.runner import naming
-from markscheme.runner.commands import caller_for
-from markscheme.runner.options import CallOptions
+from markscheme.runner.jobs import caller_for
+from markscheme.runner.options import CallOptions, Judge
 from markscheme.runner.session import carry_out
 from markscheme.runner.work import Work
-from markscheme.schema.calls import Picture, Reply, Request
+from markscheme.schema.attempts import JUDGING, AttemptRecord, RunInfo
+from markscheme.schema.calls import Picture, Reply, Request, UnusableReply
 from markscheme.schema.exam import ExamInfo, Item
-from markscheme.schema.marks import JUDGING, Answer, Mark, RunInfo
-from markscheme.store.folder import AttemptRecord, Store
+from markscheme.schema.marks import Answer, FailedMark, PointsMark
+from markscheme.store.folder import Store
 
 T = TypeVar("T")
 
 
+def _last_object(text: str, required: list[str]) -> dict[str, Any]:
+    """The last JSON object in a reply that has the required fields."""
+    for found in reversed(list(objects(without_reasoning(text).text))):
+        if found.value is not None and found.value.keys() >= set(required):
+            return found.value
+    raise UnusableReply(f"the reply is not a JSON object with {', '.join(required)}")
+
+
 @dataclass(frozen=True)
 class ModelCalls:
+    """What one errand of a build can ask of the model and the judge."""
+
     _work: Work
     _store: Store
     _model: Account
     _judge: Account
 
     def picture(self, data: bytes) -> str:
+        """Stores a picture that is to be shown, and returns its name."""
         return self._store.pictures.add(data)
 
     async def text(self, *parts: str | Picture) -> str:
+        """The model's reply, which must not be empty."""
+
         def read(reply: Reply) -> str:
-            if not (text := without_reasoning(reply.text).text.strip()):
-                raise InvalidVerdict("the reply is empty")
+            text = without_reasoning(reply.text).text.strip()
+            if not text:
+                raise UnusableReply("the reply is empty")
             return text
 
         return await self._work.ask(self._model, Request(parts=parts), read)
@@ -52,40 +65,34 @@ class ModelCalls:
         read: Callable[[dict[str, Any]], T],
         *parts: str | Picture,
     ) -> T:
-        """`read` raises ValueError for an object that will not do."""
+        """What `read` makes of the model's JSON. It raises ValueError to ask again."""
 
-        def last_object(reply: Reply) -> T:
-            found = [each.value for each in objects(without_reasoning(reply.text).text)]
+        def read_reply(reply: Reply) -> T:
+            found = _last_object(reply.text, schema["required"])
             try:
-                return read(
-                    next(
-                        each
-                        for each in reversed(found)
-                        if isinstance(each, dict)
-                        and each.keys() >= set(schema["required"])
-                    )
-                )
-            except StopIteration:
-                raise InvalidVerdict(
-                    f"the reply is not a JSON object with {', '.join(schema['required'])}"
-                ) from None
+                return read(found)
             except (ValueError, TypeError, KeyError) as error:
-                raise InvalidVerdict(
-                    f"the reply cannot be used ({str(error)[:200]})"
-                ) from None
+                why = f"the reply cannot be used ({str(error)[:200]})"
+                raise UnusableReply(why) from None
 
-        return await self._work.ask(
-            self._model, Request(parts=parts, json_schema=schema), last_object
-        )
+        request = Request(parts=parts, json_schema=schema)
+        return await self._work.ask(self._model, request, read_reply)
 
-    async def mark(self, item: Item, image: str) -> Mark:
-        assert self._judge.marker is not None
-        attempt = AttemptRecord(item, 0, "", Answer(outcome="answered", image=image))
-        return await self._work.mark(self._judge, self._judge.marker, attempt, [])
+    async def mark(self, item: Item, image: str) -> PointsMark:
+        """The judge's mark of a stored picture, as the answer to a drawing question."""
+        answer = Answer(outcome="answered", image=image)
+        mark = await self._work.mark(self._judge, AttemptRecord(item, 0, answer=answer))
+        if isinstance(mark, FailedMark):
+            raise UnusableReply(mark.error)
+        assert isinstance(mark, PointsMark)
+        return mark
 
 
 class BuildModels:
-    """The model that drafts, and the judge that checks its drafts, which is the same model unless one is named."""
+    """The model that drafts, and the judge that checks its drafts.
+
+    The judge is the same model, unless one is named.
+    """
 
     def __init__(
         self,
@@ -95,44 +102,33 @@ class BuildModels:
         folder: Path,
     ) -> None:
         role = Role("model")
-        self.model: Model = call_options.make(
-            spec, options_by_spec([spec], options, role)[spec], role
-        )
-        self._judge, self._mode = next(
-            iter(call_options.make_judges()), (self.model, "verdict")
-        )
-        if "text" not in self.model.tasks or self._mode not in JUDGING:
+        own_options = options_by_spec([spec], options, role)[spec]
+        self.model: Model = call_options.make(spec, own_options, role)
+        judges = call_options.make_judges()
+        self._judge = judges[0] if judges else Judge(self.model, "verdict")
+        if "text" not in self.model.tasks or self._judge.mode not in JUDGING:
             raise InputError(
-                "build needs a --model that writes text, and a --judge that gives marks. Choose others."
+                "build needs a --model that writes text, "
+                "and a --judge that gives marks. Choose others."
             )
-        self._calling, self._folder = call_options, folder / WORKINGS
+        self._call_options = call_options
+        self._folder = folder / WORKINGS
 
     def do(
         self, errands: Mapping[str, Callable[[ModelCalls], Awaitable[None]]]
     ) -> None:
+        """Does the errands side by side. One that fails is reported under its name."""
         info = RunInfo(exam=ExamInfo(name="build"), candidate=self.model.config)
         with Store(self._folder, create=True) as store, store.locked("build"):
             run = store.save_run("build", info)
-            marker = naming.marker_for(
-                store, run, describe_judge(self._judge.config, self._mode, info.exam)
-            )
-            accounts = Account(self.model, run), Account(self._judge, run, marker)
+            marker = naming.marker_for(store, run, self._judge.described_for(info.exam))
+            accounts = Account(self.model, run), Account(self._judge.model, run, marker)
 
             def tasks(work: Work) -> list[Any]:
                 calls = ModelCalls(work, store, *accounts)
-                return [
-                    work.errands(
-                        self.model,
-                        {
-                            name: partial(errand, calls)
-                            for name, errand in errands.items()
-                        },
-                    )
-                ]
+                ready = {name: partial(each, calls) for name, each in errands.items()}
+                return [work.errands(self.model, ready)]
 
             with store.spare_space():
-                carry_out(
-                    tasks,
-                    caller_for(store, accounts, self._calling),
-                    self._calling.progress,
-                )
+                caller = caller_for(store, accounts, self._call_options)
+                carry_out(tasks, caller, self._call_options.progress)

@@ -1,7 +1,8 @@
 """Inspect scorers that mark as `markscheme run` does."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from inspect_ai.model import (
     ChatMessageUser,
@@ -9,7 +10,6 @@ from inspect_ai.model import (
     ContentImage,
     ContentText,
     GenerateConfig,
-    Model,
     ResponseSchema,
     get_model,
 )
@@ -18,127 +18,149 @@ from inspect_ai.solver import TaskState
 from inspect_ai.util import JSONSchema
 
 from markscheme import images
-from markscheme.analysis.measures import DRAWING, values_of
-from markscheme.marking.judges.inquiries import can_mark, describe_judge, inquiry
-from markscheme.marking.judges.verdicts import InvalidVerdict
-from markscheme.models.base import first_line
-from markscheme.runner.inspect_samples import reply_of, sat
-from markscheme.runner.work import VERDICT_TRIES, read_verdict
+from markscheme.marking.judges.asking import Fetched, ask_judge
+from markscheme.marking.judges.inquiries import describe_judge
+from markscheme.marking.methods import method_of, worth_of
+from markscheme.marking.methods.base import Method
+from markscheme.marking.methods.right_or_wrong import RightOrWrong
+from markscheme.marking.methods.scoring_points import ScoringPoints
+from markscheme.marking.precedence import mark_that_counts
+from markscheme.models.base import CallError, first_line
+from markscheme.runner.inspect_samples import attempt_of, reply_of
+from markscheme.runner.work import is_for_judge
+from markscheme.schema.attempts import AttemptRecord, ModelConfig
 from markscheme.schema.calls import Request
-from markscheme.schema.exam import Exam
-from markscheme.schema.marks import NO_VERDICT, Mark, ModelConfig
-from markscheme.store.folder import AttemptRecord
+from markscheme.schema.exam import Exam, Item
+from markscheme.schema.marks import Mark
 
 
 def message(request: Request, files: Mapping[str, Path]) -> ChatMessageUser:
-    """`files` has each picture's path, by its name."""
+    """A request as Inspect's message. `files` has each picture's path, by its name."""
     content: list[Content] = []
     for part in request.parts:
         if isinstance(part, str):
             content.append(ContentText(text=part))
-        else:
-            blob = images.prepare(images.read_file(files[part.image]), part)
-            content.append(
-                ContentImage(
-                    image=blob.data_url,
-                    detail="auto" if part.recipe == "figure" else "high",
-                )
-            )
+            continue
+        url = images.prepare(images.read_file(files[part.image]), part).data_url
+        is_figure = part.recipe == "figure"
+        content.append(ContentImage(image=url, detail="auto" if is_figure else "high"))
     return ChatMessageUser(content=content)
 
 
 def files_of(exam: Exam) -> dict[str, Path]:
-    return {
-        figure.image: exam.root / figure.path
-        for item in exam.items
-        for figure in item.all_figures
-        if figure.image
-    }
+    """The path of each of the exam's pictures, by its name."""
+    files = {}
+    for item in exam.items:
+        for figure in item.all_figures:
+            if figure.image:
+                files[figure.image] = exam.root / figure.path
+    return files
 
 
-async def _judged(
-    judge: Model, exam: Exam, attempt: AttemptRecord, files: Mapping[str, Path]
-) -> Mark:
-    asked = inquiry(attempt.item, attempt.repeat, attempt.answer, exam.info, "verdict")
-    (request,) = asked.requests
-    schema = ResponseSchema(
-        name="verdict",
-        json_schema=JSONSchema.model_validate(request.json_schema),
-        strict=True,
-    )
-    for invalid in range(VERDICT_TRIES):
-        try:
-            output = await judge.generate(
-                [message(request, files)], config=GenerateConfig(response_schema=schema)
-            )
-        except Exception as error:  # each provider has its own, and the candidate's reply must not be lost to one
-            return Mark(
-                error=f"The judge's call failed: {first_line(error)}", invalid=invalid
-            )
-        try:
-            return asked.combine([read_verdict(asked, reply_of(output))]).model_copy(
-                update={"invalid": invalid}
-            )
-        except InvalidVerdict as error:
-            last = error
-    return Mark(
-        error=f"{NO_VERDICT} in {VERDICT_TRIES} tries. The last: {last}.",
-        invalid=VERDICT_TRIES,
-    )
+def _why_unscored(attempt: AttemptRecord, mark: Mark | None) -> str:
+    if error := attempt.error(mark):
+        return error
+    if attempt.needs_judge:
+        return "It awaits a judge. Name one with -T judge=MODEL."
+    return "No answer was supplied."
 
 
-def scorers(
-    exam: Exam, drawings: Mapping[str, Path], judge: str | None
-) -> dict[bool, Scorer]:
-    """By whether they are for drawings. Whatever has no mark is unscored, and never wrong."""
-    items, figures = {item.id: item for item in exam.items}, files_of(exam)
+class _SampleMarker:
+    """Marks an exam's samples by the key, and by the judge if one is named."""
 
-    def marking(drawn: bool) -> Scorer:
+    def __init__(
+        self, exam: Exam, drawings: Mapping[str, Path], judge: str | None
+    ) -> None:
+        self._exam = exam
+        self._items = {item.id: item for item in exam.items}
+        self._figures = files_of(exam)
+        self._drawings = drawings
+        self._judge = judge
+
+    def scorer_for(self, family: type[Method[Any]], *, all_metrics: bool) -> Scorer:
+        """Scores the items of one family of methods, and passes over the rest."""
+
         async def score(state: TaskState, target: Target) -> Score | None:
-            item = items[str(state.sample_id)]
-            if (item.format == "drawing") != drawn:
+            item = self._items[str(state.sample_id)]
+            if not isinstance(method_of(item), family):
                 return None
-            attempt = sat(item, state.epoch - 1, state.output, drawings.get(item.id))
-            mark, notes = attempt.key_mark, {}
-            if judge and attempt.needs_judge and can_mark("verdict", item):
-                files = figures | (
-                    {attempt.answer.image: drawings[item.id]}
-                    if attempt.answer.image
-                    else {}
-                )
-                mark = await _judged(get_model(judge), exam, attempt, files)
-                info = describe_judge(
-                    ModelConfig(spec=f"inspect/{judge}"), "verdict", exam.info
-                )
-                notes = {
-                    "judge": info.model_dump(mode="json"),
-                    "mark": mark.model_dump(mode="json"),
-                    "basis": attempt.basis,
-                }
-            if not (values := values_of(item, mark)):
-                waiting = (
-                    "It awaits a judge. Name one with -T judge=MODEL."
-                    if attempt.needs_judge
-                    else "No answer was supplied."
-                )
-                why = attempt.answer.error or (mark.error if mark else None) or waiting
-                return Score.unscored(explanation=why, metadata=notes)
-            value = values if drawn else values["accuracy"]
-            return Score(
-                value=value,
-                answer=attempt.answer.read,
-                explanation=mark.reason if mark else None,
-                metadata=notes,
-            )
+            drawing = self._drawings.get(item.id)
+            attempt = attempt_of(item, state.epoch - 1, state.output, drawing)
+            return await self._score(attempt, all_metrics)
 
         return score
 
+    async def _score(self, attempt: AttemptRecord, all_metrics: bool) -> Score:
+        verdict = None
+        notes = {}
+        if self._judge and is_for_judge(attempt, "verdict"):
+            verdict = await self._judged(self._judge, attempt)
+            notes = self._notes(attempt, verdict)
+        mark = mark_that_counts(attempt, judge=verdict)
+        worth = worth_of(attempt.item, mark)
+        if mark is None or worth is None:
+            why = _why_unscored(attempt, mark)
+            return Score.unscored(explanation=why, metadata=notes)
+        return Score(
+            value=dict(worth.metrics) if all_metrics else worth.fraction,
+            answer=attempt.answer.read,
+            explanation=mark.reason,
+            metadata=notes,
+        )
+
+    async def _judged(self, judge: str, attempt: AttemptRecord) -> Mark:
+        model = get_model(judge)
+        files = dict(self._figures)
+        if attempt.answer.image:
+            files[attempt.answer.image] = self._drawings[attempt.item.id]
+
+        async def fetch(request: Request) -> Fetched:
+            fields = JSONSchema.model_validate(request.json_schema)
+            schema = ResponseSchema(name="verdict", json_schema=fields, strict=True)
+            config = GenerateConfig(response_schema=schema)
+            try:
+                output = await model.generate([message(request, files)], config=config)
+            except Exception as error:
+                # Each provider has its own errors, and the candidate's reply must
+                # not be lost to one.
+                why = f"The judge's call failed: {first_line(error)}"
+                raise CallError("rejected", why) from None
+            return Fetched(reply_of(output), is_new=True)
+
+        inquiry = method_of(attempt.item).inquiry(attempt, self._exam.info, "verdict")
+        return await ask_judge(fetch, inquiry)
+
+    def _notes(self, attempt: AttemptRecord, verdict: Mark) -> dict[str, Any]:
+        """What `import` needs in order to take the verdict from the log."""
+        model = ModelConfig(spec=f"inspect/{self._judge}")
+        judge = describe_judge(model, "verdict", self._exam.info)
+        return {
+            "judge": judge.model_dump(mode="json"),
+            # Version 1 of the note has no such field, and only an audit needs it.
+            "mark": verdict.model_dump(mode="json", exclude={"no_verdict"}),
+            "basis": attempt.basis,
+        }
+
+
+def scorers(
+    exam: Exam, items: Sequence[Item], drawings: Mapping[str, Path], judge: str | None
+) -> list[Scorer]:
+    """A scorer for each family of methods among the items.
+
+    Whatever has no mark is unscored, and never wrong.
+    """
+    marker = _SampleMarker(exam, drawings, judge)
+
     @scorer(metrics=[accuracy(), stderr(cluster="group")])
     def questions() -> Scorer:
-        return marking(False)
+        return marker.scorer_for(RightOrWrong, all_metrics=False)
 
-    @scorer(metrics={name: [mean(), stderr()] for name in DRAWING})
+    @scorer(metrics={each.name: [mean(), stderr()] for each in ScoringPoints.metrics})
     def drawing() -> Scorer:
-        return marking(True)
+        return marker.scorer_for(ScoringPoints, all_metrics=True)
 
-    return {False: questions(), True: drawing()}
+    found = []
+    for family, make_scorer in ((RightOrWrong, questions), (ScoringPoints, drawing)):
+        if any(isinstance(method_of(item), family) for item in items):
+            found.append(make_scorer())
+    return found

@@ -1,9 +1,11 @@
 """The tasks `markscheme/gakucho`, `markscheme/genexam` and `markscheme/exam`.
 
-Inspect loads this whenever it starts, so what the tasks need is imported only when one is made.
+Inspect loads this whenever it starts, so what the tasks need is imported late.
 """
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
@@ -12,17 +14,46 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from markscheme.api.arguments import Names, names, optional
 from markscheme.errors import InputError
 
+if TYPE_CHECKING:
+    from markscheme.schema.exam import Item
+
 
 @solver
 def sit() -> Solver:
+    """Asks the model for a reply, unless the answer is a picture, which is supplied."""
+
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        return state if state.metadata["format"] == "drawing" else await generate(state)
+        if state.metadata["wants_picture"]:
+            return state
+        return await generate(state)
 
     return solve
 
 
+def _sample(item: "Item", images: bool, files: Mapping[str, Path]) -> Sample:
+    from markscheme.bridges.inspect_marking import message
+    from markscheme.marking.prompts import candidate_request
+
+    metadata = {
+        "subject": item.subject,
+        "group": item.group or item.id,
+        "format": item.format,
+        "wants_picture": item.wants_picture,
+        "digest": item.marking_digest,
+    }
+    if item.wants_picture:
+        return Sample(item.text, id=item.id, metadata=metadata)
+    prompt = message(candidate_request(item, 0, images), files)
+    return Sample([prompt], id=item.id, metadata=metadata)
+
+
+def _absolute(path: str | None) -> str | None:
+    return str(Path(path).expanduser().resolve()) if path else path
+
+
 def _task(
     name: str,
+    *,
     subject: Names,
     judge: str | None,
     data: str | None = None,
@@ -31,64 +62,39 @@ def _task(
     images: bool = True,
     drawings: str | None = None,
 ) -> Task:
-    from markscheme.bridges.inspect_marking import files_of, message, scorers
+    from markscheme.bridges.inspect_marking import files_of, scorers
     from markscheme.exams.catalog import load_exam, select
-    from markscheme.marking.prompts import candidate_request
+    from markscheme.runner.figures import require_figures
     from markscheme.runner.inspect_samples import drawings_in
-    from markscheme.runner.plan import require_figures
-    from markscheme.schema.manifest import Evaluation
+    from markscheme.schema.manifest import InspectNote
 
     loaded = load_exam(name, optional(data), as_released)
-    items = select(loaded, subset, {"subject": names(subject)} if subject else {}, None)
-    if drawings is None and any(item.format == "drawing" for item in items):
+    only = {"subject": names(subject)} if subject else {}
+    items = select(loaded, subset, only, None)
+    if drawings is None and any(item.wants_picture for item in items):
         raise InputError(
-            f"{loaded.info.name} asks for drawings. Give a folder of <id>.png files with -T drawings=DIR."
+            f"{loaded.info.name} asks for drawings. "
+            "Give a folder of <id>.png files with -T drawings=DIR."
         )
-    supplied, files = drawings_in(optional(drawings), loaded), files_of(loaded)
-    require_figures(
-        [i for i in items if i.format != "drawing" or i.id in supplied],
-        images,
-        judge is not None,
-        loaded.root,
-    )
-    samples = [
-        Sample(
-            item.text
-            if item.format == "drawing"
-            else [message(candidate_request(item, 0, images), files)],
-            id=item.id,
-            metadata={
-                "subject": item.subject,
-                "group": item.group or item.id,
-                "format": item.format,
-                "digest": item.marking_digest,
-            },
-        )
-        for item in items
-    ]
-    data, drawings = (
-        given and str(Path(given).expanduser().resolve()) for given in (data, drawings)
-    )
-    place = (
-        str(loaded.source)
-        if loaded.source and Path(name).expanduser().exists()
-        else name
-    )
-    note = Evaluation(
+    supplied = drawings_in(optional(drawings), loaded)
+    answered = [item for item in items if item.id in supplied or not item.wants_picture]
+    require_figures(loaded, answered, shown=images, judged=judge is not None)
+
+    is_users_own = loaded.source and Path(name).expanduser().exists()
+    note = InspectNote(
         version=1,
-        exam=place,
-        data=data,
+        exam=str(loaded.source) if is_users_own else name,
+        data=_absolute(data),
         as_released=as_released,
         subset=subset,
         images=images,
-        drawings=drawings,
+        drawings=_absolute(drawings),
     )
-    by_kind = scorers(loaded, supplied, judge)
-    kinds = sorted({item.format == "drawing" for item in items})
+    files = files_of(loaded)
     return Task(
-        samples,
+        [_sample(item, images, files) for item in items],
         solver=sit(),
-        scorer=[by_kind[kind] for kind in kinds],
+        scorer=scorers(loaded, items, supplied, judge),
         metadata={"markscheme": note.model_dump()},
     )
 
@@ -102,7 +108,14 @@ def gakucho(
     as_released: bool = False,
 ) -> Task:
     """Japan's 2022 grade-9 assessment. With no judge, written answers are unscored."""
-    return _task("gakucho", subject, judge, data, as_released, images=images)
+    return _task(
+        "gakucho",
+        subject=subject,
+        judge=judge,
+        data=data,
+        as_released=as_released,
+        images=images,
+    )
 
 
 @task
@@ -116,7 +129,13 @@ def genexam(
 ) -> Task:
     """Marks a folder of drawings named `<id>.png`."""
     return _task(
-        "genexam", subject, judge, data, as_released, subset, drawings=drawings
+        "genexam",
+        subject=subject,
+        judge=judge,
+        data=data,
+        as_released=as_released,
+        subset=subset,
+        drawings=drawings,
     )
 
 
@@ -130,4 +149,11 @@ def exam(
     images: bool = True,
 ) -> Task:
     """An exam of your own: its folder, its `exam.yaml` or its sheet."""
-    return _task(path, subject, judge, subset=subset, images=images, drawings=drawings)
+    return _task(
+        path,
+        subject=subject,
+        judge=judge,
+        subset=subset,
+        images=images,
+        drawings=drawings,
+    )

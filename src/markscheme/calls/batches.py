@@ -10,12 +10,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from markscheme.calls.budget import Budget, Hold
-from markscheme.calls.caller import Account, Caller, NotNow
+from markscheme.calls.caller import Account, Caller
 from markscheme.calls.prices import Price
 from markscheme.errors import StorageError, count, log
 from markscheme.models.base import CallError, Response
 from markscheme.models.batching import Results, batches_of
-from markscheme.schema.calls import Batch, Reply, Request
+from markscheme.schema.calls import Batch, NotNow, Reply, Request
 from markscheme.store.folder import Store
 
 SUBMISSIONS = 4

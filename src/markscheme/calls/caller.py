@@ -15,19 +15,16 @@ from markscheme.calls.preparing import Preparer
 from markscheme.calls.prices import LONGEST_REPLY, Price
 from markscheme.errors import StorageError
 from markscheme.models.base import CallError, Model, Response
+from markscheme.schema.attempts import Marker, Run
 from markscheme.schema.base import digest
-from markscheme.schema.calls import Reply, Request
+from markscheme.schema.calls import NotNow, Reply, Request
 from markscheme.schema.results import Spend
-from markscheme.store.folder import Marker, Run, Store
+from markscheme.store.folder import Store
 from markscheme.store.replies import Bill
 
 DEFAULT_TIMEOUT = 240.0
 
 T = TypeVar("T")
-
-
-class NotNow(Exception):
-    """The call was not made, and the attempt stays as it was."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,14 +5,15 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from markscheme.errors import InputError, some, suggest
-from markscheme.exams import gakucho, genexam
+from markscheme.exams.benchmark import Benchmark
 from markscheme.exams.examfile import load_exam_file
-from markscheme.exams.genexam import published
+from markscheme.exams.gakucho import GAKUCHO
+from markscheme.exams.genexam import GENEXAM
 from markscheme.exams.sheet import load_sheet
 from markscheme.schema.base import Frozen
 from markscheme.schema.exam import Exam, Item
 
-_RELEASES = {"gakucho": gakucho, "genexam": genexam}
+BENCHMARKS: dict[str, Benchmark] = {"gakucho": GAKUCHO, "genexam": GENEXAM}
 _SAMPLES = Path(__file__).with_name("samples")
 SAMPLES = {
     "sample-questions": _SAMPLES / "questions",
@@ -45,11 +46,11 @@ def listings() -> list[Listing]:
     releases = [
         Listing(
             name=name,
-            title=module.TITLE,
-            source=f"{module.RELEASE.repository} at {module.RELEASE.commit[:8]}",
-            available=module.RELEASE.cache.is_dir(),
+            title=benchmark.title,
+            source=f"{benchmark.release.repository} at {benchmark.release.commit[:8]}",
+            available=benchmark.release.cache.is_dir(),
         )
-        for name, module in _RELEASES.items()
+        for name, benchmark in BENCHMARKS.items()
     ]
     samples = [
         Listing(
@@ -76,22 +77,21 @@ def open_exam(
     name: str | Path, data: Path | None = None, as_released: bool = False
 ) -> Exam:
     """The exam with all its problems, blocking ones too."""
-    if isinstance(name, str) and name in _RELEASES:
-        exam: Exam = _RELEASES[name].load(data, as_released)
-        return exam
+    if isinstance(name, str) and name in BENCHMARKS:
+        return BENCHMARKS[name].load(data, as_released)
     path = (
         SAMPLES.get(name)
         if isinstance(name, str) and name in SAMPLES
         else Path(name).expanduser()
     )
     if path is None or not path.exists():
-        known = [*_RELEASES, *SAMPLES]
+        known = [*BENCHMARKS, *SAMPLES]
         raise InputError(
             f"'{name}' is not a file, a folder or a known exam ({', '.join(known)}).{suggest(str(name), known)}"
         )
     if data is not None or as_released:
         raise InputError(
-            f"--data and --as-released apply only to {' and '.join(_RELEASES)}. Leave them out."
+            f"--data and --as-released apply only to {' and '.join(BENCHMARKS)}. Leave them out."
         )
     if path.is_dir():
         found = exam_files(path)
@@ -181,16 +181,3 @@ def select(
             "No item meets all of --subset and --only together. Loosen one."
         )
     return items[:limit]
-
-
-def published_scores(
-    exam: str,
-) -> tuple[str, str, list[tuple[str, float, float]]] | None:
-    """The credit, the caution and the rows of the exam's own leaderboard, if it has one."""
-    if exam != genexam.RELEASE.name:
-        return None
-    rows = [
-        (model, round(strict / 100, 3), round(relaxed / 100, 3))
-        for model, strict, relaxed in published.SCORES
-    ]
-    return published.CREDIT, published.CAUTION, rows

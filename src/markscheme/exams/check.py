@@ -68,6 +68,15 @@ def key_of(item: Item) -> Key:
     return None if isinstance(scheme, Choice) else scheme.model_answer or None
 
 
+def key_text(key: Key) -> str:
+    """A key on one line, as in "A, C" or "X: A, Y: C"."""
+    if isinstance(key, dict):
+        return ", ".join(f"{blank}: {label}" for blank, label in key.items())
+    if isinstance(key, list):
+        return ", ".join(key)
+    return key or ""
+
+
 def check_exam(exam: Exam) -> Check:
     problems = [*exam.problems, *defects(exam)]
     rates: dict[str, list[float]] = {}

@@ -1,7 +1,6 @@
-"""JSON Lines files."""
+"""Files of JSON objects: one on each line, or one array of them."""
 
 import json
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,47 +9,61 @@ from markscheme import limits
 from markscheme.errors import InputError
 from markscheme.files.text import read_text
 
-_BETWEEN = re.compile(r"[\s,\[\]\ufeff]*")
+
+def is_json(path: Path) -> bool:
+    """Whether the file's name says that it holds JSON, and not a table."""
+    return path.suffix.casefold() in (".jsonl", ".json", ".ndjson")
 
 
-def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     record = dict(pairs)
     if len(record) < len(pairs):
         raise ValueError("a field is given twice")
     return record
 
 
+def _parsed(text: str, place: str, mend: str, numbers_as_text: bool) -> Any:
+    number = str if numbers_as_text else None
+    try:
+        return json.loads(
+            text,
+            strict=False,
+            object_pairs_hook=_without_repeats,
+            parse_int=number,
+            parse_float=number,
+        )
+    except RecursionError:
+        raise InputError(
+            f"{place}: the JSON is nested too deeply. Flatten it."
+        ) from None
+    except ValueError as error:
+        # Within one line, the parser's own "line 1" would mislead.
+        why = error if "\n" in text else getattr(error, "msg", error)
+        raise InputError(f"{place}: not valid JSON ({why}). {mend}") from None
+
+
+def _values(path: Path, numbers_as_text: bool) -> Iterator[tuple[str, Any]]:
+    text = read_text(path, limits.TABLE_BYTES)
+    if text.lstrip().startswith("["):
+        array = _parsed(text, str(path), "Mend it there.", numbers_as_text)
+        for number, value in enumerate(array, 1):
+            yield f"{path}, entry {number}", value
+        return
+    mend = "Each line must hold one whole object. Mend or remove the line."
+    for number, line in enumerate(text.split("\n"), 1):
+        # Files that were joined end to end have a byte-order mark inside.
+        if line := line.strip().removeprefix("\ufeff"):
+            place = f"{path}, line {number}"
+            yield place, _parsed(line, place, mend, numbers_as_text)
+
+
 def read_records(
     path: Path, numbers_as_text: bool = False
 ) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each object and its place. One array of objects, and indented objects, read the same way."""
-    text = read_text(path, limits.TABLE_BYTES)
-    number = str if numbers_as_text else None
-    decoder = json.JSONDecoder(
-        strict=False,
-        object_pairs_hook=_no_repeats,
-        parse_int=number,
-        parse_float=number,
-    )
-    position = counted = 0
-    line = 1
-    while (gap := _BETWEEN.match(text, position)) and gap.end() < len(text):
-        line += text.count("\n", counted, gap.end())
-        counted = gap.end()
-        place = f"{path}, line {line}"
-        try:
-            record, position = decoder.raw_decode(text, counted)
-        except RecursionError:
+    """Each object in the file, after its place. `numbers_as_text` keeps 1.10 as typed."""
+    for place, value in _values(path, numbers_as_text):
+        if not isinstance(value, dict):
             raise InputError(
-                f"{place}: the JSON is nested too deeply. Flatten it."
-            ) from None
-        except ValueError as error:
-            why = getattr(error, "msg", error)
-            raise InputError(
-                f"{place}: not valid JSON ({why}). Mend or remove the line."
-            ) from None
-        if not isinstance(record, dict):
-            raise InputError(
-                f"{place}: expected a JSON object in braces. Mend or remove the line."
+                f"{place}: expected a JSON object in braces. Mend or remove it."
             )
-        yield place, record
+        yield place, value

@@ -1,33 +1,33 @@
-"""Text files in whatever encoding and line endings they were saved with."""
+"""Reading a file's bytes within a limit, and turning them into text."""
 
-import codecs
-import re
+import math
 from pathlib import Path
+
+from charset_normalizer import from_bytes
 
 from markscheme import limits
 from markscheme.errors import InputError, log
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_KANA_OR_WIDE = re.compile("[\u3000-\u30ff\uff01-\uff5e\u2460-\u2473]")
-_NOT_JAPANESE = re.compile("[\x80\ue000-\uf8ff]")
-# Two-byte text read as Windows-1252 gives long runs of accents, or signs that no word has.
-_NOT_WESTERN = re.compile("[^\x00-\x7f]{4}|[ƒˆ‰‹˜›†‡ŠŒŽ‚][^\x00-\x7f]|[ƒˆ˜]")
+_ENCODINGS = {
+    "utf_8": "UTF-8",
+    "utf_16": "UTF-16",
+    "utf_32": "UTF-32",
+    "cp932": "Shift_JIS",
+    "cp1252": "Windows-1252",
+}
+"""What a file may be saved in, with the names that users know them by."""
 
 
 def read_bytes(path: Path, most: int) -> bytes:
+    """The file's contents, if it has no more than `most` bytes."""
     try:
         if path.exists() and not path.is_file():
             raise InputError(f"{path} is not a file.")
         size = path.stat().st_size
         if size > most:
             raise InputError(
-                f"{path} is {size / limits.MEGABYTE:,.0f} MB; the limit for such a file is "
-                f"{most // limits.MEGABYTE} MB. Split it or make it smaller."
+                f"{path} is {size / limits.MEGABYTE:,.0f} MB; the limit for such a file "
+                f"is {most // limits.MEGABYTE} MB. Split it or make it smaller."
             )
         return path.read_bytes()
     except FileNotFoundError:
@@ -41,67 +41,26 @@ def read_text(path: Path, most: int = limits.EXAM_FILE_BYTES) -> str:
 
 
 def decode(data: bytes, path: Path) -> str:
-    text = _decode(data, path).lstrip("\ufeff").removesuffix("\x1a")
-    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _attempt(data: bytes, encoding: str) -> str | None:
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError:
-        return None
-
-
-def _decode(data: bytes, path: Path) -> str:
-    wide = next((name for bom, name in _BOMS if data.startswith(bom)), None)
-    if wide is None and data[:200].count(0) > len(data[:200]) // 8:
-        wide = (
-            "utf-16-le"
-            if data[1:200:2].count(0) > data[:200:2].count(0)
-            else "utf-16-be"
+    """A file's bytes as text, with every line ending in a plain line feed."""
+    # The library rates maths as messy text. So mess rules no encoding out, and UTF-8
+    # wins wherever it fits.
+    matches = from_bytes(
+        data,
+        cp_isolation=list(_ENCODINGS),
+        threshold=math.inf,
+        preemptive_behaviour=False,
+    )
+    if not matches:
+        raise InputError(
+            f"{path}: the encoding is mixed or unknown. "
+            "Save the file as UTF-8 (in Excel, 'CSV UTF-8')."
         )
-    if wide:
-        text = _attempt(data, wide)
-        if text is None or "\x00" in text[:200]:
-            raise InputError(
-                f"{path} is not a text file, or is cut off. Save it again as UTF-8."
-            )
-        return text
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        before = data[: error.start]
-    # Much valid UTF-8 before the bad byte means damage, not another encoding.
-    if (
-        len(before) - len(before.decode("utf-8")) < 3
-        and (text := _legacy(data, path)) is not None
-    ):
-        return text
-    raise InputError(
-        f"{path}, line {line}: the encoding is mixed or unknown. Save the file as UTF-8 (in Excel, 'CSV UTF-8')."
-    )
-
-
-def _legacy(data: bytes, path: Path) -> str | None:
-    japanese = _attempt(data, "cp932")
-    if japanese is not None and _NOT_JAPANESE.search(japanese):
-        japanese = None
-    if japanese is not None and _KANA_OR_WIDE.search(japanese):
-        return japanese
-    western = _attempt(data, "cp1252")
-    if western is not None and not _NOT_WESTERN.search(western):
-        text, name = western, "Windows-1252"
-    elif japanese is not None and not re.search("[\uff61-\uff9f]", japanese):
-        text, name = japanese, "Shift_JIS"
-    else:
-        from charset_normalizer import from_bytes
-
-        guess = from_bytes(data).best()
-        if guess is None or guess.coherence < 0.1:
-            return None
-        text, name = str(guess), guess.encoding
-    log.warning(
-        f"{path} is not UTF-8 and was read as {name}. If that is wrong, save it as UTF-8."
-    )
-    return text
+    match = min(matches, key=lambda each: each.encoding != "utf_8")
+    if match.encoding != "utf_8":
+        log.warning(
+            f"{path} is not UTF-8 and was read as {_ENCODINGS[match.encoding]}. "
+            "If that is wrong, save it as UTF-8."
+        )
+    # Old Windows programs end a file with Ctrl-Z.
+    text = str(match).lstrip("\ufeff").removesuffix("\x1a")
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")

@@ -1,1 +1,1 @@
-"""Pure marking: read an answer, build a judge's request, parse its verdict."""
+"""From an item to a prompt, and from a reply to a mark. Nothing here stores or calls."""

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 from markscheme.errors import InputError
+from markscheme.schema.attempts import JudgeMode, ModelConfig
 from markscheme.schema.base import digest, storable
 from markscheme.schema.calls import Blob, Reply, Request, Task
-from markscheme.schema.marks import JudgeMode, ModelConfig
 
 _PRICES = ("price_input", "price_output", "price_cached", "price_call")
 

@@ -5,15 +5,27 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from markscheme.errors import InputError
-from markscheme.marking.voting import differ, verdict_of
-from markscheme.people.marks import PersonInput, mark_by, person_named
+from markscheme.marking.methods import method_of
+from markscheme.marking.methods.forms import PersonInput
+from markscheme.people.marks import mark_by, person_named
+from markscheme.schema.attempts import (
+    JUDGING,
+    SETTLED,
+    AttemptRecord,
+    JudgeInfo,
+    JudgeMode,
+    ModelConfig,
+    Run,
+)
 from markscheme.schema.base import digest
-from markscheme.schema.marks import JUDGING, SETTLED, JudgeInfo, Mark, ModelConfig
-from markscheme.store.folder import AttemptRecord, Run, Store
+from markscheme.schema.marks import FailedMark, Mark
+from markscheme.store.folder import Store
 from markscheme.store.people import Assignment, Place, lot
 
 OVERLAP = 5
-"""Every fifth answer that a person is given is one that somebody else has, if there is one."""
+"""Every fifth answer that a person is given is one that somebody else has, if any."""
+
+_PERSON: tuple[JudgeMode, ...] = ("person",)
 
 
 @dataclass(frozen=True)
@@ -30,179 +42,201 @@ class AnswerToMark:
         return self.run.id, *self.attempt.key
 
 
+@dataclass(frozen=True)
+class NextUp:
+    """Where a person stands in a queue."""
+
+    answer: AnswerToMark | None
+    """None once the queue is done."""
+    done: int
+    size: int
+
+
+def _can_be_shown(attempt: AttemptRecord) -> bool:
+    # An imported verdict may have come without its drawing.
+    lacks_picture = attempt.item.wants_picture and not attempt.answer.image
+    return attempt.needs_judge and not lacks_picture
+
+
 class HandMarking:
-    """One thread at a time. Other commands may write to the folder meanwhile."""
+    """The answers of a results folder that people can mark, and their marks so far.
+
+    One thread at a time may use it. Other commands may write to the folder meanwhile.
+    """
 
     def __init__(self, store: Store, runs: Sequence[str] = (), seed: int = 0) -> None:
-        self.store, self._runs, self._seed = store, runs, seed
-        self._seen: int | None = None
-        self._scripts: dict[Place, AnswerToMark] = {}
-        self._tokens: dict[str, AnswerToMark] = {}
+        self.store = store
+        self._runs = runs
+        self._seed = seed
+        self._changes_seen: int | None = None
+        self._by_place: dict[Place, AnswerToMark] = {}
+        self._by_token: dict[str, AnswerToMark] = {}
         self.refresh()
 
     def refresh(self) -> None:
-        if self._seen == (changes := self.store.changes()):
+        """Reads the answers again, if another command has written to the folder."""
+        changes = self.store.changes()
+        if changes == self._changes_seen:
             return
-        scripts = [
-            AnswerToMark(
-                run, attempt, "a" + digest(run.name, attempt.key, attempt.basis)[:15]
-            )
-            for run in self.store.runs(self._runs)
-            for attempt in self.store.attempts(run)
-            if attempt.needs_judge
-            and (attempt.answer.image or attempt.item.format != "drawing")
-        ]
-        scripts.sort(
-            key=lambda script: lot(self._seed, script.run.name, *script.attempt.key)
-        )
-        self._seen, self._scripts = (
-            changes,
-            {script.place: script for script in scripts},
-        )
-        self._tokens = {script.token: script for script in scripts}
+        answers = []
+        for run in self.store.runs(self._runs):
+            for attempt in self.store.attempts(run):
+                if _can_be_shown(attempt):
+                    # The letter keeps a spreadsheet from taking it for a number.
+                    token = "a" + digest(run.name, attempt.key, attempt.basis)[:15]
+                    answers.append(AnswerToMark(run, attempt, token))
+        answers.sort(key=lambda each: lot(self._seed, each.run.name, *each.attempt.key))
+        self._changes_seen = changes
+        self._by_place = {answer.place: answer for answer in answers}
+        self._by_token = {answer.token: answer for answer in answers}
 
     @property
-    def scripts(self) -> list[AnswerToMark]:
-        return list(self._scripts.values())
+    def answers(self) -> list[AnswerToMark]:
+        """Every answer to mark, in the seeded random order."""
+        return list(self._by_place.values())
 
-    def script(self, token: str) -> AnswerToMark:
-        if token not in self._tokens:
+    def answer_named(self, token: str) -> AnswerToMark:
+        if token not in self._by_token:
             raise InputError(
-                "This answer is no longer in the results folder, or has changed since it was handed out."
+                "This answer is no longer in the results folder, "
+                "or has changed since it was handed out."
             )
-        return self._tokens[token]
+        return self._by_token[token]
 
-    def _marks(self, of_people: bool = True) -> Iterator[tuple[str, Place, Mark]]:
+    def _marks(self, modes: Sequence[JudgeMode]) -> Iterator[tuple[str, Place, Mark]]:
+        """The marks that markers in these modes have given, each with its marker."""
         for run in self.store.runs(self._runs):
-            for marker in self.store.markers(
-                run, ("person",) if of_people else JUDGING
-            ):
-                for key, mark in self.store.marks(run, marker, texts=of_people).items():
-                    if (run.id, *key) in self._scripts and not mark.error:
-                        yield marker.name, (run.id, *key), mark
+            for marker in self.store.markers(run, modes):
+                # A person's note is shown again, and a judge's reasons never are.
+                marks = self.store.marks(run, marker, texts=marker.info.mode in _PERSON)
+                for key, mark in marks.items():
+                    place = (run.id, *key)
+                    if place in self._by_place and not isinstance(mark, FailedMark):
+                        yield marker.name, place, mark
 
-    def marks_of(self, marker: str) -> dict[Place, Mark]:
-        return {place: mark for name, place, mark in self._marks() if name == marker}
+    def marks_of(self, person: str) -> dict[Place, Mark]:
+        marks = self._marks(_PERSON)
+        return {place: mark for name, place, mark in marks if name == person}
 
     def person(self, typed: str) -> str:
-        markers = (
-            marker.name
-            for run in self.store.runs()
-            for marker in self.store.markers(run, ("person",))
-        )
-        return person_named(
-            typed,
-            [*markers, *(given.person for given in self.store.people.assignments())],
-        )
+        """The person whom a typed name means, spelt as they first were."""
+        known = []
+        for run in self.store.runs():
+            known += [marker.name for marker in self.store.markers(run, _PERSON)]
+        known += [given.person for given in self.store.people.assignments()]
+        return person_named(typed, known)
 
     def assigned(self, person: str, least: int = 0) -> list[AnswerToMark]:
-        """The person's random sample in order, first made up to `least` answers if there are that many."""
+        """The person's random sample in order, first made up to `least` answers."""
         with self.store.transaction():
-            held = [
-                given
-                for given in self.store.people.assignments()
-                if given.place in self._scripts
-            ]
-            theirs = dict.fromkeys(
-                given.place for given in held if given.person == person
-            )
-            holders = Counter(given.place for given in held)
-            while len(theirs) < min(least, len(self._scripts)):
-                wanted = 1 if len(theirs) % OVERLAP == OVERLAP - 1 else 0
-                others = (place for place in self._scripts if place not in theirs)
-                place = min(
-                    others, key=lambda other: (holders[other] != wanted, holders[other])
-                )
+            theirs: list[Place] = []
+            holders: Counter[Place] = Counter()
+            for given in self.store.people.assignments():
+                if given.place in self._by_place:
+                    holders[given.place] += 1
+                    if given.person == person:
+                        theirs.append(given.place)
+            while len(theirs) < min(least, len(self._by_place)):
+                place = self._next_to_assign(theirs, holders)
                 self.store.people.assign(Assignment(person, place, self._seed))
-                theirs[place] = None
-        return [self._scripts[place] for place in theirs]
+                theirs.append(place)
+        return [self._by_place[place] for place in theirs]
 
-    def next_in_sample(
-        self, person: str, size: int
-    ) -> tuple[AnswerToMark | None, int, int]:
-        """The answer to mark, how many are done, and out of how many."""
-        marked, theirs = self.marks_of(person), self.assigned(person)
-        size = min(max(size, len(theirs)), len(self._scripts))
-        while (
-            not (waiting := [script for script in theirs if script.place not in marked])
-            and len(theirs) < size
-        ):
+    def _next_to_assign(self, theirs: list[Place], holders: Counter[Place]) -> Place:
+        """The first answer that nobody has or, when it is time to overlap, one other."""
+        is_overlap = (len(theirs) + 1) % OVERLAP == 0
+        wanted_holders = 1 if is_overlap else 0
+        taken = set(theirs)
+        free = [place for place in self._by_place if place not in taken]
+        for place in free:
+            if holders[place] == wanted_holders:
+                return place
+        return min(free, key=holders.__getitem__)
+
+    def next_in_sample(self, person: str, size: int) -> NextUp:
+        """The person's next answer, in a sample that grows to `size` as they mark."""
+        marked = self.marks_of(person)
+        theirs = self.assigned(person)
+        size = min(max(size, len(theirs)), len(self._by_place))
+        while True:
+            waiting = [answer for answer in theirs if answer.place not in marked]
+            if waiting:
+                return NextUp(waiting[0], len(theirs) - len(waiting), size)
+            if len(theirs) >= size:
+                return NextUp(None, len(theirs), size)
             theirs = self.assigned(person, len(theirs) + 1)
-        return next(iter(waiting), None), len(theirs) - len(waiting), size
 
     def pending(self) -> list[AnswerToMark]:
-        """Those that neither a judge nor a person has marked."""
-        marked = {
-            place for people in (True, False) for _, place, _ in self._marks(people)
-        }
-        return [
-            script for script in self._scripts.values() if script.place not in marked
-        ]
+        """The answers that neither a judge nor a person has marked."""
+        marked = {place for _, place, _ in self._marks((*_PERSON, *JUDGING))}
+        return [answer for answer in self.answers if answer.place not in marked]
 
-    def next_pending(self, person: str) -> tuple[AnswerToMark | None, int, int]:
-        """Each person starts from a place of their own, so that two seldom meet."""
-        waiting, done = self.pending(), len(self.marks_of(person))
-        return (
-            min(waiting, key=lambda script: digest(person, script.token), default=None),
-            done,
-            done + len(waiting),
-        )
+    def next_pending(self, person: str) -> NextUp:
+        """The person's next pending answer."""
+        waiting = self.pending()
+        done = len(self.marks_of(person))
+        # Each person has an order of their own, so that two seldom meet.
+        answer = min(waiting, key=lambda each: digest(person, each.token), default=None)
+        return NextUp(answer, done, done + len(waiting))
 
-    def disagreements(self) -> list[tuple[AnswerToMark, dict[str, Mark]]]:
-        """Each with its marks by marker, the settled ones last."""
-        given: dict[Place, dict[str, Mark]] = {}
-        for name, place, mark in self._marks():
-            given.setdefault(place, {})[name] = mark
-        found = [
-            (script, given[place])
-            for place, script in self._scripts.items()
-            if differ(list(given.get(place, {}).values()))
-        ]
-        return sorted(found, key=lambda pair: SETTLED in pair[1])
+    def disagreements(self) -> list[tuple[AnswerToMark, bool]]:
+        """The answers that people marked differently, and whether each is settled.
+
+        The settled ones come last.
+        """
+        by_place: dict[Place, dict[str, Mark]] = {}
+        for name, place, mark in self._marks(_PERSON):
+            by_place.setdefault(place, {})[name] = mark
+        found = []
+        for answer in self.answers:
+            marks = by_place.get(answer.place, {})
+            if method_of(answer.attempt.item).differ(list(marks.values())):
+                found.append((answer, SETTLED in marks))
+        return sorted(found, key=lambda pair: pair[1])
 
     def history(
-        self, marker: str, script: AnswerToMark, undone: bool = False
+        self, marker: str, answer: AnswerToMark, undone: bool = False
     ) -> list[Mark]:
-        """The marker's marks of this answer, oldest first. The last that is not undone stands."""
-        changes = self.store.people.history(script.place, script.attempt.basis)
-        return [
-            change.mark
-            for change in changes
-            if change.marker == marker and (undone or not change.undone)
-        ]
+        """The marker's marks of this answer, oldest first, with `undone` ones or not."""
+        marks = []
+        for change in self.store.people.history(answer.place, answer.attempt.basis):
+            if change.marker == marker and (undone or not change.undone):
+                marks.append(change.mark)
+        return marks
 
     def save(
         self,
         person: str,
-        script: AnswerToMark,
+        answer: AnswerToMark,
         given: PersonInput,
         settles: bool = False,
     ) -> Mark | None:
-        """Returns the mark that stood before. The same mark twice is stored once, so a request can be sent again."""
-        mark, name = (
-            mark_by(person, script.attempt.item, given),
-            SETTLED if settles else person,
-        )
+        """Stores a person's mark, and returns the one that stood before.
+
+        The same mark twice is stored once, so a request can safely be sent again.
+        """
+        mark = mark_by(person, answer.attempt.item, given)
+        name = SETTLED if settles else person
+        info = JudgeInfo(agent=ModelConfig(spec=name), mode="person")
         with self.store.transaction():
-            marker = self.store.save_marker(
-                script.run, name, JudgeInfo(agent=ModelConfig(spec=name), mode="person")
-            )
-            before = next(reversed(self.history(name, script)), None)
+            marker = self.store.save_marker(answer.run, name, info)
+            earlier = self.history(name, answer)
+            before = earlier[-1] if earlier else None
             if mark != before:
-                self.store.add_mark(marker, script.attempt, mark)
-            if before and not settles and verdict_of(before) != verdict_of(mark):
-                self.store.people.reopen(script.place)
+                self.store.add_mark(marker, answer.attempt, mark)
+            if before and not settles and before.verdict != mark.verdict:
+                self.store.people.reopen(answer.place)
         return before
 
     def last_mark(
         self, person: str, settles: bool = False
     ) -> tuple[int, AnswerToMark] | None:
-        found = self.store.people.last_mark(person, SETTLED if settles else person)
-        return (
-            (found[0], self._scripts[found[1]])
-            if found and found[1] in self._scripts
-            else None
-        )
+        """The number of the person's last mark, and the answer that it is of."""
+        last = self.store.people.last_mark(person, SETTLED if settles else person)
+        if last is None:
+            return None
+        number, place = last
+        return (number, self._by_place[place]) if place in self._by_place else None
 
     def undo(
         self, person: str, number: int, settles: bool = False
@@ -212,7 +246,8 @@ class HandMarking:
             last = self.last_mark(person, settles)
             if last is None or last[0] != number:
                 return None
+            _, answer = last
             self.store.people.undo(number)
             if not settles:
-                self.store.people.reopen(last[1].place)
-        return last[1]
+                self.store.people.reopen(answer.place)
+        return answer

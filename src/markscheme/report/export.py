@@ -32,3 +32,6 @@ def write_csv(attempts: Iterable[Attempt], out: TextIO) -> None:
     writer = csv.writer(out)
     writer.writerow(field.name for field in fields(Attempt))
     writer.writerows(map(_cell, json_fields(attempt).values()) for attempt in attempts)
+
+
+ROW_FORMATS = {"jsonl": write_jsonl, "csv": write_csv}

@@ -12,9 +12,11 @@ from matplotlib.figure import Figure
 
 from markscheme.analysis.compare import Leaderboard
 from markscheme.errors import log
+from markscheme.marking.methods.scoring_points import SCALES as _SCALES
 from markscheme.report.sentences import widest_splits
 from markscheme.schema.findings import Board, Entry
-from markscheme.schema.marks import SCALES
+
+SCALES = [scale.name for scale in _SCALES]
 
 _BLUE, _GREY = "#7fb0e3", "#c5cad2"
 _JAPANESE = (
@@ -99,7 +101,7 @@ def _heatmap(leaderboard: Leaderboard) -> Figure:
     items = leaderboard.questions
     rows = {
         c.entry.label: [c.values.get("accuracy", {}).get(item.id) for item in items]
-        for c in leaderboard.contenders
+        for c in leaderboard.runs
     }
     if students := next(
         (

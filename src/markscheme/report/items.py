@@ -7,161 +7,170 @@ from typing import Any
 from urllib.parse import quote
 
 from markscheme import images, limits
-from markscheme.analysis.attempts import status_of
 from markscheme.analysis.compare import Leaderboard
+from markscheme.analysis.compared_run import ComparedRun
 from markscheme.errors import count, log
-from markscheme.exams.check import key_of
+from markscheme.exams.check import key_of, key_text
+from markscheme.marking.methods import method_of
 from markscheme.report.markup import to_html
-from markscheme.schema.exam import Drawing, Item, Written
+from markscheme.schema.attempts import AttemptRecord
+from markscheme.schema.exam import Figure, Item
 from markscheme.schema.marks import Mark
-from markscheme.store.folder import AttemptRecord, Store
+from markscheme.store.folder import Store
 
 _IMAGE_BUDGET = 40 * limits.MEGABYTE
 _LONGEST_TEXT = 20_000
+_MANY_PICTURES = 300
+"""Reducing more than this takes long enough to be announced."""
+
+Json = dict[str, Any]
 
 
-def _cut(text: str | None) -> str | None:
+def _shortened(text: str | None) -> str | None:
     if text is None or len(text) <= _LONGEST_TEXT:
         return text
     half = _LONGEST_TEXT // 2
-    return f"{text[:half]}\n[… {len(text) - _LONGEST_TEXT:,} characters left out; 'markscheme export' has all …]\n{text[-half:]}"
+    left_out = f"{len(text) - _LONGEST_TEXT:,} characters left out"
+    return (
+        f"{text[:half]}\n[… {left_out}; 'markscheme export' has all …]\n{text[-half:]}"
+    )
+
+
+def _longest_side(bytes_each: int) -> int:
+    """The side, in pixels, at which a picture usually fits into so many bytes."""
+    if bytes_each > 100_000:
+        return 1000
+    return 640 if bytes_each > 25_000 else 448
 
 
 def picture_address(name: str, rotate: int = 0) -> str:
-    """Where the server has it."""
+    """The address at which the server has a stored picture."""
     return f"/picture/{rotate}/{quote(name)}"
 
 
 class ItemData:
-    def __init__(self, store: Store, fields: Sequence[Leaderboard]) -> None:
+    """Every item of every leaderboard, as JSON. Pictures stand in it as numbers."""
+
+    def __init__(self, store: Store, leaderboards: Sequence[Leaderboard]) -> None:
         self._store = store
         self._pictures: dict[tuple[str, int], int] = {}
-        self.exams = [self._exam(field) for field in fields]
+        self.exams = [self._exam(leaderboard) for leaderboard in leaderboards]
 
     def _picture(self, name: str | None, rotate: int = 0) -> int | None:
-        return (
-            None
-            if name is None
-            else self._pictures.setdefault((name, rotate), len(self._pictures))
-        )
+        if name is None:
+            return None
+        return self._pictures.setdefault((name, rotate), len(self._pictures))
 
-    def _version(self, item: Item) -> dict[str, Any]:
-        scheme, key = item.scheme, key_of(item)
-        shown = (
-            [f"{k}: {v}" for k, v in key.items()]
-            if isinstance(key, dict)
-            else [key]
-            if isinstance(key, str)
-            else key
-        )
-        version: dict[str, Any] = {
-            "prompt": [
-                to_html(p) if isinstance(p, str) else self._picture(p.image, p.rotate)
-                for p in item.prompt
-            ],
-            "key": to_html(", ".join(shown or [])),
-            "conditions": to_html(scheme.conditions)
-            if isinstance(scheme, Written)
-            else "",
+    def _part(self, part: str | Figure | None) -> str | int | None:
+        if isinstance(part, Figure):
+            return self._picture(part.image, part.rotate)
+        return None if part is None else to_html(part)
+
+    def _version(self, item: Item) -> Json:
+        """One version of an item, with room for the runs that sat it."""
+        method = method_of(item)
+        form = method.form()
+        types = []
+        for kind in item.types:
+            text = to_html(kind.text or " / ".join(kind.answers))
+            types.append([kind.id, text, kind.correct, kind.share])
+        version: Json = {
+            "prompt": [self._part(part) for part in item.prompt],
+            "key": to_html(key_text(key_of(item))),
+            "conditions": to_html(form.conditions),
             "students": item.student_correct_rate,
             "unreliable": item.shares_unreliable,
-            "types": [
-                [k.id, to_html(k.text or " / ".join(k.answers)), k.correct, k.share]
-                for k in item.types
-            ],
+            "types": types,
             "runs": [],
         }
-        if isinstance(scheme, Drawing):
-            reference = scheme.reference
+        if form.points:
             version["points"] = [
-                [point.question, point.weight] for point in scheme.points
+                [point.question, point.weight] for point in form.points
             ]
-            version["reference"] = (
-                self._picture(reference.image, reference.rotate) if reference else None
-            )
+            version["scales"] = [scale.label for scale in form.scales]
+            version["metric"] = method.main_metric.name
+        if item.wants_picture:
+            version["drawn"] = True
+            version["reference"] = self._part(item.reference)
         return version
 
-    def _attempt(self, attempt: AttemptRecord, mark: Mark | None) -> dict[str, Any]:
+    def _attempt(self, attempt: AttemptRecord, mark: Mark | None) -> Json:
         answer = attempt.answer
         fields = {
-            "status": status_of(attempt, mark),
+            "status": attempt.status(mark),
             "outcome": answer.outcome,
-            "reply": _cut(answer.reply),
-            "reasoning": _cut(answer.reasoning) or None,
+            "reply": _shortened(answer.reply),
+            "reasoning": _shortened(answer.reasoning) or None,
             "read": answer.read,
             "image": self._picture(answer.image),
             "error": answer.error,
         }
-        return {name: v for name, v in fields.items() if v is not None} | (
-            mark.model_dump(exclude_defaults=True) if mark else {}
-        )
+        shown = {name: value for name, value in fields.items() if value is not None}
+        if mark:
+            shown |= mark.model_dump(exclude_defaults=True)
+        return shown
 
-    def _exam(self, field: Leaderboard) -> dict[str, Any]:
-        """Runs of different editions may have sat different versions of an item, and each is shown."""
-        items: dict[str, dict[str, Any]] = {}
-        for number, contender in enumerate(field.contenders):
-            shown: dict[str, list[dict[str, Any]]] = {}
-            for attempt, mark in zip(
-                contender.marking.attempts, contender.marking.marks, strict=True
-            ):
-                shown.setdefault(attempt.item.id, []).append(
-                    self._attempt(attempt, mark)
-                )
-            for name, item in contender.items.items():
+    def _add_run(self, records: dict[str, Json], number: int, run: ComparedRun) -> None:
+        attempts: dict[str, list[Json]] = {}
+        for attempt, mark in run.marking.with_marks():
+            attempts.setdefault(attempt.item.id, []).append(
+                self._attempt(attempt, mark)
+            )
+        for item in run.items.values():
+            if item.id not in records:
                 tags = [
                     item.format,
                     item.difficulty,
                     item.image_type,
                     "/".join(item.taxonomy),
                 ]
-                record = items.setdefault(
-                    name,
-                    {
-                        "id": name,
-                        "subject": item.subject,
-                        "tags": list(filter(None, tags)),
-                        "versions": {},
-                    },
-                )
-                if item.marking_digest not in record["versions"]:
-                    record["versions"][item.marking_digest] = self._version(item)
-                value = contender.values.get(
-                    "relaxed" if item.format == "drawing" else "accuracy", {}
-                ).get(name)
-                record["versions"][item.marking_digest]["runs"].append(
-                    {"run": number, "value": value, "attempts": shown[name]}
-                )
-        entries = field.board.entries
+                records[item.id] = {
+                    "id": item.id,
+                    "subject": item.subject,
+                    "tags": [tag for tag in tags if tag],
+                    "versions": {},
+                }
+            # Runs of different editions may have sat different versions of an item.
+            versions = records[item.id]["versions"]
+            if item.marking_digest not in versions:
+                versions[item.marking_digest] = self._version(item)
+            result = {
+                "run": number,
+                "value": run.earned.get(item.id),
+                "attempts": attempts[item.id],
+            }
+            versions[item.marking_digest]["runs"].append(result)
+
+    def _exam(self, leaderboard: Leaderboard) -> Json:
+        records: dict[str, Json] = {}
+        for number, run in enumerate(leaderboard.runs):
+            self._add_run(records, number, run)
+        for record in records.values():
+            record["versions"] = list(record["versions"].values())
         return {
-            "runs": [entry.label for entry in entries],
-            "students": next(
-                (entry.score.students for entry in entries if entry.score.students),
-                None,
-            ),
-            "items": [
-                record | {"versions": list(record["versions"].values())}
-                for record in items.values()
-            ],
+            "runs": [entry.label for entry in leaderboard.board.entries],
+            "students": leaderboard.board.students,
+            "items": list(records.values()),
         }
 
     def addresses(self) -> list[str]:
+        """The pictures, in the order of their numbers, as addresses on the server."""
         return [picture_address(*picture) for picture in self._pictures]
 
     def pictures(self) -> list[str]:
-        """As data addresses, reduced so that together they stay within the budget."""
-        each = _IMAGE_BUDGET // max(1, len(self._pictures))
-        side = 1000 if each > 100_000 else 640 if each > 25_000 else 448
+        """The same as data addresses, reduced so that together they fit the budget."""
+        bytes_each = _IMAGE_BUDGET // max(1, len(self._pictures))
+        side = _longest_side(bytes_each)
 
         def reduced(picture: tuple[str, int]) -> str:
+            name, rotate = picture
             try:
-                blob = images.thumbnail(
-                    self._store.pictures.read(picture[0]), picture[1], side, each
-                )
+                data = self._store.pictures.read(name)
+                return images.thumbnail(data, rotate, side, bytes_each).data_url
             except images.BadImage:
                 return ""
-            return blob.data_url
 
-        if len(self._pictures) > 300:
+        if len(self._pictures) > _MANY_PICTURES:
             log.info(f"Reducing {count(len(self._pictures), 'image')} for the report.")
         with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as threads:
             return list(threads.map(reduced, self._pictures))

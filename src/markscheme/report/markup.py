@@ -1,83 +1,89 @@
-"""An exam's text as HTML: maths, ruby and bold are rendered, and everything else stays text."""
+"""An exam's text as HTML.
+
+Tables, lists, code, bold, maths and ruby are rendered. Everything else stays as it was
+typed: in an exam, `2*3*4` is a product, `___` a blank, and `> 5` no quotation.
+"""
 
 import html
 import re
-from xml.etree.ElementTree import Element
+from collections.abc import Sequence
+from typing import Any
 
-from latex2mathml.converter import convert_to_element
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
-from markscheme import limits
+from markscheme.report.formulas import FORMULA, to_mathml
 
-_MATHS = re.compile(
-    r"\$\$(.{1,2000}?)\$\$|\\\[(.{1,2000}?)\\\]|\\\((.{1,500}?)\\\)|(?<!\\)\$(?!\s)([^$\n]{1,500})(?<!\s)\$(?![0-9]+[\s.,])",
-    re.S,
-)
-_ELEMENTS = frozenset({
-    "math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "ms", "mfrac", "msqrt", "mroot", "msub", "msup", "msubsup",
-    "munder", "mover", "munderover", "mtable", "mtr", "mtd", "mstyle", "mpadded", "mphantom",
-})  # fmt: skip
-_ATTRIBUTES = frozenset(
-    {
-        "display",
-        "mathvariant",
-        "stretchy",
-        "fence",
-        "accent",
-        "columnalign",
-        "linethickness",
-    }
-)
+# While Markdown is parsed, a formula stands as its number between these two marks, so
+# that the bars of |x| cannot split a table's cell. Unicode gives neither a meaning.
+_OPEN = "\ufdd0"
+_CLOSE = "\ufdd1"
+_STAND_IN = re.compile(rf"{_OPEN}(\d+){_CLOSE}")
+
+_RUBY = re.compile(r"\n?(<ruby>.{1,600}?</ruby>)\n?", re.S)
+_ALLOWED_TAG = re.compile(r"&lt;(/?(?:ruby|rt|rp|sub|sup|u))&gt;")
+# Markdown's own rule finds no bold in Japanese such as **「あ」**は.
+_BOLD = re.compile(r"\*\*([^*\n]{1,300})\*\*")
+_DISPLAYED = re.compile(r'\s*(<math display="block">.*?</math>)\s*', re.S)
+
+Formulas = list[re.Match[str]]
 
 
-def _mathml(element: Element, depth: int = 0) -> str:
-    """Written out here, since the converter passes through whatever `\\text` or `\\href` holds."""
-    if depth > limits.NESTING:
-        raise RecursionError
-    tag = element.tag if element.tag in _ELEMENTS else "mrow"
-    attributes = "".join(
-        f' {name}="{html.escape(value)}"'
-        for name, value in element.attrib.items()
-        if name in _ATTRIBUTES
-    )
-    inner = html.escape(html.unescape(element.text or "")) + "".join(
-        _mathml(child, depth + 1) for child in element
-    )
-    return f"<{tag}{attributes}>{inner}</{tag}>"
+def _render_text(
+    _: object, tokens: Sequence[Token], index: int, __: object, env: dict[str, Any]
+) -> str:
+    text = _ALLOWED_TAG.sub(r"<\1>", html.escape(tokens[index].content))
+    text = _BOLD.sub(r"<b>\1</b>", text)
+    text = _STAND_IN.sub(lambda at: to_mathml(env["formulas"][int(at[1])]), text)
+    # A displayed formula makes its own line breaks.
+    return _DISPLAYED.sub(r"\1", text)
 
 
-def _formula(match: re.Match[str]) -> str:
-    source, block = match[match.lastindex or 1].strip(), (match.lastindex or 1) <= 2
-    if "\\\\" in source and "\\begin" not in source:
-        source = rf"\begin{{array}}{{l}}{source}\end{{array}}"
-    try:
-        return _mathml(
-            convert_to_element(source, display="block" if block else "inline")
-        )
-    except (
-        Exception
-    ):  # the converter has an error class for each way that LaTeX can be broken
-        return html.escape(match[0])
+_MARKDOWN = MarkdownIt("zero").enable(["table", "list", "fence"])
+_MARKDOWN.add_render_rule("text", _render_text)
 
 
-def _prose(text: str) -> str:
-    text = re.sub(
-        r"\n?(<ruby>.{1,600}?</ruby>)\n?",
-        lambda ruby: re.sub(r"\n|</?rb>", "", ruby[1]),
-        text,
-        flags=re.S,
-    )
-    text = re.sub(r"&lt;(/?(?:ruby|rt|rp|sub|sup|u))&gt;", r"<\1>", html.escape(text))
-    return re.sub(r"\*\*([^*\n]{1,300})\*\*", r"<b>\1</b>", text)
+def _with_stand_ins(text: str) -> tuple[str, Formulas]:
+    formulas: Formulas = []
+
+    def stand_in(formula: re.Match[str]) -> str:
+        formulas.append(formula)
+        return f"{_OPEN}{len(formulas) - 1}{_CLOSE}"
+
+    return FORMULA.sub(stand_in, text.replace(_OPEN, "").replace(_CLOSE, "")), formulas
+
+
+def _loses_words(text: str, tokens: Sequence[Token]) -> bool:
+    """Whether parsing dropped anything, as it does a row's cells beyond the header's."""
+    parsed = "".join(token.info + token.content for token in tokens)
+    return len(re.findall(r"\w", parsed)) < len(re.findall(r"\w", text))
+
+
+def _adjust(token: Token) -> None:
+    """Fits a block to our pages, which allow no inline styles."""
+    token.hidden = False
+    token.attrs.clear()
+    if token.type == "list_item_open":
+        # An item keeps its own sign or number. Options may skip one, and a dash
+        # may be a minus.
+        token.attrSet("data-sign", token.info + token.markup)
+        if token.info:
+            token.attrSet("value", token.info)
+    elif token.type == "fence":
+        token.info = ""
 
 
 def to_html(text: str) -> str:
-    pieces, position = [], 0
-    text = re.sub(r"\n\s*\n", "\n\n", text)
-    for match in _MATHS.finditer(text):
-        pieces += [_prose(text[position : match.start()]), _formula(match)]
-        position = match.end()
-    joined = "".join([*pieces, _prose(text[position:])])
-    # A displayed formula makes its own line breaks.
-    return re.sub(
-        r'\s*(<math display="block">.*?</math>)\s*', r"\1", joined, flags=re.S
-    )
+    """The text as HTML. With no table, list or code, it has no paragraph tags."""
+    text = _RUBY.sub(lambda ruby: re.sub(r"\n|</?rb>", "", ruby[1]), text)
+    text, formulas = _with_stand_ins(re.sub(r"\n\s*\n", "\n\n", text))
+    env = {"formulas": formulas}
+    tokens = _MARKDOWN.parse(text)
+    is_plain = all(token.tag in ("p", "") for token in tokens)
+    if is_plain or _loses_words(text, tokens):
+        return str(_MARKDOWN.renderInline(text, env))
+    for token in tokens:
+        _adjust(token)
+    rendered = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, env)
+    # What looked like a formula inside code is code.
+    return _STAND_IN.sub(lambda at: html.escape(formulas[int(at[1])][0]), rendered)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from markscheme.errors import count
+from markscheme.marking.methods.scoring_points import SCALES as _SCALES
 from markscheme.schema.findings import (
     AgainstStudents,
     Board,
@@ -10,8 +11,9 @@ from markscheme.schema.findings import (
     Entry,
     ItemResult,
 )
-from markscheme.schema.marks import SCALES
 from markscheme.schema.results import Metric
+
+SCALES = [scale.name for scale in _SCALES]
 
 THIN = 10
 """A cell with fewer items than this is flagged, and no finding rests on it."""

@@ -11,8 +11,10 @@ from rich.text import Text
 from markscheme.errors import InputError, count, some
 from markscheme.exams.catalog import Listing
 from markscheme.exams.check import Check
-from markscheme.schema.marks import SCALES
+from markscheme.marking.methods.scoring_points import SCALES as _SCALES
 from markscheme.schema.results import Built, Cell, Metric, Needed, RunScore, dollars
+
+SCALES = [scale.name for scale in _SCALES]
 
 LABELS = {
     "accuracy": "accuracy",

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from markscheme.analysis.agreement import pairing
 from markscheme.analysis.audit import stored_audits
 from markscheme.analysis.compare import Leaderboard
+from markscheme.analysis.pairing import pairing
 from markscheme.errors import some
 from markscheme.report.sentences import percent
 from markscheme.report.tables import ReportTable
 from markscheme.report.terminal import CORRECTED_NOTE, with_interval
-from markscheme.schema.marks import JUDGING, PEOPLE
+from markscheme.schema.attempts import JUDGING, PEOPLE
 from markscheme.schema.results import dollars
 from markscheme.schema.trust import Dimension, JudgeAudit, Pairing, Statistic
 from markscheme.store.folder import Store
@@ -165,7 +165,7 @@ def evidence(store: Store, leaderboard: Leaderboard) -> list[Evidence]:
     """For each judge of the field's runs: its audit and its agreement with people, or that it has none."""
     markings = [
         c.marking
-        for c in leaderboard.contenders
+        for c in leaderboard.runs
         if c.marking.judge and c.marking.judge.info.mode in (*JUDGING, "panel")
     ]
     found = []

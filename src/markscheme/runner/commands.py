@@ -1,243 +1,102 @@
-"""The two things that make calls: a run, and marking stored answers."""
+"""The `run` and `mark` commands, each as a real run and as a dry one."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
-from markscheme.calls.budget import Budget
-from markscheme.calls.caller import Account, Caller
-from markscheme.calls.prices import Price
-from markscheme.errors import InputError, count, log
-from markscheme.marking.judges.inquiries import describe_judge
-from markscheme.models.base import Model
-from markscheme.runner import naming, plan
-from markscheme.runner.estimate import Estimator
-from markscheme.runner.options import CallOptions, Judges, RunOptions
-from markscheme.runner.session import carry_out
-from markscheme.runner.supplied import read_supplied
-from markscheme.runner.work import Job
-from markscheme.schema.calls import Usage
-from markscheme.schema.exam import Exam, Item
-from markscheme.schema.marks import ModelConfig, RunInfo
+from markscheme.errors import InputError
+from markscheme.runner import naming
+from markscheme.runner.estimate import Estimator, existing_store
+from markscheme.runner.figures import ready_for_a_judge
+from markscheme.runner.jobs import WorkResult, job_for, work_through
+from markscheme.runner.merging import merge
+from markscheme.runner.options import CallOptions, Judge
+from markscheme.runner.plan import Plan
+from markscheme.schema.attempts import AttemptRecord, Run
 from markscheme.schema.results import Needed
-from markscheme.store.folder import AttemptRecord, Run, Store
+from markscheme.store.folder import Store
 
 
-@dataclass(frozen=True)
-class WorkResult:
-    jobs: list[Job] = field(default_factory=list)
-    stopped: str | None = None
-    needed: list[Needed] | None = None
-
-
-def job_for(
-    store: Store,
-    run: Run,
-    attempts: list[AttemptRecord],
-    model: Model | None,
-    judges: Judges,
-) -> Job:
-    marking = [
-        Account(
-            judge,
-            run,
-            naming.marker_for(
-                store, run, describe_judge(judge.config, mode, run.info.exam)
-            ),
-        )
-        for judge, mode in judges
-    ]
-    return Job(run, attempts, Account(model, run) if model else None, marking)
-
-
-def _run_info(exam: Exam, run_options: RunOptions, model: Model | None) -> RunInfo:
-    answers = run_options.answers and run_options.answers.resolve()
-    return RunInfo(
-        exam=exam.info,
-        candidate=model.config
-        if model
-        else ModelConfig(spec=f"answers/{answers and answers.name}"),
-        images=run_options.images,
-        subset=run_options.subset,
-        exam_path=exam.source and str(exam.source),
-        answers_path=answers and str(answers),
-    )
-
-
-def sit_and_mark(
-    exam: Exam,
-    items: Sequence[Item],
-    run_options: RunOptions,
-    call_options: CallOptions,
-    out: Path,
-) -> WorkResult:
-    models, judges = (
-        run_options.make_candidates(call_options),
-        call_options.make_judges(),
-    )
-    supplied = read_supplied(run_options.answers, exam) if run_options.answers else {}
-    sat = [item for item in items if models or item.id in supplied]
-    if drafts := sum(item.draft for item in items):
-        log.info(
-            f"Using {count(drafts, 'draft')} among {count(len(items), 'item')}. 'markscheme serve' reviews them."
-        )
-    plan.require_figures(
-        sat, bool(models) and run_options.images, bool(judges), exam.root
-    )
-    wanted: list[tuple[Model | None, list[AttemptRecord]]] = [
-        (
-            model,
-            plan.for_model(model, items, run_options.repeats or 1, run_options.images),
-        )
-        for model in models
-    ]
-    jobs: list[Job] = []
-    needed: list[Needed] = []
-    with ExitStack() as stack:
-        writing = (
-            None
-            if call_options.dry_run
-            else stack.enter_context(Store(out, create=True))
-        )
-        store = writing or (
-            stack.enter_context(Store(out)) if Store.exists(out) else None
-        )
-        pictures = writing.pictures if writing else None
-        plan.keep_figures(pictures, exam, sat)
-        for model, attempts in wanted or [
-            (None, plan.for_supplied(supplied, items, run_options.repeats, pictures))
-        ]:
-            info = _run_info(exam, run_options, model)
-            with writing.transaction() if writing else ExitStack():
-                runs = store.runs() if store else []
-                name = naming.run_name(runs, info, run_options.name)
-                if writing:
-                    stack.enter_context(writing.locked(name))
-                before = next((run for run in runs if run.name == name), None)
-                stored = store.attempts(before) if store and before else []
-                held = plan.merged(
-                    exam,
-                    attempts,
-                    stored,
-                    naming.keeps_others(before, info),
-                    supplied=model is None,
+def sit_and_mark(plan: Plan, out: Path) -> WorkResult:
+    """Has each candidate sit the exam, and the judges mark what the key cannot."""
+    jobs = []
+    with Store(out, create=True) as store, ExitStack() as locks:
+        for candidate in plan.candidates(store.pictures):
+            with store.transaction():
+                name = naming.run_name(store.runs(), candidate.info, plan.options.name)
+                locks.enter_context(store.locked(name))
+                before = store.run_named(name)
+                stored = store.attempts(before) if before else []
+                merged = merge(plan.exam, candidate, before, stored)
+                run = store.save_run(name, candidate.info)
+                if merged.whole_run != stored:
+                    store.set_attempts(run, merged.whole_run)
+                jobs.append(
+                    job_for(store, run, merged.asked, candidate.model, plan.judges)
                 )
-                keys = {attempt.key for attempt in attempts}
-                asked = [attempt for attempt in held if attempt.key in keys]
-                if writing is None:
-                    needed += Estimator(
-                        store, before, info, name, call_options.batch
-                    ).estimate(asked, model, judges)
-                    continue
-                run = writing.save_run(name, info)
-                if held != stored:
-                    writing.set_attempts(run, held)
-                jobs.append(job_for(writing, run, asked, model, judges))
-        return (
-            work_through(writing, jobs, call_options)
-            if writing
-            else WorkResult(needed=needed)
-        )
+        return work_through(store, jobs, plan.call_options)
 
 
-def mark_stored(
-    folder: Path, names: Sequence[str], call_options: CallOptions
-) -> WorkResult:
-    judges = call_options.make_judges()
+def estimate_sitting(plan: Plan, out: Path) -> list[Needed]:
+    """The calls that `sit_and_mark` would still make. Nothing is called or written."""
+    needed = []
+    with existing_store(out) as store:
+        runs = store.runs() if store else []
+        for candidate in plan.candidates(pictures=None):
+            name = naming.run_name(runs, candidate.info, plan.options.name)
+            estimator = Estimator(store, name, candidate.info, plan.call_options)
+            stored = store.attempts(estimator.run) if store and estimator.run else []
+            merged = merge(plan.exam, candidate, estimator.run, stored)
+            needed += estimator.estimate(merged.asked, candidate.model, plan.judges)
+    return needed
+
+
+def _named_judges(options: CallOptions) -> list[Judge]:
+    judges = options.make_judges()
     if not judges:
         raise InputError(
             "Name the judge, such as --judge openai/NAME. There is no default one."
         )
-    with Store(folder, write=not call_options.dry_run) as store, ExitStack() as stack:
-        held = []
-        for run in store.runs(names):
-            if not call_options.dry_run:
-                stack.enter_context(store.locked(run.name))
-            if attempts := plan.markable(store, run):
-                held.append((run, attempts))
-        if not held:
-            raise InputError(
-                f"No answer in {folder} needs a judge. 'markscheme score' shows what it holds."
-            )
-        if not call_options.dry_run:
-            return work_through(
-                store,
-                [job_for(store, run, attempts, None, judges) for run, attempts in held],
-                call_options,
-            )
-        estimates = (
-            Estimator(store, run, run.info, run.name, call_options.batch).estimate(
-                s, None, judges
-            )
-            for run, s in held
+    return judges
+
+
+def _to_be_judged(
+    store: Store, runs: Sequence[Run]
+) -> list[tuple[Run, list[AttemptRecord]]]:
+    """Each of these runs that has attempts for a judge, with those attempts."""
+    found = []
+    for run in runs:
+        if attempts := ready_for_a_judge(store, run):
+            found.append((run, attempts))
+    if not found:
+        raise InputError(
+            f"No answer in {store.folder} needs a judge. "
+            "'markscheme score' shows what it holds."
         )
-        return WorkResult(needed=[need for estimate in estimates for need in estimate])
+    return found
 
 
-def _cost(model: Model, usage: Usage | None, batch: bool) -> float | None:
-    return Price(model, batch).of(usage)
+def mark_stored(folder: Path, names: Sequence[str], options: CallOptions) -> WorkResult:
+    """Has judges mark the stored answers of the named runs, or of all of them."""
+    judges = _named_judges(options)
+    with Store(folder, write=True) as store, ExitStack() as locks:
+        runs = store.runs(names)
+        for run in runs:
+            locks.enter_context(store.locked(run.name))
+        jobs = []
+        for run, attempts in _to_be_judged(store, runs):
+            jobs.append(job_for(store, run, attempts, None, judges))
+        return work_through(store, jobs, options)
 
 
-def caller_for(
-    store: Store, accounts: Sequence[Account], call_options: CallOptions
-) -> Caller:
-    """The cap covers what earlier commands spent on these runs and judges, so resuming cannot pass it."""
-    spent = 0.0
-    for account in accounts:
-        run, marker = account.run.id, account.marker_id
-        with store.transaction():
-            # A price that the user gives now corrects one given before.
-            store.replies.fill_costs(
-                run,
-                marker,
-                partial(_cost, account.model),
-                again=bool(account.model.prices),
-            )
-        spent += store.replies.charged(run, marker)
-        if not call_options.batch and any(
-            batch.service == account.model.service
-            for batch in store.batches.open(run, marker)
-        ):
-            raise InputError(
-                f"The run '{account.run.name}' has batches that are paid for. Add --batch to collect them."
-            )
-    settings = (
-        store,
-        call_options.concurrency,
-        call_options.timeout,
-        Budget(call_options.max_cost, spent),
-    )
-    if not call_options.batch:
-        return Caller(*settings)
-    from markscheme.calls.batches import BatchCaller
-    from markscheme.models.batching import batches_of
-
-    for spec in dict.fromkeys(
-        account.model.spec for account in accounts if not batches_of(account.model)
-    ):
-        log.warning(f"{spec} has no batch API, so it is called directly.")
-    return BatchCaller(*settings, accounts)
-
-
-def work_through(
-    store: Store, jobs: list[Job], call_options: CallOptions
-) -> WorkResult:
-    try:
-        caller = caller_for(
-            store, [account for job in jobs for account in job.accounts], call_options
-        )
-        with store.spare_space():
-            carry_out(
-                lambda work: [work.do(job) for job in jobs],
-                caller,
-                call_options.progress,
-            )
-    except InputError:
-        for job in jobs:
-            store.drop_if_empty(job.run)
-        raise
-    finally:
-        store.pictures.keep_promises()
-    return WorkResult(jobs, caller.stopped)
+def estimate_marking(
+    folder: Path, names: Sequence[str], options: CallOptions
+) -> list[Needed]:
+    """The calls that `mark_stored` would still make. Nothing is called or written."""
+    judges = _named_judges(options)
+    needed = []
+    with Store(folder) as store:
+        for run, attempts in _to_be_judged(store, store.runs(names)):
+            estimator = Estimator(store, run.name, run.info, options)
+            needed += estimator.estimate(attempts, None, judges)
+    return needed

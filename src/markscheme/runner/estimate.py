@@ -1,145 +1,144 @@
-"""A dry run: the calls still needed and what they may cost. Nothing is called or written."""
+"""A dry run: the calls still needed, and what they may cost.
 
-from collections.abc import Callable, Sequence
+It asks as a real run does, but only of the stored replies. Nothing is called or written.
+"""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
-from functools import partial
-from itertools import count
+from pathlib import Path
 
 from markscheme.calls.prices import Price
-from markscheme.marking.judges.inquiries import can_mark, describe_judge, inquiry
-from markscheme.marking.judges.verdicts import InvalidVerdict
+from markscheme.marking.judges.asking import Fetched, ask_judge, ask_until_usable
+from markscheme.marking.methods import method_of
 from markscheme.marking.prompts import candidate_request
 from markscheme.models.base import Model
-from markscheme.models.hosted import Hosted
-from markscheme.runner.answers import UnusableReply, with_text
-from markscheme.runner.work import came_marked, read_verdict
-from markscheme.schema.calls import Reply, Request
-from markscheme.schema.exam import Drawing, Written
-from markscheme.schema.marks import Answer, JudgeInfo, JudgeMode, Mark, RunInfo
+from markscheme.runner.answers import with_text
+from markscheme.runner.options import CallOptions, Judge
+from markscheme.runner.threads import run_to_end
+from markscheme.runner.work import came_marked, is_for_judge
+from markscheme.schema.attempts import AttemptKey, AttemptRecord, Run, RunInfo
+from markscheme.schema.calls import NotNow, Reply, Request
+from markscheme.schema.marks import Answer, Mark
 from markscheme.schema.results import Needed
-from markscheme.store.folder import AttemptKey, AttemptRecord, Run, Store
+from markscheme.store.folder import Store
 
 _STAND_IN = Answer(
     outcome="answered",
     reply="An answer of a usual length. " * 20,
     image="not yet drawn",
 )
+"""Takes the place of an answer that is not there yet, in a request to a judge."""
+
+
+def existing_store(folder: Path) -> AbstractContextManager[Store | None]:
+    """The results folder, opened to be read, or None where there is none yet."""
+    return Store(folder) if Store.exists(folder) else nullcontext()
+
+
+class _StoredReplies:
+    """Gives one model's stored replies, and notes each request that has none."""
+
+    def __init__(self, model: Model, store: Store | None, run: Run | None) -> None:
+        self.model = model
+        self.lacking: list[Request] = []
+        self._store = store
+        self._run_id = run.id if run else None
+
+    async def fetch(self, request: Request) -> Fetched:
+        if self._store:
+            reply = self._store.replies.find(self.model.digest(request), self._run_id)
+            if reply is not None:
+                return Fetched(reply, is_new=False)
+        self.lacking.append(request)
+        raise NotNow
 
 
 class Estimator:
+    """Counts and prices the calls that one run still needs. The run may be new."""
+
     def __init__(
-        self,
-        store: Store | None,
-        run: Run | None,
-        info: RunInfo,
-        name: str,
-        batch: bool,
+        self, store: Store | None, name: str, info: RunInfo, options: CallOptions
     ) -> None:
-        self._store, self._run, self._info, self._name, self._batch = (
-            store,
-            run,
-            info,
-            name,
-            batch,
-        )
-
-    def _stored(
-        self, model: Model, request: Request, use: Callable[[Reply], object]
-    ) -> bool:
-        for retry in count():
-            name = model.digest(request.model_copy(update={"retry": retry}))
-            reply = (
-                self._store.replies.find(name, self._run.id if self._run else None)
-                if self._store
-                else None
-            )
-            if reply is None:
-                break
-            try:
-                use(reply)
-            except (InvalidVerdict, UnusableReply):
-                continue
-            return True
-        return False
-
-    def _marks(self, judge: JudgeInfo) -> dict[AttemptKey, Mark]:
-        if not (self._store and self._run):
-            return {}
-        same = [
-            marker for marker in self._store.markers(self._run) if marker.info == judge
-        ]
-        return self._store.marks(self._run, same[0], texts=False) if same else {}
-
-    def _needed(self, model: Model, requests: Sequence[Request]) -> Needed:
-        price = Price(model, self._batch and isinstance(model, Hosted))
-        costs = [price.between(request) for request in requests] if price.known else []
-        low, high = (
-            sum(cost[end] for cost in costs) if len(costs) == len(requests) else None
-            for end in (0, 1)
-        )
-        return Needed(self._name, model.role.name, model.spec, len(requests), low, high)
-
-    def _sat(
-        self, model: Model, attempt: AttemptRecord, wanted: list[Request]
-    ) -> AttemptRecord:
-        """The attempt with its stored answer, or with a stand-in if a judge will have to see it."""
-        found: list[AttemptRecord] = []
-
-        def use(reply: Reply) -> None:
-            if isinstance(attempt.item.scheme, Drawing):
-                found.append(
-                    replace(
-                        attempt,
-                        answer=_STAND_IN.model_copy(
-                            update={"image": reply.image or _STAND_IN.image}
-                        ),
-                    )
-                )
-            else:
-                found.append(with_text(attempt, reply))
-
-        request = candidate_request(
-            attempt.item, attempt.repeat, self._info.images, model.config.draws_by_code
-        )
-        if attempt.answer.outcome:
-            return attempt
-        if self._stored(model, request, use):
-            return found[-1]
-        wanted.append(request)
-        return (
-            replace(attempt, answer=_STAND_IN)
-            if isinstance(attempt.item.scheme, Written | Drawing)
-            else attempt
-        )
+        self.run = store.run_named(name) if store else None
+        self._store = store
+        self._name = name
+        self._info = info
+        self._batch = options.batch
 
     def estimate(
         self,
         attempts: Sequence[AttemptRecord],
         model: Model | None,
-        judges: Sequence[tuple[Model, JudgeMode]],
+        judges: Sequence[Judge],
+    ) -> list[Needed]:
+        """What the model still needs, if there is one, and then what each judge does."""
+        return run_to_end(self._estimate(attempts, model, judges))
+
+    async def _estimate(
+        self,
+        attempts: Sequence[AttemptRecord],
+        model: Model | None,
+        judges: Sequence[Judge],
     ) -> list[Needed]:
         needed = []
         if model:
-            wanted: list[Request] = []
-            attempts = [self._sat(model, attempt, wanted) for attempt in attempts]
-            needed.append(self._needed(model, wanted))
-        for judge, mode in judges:
-            wanted = []
-            marks = self._marks(describe_judge(judge.config, mode, self._info.exam))
-            for attempt in (
-                s
-                for s in attempts
-                if s.needs_judge
-                and can_mark(mode, s.item)
-                and not came_marked(s, marks)
-            ):
-                asked = inquiry(
-                    attempt.item, attempt.repeat, attempt.answer, self._info.exam, mode
-                )
-                wanted += [
-                    r
-                    for r in asked.requests
-                    if not self._stored(judge, r, partial(read_verdict, asked))
-                ]
-            needed.append(self._needed(judge, wanted))
+            replies = _StoredReplies(model, self._store, self.run)
+            attempts = [await self._answered(each, replies) for each in attempts]
+            needed.append(self._priced(replies))
+        for judge in judges:
+            replies = _StoredReplies(judge.model, self._store, self.run)
+            marks = self._stored_marks(judge)
+            for attempt in attempts:
+                if came_marked(attempt, marks) or not is_for_judge(attempt, judge.mode):
+                    continue
+                method = method_of(attempt.item)
+                inquiry = method.inquiry(attempt, self._info.exam, judge.mode)
+                with suppress(NotNow):
+                    await ask_judge(replies.fetch, inquiry)
+            needed.append(self._priced(replies))
         return needed
+
+    async def _answered(
+        self, attempt: AttemptRecord, replies: _StoredReplies
+    ) -> AttemptRecord:
+        """The attempt with its stored answer, or a stand-in if a judge will see it."""
+        if attempt.answer.outcome:
+            return attempt
+
+        async def use(reply: Reply) -> AttemptRecord:
+            if not attempt.item.wants_picture:
+                return with_text(attempt, reply)
+            # A dry run renders and checks no picture.
+            image = reply.image or _STAND_IN.image
+            return replace(attempt, answer=Answer(outcome="answered", image=image))
+
+        by_code = replies.model.config.draws_by_code
+        request = candidate_request(
+            attempt.item, attempt.repeat, self._info.images, by_code
+        )
+        try:
+            return await ask_until_usable(replies.fetch, request, use, tries=1)
+        except NotNow:
+            if method_of(attempt.item).always_judged:
+                return replace(attempt, answer=_STAND_IN)
+            return attempt
+
+    def _stored_marks(self, judge: Judge) -> dict[AttemptKey, Mark]:
+        if self._store and self.run:
+            info = judge.described_for(self._info.exam)
+            for marker in self._store.markers(self.run):
+                if marker.info == info:
+                    return self._store.marks(self.run, marker, texts=False)
+        return {}
+
+    def _priced(self, replies: _StoredReplies) -> Needed:
+        model = replies.model
+        calls = len(replies.lacking)
+        price = Price(model, self._batch and model.has_batch_api)
+        if calls and not price.known:
+            return Needed(self._name, model.role.name, model.spec, calls, None, None)
+        costs = [price.between(request) for request in replies.lacking]
+        low = sum(least for least, _ in costs)
+        high = sum(most for _, most in costs)
+        return Needed(self._name, model.role.name, model.spec, calls, low, high)

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from markscheme import images
-from markscheme.runner.answers import UnusableReply, failed, with_text
+from markscheme.runner.answers import with_file, with_text
 from markscheme.runner.supplied import read_supplied
-from markscheme.schema.calls import Ending, Reply
+from markscheme.schema.attempts import AttemptRecord
+from markscheme.schema.calls import Ending, Reply, UnusableReply
 from markscheme.schema.exam import Exam, Item
-from markscheme.schema.marks import Answer
-from markscheme.store.folder import IMPORTED, AttemptRecord
+from markscheme.store.pictures import Pictures
 
 if TYPE_CHECKING:
     from inspect_ai.model import ModelOutput
@@ -25,35 +23,37 @@ _ENDINGS: dict[str, Ending] = {
 
 
 def reply_of(output: ModelOutput) -> Reply:
-    return Reply(
-        text=output.completion,
-        ending=_ENDINGS.get(output.stop_reason, "done") if output.choices else "done",
-    )
+    """What Inspect got from a model, in our terms."""
+    ending: Ending = "done"
+    if output.choices:
+        ending = _ENDINGS.get(output.stop_reason, "done")
+    return Reply(text=output.completion, ending=ending)
 
 
 def drawings_in(folder: Path | None, exam: Exam) -> dict[str, Path]:
-    supplied = read_supplied(folder, exam) if folder else {}
-    return {
-        name: given[0] for name, given in supplied.items() if isinstance(given[0], Path)
-    }
+    """The drawings in the folder, if there is one, by item id."""
+    drawings = {}
+    if folder:
+        for item_id, answers in read_supplied(folder, exam).items():
+            if isinstance(answers[0], Path):
+                drawings[item_id] = answers[0]
+    return drawings
 
 
-def sat(
-    item: Item, repeat: int, output: ModelOutput, drawing: Path | None
+def attempt_of(
+    item: Item,
+    repeat: int,
+    output: ModelOutput,
+    drawing: Path | None,
+    pictures: Pictures | None = None,
 ) -> AttemptRecord:
-    attempt = AttemptRecord(item, repeat, IMPORTED)
+    """The attempt that a sample stands for. A drawing is kept in `pictures`, if given."""
+    attempt = AttemptRecord(item, repeat, imported=True)
+    if item.wants_picture:
+        return with_file(attempt, drawing, pictures) if drawing else attempt
+    if not output.choices:
+        return attempt.failed(output.error or "No reply came.")
     try:
-        if item.format != "drawing":
-            return (
-                with_text(attempt, reply_of(output))
-                if output.choices
-                else failed(attempt, output.error or "No reply came.")
-            )
-        if drawing is None:
-            return attempt
-        images.verify(data := images.read_file(drawing))
-    except (UnusableReply, images.BadImage) as error:
-        return failed(attempt, f"{drawing.name} {error}." if drawing else error)
-    return replace(
-        attempt, answer=Answer(outcome="answered", image=images.content_name(data))
-    )
+        return with_text(attempt, reply_of(output))
+    except UnusableReply as error:
+        return attempt.failed(error)

@@ -1,103 +1,103 @@
 """Which stored run, and which of its judges, a command means."""
 
 import re
-from collections.abc import Iterator
-from itertools import count
+from collections.abc import Container
 from pathlib import Path
 
 from markscheme.errors import InputError, log
-from markscheme.schema.marks import JudgeInfo, RunInfo
-from markscheme.store.folder import Marker, Run, Store
+from markscheme.schema.attempts import JudgeInfo, Marker, Run, RunInfo
+from markscheme.schema.exam import ExamInfo
+from markscheme.store.folder import Store
+
+AUDIT_NAMES = "audit of "
+"""How audits' names start. Users cannot take such names, so an audit's is free."""
+
+
+def audit_name(exam: ExamInfo) -> str:
+    return f"{AUDIT_NAMES}{exam.name} ({exam.edition})"
 
 
 def _same_file(stored: str | None, given: str | None) -> bool:
-    """A file that is no longer where it was is taken to have moved, if its name is the same."""
+    """Whether two paths are one file, or the file of this name has moved."""
     if stored is None or given is None or stored == given:
         return stored == given
     return Path(stored).name == Path(given).name and not Path(stored).exists()
 
 
-def _same_setting(stored: RunInfo, given: RunInfo) -> bool:
-    def setting(info: RunInfo) -> object:
-        return (
-            info.exam.name,
-            info.exam.edition,
-            info.candidate,
-            info.images,
-            info.subset,
-        )
-
+def same_setting(stored: RunInfo, given: RunInfo) -> bool:
+    """Whether the same candidate sat the same exam in the same way."""
     return (
-        setting(stored) == setting(given)
+        stored.exam.name == given.exam.name
+        and stored.exam.edition == given.exam.edition
+        and stored.candidate == given.candidate
+        and stored.images == given.images
+        and stored.subset == given.subset
         and _same_file(stored.exam_path, given.exam_path)
         and _same_file(stored.answers_path, given.answers_path)
     )
 
 
-def _numbered(base: str, joiner: str) -> Iterator[str]:
-    yield base
-    yield from (f"{base}{joiner}{number}" for number in count(2))
+def _first_free(base: str, joiner: str, taken: Container[str]) -> str:
+    """The base, or the base with the lowest number from 2 up that makes it free."""
+    name = base
+    number = 2
+    while name in taken:
+        name = f"{base}{joiner}{number}"
+        number += 1
+    return name
 
 
 def _default_name(info: RunInfo) -> str:
-    source = (
-        info.candidate.spec
-        if info.candidate.spec.startswith("inspect/")
-        else info.answers_path or info.candidate.spec
-    )
+    source = info.candidate.spec
+    if info.answers_path and not source.startswith("inspect/"):
+        source = info.answers_path
     candidate = re.sub(r"\.(jsonl?|csv|tsv|xlsx)$", "", Path(source).name)
-    edition = info.exam.edition if info.exam.edition == "as-released" else None
-    parts = (
-        info.exam.name,
-        info.subset,
-        candidate,
-        "svg" if info.candidate.draws_by_code else None,
-        edition,
-        None if info.images else "no-images",
-    )
-    return re.sub(r"[^\w.-]+", "-", "-".join(filter(None, parts)))
+    parts = [info.exam.name, info.subset, candidate]
+    if info.candidate.draws_by_code:
+        parts.append("svg")
+    if info.exam.edition == "as-released":
+        parts.append(info.exam.edition)
+    if not info.images:
+        parts.append("no-images")
+    return re.sub(r"[^\w.-]+", "-", "-".join(part for part in parts if part))
+
+
+def runs_of_other_settings(runs: list[Run], info: RunInfo) -> dict[str, RunInfo]:
+    """By name, the runs that were not made as `info` says."""
+    return {run.name: run.info for run in runs if not same_setting(run.info, info)}
 
 
 def run_name(runs: list[Run], info: RunInfo, given: str | None) -> str:
-    """With no name given, other settings make another run, so that no result is overwritten."""
-    by_name = {run.name: run.info for run in runs}
+    """The name under which a run is stored.
+
+    With no name given, other settings make another run, so nothing is overwritten.
+    """
+    others = runs_of_other_settings(runs, info)
     if given is None:
-        names = _numbered(_default_name(info), "-")
-        return next(
-            name
-            for name in names
-            if name not in by_name or _same_setting(by_name[name], info)
-        )
-    if (stored := by_name.get(given)) and not _same_setting(stored, info):
-        other_model = stored.candidate.spec != info.candidate.spec and not (
-            stored.answers_path and info.answers_path
-        )
+        return _first_free(_default_name(info), "-", others)
+    if stored := others.get(given):
+        both_supplied = stored.answers_path and info.answers_path
+        other_model = stored.candidate.spec != info.candidate.spec and not both_supplied
         if other_model or stored.exam.name != info.exam.name:
             raise InputError(
-                f"The run '{given}' holds {stored.candidate.spec} on {stored.exam.name}. Choose another --name."
+                f"The run '{given}' holds {stored.candidate.spec} on "
+                f"{stored.exam.name}. Choose another --name."
             )
         log.warning(
-            f"The settings of '{given}' have changed, so its answers are replaced. Earlier replies stay stored."
+            f"The settings of '{given}' have changed, so its answers are replaced. "
+            "Earlier replies stay stored."
         )
     return given
 
 
-def keeps_others(stored: Run | None, info: RunInfo) -> bool:
-    """Whether the run's attempts outside this command's selection were made in the same way."""
-    return stored is not None and _same_setting(stored.info, info)
-
-
 def marker_for(store: Store, run: Run, info: JudgeInfo) -> Marker:
-    """A judge with other settings is another marker, unless the first never gave a mark."""
-    markers = {marker.name: marker for marker in store.markers(run)}
-    if same := next(
-        (marker for marker in markers.values() if marker.info == info), None
-    ):
-        return same
-    names = _numbered(info.agent.spec, "#")
-    name = next(
-        name
-        for name in names
-        if name not in markers or not store.has_marked(markers[name])
-    )
-    return store.save_marker(run, name, info)
+    """The run's marker for this judge.
+
+    A judge with other settings is another marker, unless the first never gave a mark.
+    """
+    markers = store.markers(run)
+    for marker in markers:
+        if marker.info == info:
+            return marker
+    taken = {marker.name for marker in markers if store.has_marked(marker)}
+    return store.save_marker(run, _first_free(info.agent.spec, "#", taken), info)

@@ -10,16 +10,43 @@ from typing import Any
 from markscheme import limits
 from markscheme.calls.prices import Price
 from markscheme.errors import InputError, log
+from markscheme.marking.judges.inquiries import describe_judge
 from markscheme.models.base import Model, Role
 from markscheme.models.providers import make_model, options_by_spec
-from markscheme.schema.marks import AUDIT, JudgeMode
+from markscheme.runner.naming import AUDIT_NAMES
+from markscheme.schema.attempts import JudgeInfo, JudgeMode
+from markscheme.schema.calls import Task
+from markscheme.schema.exam import ExamInfo
 
-Judges = Sequence[tuple[Model, JudgeMode]]
+_TASK_OF_MODE: dict[JudgeMode, Task] = {
+    "verdict": "text",
+    "probability": "yes_no",
+    "vqa": "yes_no",
+    "clip": "similarity",
+}
 
 
 @dataclass(frozen=True)
+class Judge:
+    """A model that marks, and how it is asked."""
+
+    model: Model
+    mode: JudgeMode
+
+    def described_for(self, exam: ExamInfo) -> JudgeInfo:
+        return describe_judge(self.model.config, self.mode, exam)
+
+
+def _usual_mode(model: Model) -> JudgeMode:
+    # Most models small enough to run in process cannot write a whole verdict.
+    if model.in_process and "yes_no" in model.tasks:
+        return "probability"
+    return "verdict"
+
+
+@dataclass(frozen=True, kw_only=True)
 class CallOptions:
-    """How calls are made, whatever they are for."""
+    """How calls are made, whatever they are for, and who judges."""
 
     judges: Sequence[str]
     judge_options: Mapping[str, Any]
@@ -27,7 +54,7 @@ class CallOptions:
     timeout: float | None
     max_cost: float | None
     batch: bool
-    dry_run: bool
+    dry_run: bool = False
     progress: bool
     maker: Callable[[str, Mapping[str, Any], Role], Model] = make_model
 
@@ -51,7 +78,7 @@ class CallOptions:
         gpus: float | None,
         models: Sequence[str] = (),
     ) -> Iterator["CallOptions"]:
-        """The same, with local models on the cluster, if one is named."""
+        """The same options, with local models on the cluster if one is named."""
         if address is None:
             if replicas is not None or gpus is not None:
                 raise InputError(
@@ -65,52 +92,47 @@ class CallOptions:
             yield replace(self, maker=cluster.make)
 
     def make(self, spec: str, options: Mapping[str, Any], role: Role) -> Model:
+        """The model that `spec` names, if it can be called under these options."""
         model = self.maker(spec, options, role)
         if model.unready and not self.dry_run:
             raise InputError(model.unready)
         if model.unready:
             log.warning(model.unready)
         if self.max_cost is not None and not Price(model).known:
-            by_token = (
-                f"{role.flag} price_input=USD and price_output=USD (per million tokens), or "
-                * model.counts_tokens
-            )
+            ways = f"{role.flag} price_call=USD"
+            if model.counts_tokens:
+                by_token = "price_input=USD and price_output=USD (per million tokens)"
+                ways = f"{role.flag} {by_token}, or {ways}"
             raise InputError(
-                f"--max-cost needs the price of {spec}, which is unknown. Give {by_token}{role.flag} price_call=USD."
+                f"--max-cost needs the price of {spec}, which is unknown. Give {ways}."
             )
         return model
 
-    def make_judges(self) -> Judges:
-        judges: list[tuple[Model, JudgeMode]] = []
-        for spec, options in options_by_spec(
-            self.judges, self.judge_options, Role("judge")
-        ).items():
-            given = options.pop("mode", None)
-            if given not in (None, "verdict", "probability", "vqa"):
+    def make_judges(self) -> list[Judge]:
+        role = Role("judge")
+        by_spec = options_by_spec(self.judges, self.judge_options, role)
+        judges = []
+        for spec, options in by_spec.items():
+            given_mode = options.pop("mode", None)
+            if given_mode not in (None, "verdict", "probability", "vqa"):
                 raise InputError(
-                    f"--judge-option mode must be verdict, probability or vqa, not '{given}'."
+                    "--judge-option mode must be verdict, probability or vqa, "
+                    f"not '{given_mode}'."
                 )
-            model = self.make(spec, options, Role("judge"))
-            # Most models small enough to run in process cannot write a whole verdict.
-            usual: JudgeMode = (
-                "probability"
-                if model.in_process and "yes_no" in model.tasks
-                else "verdict"
-            )
-            mode = model.judge_mode or given or usual
-            if {"verdict": "text", "clip": "similarity"}.get(
-                mode, "yes_no"
-            ) not in model.tasks:
+            model = self.make(spec, options, role)
+            mode = model.judge_mode or given_mode or _usual_mode(model)
+            if _TASK_OF_MODE[mode] not in model.tasks:
                 raise InputError(
-                    f"{spec} cannot judge in {mode} mode. Choose another judge or --judge-option mode."
+                    f"{spec} cannot judge in {mode} mode. "
+                    "Choose another judge or --judge-option mode."
                 )
-            judges.append((model, mode))
+            judges.append(Judge(model, mode))
         return judges
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class RunOptions:
-    """Who sits, and how."""
+    """Who sits the exam, and how."""
 
     models: Sequence[str]
     model_options: Mapping[str, Any]
@@ -123,26 +145,29 @@ class RunOptions:
     def __post_init__(self) -> None:
         if bool(self.models) == bool(self.answers):
             raise InputError(
-                "Give either --model or --answers, such as --model openai/NAME or --answers replies.jsonl."
+                "Give either --model or --answers, "
+                "such as --model openai/NAME or --answers replies.jsonl."
             )
         if self.model_options and not self.models:
             raise InputError("--model-option needs a --model.")
         if self.repeats is not None and not 1 <= self.repeats <= limits.REPEATS:
             raise InputError(f"--repeats must be from 1 to {limits.REPEATS}.")
-        if self.name is not None and (
-            len(self.models) > 1 or not self.name.strip() or not self.name.isprintable()
-        ):
+        if self.name is not None:
+            self._check_name(self.name)
+
+    def _check_name(self, name: str) -> None:
+        if len(self.models) > 1 or not name.strip() or not name.isprintable():
             raise InputError(
-                "--name must be printable text, and names one run, so it goes with one --model."
+                "--name must be printable text, and names one run, "
+                "so it goes with one --model."
             )
-        if (self.name or "").startswith(AUDIT):
+        if name.startswith(AUDIT_NAMES):
             raise InputError(
-                f"Names that start with '{AUDIT.strip()}' are kept for audits. Choose another --name."
+                f"Names that start with '{AUDIT_NAMES.strip()}' are kept for audits. "
+                "Choose another --name."
             )
 
     def make_candidates(self, call_options: CallOptions) -> list[Model]:
         role = Role("model", self.repeats or 1)
-        return [
-            call_options.make(*given, role)
-            for given in options_by_spec(self.models, self.model_options, role).items()
-        ]
+        by_spec = options_by_spec(self.models, self.model_options, role)
+        return [call_options.make(spec, by_spec[spec], role) for spec in by_spec]

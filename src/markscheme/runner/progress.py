@@ -19,8 +19,11 @@ _SECONDS_BETWEEN_LINES = 20
 
 
 class ProgressMeter:
+    """Shows the tally and the spend on standard error while a command works."""
+
     def __init__(self, tally: Tally, caller: Caller, show: bool) -> None:
-        self._tally, self._caller = tally, caller
+        self._tally = tally
+        self._caller = caller
         self._console = Console(
             stderr=True, quiet=not show, markup=False, highlight=False, soft_wrap=True
         )
@@ -53,9 +56,8 @@ class ProgressMeter:
 
     def _line(self) -> None:
         self._last_line = time.monotonic()
-        self._console.print(
-            f"{self._tally.done} of {self._tally.total} answers and marks: {self._detail()}"
-        )
+        steps = f"{self._tally.done} of {self._tally.total} answers and marks"
+        self._console.print(f"{steps}: {self._detail()}")
 
     def update(self) -> None:
         self._bar.update(

@@ -14,85 +14,101 @@ from markscheme.runner.progress import ProgressMeter
 from markscheme.runner.work import Tally, Work
 
 RESUME = "Give the same command again to resume."
+_ERRORS_SHOWN = 5
+
+Tasks = Callable[[Work], Sequence[Coroutine[Any, Any, None]]]
+"""Makes the tasks of one pass. A batch run makes several passes."""
 
 
-def _first(error: BaseException) -> BaseException:
-    return (
-        _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
-    )
+def carry_out(tasks: Tasks, caller: Caller, show_progress: bool) -> None:
+    """Does the tasks, and reports what failed.
 
-
-def carry_out(
-    tasks: Callable[[Work], Sequence[Coroutine[Any, Any, None]]],
-    caller: Caller,
-    show_progress: bool,
-) -> None:
-    """The event loop has a thread of its own, so this also works where one is already running."""
+    The event loop has a thread of its own, so this also works where one is running.
+    """
     tally = Tally()
     loop = asyncio.new_event_loop()
     ended: Future[None] = Future()
 
-    async def everything(meter: ProgressMeter) -> None:
-        work = Work(caller, tally, meter.update)
-        try:
-            again = True
-            while again:
-                tally.done, tally.total, tally.errors = 0, 0, []
-                async with asyncio.TaskGroup() as group:
-                    for each in tasks(work):
-                        group.create_task(each)
-                if work.crash:
-                    raise work.crash
-                again = await caller.another_pass()
-        finally:
-            await caller.close()
-
-    def in_thread(task: asyncio.Task[None]) -> None:
+    def run_loop(task: asyncio.Task[None]) -> None:
         try:
             ended.set_result(loop.run_until_complete(task))
         except BaseException as error:
-            ended.set_exception(_first(error))
+            ended.set_exception(_first_error(error))
 
-    interrupts = 0
     # What a user's function prints must not get among the results.
     with (
         redirect_stdout(sys.stderr),
         ProgressMeter(tally, caller, show_progress) as meter,
     ):
-        task = loop.create_task(everything(meter))
-        thread = threading.Thread(target=in_thread, args=(task,), daemon=True)
+        work = Work(caller, tally, meter.update)
+        task = loop.create_task(_every_pass(tasks, work, tally, caller))
+        thread = threading.Thread(target=run_loop, args=(task,), daemon=True)
         thread.start()
-        while not ended.done():
-            try:
-                ended.exception(timeout=0.2)
-            except TimeoutError:
-                pass
-            except KeyboardInterrupt:
-                interrupts += 1
-                if interrupts == 1:
-                    log.warning(
-                        "Stopping: the calls in flight are being saved. Press Ctrl-C again to abandon them."
-                    )
-                    loop.call_soon_threadsafe(caller.stop, "Interrupted.")
-                else:
-                    loop.call_soon_threadsafe(task.cancel)
+        interrupted = _wait_for_end(ended, task, caller)
     thread.join()
     loop.close()
-    if interrupts and not isinstance(ended.exception(), MarkschemeError):
+    if interrupted and not isinstance(ended.exception(), MarkschemeError):
         log.warning(f"Interrupted, with every reply so far stored. {RESUME}")
         raise KeyboardInterrupt
     ended.result()
-    _explain(tally, caller)
+    _report_trouble(tally, caller)
 
 
-def _explain(tally: Tally, caller: Caller) -> None:
+async def _every_pass(tasks: Tasks, work: Work, tally: Tally, caller: Caller) -> None:
+    try:
+        another_pass = True
+        while another_pass:
+            tally.reset()
+            async with asyncio.TaskGroup() as group:
+                for task in tasks(work):
+                    group.create_task(task)
+            if work.crash:
+                raise work.crash
+            another_pass = await caller.another_pass()
+    finally:
+        await caller.close()
+
+
+def _wait_for_end(
+    ended: Future[None], task: asyncio.Task[None], caller: Caller
+) -> bool:
+    """Waits for the task, and returns whether Ctrl-C was pressed meanwhile."""
+    loop = task.get_loop()
+    interrupted = False
+    while not ended.done():
+        try:
+            ended.exception(timeout=0.2)
+        except TimeoutError:
+            pass
+        except KeyboardInterrupt:
+            if interrupted:
+                loop.call_soon_threadsafe(task.cancel)
+                continue
+            interrupted = True
+            log.warning(
+                "Stopping: the calls in flight are being saved. "
+                "Press Ctrl-C again to abandon them."
+            )
+            loop.call_soon_threadsafe(caller.stop, "Interrupted.")
+    return interrupted
+
+
+def _first_error(error: BaseException) -> BaseException:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return error
+
+
+def _report_trouble(tally: Tally, caller: Caller) -> None:
     if caller.stopped and caller.blames_input and not caller.made:
         raise InputError(caller.stopped)
-    if tally.errors:
-        lines = "".join(f"\n  {error}" for error in tally.errors[:5])
-        rest = f"\n  and {len(tally.errors) - 5} more." if len(tally.errors) > 5 else ""
-        log.warning(
-            f"{count(len(tally.errors), 'attempt')} failed. The same command tries them again.{lines}{rest}"
-        )
+    if failed := len(tally.errors):
+        lines = [
+            f"{count(failed, 'attempt')} failed. The same command tries them again."
+        ]
+        lines += tally.errors[:_ERRORS_SHOWN]
+        if failed > _ERRORS_SHOWN:
+            lines.append(f"and {failed - _ERRORS_SHOWN} more.")
+        log.warning("\n  ".join(lines))
     if caller.stopped:
         log.warning(f"Stopped early. {caller.stopped} {RESUME}")

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from markscheme import images
 from markscheme.errors import InputError, count, log, some, suggest
 from markscheme.exams.catalog import fold_id
-from markscheme.files.records import read_records
+from markscheme.files.records import is_json, read_records
 from markscheme.files.table import column_name, read_table
 from markscheme.schema.base import storable
 from markscheme.schema.exam import Exam, Item
@@ -15,21 +15,15 @@ from markscheme.schema.exam import Exam, Item
 Supplied = Mapping[str, Sequence[str | Path | None]]
 """For each id, its repeats in order. None is an answer that was not given."""
 
+Line = tuple[str, Mapping[str, object]]
+"""A line's place in its file, and its fields."""
+
 _NOT_DRAWINGS = {
-    ".json",
-    ".jsonl",
-    ".txt",
-    ".csv",
-    ".log",
-    ".md",
-    ".yaml",
-    ".xml",
-    ".db",
-    ".ini",
-}
+    ".json", ".jsonl", ".txt", ".csv", ".log", ".md", ".yaml", ".xml", ".db", ".ini",
+}  # fmt: skip
 
 
-class Ids:
+class ItemFinder:
     """Finds the item that a typed id means."""
 
     def __init__(self, items: Sequence[Item]) -> None:
@@ -38,24 +32,34 @@ class Ids:
         for item in items:
             self._loose.setdefault(fold_id(item.id), []).append(item)
 
-    def find(self, given: str) -> Item | None:
-        alike = self._loose.get(fold_id(given), [])
-        return self._exact.get(given) or (alike[0] if len(alike) == 1 else None)
+    def find(self, typed: str) -> Item | None:
+        if typed in self._exact:
+            return self._exact[typed]
+        alike = self._loose.get(fold_id(typed), [])
+        return alike[0] if len(alike) == 1 else None
 
-    def hint(self, given: str) -> str:
-        longer = [
-            name for name in self._exact if fold_id(name).endswith(f"/{fold_id(given)}")
-        ]
+    def require(self, typed: str, place: str, exam_name: str) -> Item:
+        """The item, or an error that names the place where its id was typed."""
+        item = self.find(typed)
+        if item is None:
+            raise InputError(
+                f"{place}: {exam_name} has no item '{storable(typed[:80])}'."
+                f"{self.hint(typed)}"
+            )
+        return item
+
+    def hint(self, typed: str) -> str:
+        """A sentence on what may have been meant by an id that no item has."""
+        ending = f"/{fold_id(typed)}"
+        longer = [repr(name) for name in self._exact if fold_id(name).endswith(ending)]
         if longer:
-            return f" Did you mean {' or '.join(map(repr, longer[:3]))}?"
-        return (
-            suggest(given, self._exact)
-            or f" Its ids look like '{next(iter(self._exact))}'."
-        )
+            return f" Did you mean {' or '.join(longer[:3])}?"
+        first = next(iter(self._exact))
+        return suggest(typed, self._exact) or f" Its ids look like '{first}'."
 
 
-def _records(path: Path) -> Iterator[tuple[str, Mapping[str, object]]]:
-    if path.suffix.casefold() not in (".jsonl", ".json", ".ndjson"):
+def _lines(path: Path) -> Iterator[Line]:
+    if not is_json(path):
         for row in read_table(path, ("id", "reply")).rows:
             yield row.place, {**row.cells, "id": row["id"], "reply": row["reply"]}
         return
@@ -64,47 +68,53 @@ def _records(path: Path) -> Iterator[tuple[str, Mapping[str, object]]]:
         for name in ("id", "reply"):
             if name not in fields:
                 raise InputError(
-                    f'{place}: there is no \'{name}\'. Each line needs "id" and "reply".'
+                    f"{place}: there is no '{name}'. "
+                    'Each line needs "id" and "reply".'
                 )
         yield place, fields
 
 
-def _lines(path: Path) -> Iterator[tuple[str, object, object]]:
-    """Our own export has an attempt once for each judge, and those lines are not repeats."""
-    runs, seen = set(), set()
-    for place, fields in _records(path):
-        if fields.keys() >= {"run", "repeat", "marker"}:
+def _each_attempt_once(lines: Iterator[Line]) -> Iterator[Line]:
+    """The lines, less those by which our own export repeats an attempt for each judge."""
+    runs = set()
+    seen = set()
+    for place, fields in lines:
+        is_our_export = fields.keys() >= {"run", "repeat", "marker"}
+        if is_our_export:
             runs.add(str(fields["run"]))
             if len(runs) > 1:
                 raise InputError(
                     f"{place}: this export holds several runs. Export one, with --run."
                 )
-            if (seen_as := (str(fields["id"]), str(fields["repeat"]))) in seen:
+            attempt = (str(fields["id"]), str(fields["repeat"]))
+            if attempt in seen:
                 continue
-            seen.add(seen_as)
-        yield place, fields["id"], fields["reply"]
+            seen.add(attempt)
+        yield place, fields
 
 
 def _replies(path: Path, exam: Exam) -> Supplied:
-    ids = Ids(exam.items)
+    finder = ItemFinder(exam.items)
     supplied: dict[str, list[str | None]] = {}
-    for place, name, reply in _lines(path):
-        if not isinstance(name, str) or not name.strip():
+    for place, fields in _each_attempt_once(_lines(path)):
+        typed_id = fields["id"]
+        if not isinstance(typed_id, str) or not typed_id.strip():
             raise InputError(
-                f"{place}: the id is empty or is not text. Give the item's id, or remove the line."
+                f"{place}: the id is empty or is not text. "
+                "Give the item's id, or remove the line."
             )
-        item = ids.find(name)
-        if item is None:
+        item = finder.require(typed_id, place, exam.info.name)
+        if item.wants_picture:
             raise InputError(
-                f"{place}: {exam.info.name} has no item '{storable(name[:80])}'.{ids.hint(name)}"
+                f"{place}: {item.id} asks for a drawing. "
+                "Give --answers a folder of <id>.png files."
             )
-        if item.format == "drawing":
-            raise InputError(
-                f"{place}: {item.id} asks for a drawing. Give --answers a folder of <id>.png files."
-            )
-        if not isinstance(reply, str | None):
+        reply = fields["reply"]
+        if isinstance(reply, str):
+            reply = storable(reply)
+        elif reply is not None:
             raise InputError(f"{place}: the reply must be text. Put quotes round it.")
-        supplied.setdefault(item.id, []).append(reply and storable(reply))
+        supplied.setdefault(item.id, []).append(reply)
     if not supplied:
         raise InputError(
             f"{path} holds no answers. Add a line for each, with its id and reply."
@@ -112,58 +122,66 @@ def _replies(path: Path, exam: Exam) -> Supplied:
     return supplied
 
 
+def _is_image_name(path: Path) -> bool:
+    return path.suffix.casefold() in images.EXTENSIONS
+
+
+def _possible_drawings(folder: Path) -> Iterator[Path]:
+    """The files in the folder and one level down, less hidden ones and notes."""
+    for path in sorted([*folder.glob("*"), *folder.glob("*/*")]):
+        is_hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
+        if not (is_hidden or path.is_dir() or path.suffix.casefold() in _NOT_DRAWINGS):
+            yield path
+
+
+def _item_named_by(path: Path, folder: Path, finder: ItemFinder) -> Item | None:
+    name = path.relative_to(folder).with_suffix("").as_posix()
+    if item := finder.find(name) or finder.find(unquote(name)):
+        return item
+    # One level down counts only in the folder of the item's subject, so that a
+    # folder such as old/ is never taken by accident.
+    item = finder.find(path.stem)
+    if item and fold_id(item.subject or "") == fold_id(path.parent.name):
+        return item
+    return None
+
+
 def _drawings(folder: Path, exam: Exam) -> Supplied:
-    drawn = [item for item in exam.items if item.format == "drawing"]
-    if not drawn:
+    items = [item for item in exam.items if item.wants_picture]
+    if not items:
         raise InputError(
-            f"{folder} is a folder, but {exam.info.name} has no drawings. Give a JSONL or CSV file."
+            f"{folder} is a folder, but {exam.info.name} has no drawings. "
+            "Give a JSONL or CSV file."
         )
-    ids = Ids(drawn)
+    finder = ItemFinder(items)
     found: dict[str, list[Path]] = {}
     strays = []
-    for path in sorted([*folder.glob("*"), *folder.glob("*/*")]):
-        relative = path.relative_to(folder)
-        if (
-            path.is_dir()
-            or path.suffix.casefold() in _NOT_DRAWINGS
-            or any(p.startswith(".") for p in relative.parts)
-        ):
-            continue
-        item = ids.find(name := relative.with_suffix("").as_posix()) or ids.find(
-            unquote(name)
-        )
-        # One level down counts only in the item's subject's folder, so that old/ is never taken by accident.
-        if (
-            item is None
-            and (nested := ids.find(path.stem))
-            and fold_id(nested.subject or "") == fold_id(path.parent.name)
-        ):
-            item = nested
-        if item:
+    for path in _possible_drawings(folder):
+        if item := _item_named_by(path, folder, finder):
             found.setdefault(item.id, []).append(path)
-        elif path.suffix.casefold() in images.EXTENSIONS:
-            strays.append(relative.as_posix())
+        elif _is_image_name(path):
+            strays.append(path.relative_to(folder).as_posix())
     if not found:
-        first = ids.hint(Path(strays[0]).stem) if strays else ""
+        hint = finder.hint(Path(strays[0]).stem) if strays else ""
         raise InputError(
-            f"{folder} has no drawing named after an item, such as {drawn[0].id}.png.{first}"
+            f"{folder} has no drawing named after an item, "
+            f"such as {items[0].id}.png.{hint}"
         )
     if strays:
         log.warning(
-            f"{folder}: left out {count(len(strays), 'image')} named after no item: {some(strays)}."
+            f"{folder}: left out {count(len(strays), 'image')} named after no item: "
+            f"{some(strays)}."
         )
-    supplied: dict[str, list[Path]] = {}
-    for name, paths in found.items():
-        paths = [
-            path for path in paths if path.suffix.casefold() in images.EXTENSIONS
-        ] or paths
-        if len(paths) > 1:
+    for item_id, paths in found.items():
+        found[item_id] = [path for path in paths if _is_image_name(path)] or paths
+        if len(found[item_id]) > 1:
+            names = some([path.name for path in found[item_id]])
             raise InputError(
-                f"{folder} has several drawings for {name}: {some([p.name for p in paths])}. Keep one."
+                f"{folder} has several drawings for {item_id}: {names}. Keep one."
             )
-        supplied[name] = [paths[0]]
-    return supplied
+    return found
 
 
 def read_supplied(path: Path, exam: Exam) -> Supplied:
+    """The answers in a folder of drawings, or in a file of replies."""
     return _drawings(path, exam) if path.is_dir() else _replies(path, exam)

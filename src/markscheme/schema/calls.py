@@ -1,31 +1,63 @@
 """What is asked of a model, and what comes back."""
 
 import base64
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator
 
 from markscheme.schema.base import Frozen, storable
+from markscheme.schema.exam import Figure
 
 Ending = Literal["done", "truncated", "refused"]
 Task = Literal["text", "image", "yes_no", "similarity"]
 Recipe = Literal["figure", "judge", "judge-raw"]
 Tokens = Annotated[int, AfterValidator(lambda count: min(max(count, 0), 1 << 40))]
-ModelText = Annotated[
-    str, BeforeValidator(lambda text: storable(text) if isinstance(text, str) else text)
-]
+
+
+def _made_storable(text: object) -> object:
+    return storable(text) if isinstance(text, str) else text
+
+
+ModelText = Annotated[str, BeforeValidator(_made_storable)]
+
+
+class NotNow(Exception):
+    """The call was not made, and the attempt stays as it was."""
+
+
+class UnusableReply(Exception):
+    """A reply that is worth asking for again. The message says what is wrong with it."""
 
 
 class Picture(Frozen):
-    """An image by content, and how to prepare it. Together they fix the bytes that are sent."""
+    """An image by content, and how to prepare it, which fix the bytes that are sent."""
 
     image: str
     recipe: Recipe = "figure"
     rotate: int = 0
 
 
+def joined(parts: Iterable[str | Figure | Picture]) -> tuple[str | Picture, ...]:
+    """The parts of a request: neighbouring texts as one, and figures as pictures."""
+    result: list[str | Picture] = []
+    for part in parts:
+        if isinstance(part, Figure):
+            assert part.image is not None, "a run refuses items that lack figures"
+            result.append(Picture(image=part.image, rotate=part.rotate))
+        elif not part:
+            continue
+        elif isinstance(part, str) and result and isinstance(result[-1], str):
+            result[-1] += f"\n\n{part}"
+        else:
+            result.append(part)
+    return tuple(result)
+
+
 class Request(Frozen):
+    """What a model is asked. With the model's settings, it names the stored reply."""
+
     parts: tuple[str | Picture, ...]
     task: Task = "text"
     json_schema: dict[str, Any] | None = None
@@ -34,7 +66,7 @@ class Request(Frozen):
     retry: int = 0
     """How many unusable replies came before this request."""
     ceiling: int | None = None
-    """A limit on the reply's tokens that the cost cap set. It is added after the digest is taken."""
+    """The cost cap's limit on the reply's tokens, added after the digest is taken."""
 
     @property
     def pictures(self) -> tuple[Picture, ...]:
@@ -54,7 +86,10 @@ class Blob:
 
 
 class Usage(Frozen):
-    """Tokens. `input` includes both cache counts, and `output` includes `reasoning` and `image`."""
+    """The tokens of one call.
+
+    `input` includes both cache counts, and `output` includes `reasoning` and `image`.
+    """
 
     input: Tokens = 0
     output: Tokens = 0
@@ -65,6 +100,8 @@ class Usage(Frozen):
 
 
 class Reply(Frozen):
+    """What a model sent back."""
+
     text: ModelText = ""
     reasoning: ModelText = ""
     image: str | None = None
@@ -79,6 +116,8 @@ class Reply(Frozen):
 
 @dataclass(eq=False)
 class Batch:
+    """Requests that go to a service's batch API together."""
+
     token: str
     """Our own name for it, chosen before it is submitted."""
     service: str

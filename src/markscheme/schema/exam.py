@@ -25,11 +25,15 @@ class Figure(Frozen):
 
 
 class Option(Frozen):
+    """One of the answers that a choice offers."""
+
     label: str
     text: str = ""
 
 
 class Choice(Frozen):
+    """The scheme of an item that asks for one label."""
+
     format: Literal["choice"]
     options: tuple[Option, ...]
     key: tuple[str, ...]
@@ -37,11 +41,15 @@ class Choice(Frozen):
 
 
 class Slot(Frozen):
+    """A blank that is filled with a label."""
+
     name: str
     options: tuple[Option, ...]
 
 
 class Slots(Frozen):
+    """The scheme of an item that asks for several labels."""
+
     format: Literal["slots"]
     slots: tuple[Slot, ...]
     key: tuple[str, ...]
@@ -51,6 +59,8 @@ class Slots(Frozen):
 
 
 class Short(Frozen):
+    """The scheme of an item that asks for a word, a number or a short expression."""
+
     format: Literal["short"]
     kind: ShortKind
     key: str
@@ -63,14 +73,23 @@ class Short(Frozen):
     blanks: tuple[str, ...] = ()
     """Every blank that the question shows, in order, where only `blank` is marked."""
 
+    @property
+    def accepted(self) -> tuple[str, ...]:
+        """Every form that earns the mark, the key first."""
+        return (self.key, *self.accept)
+
 
 class Example(Frozen):
+    """A written answer whose mark the examiners have given."""
+
     text: str
     correct: bool
     type_id: int | None = None
 
 
 class Written(Frozen):
+    """The scheme of an item that asks for the candidate's own words."""
+
     format: Literal["written", "choice+reason"]
     model_answer: str = ""
     conditions: str = ""
@@ -81,11 +100,15 @@ class Written(Frozen):
 
 
 class Point(Frozen):
+    """A yes-or-no question about a drawing, and its share of the weight."""
+
     question: str
     weight: float
 
 
 class Drawing(Frozen):
+    """The scheme of an item that asks for a picture."""
+
     format: Literal["drawing"]
     points: tuple[Point, ...]
     reference: Figure | None = None
@@ -107,8 +130,19 @@ class AnswerType(Frozen):
     answers: tuple[str, ...] = ()
     share: float | None = None
 
+    @property
+    def correctness(self) -> str:
+        return "correct" if self.correct else "incorrect"
+
+    @property
+    def line(self) -> str:
+        """The type as a judge or a person is shown it."""
+        return f"Type {self.id} ({self.correctness}): {self.text}"
+
 
 class Item(Frozen):
+    """One question: its prompt, its mark scheme, and how students did on it."""
+
     id: str
     prompt: tuple[str | Figure, ...]
     scheme: Scheme
@@ -126,7 +160,10 @@ class Item(Frozen):
 
     @property
     def has_key(self) -> bool:
-        """A draft may have nothing to be marked by yet. It can be sat, and only a person can mark it."""
+        """Whether there is anything to mark by.
+
+        A draft may have nothing yet. It can be sat, and only a person can mark it.
+        """
         scheme = self.scheme
         if isinstance(scheme, Written):
             return bool(scheme.model_answer or scheme.conditions or self.types)
@@ -141,10 +178,20 @@ class Item(Frozen):
         return tuple(part for part in self.prompt if isinstance(part, Figure))
 
     @property
+    def wants_picture(self) -> bool:
+        """Whether the candidate answers with a picture, and not with text."""
+        return isinstance(self.scheme, Drawing)
+
+    @property
+    def reference(self) -> Figure | None:
+        """A picture of one right answer, which only markers see."""
+        return self.scheme.reference if isinstance(self.scheme, Drawing) else None
+
+    @property
     def all_figures(self) -> tuple[Figure, ...]:
-        """The prompt's figures and a drawing's reference."""
-        if isinstance(self.scheme, Drawing) and self.scheme.reference:
-            return (*self.figures, self.scheme.reference)
+        """The prompt's figures and the reference."""
+        if self.reference:
+            return (*self.figures, self.reference)
         return self.figures
 
     @property
@@ -153,27 +200,32 @@ class Item(Frozen):
 
     @cached_property
     def marking_digest(self) -> str:
-        """Covers what a mark depends on, and so not tags or student figures."""
+        """A digest of what a mark depends on, and so not of tags or student figures."""
         types = [kind.model_copy(update={"share": None}) for kind in self.types]
         return digest(self.prompt, self.scheme, types)
 
     def changed(self, **fields: object) -> "Item":
-        """`model_copy` would carry the cached digest over."""
-        return Item.model_validate(
-            {name: getattr(self, name) for name in Item.model_fields} | fields
-        )
+        """A copy with other fields. `model_copy` would carry the cached digest over."""
+        present = {name: getattr(self, name) for name in Item.model_fields}
+        return Item.model_validate(present | fields)
 
     def type_with_role(self, role: str) -> int | None:
-        return next((kind.id for kind in self.types if kind.role == role), None)
+        """The id of the first answer type with this role."""
+        for kind in self.types:
+            if kind.role == role:
+                return kind.id
+        return None
 
 
 class Students(Frozen):
+    """The cohort that an exam's student figures come from."""
+
     description: str = ""
     made_up: bool = False
     total_sd: dict[str, float] = Field(default_factory=dict)
     """The standard deviation of total scores in marks, by subject."""
     ability_sd: dict[str, float] = Field(default_factory=dict)
-    """What that makes the SD of ability in logits, worked out while the whole paper is at hand."""
+    """The SD of ability in logits, fitted to `total_sd` on the whole paper."""
 
     @property
     def label(self) -> str:
@@ -216,10 +268,12 @@ class ExamInfo(Frozen):
     """A template with `{prompt}` and `{scoring_points}`, in place of ours."""
     judge_prompt_name: str = "markscheme"
     raw_images: bool = False
-    """Prepare the judge's images by dropping transparency, as a release's own scripts do."""
+    """Drop transparency from the judge's images, as a release's own scripts do."""
 
 
 class Exam(Frozen):
+    """An exam as it was loaded, with what is known to be wrong with it."""
+
     info: ExamInfo
     root: Path
     source: Path | None = None

@@ -1,4 +1,4 @@
-"""What the analyses return: a run beside the students, and runs beside one another."""
+"""What `compare` returns: runs beside the students, and beside one another."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -8,6 +8,8 @@ from markscheme.schema.results import Metric, RunScore
 
 @dataclass(frozen=True, slots=True)
 class TypeShare:
+    """One answer type, with how many students and attempts gave it."""
+
     id: int
     text: str
     correct: bool
@@ -20,6 +22,8 @@ class TypeShare:
 
 @dataclass(frozen=True, slots=True)
 class ItemResult:
+    """A run beside the students on one item."""
+
     id: str
     subject: str | None
     model: float | None
@@ -33,6 +37,8 @@ class ItemResult:
 
 @dataclass(frozen=True, slots=True)
 class WrongAnswer:
+    """A named wrong answer that a run gave."""
+
     id: str
     type_id: int
     text: str
@@ -47,6 +53,8 @@ class WrongAnswer:
 
 @dataclass(frozen=True, slots=True)
 class Likeness:
+    """How far a run's errors are the ones that students make."""
+
     of_erring: float | None
     chance: float | None
     excess: Metric
@@ -58,6 +66,8 @@ class Likeness:
 
 @dataclass(frozen=True, slots=True)
 class Band:
+    """A run's accuracy on the items of one level of difficulty for students."""
+
     name: str
     accuracy: Metric
     students: float | None
@@ -65,6 +75,8 @@ class Band:
 
 @dataclass(frozen=True, slots=True)
 class AgainstStudents:
+    """A run beside the students."""
+
     correlation: Metric
     no_correlation: str | None
     """Why there is none."""
@@ -81,7 +93,7 @@ class AgainstStudents:
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """One run under one judge."""
+    """One line of a leaderboard: one run under one judge."""
 
     label: str
     score: RunScore
@@ -90,6 +102,8 @@ class Entry:
 
 @dataclass(frozen=True, slots=True)
 class Pair:
+    """The paired test of two runs on one metric."""
+
     first: str
     second: str
     metric: str
@@ -103,6 +117,8 @@ class Pair:
 
 @dataclass(frozen=True, slots=True)
 class Change:
+    """An item's value under the two conditions of a contrast."""
+
     id: str
     first: float
     second: float
@@ -110,7 +126,7 @@ class Change:
 
 @dataclass(frozen=True, slots=True)
 class Contrast:
-    """One candidate under two conditions: with images and without, or corrected and as released."""
+    """One candidate with images and without, or corrected and as released."""
 
     kind: Literal["images", "edition"]
     first: str
@@ -123,6 +139,8 @@ class Contrast:
 
 @dataclass(frozen=True, slots=True)
 class Published:
+    """The scores on a benchmark's own leaderboard."""
+
     credit: str
     caution: str
     rows: list[tuple[str, float, float]]
@@ -143,7 +161,17 @@ class Board:
     warnings: list[str]
     published: Published | None
 
+    @property
+    def students(self) -> str | None:
+        """Who the students are, if any run is set beside them."""
+        for entry in self.entries:
+            if entry.score.students:
+                return entry.score.students
+        return None
+
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
+    """A board for each exam in a results folder."""
+
     exams: list[Board]

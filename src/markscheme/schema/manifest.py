@@ -1,23 +1,32 @@
-"""The note that an export leaves beside its files, so that importing them loses nothing."""
+"""The notes that an export and an Inspect task leave, so that importing loses nothing."""
 
 from typing import Literal
 
+from markscheme.schema.attempts import AttemptKey, JudgeInfo, RunInfo
 from markscheme.schema.base import Frozen
 from markscheme.schema.exam import Item
-from markscheme.schema.marks import JudgeInfo, Outcome, RunInfo
+from markscheme.schema.marks import Outcome
 
 MANIFEST = ".markscheme"
 
 
 class Exported(Frozen):
+    """One attempt of an export, and the file that was written for it, if any."""
+
     id: str
     repeat: int
     outcome: Outcome | None
     file: str | None
     error: str | None = None
 
+    @property
+    def key(self) -> AttemptKey:
+        return self.id, self.repeat
+
 
 class Manifest(Frozen):
+    """What an exported folder holds, and of which run."""
+
     version: Literal[1]
     name: str
     run: RunInfo
@@ -26,8 +35,8 @@ class Manifest(Frozen):
     attempts: tuple[Exported, ...]
 
 
-class Evaluation(Frozen):
-    """What an Inspect task notes in its log, for the same purpose."""
+class InspectNote(Frozen):
+    """What one of our Inspect tasks was of, as it notes in its log."""
 
     version: Literal[1]
     exam: str

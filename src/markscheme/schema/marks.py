@@ -1,44 +1,18 @@
-"""Answers, the marks that they get, and the runs that hold them."""
+"""Answers, and the marks that they get."""
 
-from typing import Any, Literal
-
-from pydantic import Field
+from collections.abc import Hashable, Mapping
+from typing import Any, Literal, get_args
 
 from markscheme.schema.base import Frozen
-from markscheme.schema.exam import ExamInfo
 
 Status = Literal["marked", "pending", "failed", "missing"]
 Outcome = Literal["answered", "blank", "unreadable", "refused", "truncated"]
 
-JudgeMode = Literal["verdict", "probability", "clip", "vqa", "person", "panel", "known"]
-"""How a marker comes by its marks. `known` holds the right marks of an audit."""
-
-JUDGING: tuple[JudgeMode, ...] = ("verdict", "probability")
-BASELINES: tuple[JudgeMode, ...] = ("clip", "vqa")
-
-STATUSES: tuple[Status, ...] = ("marked", "pending", "failed", "missing")
-OUTCOMES: tuple[Outcome, ...] = (
-    "answered",
-    "blank",
-    "unreadable",
-    "refused",
-    "truncated",
-)
-SCALES = ("spelling", "readability", "logic")
+STATUSES: tuple[Status, ...] = get_args(Status)
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 
 SCALE_NAMES = ("Spelling", "Clarity and Readability", "Logical Consistency")
-"""The same scales, as a verdict names them."""
-
-KEY = "key"
-"""The marker of whatever needs no judge."""
-SETTLED = "settled"
-"""The marker of the last word on an answer that people disagreed about."""
-PEOPLE, PANEL = "people", "panel"
-"""Markers that are never stored: the people's votes, and the judges'."""
-NO_VERDICT = "No valid verdict"
-"""Starts the error of a judgement that failed by the judge's own doing."""
-AUDIT = "audit of "
-"""Starts the name of a run that holds an audit, which the other commands pass over."""
+"""A drawing's three scales, as a verdict names them."""
 
 
 class Answer(Frozen):
@@ -50,54 +24,84 @@ class Answer(Frozen):
     reply: str | None = None
     reasoning: str = ""
     image: str | None = None
+    """The picture's name by content, where the answer is a picture."""
     read: str | None = None
     exact: bool | None = None
     char_f1: float | None = None
 
 
 class Mark(Frozen):
-    """One marker's word on one answer. With `error` set, the judgement failed."""
+    """One marker's word on one answer. Every mark is of one of the kinds below.
 
-    error: str | None = None
+    What a mark is worth is for its item's method to say: see `marking/methods/`.
+    """
+
     reason: str = ""
-    correct: bool | None = None
-    type_id: int | None = None
-    points: tuple[int, ...] | None = None
-    scales: tuple[int, int, int] | None = None
-    """Spelling, readability and logic, each 0 to 2."""
-    point_reasons: tuple[str, ...] = ()
-    scale_reasons: tuple[str, ...] = ()
-    score: float | None = None
-    """A baseline's one number for a drawing."""
     invalid: int = 0
     """How many of the judge's replies were no verdict."""
     by: str | None = None
     """The person who gave it."""
 
+    @property
+    def verdict(self) -> Hashable:
+        """What was decided, without the reasons. Equal marks have equal verdicts."""
+        return None
 
-class ModelConfig(Frozen):
-    """A candidate or a judge, with every setting that can change its replies. Never a key."""
 
-    spec: str
-    endpoint: str = ""
-    options: dict[str, Any] = Field(default_factory=dict)
+class RightOrWrongMark(Mark):
+    """The mark of an answer that earns everything or nothing."""
+
+    correct: bool
+    type_id: int | None = None
+    """The exam's answer type that the answer falls under."""
 
     @property
-    def draws_by_code(self) -> bool:
-        return self.options.get("draw") == "svg"
+    def verdict(self) -> Hashable:
+        return self.correct, self.type_id
 
 
-class JudgeInfo(Frozen):
-    agent: ModelConfig
-    mode: JudgeMode = "verdict"
-    prompt: str = "markscheme"
-    prompt_digest: str = ""
+class PointsMark(Mark):
+    """The mark of an answer that is checked point by point, and on three scales."""
+
+    points: tuple[int, ...]
+    """For each scoring point, 1 if it is met and 0 if not."""
+    scales: tuple[int, int, int]
+    """Spelling, readability and logic, each 0 to 2."""
+    point_reasons: tuple[str, ...] = ()
+    scale_reasons: tuple[str, ...] = ()
+
+    @property
+    def verdict(self) -> Hashable:
+        return self.points, self.scales
 
 
-class RunInfo(Frozen):
-    exam: ExamInfo
-    candidate: ModelConfig
-    images: bool = True
-    subset: str | None = None
-    exam_path: str | None = None
-    answers_path: str | None = None
+class BaselineMark(Mark):
+    """A baseline's one number for how well a picture fits its prompt."""
+
+    score: float
+
+
+class FailedMark(Mark):
+    """The record of a judgement that failed. The attempt is left out of the score."""
+
+    error: str
+    no_verdict: bool = False
+    """The judge replied, but never with a valid verdict. Otherwise a call failed."""
+
+
+_KIND_BY_FIELD: dict[str, type[Mark]] = {
+    "error": FailedMark,
+    "points": PointsMark,
+    "score": BaselineMark,
+    "correct": RightOrWrongMark,
+}
+
+
+def mark_from_fields(stored: Mapping[str, Any]) -> Mark:
+    """A mark from its stored fields, which tell its kind."""
+    # An Inspect log may also hold the other kinds' fields, left empty.
+    fields = {name: value for name, value in stored.items() if value not in (None, [])}
+    for name, kind in _KIND_BY_FIELD.items():
+        if name in fields:
+            return kind.model_validate(fields)
+    raise ValueError(f"no kind of mark has the fields {sorted(fields)}")

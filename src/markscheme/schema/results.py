@@ -1,4 +1,4 @@
-"""What the commands return. Scores are derived from marks each time, and never stored."""
+"""What the commands return. Scores are worked out from marks, and never stored."""
 
 from dataclasses import dataclass, fields
 from typing import Any
@@ -6,6 +6,12 @@ from typing import Any
 from markscheme.errors import count
 from markscheme.schema.calls import Usage
 from markscheme.schema.marks import Outcome, Status
+
+# The metrics that no method of marking gives.
+STUDENT_ACCURACY = "student_accuracy"
+PERCENTILE = "percentile"
+CORRECTED = "_corrected"
+"""Ends the name of a score that people's marks have corrected."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +53,8 @@ class Attempt:
 
 @dataclass(frozen=True, slots=True)
 class Metric:
+    """A score with its 95% interval, from `low` to `high`."""
+
     value: float | None
     low: float | None
     high: float | None
@@ -54,15 +62,17 @@ class Metric:
     """The number of items behind the value."""
     least: float | None = None
     most: float | None = None
-    """With `least`, where some attempts are unmarked: the bounds on the score once they all are."""
+    """With `least`, the bounds on the score once every attempt is marked."""
     ties: float | None = None
     """For a percentile, the percentage of students with the same total."""
     more: int | None = None
-    """For a corrected score, how many more marks by people would halve the interval."""
+    """For a corrected score, how many more people's marks would halve the interval."""
 
 
 @dataclass(frozen=True, slots=True)
 class Cell:
+    """The figures of one part of a run, such as one subject."""
+
     counts: dict[str, int]
     outcomes: dict[str, int]
     metrics: dict[str, Metric]
@@ -70,7 +80,7 @@ class Cell:
 
 @dataclass(frozen=True, slots=True)
 class Spend:
-    """Calls that a run paid for. Replies reused from another run are counted there."""
+    """The calls that a run paid for. A reused reply counts in the run that paid."""
 
     calls: int
     input_tokens: int
@@ -90,11 +100,15 @@ class Spend:
 
     def __str__(self) -> str:
         tokens = f"{self.input_tokens:,} tokens in, {self.output_tokens:,} out"
-        return f"{count(self.calls, 'call')}, {tokens}, {'cost unknown' if self.cost is None else dollars(self.cost)}"
+        cost = "cost unknown" if self.cost is None else dollars(self.cost)
+        return f"{count(self.calls, 'call')}, {tokens}, {cost}"
 
 
 def dollars(amount: float) -> str:
-    return f"${amount:,.{4 if 0 < amount < 1 else 2}f}"
+    """An amount of money, to four places where it is under a dollar."""
+    if 0 < amount < 1:
+        return f"${amount:.4f}"
+    return f"${amount:,.2f}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,7 +121,7 @@ class Needed:
     calls: int
     low: float | None
     high: float | None
-    """With `low`, the likely cost in US dollars, or None where the price is unknown."""
+    """With `low`, the likely cost in US dollars. None where the price is unknown."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,6 +155,8 @@ class RunScore:
 
 @dataclass(frozen=True, slots=True)
 class Scores:
+    """The scores of the runs that a command made or read."""
+
     runs: list[RunScore]
     stopped: str | None = None
     """Why the command that made these ended early, if it did."""
@@ -149,7 +165,7 @@ class Scores:
 
     @property
     def finished(self) -> bool:
-        """Nothing failed, is missing or was left undone. Attempts may still await a judge."""
+        """Whether nothing failed, is missing or was cut short. Marks may be pending."""
         return not self.stopped and not any(
             run.counts["failed"] or run.counts["missing"] for run in self.runs
         )
@@ -172,22 +188,18 @@ class Built:
     coverage: dict[str, int]
     """How many items each path of the taxonomy has."""
     finished: bool = True
-    """False where a call failed or the cap was reached. The same command again resumes."""
+    """False if a call failed or the cap was reached. The same command resumes."""
 
 
 def json_fields(value: Any) -> dict[str, Any]:
-    """For `json.dumps(default=...)`."""
-    if isinstance(value, Metric):
-        bounds = (
-            {} if value.least is None else {"least": value.least, "most": value.most}
-        )
-        bounds |= {} if value.ties is None else {"ties": value.ties}
-        bounds |= {} if value.more is None else {"more": value.more}
-        return {
-            "value": value.value,
-            "low": value.low,
-            "high": value.high,
-            "n": value.n,
-            **bounds,
-        }
-    return {field.name: getattr(value, field.name) for field in fields(value)}
+    """A result's fields by name, for `json.dumps(default=...)`."""
+    if not isinstance(value, Metric):
+        return {field.name: getattr(value, field.name) for field in fields(value)}
+    shown = {"value": value.value, "low": value.low, "high": value.high, "n": value.n}
+    if value.least is not None:
+        shown |= {"least": value.least, "most": value.most}
+    if value.ties is not None:
+        shown["ties"] = value.ties
+    if value.more is not None:
+        shown["more"] = value.more
+    return shown

@@ -1,4 +1,4 @@
-"""The evidence on a judge: its agreement with people, the scores that they correct, and its audit."""
+"""The evidence on a judge: agreement with people, corrected scores, and audits."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,8 @@ from markscheme.schema.results import Metric, Needed, Spend
 
 @dataclass(frozen=True)
 class Statistic:
+    """A figure with its 95% interval."""
+
     value: float | None = None
     low: float | None = None
     high: float | None = None
@@ -16,6 +18,8 @@ class Statistic:
 
 @dataclass(frozen=True)
 class Confusion:
+    """How often each label of one marker met each label of the other."""
+
     labels: list[int]
     counts: list[list[int]]
     """Rows are the first marker's labels, and columns the second's."""
@@ -23,6 +27,8 @@ class Confusion:
 
 @dataclass(frozen=True)
 class Dimension:
+    """Two markers' agreement on one metric."""
+
     name: str
     unit: str
     """What `n` counts, and each pair of marks is of."""
@@ -39,6 +45,8 @@ class Dimension:
 
 @dataclass(frozen=True)
 class Corrected:
+    """The score that people would have given, estimated from their random sample."""
+
     run: str
     metric: str
     judged: float
@@ -50,22 +58,27 @@ class Corrected:
     more: int
     """How many more would halve the interval."""
 
+    def as_metric(self) -> Metric:
+        return Metric(self.value, self.low, self.high, self.n, more=self.more)
+
 
 @dataclass(frozen=True)
 class Pairing:
+    """One marker against another, over the runs of one exam or the rows of a table."""
+
     exam: str | None
     runs: list[str]
     human: str
     judge: str
     dimensions: list[Dimension]
     over_runs: list[Dimension]
-    """Each run's score by one marker against its score by the other, subject by subject."""
+    """Each run's score by one marker against its score by the other, by subject."""
     corrected: list[Corrected]
 
 
 @dataclass(frozen=True)
 class Agreement(Dimension):
-    """Its own figures are those of the first pair's first dimension."""
+    """Every pair of markers, headed by the figures of the first's first dimension."""
 
     pairs: list[Pairing]
     blank_cells: int
@@ -75,6 +88,8 @@ class Agreement(Dimension):
 
 @dataclass(frozen=True)
 class ProbeKind:
+    """How a judge did on one kind of probe."""
+
     name: str
     should_pass: bool
     verdicts: int
@@ -85,9 +100,11 @@ class ProbeKind:
 
 @dataclass(frozen=True)
 class JudgeAudit:
+    """How one judge did on answers whose marks are known."""
+
     judge: str
     error: float | None
-    """The mean of the error on right answers and that on wrong ones. No valid verdict is an error."""
+    """The mean of the error rates on right and wrong answers. No verdict is an error."""
     false_passes: Metric
     false_fails: Metric
     invalid: int
@@ -102,9 +119,11 @@ class JudgeAudit:
 
 @dataclass(frozen=True)
 class Audit:
+    """The result of auditing some judges on one exam."""
+
     exam: str
     run: str | None
-    """The name under which `export` and `report` show each answer with its verdicts."""
+    """The name under which `export` and `report` show each answer's verdicts."""
     judges: list[JudgeAudit]
     """Best first."""
     stopped: str | None = None

@@ -1,4 +1,4 @@
-"""Batches that have been, or were about to be, submitted and are not yet collected."""
+"""Batches that were submitted, or about to be, and are not yet collected."""
 
 import json
 import time
@@ -9,6 +9,8 @@ from markscheme.store.database import Query
 
 
 class OpenBatches:
+    """The folder's record of batches, by which a later command collects them."""
+
     def __init__(self, query: Query) -> None:
         self._query = query
 
@@ -39,7 +41,7 @@ class OpenBatches:
         )
 
     def remove(self, batch: Batch) -> None:
-        """The row stays, emptied, so that its remote id is never taken for another batch's."""
+        """Closes a batch. Its row stays, so its id is never taken for another's."""
         self._query("UPDATE batches SET requests = NULL WHERE token = ?", batch.token)
 
     def note_missed(self, batch: Batch) -> None:
@@ -48,19 +50,18 @@ class OpenBatches:
     def waiting(self) -> dict[str, str]:
         """The digests in every open batch, each with its run's name."""
         rows = self._query(
-            "SELECT name, requests FROM batches JOIN runs ON runs.id = run WHERE requests IS NOT NULL"
+            """SELECT name, requests FROM batches JOIN runs ON runs.id = run
+            WHERE requests IS NOT NULL"""
         )
-        return {
-            digest: name for name, requests in rows for digest in json.loads(requests)
-        }
+        runs = {}
+        for name, requests in rows:
+            runs.update(dict.fromkeys(json.loads(requests), name))
+        return runs
 
     def remotes(self) -> set[str]:
-        return {
-            remote
-            for (remote,) in self._query(
-                "SELECT remote FROM batches WHERE remote IS NOT NULL"
-            )
-        }
+        """The services' ids of every batch that this folder has made."""
+        rows = self._query("SELECT remote FROM batches WHERE remote IS NOT NULL")
+        return {remote for (remote,) in rows}
 
     def open(self, run: int, marker: int | None) -> list[Batch]:
         rows = self._query(
@@ -69,14 +70,12 @@ class OpenBatches:
             run,
             marker,
         )
-        return [
-            Batch(
-                token,
-                service,
-                created,
-                {name: Request(**r) for name, r in json.loads(requests).items()},
-                remote,
-                bool(missed),
+        batches = []
+        for token, service, created, stored, remote, missed in rows:
+            requests = {
+                name: Request(**each) for name, each in json.loads(stored).items()
+            }
+            batches.append(
+                Batch(token, service, created, requests, remote, bool(missed))
             )
-            for token, service, created, requests, remote, missed in rows
-        ]
+        return batches

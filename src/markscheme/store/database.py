@@ -1,14 +1,15 @@
-"""The SQLite file: its tables, its version, and what its failures mean to a user."""
+"""The SQLite file: opening it, upgrading it, and what its failures mean to a user."""
 
 import re
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from markscheme.errors import InputError, StorageError
+from markscheme.store.migrations import MIGRATIONS, VERSION
 
 Query = Callable[..., list[Any]]
 
@@ -17,68 +18,27 @@ APPLICATION_ID = 0x4D4B5343
 _WAIT_SECONDS = 60
 _NETWORK = re.compile(r"nfs|cifs|smb|lustre|gpfs|beegfs|ceph|gluster|9p|afs|fuse\.")
 
-# One entry for each format version. A released entry never changes: a new one migrates from it.
-# So does a new field, or a changed default, in any type that is stored as JSON.
-# Long texts come last in their rows, so that scoring does not page through them.
-MIGRATIONS: tuple[tuple[str, ...], ...] = (
-    (
-        """CREATE TABLE runs (
-            id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE, info TEXT NOT NULL,
-            created TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP)""",
-        "CREATE TABLE items (digest TEXT PRIMARY KEY, item TEXT NOT NULL)",
-        """CREATE TABLE attempts (
-            run INTEGER NOT NULL REFERENCES runs, item_id TEXT NOT NULL, repeat INTEGER NOT NULL,
-            position INTEGER NOT NULL, item TEXT NOT NULL REFERENCES items, source TEXT NOT NULL,
-            basis TEXT, answer TEXT, key_mark TEXT, texts TEXT, PRIMARY KEY (run, item_id, repeat))""",
-        """CREATE TABLE markers (
-            id INTEGER PRIMARY KEY AUTOINCREMENT, run INTEGER NOT NULL REFERENCES runs, name TEXT NOT NULL,
-            info TEXT NOT NULL, UNIQUE (run, name))""",
-        """CREATE TABLE marks (
-            id INTEGER PRIMARY KEY, marker INTEGER NOT NULL REFERENCES markers, item_id TEXT NOT NULL,
-            repeat INTEGER NOT NULL, basis TEXT NOT NULL, mark TEXT NOT NULL,
-            created TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP, texts TEXT NOT NULL)""",
-        "CREATE INDEX marks_by_attempt ON marks (marker, item_id, repeat, basis)",
-        "CREATE TABLE undone (mark INTEGER PRIMARY KEY REFERENCES marks, created TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP)",
-        """CREATE TABLE assignments (
-            id INTEGER PRIMARY KEY, person TEXT NOT NULL, run INTEGER NOT NULL, item_id TEXT NOT NULL,
-            repeat INTEGER NOT NULL, seed INTEGER NOT NULL, UNIQUE (person, run, item_id, repeat))""",
-        """CREATE TABLE replies (
-            id INTEGER PRIMARY KEY, digest TEXT NOT NULL, run INTEGER NOT NULL, marker INTEGER,
-            model TEXT NOT NULL, item_id TEXT NOT NULL, repeat INTEGER NOT NULL, batch INTEGER NOT NULL,
-            served_by TEXT, input_tokens INTEGER, output_tokens INTEGER, cost REAL, held REAL NOT NULL,
-            created TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP, reply TEXT NOT NULL)""",
-        "CREATE INDEX replies_by_digest ON replies (digest)",
-        "CREATE INDEX replies_by_run ON replies (run, marker, served_by, input_tokens, output_tokens, cost, held)",
-        """CREATE TABLE batches (
-            token TEXT PRIMARY KEY, run INTEGER NOT NULL, marker INTEGER, service TEXT NOT NULL,
-            created REAL NOT NULL, remote TEXT, missed INTEGER NOT NULL, requests TEXT)""",
-    ),
-)
-VERSION = len(MIGRATIONS)
-
 
 def on_network(folder: Path, mounts: Path = Path("/proc/mounts")) -> bool:
+    """Whether the folder is on a network file system."""
+    folder = folder.resolve()
     try:
-        table = [
-            line.split()[1:3]
-            for line in mounts.read_text(
-                encoding="utf-8", errors="replace"
-            ).splitlines()
-        ]
+        lines = mounts.read_text(encoding="utf-8", errors="replace").splitlines()
     except OSError:
-        return folder.resolve().drive.startswith("\\\\")
-    above = [
-        (point, kind)
-        for point, kind in table
-        if folder.resolve().is_relative_to(point.replace("\\040", " "))
-    ]
-    return bool(above) and bool(
-        _NETWORK.match(max(reversed(above), key=lambda mount: len(mount[0]))[1])
-    )
+        return folder.drive.startswith("\\\\")
+    nearest_point = ""
+    nearest_kind = ""
+    for line in lines:
+        point, kind = line.split()[1:3]
+        holds_folder = folder.is_relative_to(point.replace("\\040", " "))
+        if holds_folder and len(point) >= len(nearest_point):
+            nearest_point, nearest_kind = point, kind
+    return bool(_NETWORK.match(nearest_kind))
 
 
 @contextmanager
 def explained(folder: Path) -> Iterator[None]:
+    """Turns a full disk or a damaged file into an error that says what to do."""
     try:
         yield
     except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
@@ -87,11 +47,13 @@ def explained(folder: Path) -> Iterator[None]:
         why = getattr(error, "strerror", None) or error
         raise StorageError(
             f"{folder} cannot be written ({why}). What it held is intact. "
-            "Free some disk space or check its permissions, then give the same command again."
+            "Free some disk space or check its permissions, "
+            "then give the same command again."
         ) from None
     except sqlite3.DatabaseError as error:
         raise InputError(
-            f"{folder / FILE} is damaged or not a results file ({error}). Restore it from a copy."
+            f"{folder / FILE} is damaged or not a results file ({error}). "
+            "Restore it from a copy."
         ) from None
 
 
@@ -122,7 +84,8 @@ def _version(connection: sqlite3.Connection, path: Path) -> int:
         )
     if version > VERSION:
         raise InputError(
-            f"{path.parent} has results format {version}, and this markscheme reads up to {VERSION}. Upgrade markscheme."
+            f"{path.parent} has results format {version}, "
+            f"and this markscheme reads up to {VERSION}. Upgrade markscheme."
         )
     return version
 
@@ -139,7 +102,7 @@ def _connect(path: Path, flags: str = "") -> sqlite3.Connection:
 
 
 def _set_journal(connection: sqlite3.Connection, mode: str) -> None:
-    """SQLite does not wait for other connections here, as it does everywhere else."""
+    """Sets the journal mode, for which SQLite does not wait for other connections."""
     for tries_left in reversed(range(200)):
         try:
             connection.execute(f"PRAGMA journal_mode = {mode}")
@@ -150,7 +113,39 @@ def _set_journal(connection: sqlite3.Connection, mode: str) -> None:
             time.sleep(0.05)
 
 
+def _connect_without_index(path: Path) -> sqlite3.Connection:
+    """Connects on a full or read-only disk, where SQLite can make no shared index."""
+    log = path.with_name(f"{path.name}-wal")
+    log_is_empty = not log.exists() or log.stat().st_size == 0
+    connection = _connect(path, "?immutable=1" if log_is_empty else "")
+    connection.execute("PRAGMA locking_mode = EXCLUSIVE")
+    return connection
+
+
+def _temporary_copy(connection: sqlite3.Connection) -> sqlite3.Connection:
+    """Closes the connection, and returns one to a copy that lasts while it is open."""
+    copy = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+    with closing(connection):
+        connection.backup(copy)
+    return copy
+
+
+def _upgrade(connection: sqlite3.Connection, path: Path) -> None:
+    with transaction(connection):
+        # The version is read again, since another command may just have upgraded it.
+        for step in MIGRATIONS[_version(connection, path) :]:
+            for statement in step:
+                connection.execute(statement)
+        connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        connection.execute(f"PRAGMA user_version = {VERSION}")
+
+
 def connect(folder: Path, write: bool) -> sqlite3.Connection:
+    """Opens the folder's file in the present format.
+
+    A file of an older format is upgraded only if it is to be written. Otherwise a copy
+    is, so that reading changes nothing and works where the disk is read-only.
+    """
     path = folder / FILE
     with explained(folder):
         try:
@@ -159,22 +154,14 @@ def connect(folder: Path, write: bool) -> sqlite3.Connection:
         except sqlite3.OperationalError:
             if write:
                 raise
-            # On a full or read-only disk SQLite cannot make its shared index, and can do without.
-            log_is_empty = not any(
-                log.stat().st_size for log in folder.glob(f"{FILE}-wal")
-            )
-            connection = _connect(path, "?immutable=1" if log_is_empty else "")
-            connection.execute("PRAGMA locking_mode = EXCLUSIVE")
+            connection = _connect_without_index(path)
             version = _version(connection, path)
         if write:
-            # A write-ahead log needs shared memory, which machines sharing a network folder do not have.
+            # A write-ahead log needs shared memory, which a network folder lacks.
             _set_journal(connection, "DELETE" if on_network(folder) else "WAL")
             connection.execute("PRAGMA synchronous = FULL")
         if version < VERSION:
-            with transaction(connection):
-                for step in MIGRATIONS[_version(connection, path) :]:
-                    for statement in step:
-                        connection.execute(statement)
-                connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-                connection.execute(f"PRAGMA user_version = {VERSION}")
+            if not write:
+                connection = _temporary_copy(connection)
+            _upgrade(connection, path)
     return connection

@@ -6,104 +6,62 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, Self
 
 from filelock import FileLock, Timeout
-from pydantic import BaseModel
 
 from markscheme.errors import InputError, some, suggest
+from markscheme.limits import MEGABYTE
+from markscheme.schema.attempts import (
+    NO_ANSWER,
+    AttemptKey,
+    AttemptRecord,
+    JudgeInfo,
+    JudgeMode,
+    Marker,
+    Run,
+    RunInfo,
+)
 from markscheme.schema.base import digest
 from markscheme.schema.exam import Item
-from markscheme.schema.marks import AUDIT, Answer, JudgeInfo, JudgeMode, Mark, RunInfo
+from markscheme.schema.marks import Mark
 from markscheme.store import database
 from markscheme.store.batches import OpenBatches
+from markscheme.store.columns import answer_in, brief_and_texts, dump, mark_in
 from markscheme.store.people import People
 from markscheme.store.pictures import Pictures
 from markscheme.store.replies import Replies
 
-_TEXTS = {"reply", "reasoning", "reason", "point_reasons", "scale_reasons"}
-_NO_ANSWER = Answer()
-_SPARE_BYTES = 128 << 20
-
-IMPORTED = "imported"
-"""The source of an attempt whose marks came with it, and so have no stored replies behind them."""
-
-AttemptKey = tuple[str, int]
-
-
-@dataclass(frozen=True)
-class Run:
-    id: int
-    name: str
-    info: RunInfo
-
-
-@dataclass(frozen=True)
-class Marker:
-    id: int
-    name: str
-    info: JudgeInfo
-
-
-@dataclass(frozen=True, slots=True)
-class AttemptRecord:
-    """One attempt at one item."""
-
-    item: Item
-    repeat: int
-    source: str
-    """A digest of where the answer comes from: the model's request, or the supplied text or file."""
-    answer: Answer = _NO_ANSWER
-    key_mark: Mark | None = None
-
-    @property
-    def key(self) -> AttemptKey:
-        return self.item.id, self.repeat
-
-    @property
-    def needs_judge(self) -> bool:
-        return self.answer.outcome is not None and self.key_mark is None
-
-    @property
-    def basis(self) -> str:
-        """What a mark is a mark of. When it changes, earlier marks stay stored but no longer count."""
-        return digest(self.item.marking_digest, self.answer.reply, self.answer.image)[
-            :32
-        ]
-
-
-def _dump(value: BaseModel, **which: Any) -> str:
-    return value.model_dump_json(exclude_defaults=True, **which)
-
-
-def _rejoined(brief: str, texts: str | None) -> str:
-    return json.dumps(json.loads(brief) | json.loads(texts)) if texts else brief
+_SPARE_BYTES = 128 * MEGABYTE
 
 
 class Store:
-    def __init__(self, folder: Path, write: bool = False, create: bool = False) -> None:
+    """An open results folder. Without `write` or `create`, its file is only read."""
+
+    def __init__(
+        self, folder: Path, *, write: bool = False, create: bool = False
+    ) -> None:
         self.folder = folder
         if create:
             try:
                 folder.mkdir(parents=True, exist_ok=True)
             except OSError as error:
                 raise InputError(
-                    f"{folder} cannot be made a results folder ({error.strerror}). Choose another."
+                    f"{folder} cannot be made a results folder ({error.strerror}). "
+                    "Choose another."
                 ) from None
         elif not self.exists(folder):
             raise InputError(
-                f"{folder} is not a results folder. Give the one that 'markscheme run --out' wrote."
+                f"{folder} is not a results folder. "
+                "Give the one that 'markscheme run --out' wrote."
             )
         self._db = database.connect(folder, write or create)
         self._items: dict[str, Item] = {}
         self._spare: IO[bytes] | None = None
-        self.pictures, self.replies, self.batches = (
-            Pictures(folder),
-            Replies(self.query),
-            OpenBatches(self.query),
-        )
+        self.pictures = Pictures(folder)
+        self.replies = Replies(self.query)
+        self.batches = OpenBatches(self.query)
         self.people = People(self.query)
 
     @staticmethod
@@ -119,6 +77,8 @@ class Store:
     def close(self) -> None:
         self._db.close()
 
+    # The file, its locks and its disk
+
     @contextmanager
     def transaction(self, write: bool = True) -> Iterator[None]:
         """Writes inside all happen or none do, and reads inside see one moment."""
@@ -127,9 +87,12 @@ class Store:
 
     @contextmanager
     def without_fsync(self) -> Iterator[None]:
-        """Writes inside do not wait for the disk. It is for what a stored reply can give again after a power cut."""
-        logged = self.query("PRAGMA journal_mode")[0][0] == "wal"
-        self.query(f"PRAGMA synchronous = {'NORMAL' if logged else 'FULL'}")
+        """Writes inside do not wait for the disk.
+
+        Use it only for what the stored replies can give again after a power cut.
+        """
+        has_log = self.query("PRAGMA journal_mode")[0][0] == "wal"
+        self.query(f"PRAGMA synchronous = {'NORMAL' if has_log else 'FULL'}")
         try:
             yield
         finally:
@@ -141,17 +104,19 @@ class Store:
 
     @contextmanager
     def locked(self, name: str) -> Iterator[None]:
-        """The system drops the lock when its process ends, however it ends."""
+        """Keeps other commands from writing the run of this name.
+
+        The system drops the lock when its process ends, however it ends.
+        """
+        path = self.folder / "locks" / digest(name)[:16]
         with database.explained(self.folder):
-            lock = FileLock(
-                self.folder / "locks" / digest(name)[:16], thread_local=False
-            )
+            lock = FileLock(path, thread_local=False)
             try:
                 lock.acquire(blocking=False)
             except Timeout:
                 raise InputError(
-                    f"The run '{name}' in {self.folder} is being written by another command. "
-                    "Wait for it, or give this one another --name."
+                    f"The run '{name}' in {self.folder} is being written by another "
+                    "command. Wait for it, or give this one another --name."
                 ) from None
         try:
             yield
@@ -160,8 +125,9 @@ class Store:
 
     @contextmanager
     def spare_space(self) -> Iterator[None]:
-        """Sets disk space aside, in a file with no name, for the replies in flight should the disk fill."""
+        """Sets disk space aside for the replies in flight, should the disk fill."""
         with suppress(OSError):
+            # A file with no name is gone when the process is, however it ends.
             self._spare = tempfile.TemporaryFile(dir=self.folder)  # noqa: SIM115
             size = min(_SPARE_BYTES, shutil.disk_usage(self.folder).free // 3)
             if hasattr(os, "posix_fallocate"):
@@ -179,70 +145,106 @@ class Store:
         """A number that moves whenever another command has written to the folder."""
         return int(self.query("PRAGMA data_version")[0][0])
 
-    def runs(self, names: Sequence[str] = (), audits: bool = False) -> list[Run]:
-        rows = self.query("SELECT id, name, info FROM runs ORDER BY id")
-        rows = [
-            row for row in rows if row[1].startswith(AUDIT) == audits or row[1] in names
-        ]
-        known = [name for _, name, _ in rows]
-        for name in names:
-            if name not in known:
-                hint = suggest(name, known) or f" It has: {some(known, 10) or 'none'}."
-                raise InputError(f"{self.folder} has no run named '{name}'.{hint}")
+    # Runs
+
+    def _runs(self, condition: str, *values: object) -> list[Run]:
+        sql = f"SELECT id, name, info, is_audit FROM runs WHERE {condition} ORDER BY id"
         return [
-            Run(id, name, RunInfo.model_validate_json(info))
-            for id, name, info in rows
-            if name in (names or known)
+            Run(run_id, name, RunInfo.model_validate_json(info), bool(is_audit))
+            for run_id, name, info, is_audit in self.query(sql, *values)
         ]
 
-    def save_run(self, name: str, info: RunInfo) -> Run:
-        sql = "INSERT INTO runs (name, info) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET info = excluded.info"
-        self.query(sql, name, _dump(info))
-        return Run(
-            self.query("SELECT id FROM runs WHERE name = ?", name)[0][0], name, info
+    def runs(self, names: Sequence[str] = ()) -> list[Run]:
+        """The runs with these names or, with none given, all that are not audits."""
+        if not names:
+            return self._runs("NOT is_audit")
+        found = self._runs(
+            "name IN (SELECT value FROM json_each(?))", json.dumps(names)
         )
+        found_names = {run.name for run in found}
+        for name in names:
+            if name not in found_names:
+                known = [run.name for run in self.runs()]
+                hint = suggest(name, known) or f" It has: {some(known, 10) or 'none'}."
+                raise InputError(f"{self.folder} has no run named '{name}'.{hint}")
+        return found
+
+    def audits(self) -> list[Run]:
+        return self._runs("is_audit")
+
+    def run_named(self, name: str) -> Run | None:
+        found = self._runs("name = ?", name)
+        return found[0] if found else None
+
+    def save_run(self, name: str, info: RunInfo, is_audit: bool = False) -> Run:
+        """Adds the run, or gives the run of this name its new settings."""
+        self.query(
+            """INSERT INTO runs (name, info, is_audit) VALUES (?, ?, ?)
+            ON CONFLICT (name) DO UPDATE SET info = excluded.info
+            WHERE is_audit = excluded.is_audit""",
+            name,
+            dump(info),
+            is_audit,
+        )
+        (run,) = self._runs("name = ?", name)
+        if run.is_audit != is_audit:
+            raise InputError(
+                f"An audit and another run cannot share the name '{name}' in "
+                f"{self.folder}. Choose another --name or --out."
+            )
+        return run
 
     def drop_if_empty(self, run: Run) -> None:
         """Clears away a run, or a judge of it, that never got as far as a reply."""
         with self.transaction():
             self.query(
-                """DELETE FROM markers WHERE run = ?1 AND id NOT IN (SELECT marker FROM marks WHERE marker = markers.id)
-                AND id NOT IN (SELECT marker FROM replies WHERE run = ?1 AND marker IS NOT NULL)
-                AND id NOT IN (SELECT marker FROM batches WHERE marker IS NOT NULL AND requests IS NOT NULL)""",
+                """DELETE FROM markers WHERE run = ?1
+                AND id NOT IN (SELECT marker FROM marks WHERE marker = markers.id)
+                AND id NOT IN (
+                    SELECT marker FROM replies WHERE run = ?1 AND marker IS NOT NULL)
+                AND id NOT IN (
+                    SELECT marker FROM batches
+                    WHERE marker IS NOT NULL AND requests IS NOT NULL)""",
                 run.id,
             )
-            held = """SELECT 1 FROM attempts WHERE run = ?1 AND answer IS NOT NULL
-                UNION SELECT 1 FROM replies WHERE run = ?1 UNION SELECT 1 FROM markers WHERE run = ?1
-                UNION SELECT 1 FROM batches WHERE run = ?1 AND requests IS NOT NULL"""
-            if not self.query(held, run.id):
+            holds_something = self.query(
+                """SELECT 1 FROM attempts WHERE run = ?1 AND answer IS NOT NULL
+                UNION SELECT 1 FROM replies WHERE run = ?1
+                UNION SELECT 1 FROM markers WHERE run = ?1
+                UNION SELECT 1 FROM batches WHERE run = ?1 AND requests IS NOT NULL""",
+                run.id,
+            )
+            if not holds_something:
                 self.query("DELETE FROM attempts WHERE run = ?", run.id)
                 self.query("DELETE FROM runs WHERE id = ?", run.id)
 
+    # Attempts
+
     def attempts(self, run: Run, texts: bool = True) -> list[AttemptRecord]:
-        """In the exam's order. Without `texts`, replies are left out, which scoring does not need."""
+        """The run's attempts, in the exam's order. Scoring can do without `texts`."""
         rows = self.query(
-            f"""SELECT item, repeat, source, answer, key_mark, {"texts" if texts else "NULL"} FROM attempts
-            WHERE run = ? ORDER BY position, item_id, repeat""",
+            f"""SELECT item, repeat, source, imported, probe, answer, key_mark,
+            {"texts" if texts else "NULL"}
+            FROM attempts WHERE run = ? ORDER BY position, item_id, repeat""",
             run.id,
         )
         return [
             AttemptRecord(
                 self._item(item),
                 repeat,
-                source,
-                Answer.model_validate_json(_rejoined(answer, long))
-                if answer
-                else _NO_ANSWER,
-                Mark.model_validate_json(key_mark) if key_mark else None,
+                source=source,
+                imported=bool(imported),
+                probe=probe,
+                answer=answer_in(answer, long) if answer else NO_ANSWER,
+                key_mark=mark_in(key_mark) if key_mark else None,
             )
-            for item, repeat, source, answer, key_mark, long in rows
+            for item, repeat, source, imported, probe, answer, key_mark, long in rows
         ]
 
     def _item(self, name: str) -> Item:
         if name not in self._items:
-            self._items[name] = Item.model_validate_json(
-                self.query("SELECT item FROM items WHERE digest = ?", name)[0][0]
-            )
+            rows = self.query("SELECT item FROM items WHERE digest = ?", name)
+            self._items[name] = Item.model_validate_json(rows[0][0])
         return self._items[name]
 
     def set_attempts(self, run: Run, attempts: Iterable[AttemptRecord]) -> None:
@@ -250,37 +252,49 @@ class Store:
         with self.transaction():
             self.query("DELETE FROM attempts WHERE run = ?", run.id)
             for position, attempt in enumerate(attempts):
-                name = digest(attempt.item)[:32]
+                item = digest(attempt.item)[:32]
                 self.query(
                     "INSERT OR IGNORE INTO items VALUES (?, ?)",
-                    name,
-                    _dump(attempt.item),
+                    item,
+                    dump(attempt.item),
                 )
-                sql = "INSERT INTO attempts (run, item_id, repeat, position, item, source) VALUES (?, ?, ?, ?, ?, ?)"
-                self.query(sql, run.id, *attempt.key, position, name, attempt.source)
-                if attempt.answer != _NO_ANSWER:
+                self.query(
+                    """INSERT INTO attempts
+                    (run, item_id, repeat, position, item, source, imported, probe)
+                    VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
+                    run.id,
+                    *attempt.key,
+                    position,
+                    item,
+                    attempt.source,
+                    attempt.imported,
+                    attempt.probe,
+                )
+                if attempt.answer != NO_ANSWER:
                     self.save_answer(run, attempt)
 
     def save_answer(self, run: Run, attempt: AttemptRecord) -> None:
         self.query(
-            "UPDATE attempts SET basis = ?, answer = ?, texts = ?, key_mark = ? WHERE run = ? AND item_id = ? AND repeat = ?",
+            """UPDATE attempts SET basis = ?, answer = ?, texts = ?, key_mark = ?
+            WHERE run = ? AND item_id = ? AND repeat = ?""",
             attempt.basis,
-            _dump(attempt.answer, exclude=_TEXTS),
-            _dump(attempt.answer, include=_TEXTS),
-            attempt.key_mark and _dump(attempt.key_mark),
+            *brief_and_texts(attempt.answer),
+            dump(attempt.key_mark) if attempt.key_mark else None,
             run.id,
             *attempt.key,
         )
 
+    # Markers and marks
+
     def markers(self, run: Run, modes: Sequence[JudgeMode] = ()) -> list[Marker]:
-        rows = self.query(
-            "SELECT id, name, info FROM markers WHERE run = ? ORDER BY id", run.id
-        )
-        found = [
-            Marker(id, name, JudgeInfo.model_validate_json(info))
-            for id, name, info in rows
-        ]
-        return [marker for marker in found if not modes or marker.info.mode in modes]
+        """The run's markers, or with `modes` only those that mark in one of them."""
+        sql = "SELECT id, name, info FROM markers WHERE run = ? ORDER BY id"
+        markers = []
+        for marker_id, name, stored in self.query(sql, run.id):
+            info = JudgeInfo.model_validate_json(stored)
+            if not modes or info.mode in modes:
+                markers.append(Marker(marker_id, name, info))
+        return markers
 
     def save_marker(self, run: Run, name: str, info: JudgeInfo) -> Marker:
         self.query(
@@ -288,37 +302,50 @@ class Store:
             ON CONFLICT (run, name) DO UPDATE SET info = excluded.info""",
             run.id,
             name,
-            _dump(info),
+            dump(info),
         )
-        return next(marker for marker in self.markers(run) if marker.name == name)
+        sql = "SELECT id FROM markers WHERE run = ? AND name = ?"
+        return Marker(self.query(sql, run.id, name)[0][0], name, info)
 
     def has_marked(self, marker: Marker) -> bool:
-        sql = "SELECT 1 FROM marks WHERE marker = ? AND json_extract(mark, '$.error') IS NULL LIMIT 1"
+        """Whether the marker has given a mark, or has paid for some in a batch."""
+        given = """SELECT 1 FROM marks
+            WHERE marker = ? AND json_extract(mark, '$.error') IS NULL LIMIT 1"""
         waiting = "SELECT 1 FROM batches WHERE marker = ? AND requests IS NOT NULL"
-        return bool(self.query(sql, marker.id) or self.query(waiting, marker.id))
+        return bool(self.query(given, marker.id) or self.query(waiting, marker.id))
 
     def marks(
         self, run: Run, marker: Marker, texts: bool = True
     ) -> dict[AttemptKey, Mark]:
         """The marker's latest word on each answer as it stands now."""
         rows = self.query(
-            f"""SELECT m.item_id, m.repeat, m.mark, {"m.texts" if texts else "NULL"} FROM marks m
-            JOIN attempts a ON a.run = ? AND a.item_id = m.item_id AND a.repeat = m.repeat AND a.basis = m.basis
-            WHERE m.marker = ? AND m.id NOT IN (SELECT mark FROM undone) ORDER BY m.id""",
+            f"""SELECT m.item_id, m.repeat, m.mark, {"m.texts" if texts else "NULL"}
+            FROM marks m JOIN attempts a ON a.run = ? AND a.item_id = m.item_id
+                AND a.repeat = m.repeat AND a.basis = m.basis
+            WHERE m.marker = ? AND m.id NOT IN (SELECT mark FROM undone)
+            ORDER BY m.id""",
             run.id,
             marker.id,
         )
         return {
-            (item, repeat): Mark.model_validate_json(_rejoined(mark, long))
-            for item, repeat, mark, long in rows
+            (item, repeat): mark_in(mark, long) for item, repeat, mark, long in rows
         }
 
     def add_mark(self, marker: Marker, attempt: AttemptRecord, mark: Mark) -> None:
         self.query(
-            "INSERT INTO marks (marker, item_id, repeat, basis, mark, texts) VALUES (?, ?, ?, ?, ?, ?)",
+            """INSERT INTO marks (marker, item_id, repeat, basis, mark, texts)
+            VALUES (?, ?, ?, ?, ?, ?)""",
             marker.id,
             *attempt.key,
             attempt.basis,
-            _dump(mark, exclude=_TEXTS),
-            _dump(mark, include=_TEXTS),
+            *brief_and_texts(mark),
         )
+
+    def add_new_marks(
+        self, run: Run, marker: Marker, marked: Iterable[tuple[AttemptRecord, Mark]]
+    ) -> None:
+        """Adds those of the marks that are not the marker's latest word already."""
+        stored = self.marks(run, marker)
+        for attempt, mark in marked:
+            if stored.get(attempt.key) != mark:
+                self.add_mark(marker, attempt, mark)

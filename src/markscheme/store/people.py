@@ -1,10 +1,12 @@
 """Which answers people were given to mark, and the history of their marks."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
+from markscheme.schema.attempts import SETTLED, AttemptKey, Run
 from markscheme.schema.base import digest
-from markscheme.schema.marks import SETTLED, Mark
+from markscheme.schema.marks import Mark
+from markscheme.store.columns import mark_in
 from markscheme.store.database import Query
 
 Place = tuple[int, str, int]
@@ -13,13 +15,21 @@ Place = tuple[int, str, int]
 
 @dataclass(frozen=True)
 class Assignment:
+    """One answer that was handed to one person, as part of a random sample."""
+
     person: str
     place: Place
     seed: int
 
+    @property
+    def key(self) -> AttemptKey:
+        return self.place[1:]
+
 
 @dataclass(frozen=True)
 class MarkChange:
+    """One of the marks that people have given an answer over time."""
+
     marker: str
     mark: Mark
     when: str
@@ -27,16 +37,36 @@ class MarkChange:
 
 
 def lot(seed: int, run: str, item: str, repeat: int) -> str:
-    """Answers are handed out in the order of their lots."""
+    """An answer's place in the seeded random order in which answers are handed out."""
     return digest(seed, run, item, repeat)
 
 
+def _fairly_drawn(
+    run: str, answers: Collection[AttemptKey], assignments: list[Assignment]
+) -> set[AttemptKey]:
+    """The answers before which, in the random order, every answer was handed out.
+
+    After a run has grown, its new answers leave gaps in that order for a while.
+    """
+    handed_out = {given.key for given in assignments}
+    drawn = set()
+    for seed in {given.seed for given in assignments}:
+        lots = {key: lot(seed, run, *key) for key in answers}
+        for key in sorted(answers, key=lots.__getitem__):
+            if key not in handed_out:
+                break
+            drawn.add(key)
+    return drawn
+
+
 class People:
+    """The folder's record of marking by hand."""
+
     def __init__(self, query: Query) -> None:
         self._query = query
 
     def assignments(self) -> list[Assignment]:
-        """In the order in which they were made."""
+        """Every assignment, in the order in which they were made."""
         rows = self._query(
             "SELECT person, run, item_id, repeat, seed FROM assignments ORDER BY id"
         )
@@ -46,46 +76,40 @@ class People:
         ]
 
     def assign(self, given: Assignment) -> None:
-        sql = "INSERT OR IGNORE INTO assignments (person, run, item_id, repeat, seed) VALUES (?, ?, ?, ?, ?)"
+        sql = """INSERT OR IGNORE INTO assignments (person, run, item_id, repeat, seed)
+            VALUES (?, ?, ?, ?, ?)"""
         self._query(sql, given.person, *given.place, given.seed)
 
     def random_sample(
         self,
-        run: int,
-        name: str,
-        answers: Collection[tuple[str, int]],
-        marked: Collection[tuple[str, Place]],
-    ) -> dict[tuple[str, int], list[str]]:
-        """Those of a run's answers whose marks count as a random sample, each with the people who count.
+        run: Run,
+        answers: Collection[AttemptKey],
+        marked: Mapping[str, Collection[AttemptKey]],
+    ) -> dict[AttemptKey, list[str]]:
+        """Those of a run's answers that are a random sample, with the people who count.
 
-        An answer counts if all those with earlier lots were handed out too, which fails for a while after a run has
-        grown. A person's marks count up to the first answer that they passed over.
+        `marked` has the answers that each person has marked. A person's marks count up
+        to the first answer that they passed over.
         """
-        ours = [
-            given
-            for given in self.assignments()
-            if given.place[0] == run and given.place[1:] in answers
-        ]
-        handed, fair = {given.place[1:] for given in ours}, set()
-        for seed in {given.seed for given in ours}:
-            lots = {key: lot(seed, name, *key) for key in answers}
-            first_gap = min(
-                (value for key, value in lots.items() if key not in handed), default="~"
-            )
-            fair |= {key for key, value in lots.items() if value < first_gap}
-        sample: dict[tuple[str, int], list[str]] = {}
-        stopped = set()
-        for given in ours:
-            if (given.person, given.place) not in marked:
-                stopped.add(given.person)
-            elif given.person not in stopped and given.place[1:] in fair:
-                sample.setdefault(given.place[1:], []).append(given.person)
+        assignments = []
+        for given in self.assignments():
+            if given.place[0] == run.id and given.key in answers:
+                assignments.append(given)
+        fairly_drawn = _fairly_drawn(run.name, answers, assignments)
+        sample: dict[AttemptKey, list[str]] = {}
+        has_passed_one_over = set()
+        for given in assignments:
+            if given.key not in marked.get(given.person, ()):
+                has_passed_one_over.add(given.person)
+            elif given.person not in has_passed_one_over and given.key in fairly_drawn:
+                sample.setdefault(given.key, []).append(given.person)
         return sample
 
     def last_mark(self, person: str, marker: str) -> tuple[int, Place] | None:
         """The person's latest mark under this marker that is not undone."""
         rows = self._query(
-            """SELECT m.id, k.run, m.item_id, m.repeat FROM markers k JOIN marks m ON m.marker = k.id
+            """SELECT m.id, k.run, m.item_id, m.repeat
+            FROM markers k JOIN marks m ON m.marker = k.id
             WHERE k.name = ? AND json_extract(m.mark, '$.by') = ?
             AND m.id NOT IN (SELECT mark FROM undone) ORDER BY m.id DESC LIMIT 1""",
             marker,
@@ -94,13 +118,14 @@ class People:
         return (rows[0][0], rows[0][1:]) if rows else None
 
     def undo(self, mark: int) -> None:
-        """The mark stays stored, and no longer counts."""
+        """Takes a mark back. It stays stored, and no longer counts."""
         self._query("INSERT OR IGNORE INTO undone (mark) VALUES (?)", mark)
 
     def reopen(self, place: Place) -> None:
-        """A settlement lapses when a mark that it settled is changed."""
+        """Takes back an answer's settlement, once a mark that it settled has changed."""
         self._query(
-            """INSERT OR IGNORE INTO undone (mark) SELECT m.id FROM markers k JOIN marks m ON m.marker = k.id
+            """INSERT OR IGNORE INTO undone (mark)
+            SELECT m.id FROM markers k JOIN marks m ON m.marker = k.id
             WHERE k.name = ? AND k.run = ? AND m.item_id = ? AND m.repeat = ?""",
             SETTLED,
             *place,
@@ -109,13 +134,15 @@ class People:
     def history(self, place: Place, basis: str) -> list[MarkChange]:
         """Every mark that a person has given this answer, oldest first."""
         rows = self._query(
-            """SELECT k.name, json_patch(m.mark, m.texts), m.created, m.id IN (SELECT mark FROM undone)
-            FROM markers k JOIN marks m ON m.marker = k.id WHERE k.run = ? AND m.item_id = ? AND m.repeat = ?
-            AND m.basis = ? AND json_extract(m.mark, '$.by') IS NOT NULL ORDER BY m.id""",
+            """SELECT k.name, m.mark, m.texts, m.created,
+                m.id IN (SELECT mark FROM undone)
+            FROM markers k JOIN marks m ON m.marker = k.id
+            WHERE k.run = ? AND m.item_id = ? AND m.repeat = ? AND m.basis = ?
+            AND json_extract(m.mark, '$.by') IS NOT NULL ORDER BY m.id""",
             *place,
             basis,
         )
         return [
-            MarkChange(name, Mark.model_validate_json(mark), when, bool(undone))
-            for name, mark, when, undone in rows
+            MarkChange(name, mark_in(mark, texts), when, bool(undone))
+            for name, mark, texts, when, undone in rows
         ]

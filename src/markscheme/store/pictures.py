@@ -14,9 +14,11 @@ from markscheme.store.database import explained
 
 
 class Pictures:
+    """The folder's `images/`, and its cache of pictures made ready for a judge."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._promised: dict[str, Path] = {}
+        self._to_copy: dict[str, Path] = {}
 
     def path(self, name: str) -> Path:
         if not re.fullmatch(r"[0-9a-f]{64}\.[a-z]+", name):
@@ -28,29 +30,33 @@ class Pictures:
         return path.is_file() and size in (None, path.stat().st_size)
 
     def read(self, name: str) -> bytes:
-        source = self._promised.get(name)
+        source = self._to_copy.get(name)
         if source is None:
             return images.read_file(self.path(name))
         data = images.read_file(source)
         if images.content_name(data) != name:
             raise images.BadImage(f"changed in {source} after it was checked")
         self.add(data, name)
-        self._promised.pop(name, None)
+        self._to_copy.pop(name, None)
         return data
 
-    def promise(self, name: str, source: Path) -> None:
-        """Puts off copying a checked file until it is read, so that a gigabyte of drawings delays no call."""
-        self._promised[name] = source
+    def copy_later(self, name: str, source: Path) -> None:
+        """Has a checked file copied in when it is first read, so that no call waits."""
+        self._to_copy[name] = source
 
-    def keep_promises(self) -> None:
-        for name in list(self._promised):
+    def finish_copies(self) -> None:
+        """Copies in the files of `copy_later` that have not been read."""
+        for name in list(self._to_copy):
             try:
                 self.read(name)
             except images.BadImage as error:
                 log.warning(f"A drawing {error}. Give the same command again.")
 
     def add(self, data: bytes, name: str | None = None, only_copy: bool = False) -> str:
-        """`only_copy` waits for the disk, for a picture that was paid for and exists nowhere else."""
+        """Stores a picture, and returns its name.
+
+        `only_copy` waits for the disk: the picture was paid for and is nowhere else.
+        """
         name = name or images.content_name(data)
         if self.has(name, len(data)):
             return name

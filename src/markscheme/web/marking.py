@@ -3,6 +3,7 @@
 import io
 import threading
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any, Literal
 
 from pydantic import Field
@@ -13,16 +14,18 @@ from starlette.routing import Route
 from markscheme import images
 from markscheme.analysis.compare import compare_runs
 from markscheme.errors import MarkschemeError
+from markscheme.marking.methods import method_of
+from markscheme.marking.methods.forms import PersonInput
 from markscheme.marking.reading.reasoning import without_reasoning
-from markscheme.people.assignments import AnswerToMark, HandMarking
-from markscheme.people.marks import PersonInput, guide
+from markscheme.people.assignments import AnswerToMark, HandMarking, NextUp
 from markscheme.report.items import picture_address
 from markscheme.report.markup import to_html
 from markscheme.report.page import write_page
+from markscheme.schema.attempts import SETTLED
 from markscheme.schema.base import Frozen
-from markscheme.schema.exam import Drawing, Figure
-from markscheme.schema.marks import SETTLED, Mark
+from markscheme.schema.exam import Figure
 from markscheme.store.folder import Store
+from markscheme.store.people import MarkChange
 from markscheme.web import pages
 
 MENU = (
@@ -34,6 +37,8 @@ MENU = (
 
 
 class MarkingRequest(Frozen):
+    """What a marking page sends at each step."""
+
     name: str
     queue: Literal["mark", "pending", "settle"] = "mark"
     size: int = Field(0, ge=0)
@@ -43,132 +48,139 @@ class MarkingRequest(Frozen):
     """The mark for the answer that `token` names. Without one, that answer is shown."""
     undo: int | None = None
 
+    @property
+    def settles(self) -> bool:
+        return self.queue == "settle"
+
 
 def _address(figure: Figure | None) -> str | None:
-    return (
-        picture_address(figure.image, figure.rotate)
-        if figure and figure.image
-        else None
-    )
+    if figure is None or figure.image is None:
+        return None
+    return picture_address(figure.image, figure.rotate)
 
 
-def _given(mark: Mark) -> dict[str, Any]:
-    return mark.model_dump(include={"correct", "type_id", "points", "scales", "by"}) | {
-        "note": mark.reason
-    }
+def _prompt_part(part: str | Figure) -> dict[str, str | None]:
+    if isinstance(part, str):
+        return {"html": to_html(part)}
+    return {"image": _address(part)}
 
 
-def _shown(script: AnswerToMark) -> dict[str, Any]:
-    """Blind: nothing here tells the run, the candidate, a judge's verdict or how students did."""
-    item, answer, scheme = (
-        script.attempt.item,
-        script.attempt.answer,
-        script.attempt.item.scheme,
-    )
+def _shown(answer: AnswerToMark) -> dict[str, Any]:
+    """An answer and its form, as the page shows them.
+
+    Nothing here tells the run, the candidate, a judge's verdict or how students did.
+    """
+    item = answer.attempt.item
+    form = method_of(item).form()
     shown: dict[str, Any] = {
-        "token": script.token,
+        "token": answer.token,
         "id": item.id,
-        "prompt": [
-            {"html": to_html(part)}
-            if isinstance(part, str)
-            else {"image": _address(part)}
-            for part in item.prompt
-        ],
+        "prompt": [_prompt_part(part) for part in item.prompt],
+        "guide": [(title, to_html(text)) for title, text in form.guide],
         "types": [
             {"id": kind.id, "html": to_html(kind.text), "correct": kind.correct}
             for kind in item.types
         ],
     }
-    if isinstance(scheme, Drawing):
-        points = [
-            {"question": point.question, "weight": point.weight}
-            for point in scheme.points
-        ]
-        return shown | {
-            "drawing": picture_address(answer.image or ""),
-            "reference": _address(scheme.reference),
-            "points": points,
-        }
-    titled = [(title, to_html(text)) for title, text in guide(item)]
-    return shown | {
-        "reply": without_reasoning(answer.reply or "").text,
-        "guide": titled,
+    if form.points:
+        shown["points"] = [point.model_dump() for point in form.points]
+        shown["scales"] = [asdict(scale) for scale in form.scales]
+    given = answer.attempt.answer
+    if given.image:
+        shown["drawing"] = picture_address(given.image)
+        shown["reference"] = _address(item.reference)
+    else:
+        shown["reply"] = without_reasoning(given.reply or "").text
+    return shown
+
+
+def _shown_change(change: MarkChange) -> dict[str, Any]:
+    """An earlier mark, in the fields of the form that it was given on."""
+    mark = change.mark.model_dump()
+    return {
+        **{name: mark.get(name) for name in PersonInput.model_fields},
+        "note": change.mark.reason,
+        "by": change.mark.by,
+        "settles": change.marker == SETTLED,
+        "when": change.when,
+        "undone": change.undone,
     }
+
+
+def _act(
+    hand_marking: HandMarking, person: str, asked: MarkingRequest
+) -> AnswerToMark | None:
+    """Stores or undoes a mark. Returns the answer to show, if not the queue's next."""
+    named = hand_marking.answer_named(asked.token) if asked.token else None
+    if named and asked.mark:
+        hand_marking.save(person, named, asked.mark, asked.settles)
+        return None
+    if asked.undo is not None:
+        return hand_marking.undo(person, asked.undo, asked.settles)
+    return named
+
+
+def _next_to_settle(disputes: Sequence[tuple[AnswerToMark, bool]]) -> NextUp:
+    waiting = [answer for answer, is_settled in disputes if not is_settled]
+    done = len(disputes) - len(waiting)
+    return NextUp(waiting[0] if waiting else None, done, len(disputes))
 
 
 def _step(
     hand_marking: HandMarking, sample: int, asked: MarkingRequest
 ) -> dict[str, Any]:
-    """Stores or undoes a mark if asked to, and says what to show next."""
+    """Does what the page asks, and says what it is to show next."""
     hand_marking.refresh()
-    person, settles = hand_marking.person(asked.name), asked.queue == "settle"
-    chosen = hand_marking.script(asked.token) if asked.token else None
-    if chosen and asked.mark:
-        hand_marking.save(person, chosen, asked.mark, settles)
-        chosen = None
-    elif asked.undo is not None:
-        chosen = hand_marking.undo(person, asked.undo, settles)
-    disputes = hand_marking.disagreements() if settles else []
-    if settles:
-        unsettled = [script for script, marks in disputes if SETTLED not in marks]
-        script, done, size = (
-            next(iter(unsettled), None),
-            len(disputes) - len(unsettled),
-            len(disputes),
-        )
+    person = hand_marking.person(asked.name)
+    chosen = _act(hand_marking, person, asked)
+
+    disputes = []
+    if asked.settles:
+        disputes = hand_marking.disagreements()
+        queue = _next_to_settle(disputes)
     elif asked.queue == "pending":
-        script, done, size = hand_marking.next_pending(person)
+        queue = hand_marking.next_pending(person)
     else:
-        script, done, size = hand_marking.next_in_sample(
-            person, max(sample, asked.size)
-        )
-    script, last = chosen or script, hand_marking.last_mark(person, settles)
-    history = (
-        hand_marking.store.people.history(script.place, script.attempt.basis)
-        if script
-        else []
-    )
+        queue = hand_marking.next_in_sample(person, max(sample, asked.size))
+
+    answer = chosen or queue.answer
+    history = []
+    if answer:
+        people = hand_marking.store.people
+        for change in people.history(answer.place, answer.attempt.basis):
+            # Other people's marks are shown only where they are being settled.
+            if asked.settles or change.marker == person:
+                history.append(_shown_change(change))
+    last_mark = hand_marking.last_mark(person, asked.settles)
     return {
         "name": person,
-        "done": done,
-        "size": size,
-        "more": asked.queue == "mark" and size < len(hand_marking.scripts),
-        "undo": last and last[0],
-        "script": script and _shown(script),
-        # Other people's marks are shown only where their disagreement is being settled.
-        "history": [
-            {
-                "settles": change.marker == SETTLED,
-                "when": change.when,
-                "undone": change.undone,
-                **_given(change.mark),
-            }
-            for change in history
-            if settles or change.marker == person
-        ],
+        "done": queue.done,
+        "size": queue.size,
+        "more": asked.queue == "mark" and queue.size < len(hand_marking.answers),
+        "undo": last_mark[0] if last_mark else None,
+        "script": _shown(answer) if answer else None,
+        "history": history,
         "disputes": [
-            {"token": s.token, "id": s.attempt.item.id, "settled": SETTLED in marks}
-            for s, marks in disputes
+            {"token": each.token, "id": each.attempt.item.id, "settled": is_settled}
+            for each, is_settled in disputes
         ],
     }
 
 
 def routes(hand_marking: HandMarking, runs: Sequence[str], sample: int) -> list[Route]:
-    folder, lock = hand_marking.store.folder, threading.Lock()
+    """The report, the stored pictures, the three marking pages and their one action."""
+    folder = hand_marking.store.folder
 
     def report(_: Request) -> Response:
+        page = io.StringIO()
         try:
             # A connection of its own, so that nobody's mark waits for a report.
             with Store(folder) as store:
-                write_page(
-                    store,
-                    compare_runs(store, runs, (), False, texts=True),
-                    out := io.StringIO(),
-                    MENU,
-                )
+                leaderboards = compare_runs(store, runs, (), texts=True)
+                write_page(store, leaderboards, page, MENU)
         except MarkschemeError as error:
             return PlainTextResponse(str(error))
-        return HTMLResponse(out.getvalue())
+        return HTMLResponse(page.getvalue())
 
     def picture(request: Request) -> Response:
         def read() -> bytes:
@@ -179,14 +191,12 @@ def routes(hand_marking: HandMarking, runs: Sequence[str], sample: int) -> list[
 
         return pages.picture(read, request.path_params["rotate"], lasting=True)
 
+    def step(asked: MarkingRequest) -> dict[str, Any]:
+        return _step(hand_marking, sample, asked)
+
     return [
         Route("/", report),
         Route("/picture/{rotate:int}/{name}", picture),
         *(pages.page(path, title, "marking.js", MENU) for path, title in MENU[1:]),
-        pages.action(
-            "/api/mark",
-            MarkingRequest,
-            lambda asked: _step(hand_marking, sample, asked),
-            lock,
-        ),
+        pages.action("/api/mark", MarkingRequest, step, threading.Lock()),
     ]

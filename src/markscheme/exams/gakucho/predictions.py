@@ -3,22 +3,13 @@
 from pathlib import Path
 
 from markscheme.errors import InputError, log, some
-from markscheme.exams.gakucho import SUBJECTS
+from markscheme.exams.gakucho.loading import SUBJECTS
 from markscheme.files.records import read_records
 from markscheme.notation.plain import fold_width
 from markscheme.schema.base import storable
 from markscheme.schema.exam import Exam
 
-EXAM = "gakucho"
 FILE = "preds.jsonl"
-
-
-def find_predictions(path: Path) -> list[Path]:
-    return (
-        sorted(path.rglob(FILE))
-        if path.is_dir()
-        else [path] * (path.suffix == ".jsonl")
-    )
 
 
 def _subject_named(given: object) -> str | None:
@@ -27,7 +18,7 @@ def _subject_named(given: object) -> str | None:
     )
 
 
-def read_predictions(
+def _read_predictions(
     path: Path, exam: Exam, subject: str | None
 ) -> dict[str, list[str | None]]:
     """Replies by item id. A run folder is one subject's, and its ids do not say which."""
@@ -54,7 +45,7 @@ def read_predictions(
         if not found:
             given = storable(str(record.get("question_id"))[:80])
             raise InputError(
-                f"{place}: {named or EXAM} has no question_id '{given}'. Check it, and --subject."
+                f"{place}: {named or exam.info.name} has no question_id '{given}'. Check it, and --subject."
             )
         if record.get("error"):
             log.warning(
@@ -76,3 +67,22 @@ def read_predictions(
         name = found[next(iter(fitting or found))]
         replies.setdefault(name, []).append(reply and storable(reply))
     return replies
+
+
+class Predictions:
+    """Finds and reads the release's run folders."""
+
+    name = FILE
+
+    def find(self, path: Path) -> list[Path]:
+        if path.is_dir():
+            return sorted(path.rglob(FILE))
+        return [path] if path.suffix == ".jsonl" else []
+
+    def read(
+        self, file: Path, exam: Exam, subject: str | None
+    ) -> dict[str, list[str | None]]:
+        return _read_predictions(file, exam, subject)
+
+    def run_path(self, file: Path) -> Path:
+        return file.parent if file.name == FILE else file

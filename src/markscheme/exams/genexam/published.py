@@ -1,5 +1,7 @@
 """The overall scores on the release's leaderboard, at the pinned commit."""
 
+from markscheme.schema.findings import Published
+
 CREDIT = "From the README of OpenGVLab/GenExam at 6f324dd1 (Wang et al., MIT licence)."
 CAUTION = (
     "Judged by GPT-5 on all 1,000 items as released, so not comparable with scores from another judge. "
@@ -36,4 +38,14 @@ SCORES = (
     ("Janus-Pro", 0.0, 9.6),
     ("Emu3", 0.0, 8.8),
     ("BLIP3o-8B", 0.0, 7.2),
+)
+
+
+PUBLISHED = Published(
+    CREDIT,
+    CAUTION,
+    [
+        (model, round(strict / 100, 3), round(relaxed / 100, 3))
+        for model, strict, relaxed in SCORES
+    ],
 )

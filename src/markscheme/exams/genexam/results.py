@@ -1,4 +1,4 @@
-"""The release's result files: one `<id>.json` for each drawing, which its own scorer reads."""
+"""The release's result files: an `<id>.json` for each drawing, which its scorer reads."""
 
 import json
 from dataclasses import dataclass
@@ -8,100 +8,119 @@ from typing import Any
 from markscheme.errors import InputError
 from markscheme.files.text import read_text
 from markscheme.schema.exam import Drawing, Item
-from markscheme.schema.marks import SCALE_NAMES, Mark
+from markscheme.schema.marks import SCALE_NAMES, Mark, PointsMark
 
-EXAM = "genexam"
-SUBSET = "mini"
+_LONGEST_PATH = 1000
 
 
-def result_file(
-    item: Item, mark: Mark, drawing: Path | None, reference: Path | None
-) -> str:
-    assert (
-        isinstance(item.scheme, Drawing)
-        and mark.points is not None
-        and mark.scales is not None
-    )
-    points = zip(
-        mark.points, mark.point_reasons or [""] * len(mark.points), strict=True
-    )
-    scales = zip(SCALE_NAMES, mark.scales, mark.scale_reasons or [""] * 3, strict=True)
-    record = {
-        "description": mark.reason,
-        "answers": [
-            {"reasoning": reason, "answer": answer} for answer, reason in points
-        ],
-        "global_evaluation": {
-            name: {"reasoning": reason, "score": score}
-            for name, score, reason in scales
-        },
-        "id": item.id,
-        "prompt": item.text,
-        "scoring_points": [
-            {"question": point.question, "score": point.weight}
-            for point in item.scheme.points
-        ],
-        "taxonomy": "/".join(item.taxonomy),
-        "img_type": item.image_type,
-        "subject": item.subject or "all",
-        "difficulty": item.difficulty,
-        "gen_img_path": str(drawing or ""),
-        "gt_img_path": str(reference or ""),
-    }
-    # ASCII only, since the release's scorer opens files in the locale's encoding.
-    return json.dumps(record, indent=4)
+def scoring_points(item: Item) -> list[dict[str, Any]]:
+    """An item's scoring points, as the release writes them."""
+    points = item.scheme.points if isinstance(item.scheme, Drawing) else ()
+    return [{"question": point.question, "score": point.weight} for point in points]
 
 
 @dataclass(frozen=True)
 class ResultFile:
+    """One result file as it was read."""
+
     path: Path
-    record: dict[str, Any]
-    fault: str | None = None
+    verdict: dict[str, Any]
+    unreadable: str | None = None
+    """Why nothing could be read from it."""
 
     @property
     def id(self) -> str:
-        given = self.record.get("id")
+        given = self.verdict.get("id")
         return given if isinstance(given, str) else self.path.stem
 
-    def named_image(self, field: str, folder: Path) -> Path | None:
-        """The path is relative to wherever the release's script was run, often the folder above the results."""
-        given = self.record.get(field)
-        if not isinstance(given, str) or not 0 < len(given) < 1000 or "\0" in given:
-            return None
-        places = (
-            base / given for base in (folder, folder.resolve().parent, Path.cwd())
-        )
-        return next((path for path in places if path.is_file()), None)
-
-    def mismatch(self, item: Item) -> str | None:
-        """A verdict on other scoring points cannot be scored against these."""
-        assert isinstance(item.scheme, Drawing)
-        ours = [
-            {"question": point.question, "score": point.weight}
-            for point in item.scheme.points
-        ]
+    def fault(self, item: Item) -> str | None:
+        if self.unreadable or "scoring_points" not in self.verdict:
+            return self.unreadable
         try:
-            theirs = [
-                {"question": p["question"].strip(), "score": p["score"]}
-                for p in self.record.get("scoring_points", ours)
+            judged_on = [
+                {"question": point["question"].strip(), "score": point["score"]}
+                for point in self.verdict["scoring_points"]
             ]
         except (KeyError, TypeError, AttributeError):
-            theirs = []
-        return None if theirs == ours else "its scoring points are not the exam's"
+            judged_on = []
+        if judged_on != scoring_points(item):
+            return "its scoring points are not the exam's"
+        return None
+
+    def drawing(self, folder: Path) -> Path | None:
+        return self._image("gen_img_path", folder)
+
+    def reference(self, folder: Path) -> Path | None:
+        return self._image("gt_img_path", folder)
+
+    def _image(self, field: str, folder: Path) -> Path | None:
+        given = self.verdict.get(field)
+        if not isinstance(given, str) or "\0" in given:
+            return None
+        if not 0 < len(given) < _LONGEST_PATH:
+            return None
+        # The path starts from wherever the release's script was run, which is often
+        # the folder above the results.
+        for start in (folder, folder.resolve().parent, Path.cwd()):
+            if (start / given).is_file():
+                return start / given
+        return None
 
 
-def read_results(path: Path) -> list[ResultFile]:
-    files = []
-    for file in sorted(path.rglob("*.json")) if path.is_dir() else [path]:
-        if any(part.startswith(".") for part in file.relative_to(path).parts):
-            continue
-        try:
-            record = json.loads(read_text(file), strict=False)
-            files.append(
-                ResultFile(file, record)
-                if isinstance(record, dict)
-                else ResultFile(file, {}, "it is no JSON object")
-            )
-        except (ValueError, RecursionError, InputError):
-            files.append(ResultFile(file, {}, "it is not valid JSON"))
-    return files
+def _read_file(path: Path) -> ResultFile:
+    try:
+        record = json.loads(read_text(path), strict=False)
+    except (ValueError, RecursionError, InputError):
+        return ResultFile(path, {}, "it is not valid JSON")
+    if not isinstance(record, dict):
+        return ResultFile(path, {}, "it is no JSON object")
+    return ResultFile(path, record)
+
+
+class ResultFiles:
+    """Reads and writes the release's result files."""
+
+    name = "<id>.json result files"
+    suffix = ".json"
+    usual_subset = "mini"
+
+    def read(self, path: Path) -> list[ResultFile]:
+        if not path.is_dir():
+            return [_read_file(path)]
+        files = []
+        for file in sorted(path.rglob(f"*{self.suffix}")):
+            if not any(part.startswith(".") for part in file.relative_to(path).parts):
+                files.append(_read_file(file))
+        return files
+
+    def write(
+        self, item: Item, mark: Mark, drawing: Path | None, reference: Path | None
+    ) -> str:
+        assert isinstance(mark, PointsMark)
+        point_reasons = mark.point_reasons or [""] * len(mark.points)
+        answers = []
+        for met, reason in zip(mark.points, point_reasons, strict=True):
+            answers.append({"reasoning": reason, "answer": met})
+        scale_reasons = mark.scale_reasons or [""] * len(mark.scales)
+        scales = {}
+        for index, name in enumerate(SCALE_NAMES):
+            scales[name] = {
+                "reasoning": scale_reasons[index],
+                "score": mark.scales[index],
+            }
+        record = {
+            "description": mark.reason,
+            "answers": answers,
+            "global_evaluation": scales,
+            "id": item.id,
+            "prompt": item.text,
+            "scoring_points": scoring_points(item),
+            "taxonomy": "/".join(item.taxonomy),
+            "img_type": item.image_type,
+            "subject": item.subject or "all",
+            "difficulty": item.difficulty,
+            "gen_img_path": str(drawing or ""),
+            "gt_img_path": str(reference or ""),
+        }
+        # ASCII only, since the release's scorer opens files in the locale's encoding.
+        return json.dumps(record, indent=4)

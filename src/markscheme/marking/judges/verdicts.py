@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 from markscheme.marking.judges.loose_json import objects
 from markscheme.marking.reading.reasoning import without_reasoning
 from markscheme.notation.plain import fold_width
 from markscheme.schema.base import storable
+from markscheme.schema.calls import UnusableReply
 from markscheme.schema.exam import Item
-from markscheme.schema.marks import SCALE_NAMES, Mark
+from markscheme.schema.marks import SCALE_NAMES, Mark, PointsMark, RightOrWrongMark
 
 _SCALE_ALIASES = (
     ("spelling",),
@@ -26,8 +27,8 @@ _SUPERSEDES = re.compile(
 )
 
 
-class InvalidVerdict(Exception):
-    """The message says what is wrong with it."""
+class InvalidVerdict(UnusableReply):
+    """A judge's reply that is no verdict. The message says what is wrong with it."""
 
 
 def _fields(value: Any) -> dict[str, Any]:
@@ -85,9 +86,12 @@ def _holders(
             yield from _holders(member, names, depth + 1)
 
 
+M = TypeVar("M", bound=Mark)
+
+
 def _one_verdict(
-    reply: str, names: tuple[str, ...], read: Callable[[dict[str, Any]], Mark]
-) -> Mark:
+    reply: str, names: tuple[str, ...], read: Callable[[dict[str, Any]], M]
+) -> M:
     visible = without_reasoning(reply)
     # A verdict's own text may quote a reasoning tag, so a reply that is one object is taken whole.
     whole = (
@@ -101,7 +105,7 @@ def _one_verdict(
     begun = re.compile(
         rf"[\"'“]?(?:description|reasoning|{'|'.join(names)})[\"'”]?\s?:", re.I
     )
-    verdict: Mark | InvalidVerdict = InvalidVerdict("it holds no verdict in JSON")
+    verdict: M | InvalidVerdict = InvalidVerdict("it holds no verdict in JSON")
     start = end = broken_end = 0
     for found in objects(text):
         if found.value is None and begun.search(text, found.start, found.end + 20):
@@ -115,13 +119,13 @@ def _one_verdict(
             ):
                 continue  # a piece of the broken object
             try:
-                mark: Mark | InvalidVerdict = read(fields)
+                mark: M | InvalidVerdict = read(fields)
             except InvalidVerdict as error:
                 mark = error
             if (
-                isinstance(verdict, Mark)
-                and isinstance(mark, Mark)
-                and _marks(verdict) != _marks(mark)
+                not isinstance(verdict, InvalidVerdict)
+                and not isinstance(mark, InvalidVerdict)
+                and verdict.verdict != mark.verdict
             ):
                 if not (
                     _SUPERSEDES.search(text, end, found.start)
@@ -134,11 +138,7 @@ def _one_verdict(
     return verdict
 
 
-def _marks(mark: Mark) -> object:
-    return mark.points, mark.scales, mark.type_id, mark.correct
-
-
-def drawing_mark(verdict: Any, points: int) -> Mark:
+def drawing_mark(verdict: Any, points: int) -> PointsMark:
     """From a verdict that is already parsed."""
     fields = _fields(verdict)
     answers = fields.get("answers")
@@ -169,7 +169,7 @@ def drawing_mark(verdict: Any, points: int) -> Mark:
                 f"the score for {name} is {str(raw)[:40]!r}, not 0, 1 or 2"
             )
         scales.append(score)
-    return Mark(
+    return PointsMark(
         reason=_reason(verdict, ("description",)),
         points=tuple(marks),
         scales=(scales[0], scales[1], scales[2]),
@@ -178,7 +178,7 @@ def drawing_mark(verdict: Any, points: int) -> Mark:
     )
 
 
-def read_drawing_verdict(reply: str, points: int) -> Mark:
+def read_drawing_verdict(reply: str, points: int) -> PointsMark:
     return _one_verdict(
         reply,
         ("answers", "globalevaluation"),
@@ -186,21 +186,22 @@ def read_drawing_verdict(reply: str, points: int) -> Mark:
     )
 
 
-def read_written_verdict(reply: str, item: Item) -> Mark:
-    """Where the item has answer types, the type alone decides the mark."""
-
-    def read(fields: dict[str, Any]) -> Mark:
-        if not item.types:
-            return Mark(
-                correct=bool(_yes_no(fields["correct"], "'correct'")),
-                reason=_reason(fields),
+def written_mark(verdict: Any, item: Item) -> RightOrWrongMark:
+    """The mark in a parsed verdict. Where the item has answer types, the type decides."""
+    fields = _fields(verdict)
+    if not item.types:
+        correct = _yes_no(fields.get("correct"), "'correct'")
+        return RightOrWrongMark(correct=bool(correct), reason=_reason(fields))
+    given = _pick(fields, _TYPE_FIELDS)
+    for kind in item.types:
+        if kind.id == _whole(given):
+            return RightOrWrongMark(
+                correct=kind.correct, type_id=kind.id, reason=_reason(fields)
             )
-        given = _pick(fields, _TYPE_FIELDS)
-        kind = next((kind for kind in item.types if kind.id == _whole(given)), None)
-        if kind is None:
-            raise InvalidVerdict(
-                f"{str(given)[:40]!r} is not one of the item's answer types"
-            )
-        return Mark(correct=kind.correct, type_id=kind.id, reason=_reason(fields))
+    raise InvalidVerdict(f"{str(given)[:40]!r} is not one of the item's answer types")
 
-    return _one_verdict(reply, _TYPE_FIELDS if item.types else ("correct",), read)
+
+def read_written_verdict(reply: str, item: Item) -> RightOrWrongMark:
+    """The mark in a judge's reply about a written answer."""
+    names = _TYPE_FIELDS if item.types else ("correct",)
+    return _one_verdict(reply, names, lambda fields: written_mark(fields, item))

@@ -1,20 +1,16 @@
-"""Reading a mathematical answer out of a reply, and comparing it with a listed form."""
+"""Reading a mathematical answer out of a reply."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from fractions import Fraction
-from itertools import permutations
 
 from markscheme.marking.reading import phrases
 from markscheme.marking.reading.claims import Claim, ReplyText, Stance
 from markscheme.marking.reading.final_answer import pick
 from markscheme.marking.reading.labels import joining
+from markscheme.marking.reading.shapes import ShortShape
 from markscheme.notation import values
-from markscheme.notation.plain import plain
-from markscheme.notation.values import DECIMAL, MORE, NAME, NUMBER, SIMPLE, Side
-from markscheme.schema.exam import WILDCARD, Short
+from markscheme.notation.values import DECIMAL, NAME, NUMBER, SIMPLE
 
 _ATOM = rf"\(?[-±]?(?:√?{DECIMAL}(?:[a-wyzπ](?![a-z])|x(?![a-z]| ?\d)|√\d{{1,9}})?|(?<![A-Za-z])[a-z](?![A-Za-z]))\)?(?:\^-?\d{{1,3}})?"
 _OPERATOR = r"(?: ?(?:[-+×*·・/÷xX]|times|かける) ?|\s?= ?|(?=\())"
@@ -52,7 +48,6 @@ _NUMBER_WORDS = [
     "eleven",
     "twelve",
 ]
-_SCALES = re.compile("dozen|[百千兆割]|以[上下]|未満|^[xπ]$")
 
 
 def _joined(reply: ReplyText, claims: list[Claim], lists: bool = False) -> list[Claim]:
@@ -129,9 +124,9 @@ def _numbers(reply: ReplyText, question: str) -> Iterator[Claim]:
         )
 
 
-def _read_number(reply: ReplyText, scheme: Short, question: str) -> tuple[str, ...]:
+def _read_number(reply: ReplyText, shape: ShortShape) -> tuple[str, ...]:
     reply = ReplyText(reply.source, lift_money=True)
-    claims = list(_numbers(reply, question))
+    claims = list(_numbers(reply, shape.question))
     if not claims:
         for word in re.finditer(
             rf"(?<![\w-])({'|'.join(_NUMBER_WORDS)})(?=[.!]?$)", reply.text, re.I
@@ -161,10 +156,10 @@ def _tuples(reply: ReplyText) -> Iterator[tuple[Claim, list[str]]]:
         )
 
 
-def _read_values(reply: ReplyText, scheme: Short, question: str) -> tuple[str, ...]:
+def _read_values(reply: ReplyText, shape: ShortShape) -> tuple[str, ...]:
     """Each unknown is read by itself, since working often finds them paragraphs apart."""
-    names = list(values.values(plain(scheme.key)) or ())
-    if scheme.kind == "tuple":
+    names = list(shape.unknowns)
+    if shape.kind == "tuple":
         names = ["x", "y", "z"][: len(names)]
     found: list[tuple[Claim, dict[str, str]]] = []
     for claim, given in _tuples(reply):
@@ -244,7 +239,7 @@ def _read_values(reply: ReplyText, scheme: Short, question: str) -> tuple[str, .
             return tuple(f"{name}={value}" for value in chosen.values)
         if chosen:
             answer[name] = chosen.values[0].replace(" ", "")
-    if scheme.kind == "tuple":
+    if shape.kind == "tuple":
         return (f"({', '.join(answer.values())})",) if len(answer) == len(names) else ()
     return (
         (", ".join(f"{name}={value}" for name, value in answer.items()),)
@@ -262,9 +257,9 @@ def _withdrawn(reply: ReplyText, claim: Claim) -> bool:
     )
 
 
-def _read_arithmetic(reply: ReplyText, scheme: Short, question: str) -> tuple[str, ...]:
-    given = {values.number(found) for found in re.findall(DECIMAL, question)}
-    shown = question.replace(" ", "")
+def _read_arithmetic(reply: ReplyText, shape: ShortShape) -> tuple[str, ...]:
+    given = {values.number(found) for found in re.findall(DECIMAL, shape.question)}
+    shown = shape.question.replace(" ", "")
     claims = []
     for match in _EXPRESSION.finditer(reply.text):
         text = re.sub(r"\s", "", match[0])
@@ -282,7 +277,7 @@ def _read_arithmetic(reply: ReplyText, scheme: Short, question: str) -> tuple[st
             continue
         worked = [(piece, side) for piece, side in numeric if not values.is_lone(side)]
         totals = {values.total(side) for _, side in numeric}
-        if scheme.kind == "product":
+        if shape.kind == "product":
             # A product of some number that the question does not name is a step on the way.
             weak = not worked or (
                 bool(given) and not totals & given and len(numeric) > 1
@@ -304,90 +299,10 @@ def _read_arithmetic(reply: ReplyText, scheme: Short, question: str) -> tuple[st
     )
 
 
-def _same_number(scheme: Short, answer: str, form: str) -> bool:
-    given, wanted = values.quantity(answer), values.quantity(form)
-    if (
-        given is None
-        or wanted is None
-        or abs(given[0] - wanted[0]) > Fraction(str(scheme.tolerance))
-    ):
-        return False
-    if len({values.currency(answer), values.currency(form)} - {""}) > 1:
-        return False
-    scaled = _SCALES.search(given[1]) or re.search(r"\d[a-fi-knp-ru-z]$", answer)
-    return given[1] == wanted[1] or not given[1] or not (wanted[1] or scaled)
-
-
-def _same_values(scheme: Short, answer: str, form: str) -> bool:
-    given, wanted = values.values(answer), values.values(form)
-    if given is None or wanted is None:
-        return False
-    return all(
-        value is None
-        or (
-            (held := given.get(name)) is not None
-            and abs(held - value) <= Fraction(str(scheme.tolerance))
-        )
-        for name, value in wanted.items()
-    )
-
-
-def _fits(given: Side, form: Side) -> bool:
-    """`?` stands for one number, and `...` for any further factors or terms."""
-    if len(form) > 1:
-        terms = [term for term in form if term not in ((MORE,), (WILDCARD,))]
-        least = len(form) - form.count((MORE,))
-        sized = len(given) >= least if (MORE,) in form else len(given) == least
-        return sized and not Counter(terms) - Counter(given)
-    factors = [factor for factor in form[0] if factor not in (MORE, WILDCARD)]
-    least = len(form[0]) - form[0].count(MORE)
-    sized = len(given[0]) >= least if MORE in form[0] else len(given[0]) == least
-    return len(given) == 1 and sized and not Counter(factors) - Counter(given[0])
-
-
-def _same_arithmetic(scheme: Short, answer: str, form: str) -> bool:
-    given, wanted = values.sides(answer), values.sides(form)
-    if given is None or wanted is None or WILDCARD in answer or MORE in answer:
-        return False
-    if scheme.kind == "product":
-        wanted = wanted[-1:]
-    if len(wanted) == 1:
-        return len(given) == 1 and _fits(given[0], wanted[0])
-    # A longer chain holds the form if all its links are true.
-    if len(given) > len(wanted) and (
-        len(given) > 8 or len(set(map(values.total, given))) > 1
-    ):
-        return False
-    return any(
-        all(map(_fits, chosen, wanted)) for chosen in permutations(given, len(wanted))
-    )
-
-
-_Reader = Callable[[ReplyText, Short, str], tuple[str, ...]]
-_Comparer = Callable[[Short, str, str], bool]
-_KINDS: dict[str, tuple[_Reader, _Comparer]] = {
-    "number": (_read_number, _same_number),
-    "tuple": (_read_values, _same_values),
-    "values": (_read_values, _same_values),
-    "product": (_read_arithmetic, _same_arithmetic),
-    "equation": (_read_arithmetic, _same_arithmetic),
-}
-
-
-def read_maths(reply: ReplyText, scheme: Short, question: str) -> tuple[str, ...]:
-    """The answer given; several for a hedge. Of the key it uses only the names of the unknowns."""
-    return _KINDS[scheme.kind][0](reply, scheme, question)
-
-
-def same_maths(scheme: Short, answer: str, form: str, question: str) -> bool:
-    is_number = scheme.kind == "number"
-    wanted = values.plain_amount(form) if is_number else plain(form)
-    if (
-        is_number
-        and "%" in answer
-        and not re.search(
-            "%|per ?cent|パーセント|割合|率|度", f"{wanted} {question}", re.I
-        )
-    ):
-        return False
-    return _KINDS[scheme.kind][1](scheme, answer, wanted)
+def read_maths(reply: ReplyText, shape: ShortShape) -> tuple[str, ...]:
+    """The mathematical answer that a reply gives: one, none, or several for a hedge."""
+    if shape.kind == "number":
+        return _read_number(reply, shape)
+    if shape.kind in ("tuple", "values"):
+        return _read_values(reply, shape)
+    return _read_arithmetic(reply, shape)

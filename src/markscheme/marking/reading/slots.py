@@ -7,8 +7,9 @@ from markscheme.marking.reading import phrases
 from markscheme.marking.reading.claims import Claim, ReplyText, Stance
 from markscheme.marking.reading.final_answer import pick
 from markscheme.marking.reading.labels import FOREIGN, Mention, find_mentions, joining
+from markscheme.marking.reading.shapes import SlotsShape
 from markscheme.notation.plain import plain
-from markscheme.schema.exam import Option, Slots
+from markscheme.schema.exam import Option
 
 Filled = tuple[tuple[str, ...], ...]
 """For each slot, what the reply put there: one label, none, or several."""
@@ -55,11 +56,11 @@ def _names_before(
     return position - len(match[0]), slots
 
 
-def _runs(reply: ReplyText, scheme: Slots) -> list[list[_SlotMention]]:
+def _runs(reply: ReplyText, shape: SlotsShape) -> list[list[_SlotMention]]:
     """Mentions that follow one another as the parts of one answer."""
-    names = [plain(slot.name) for slot in scheme.slots]
+    names = [plain(slot.name) for slot in shape.slots]
     options = list(
-        dict.fromkeys(option for slot in scheme.slots for option in slot.options)
+        dict.fromkeys(option for slot in shape.slots for option in slot.options)
     )
     mentions = [
         mention
@@ -112,10 +113,10 @@ def _is_label(options: list[Option], reply: ReplyText, mention: Mention) -> bool
 
 
 def _assign(
-    reply: ReplyText, run: list[_SlotMention], scheme: Slots
+    reply: ReplyText, run: list[_SlotMention], shape: SlotsShape
 ) -> list[list[str]]:
     """Each label goes to the slot that names it, or that alone offers it, or that is next in order."""
-    filled: list[list[str]] = [[] for _ in scheme.slots]
+    filled: list[list[str]] = [[] for _ in shape.slots]
     previous: tuple[int, ...] = ()
     in_order = len(run) == len(run[0].slots) > 1
     for position, entry in enumerate(run):
@@ -123,12 +124,12 @@ def _assign(
         said = reply.text[entry.mention.start : entry.mention.end]
         offering = [
             i
-            for i, slot in enumerate(scheme.slots)
+            for i, slot in enumerate(shape.slots)
             if any(o.label in labels for o in slot.options)
         ]
         worded = [
             i
-            for i, slot in enumerate(scheme.slots)
+            for i, slot in enumerate(shape.slots)
             if any(
                 o.text and plain(o.text).casefold() in said.casefold()
                 for o in slot.options
@@ -168,24 +169,24 @@ def _claim(reply: ReplyText, run: list[_SlotMention]) -> Claim:
     )
 
 
-def read_slots(reply: ReplyText, scheme: Slots) -> Filled:
-    runs = _runs(reply, scheme)
+def read_slots(reply: ReplyText, shape: SlotsShape) -> Filled:
+    runs = _runs(reply, shape)
     weighed = {
         claim.start: claim
         for claim in reply.weigh([_claim(reply, run) for run in runs])
     }
     runs = [run for run in runs if run[0].start in weighed]
     claims = [weighed[run[0].start] for run in runs]
-    if not scheme.ordered:
+    if not shape.ordered:
         return _read_set(
-            reply, runs, claims, None if scheme.pick_any else len(scheme.slots)
+            reply, runs, claims, None if shape.pick_any else len(shape.slots)
         )
-    assigned = [_assign(reply, run, scheme) for run in runs]
+    assigned = [_assign(reply, run, shape) for run in runs]
     return tuple(
         _picked(
             reply, claims, [tuple(dict.fromkeys(filled[index])) for filled in assigned]
         )
-        for index in range(len(scheme.slots))
+        for index in range(len(shape.slots))
     )
 
 

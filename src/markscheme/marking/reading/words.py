@@ -1,15 +1,15 @@
 """Reading a word or phrase out of a reply."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from markscheme.marking.reading import phrases
 from markscheme.marking.reading.claims import Claim, ReplyText, Stance, untabled
 from markscheme.marking.reading.final_answer import pick
 from markscheme.marking.reading.labels import joining
-from markscheme.notation.plain import bare, comparable, fold_width
-from markscheme.schema.exam import Short
+from markscheme.marking.reading.shapes import ShortShape
+from markscheme.notation.plain import bare, fold_width
 
 _LONGEST = 120
 _QUOTED = re.compile(
@@ -28,12 +28,6 @@ _HEADING = re.compile(
     r"#|(?:理由|解説|説明|根拠|補足|考え方|explanation|reason(?:ing)?|why|note)\b", re.I
 )
 _SENTENCE = re.compile(r"[:。]$|[^\x00-\x7f]ます|: ?\S|(?:\w+ ){5}\w+\.$")
-_GLOSS = re.compile(r"(?: |(?<![A-Za-z\d)/^]))\(([^()+=]*)\)")
-_YES_OR_NO = ("yes", "no", "true", "false")
-_HEDGE = re.compile(
-    r"\bor\b|または|又は|もしくは|あるいは|どちらか|いずれか|[^\x00-\x7fぁ-ん]か[、,]?[^\x00-\x7fぁ-ん]",
-    re.I,
-)
 
 
 def _blank_pattern(name: str) -> str:
@@ -44,24 +38,22 @@ def _blank_pattern(name: str) -> str:
     return rf"(?<![A-Za-z]){re.escape(name)}(?![A-Za-z])"
 
 
-def own_part(source: str, scheme: Short) -> str:
+def own_part(source: str, blank: str | None, blanks: Sequence[str]) -> str:
     """The reply without what it says about the question's other blanks."""
-    if scheme.blank is None or len(scheme.blanks) < 2:
+    if blank is None or len(blanks) < 2:
         return source
     text = fold_width(untabled(source))
     marks = list(
-        re.finditer(
-            "|".join(f"({_blank_pattern(name)})" for name in scheme.blanks), text
-        )
+        re.finditer("|".join(f"({_blank_pattern(name)})" for name in blanks), text)
     )
-    own = scheme.blanks.index(scheme.blank)
+    own = blanks.index(blank)
     if not marks:
         last = list(phrases.CUE.finditer(text))[-1:]
         pieces = re.split(
             r"[,、・\s]+|(?<=[」*])と(?=[「*])",
             text[last[0].end() if last else 0 :].strip(),
         )
-        listed = len(pieces) == len(scheme.blanks) and all(
+        listed = len(pieces) == len(blanks) and all(
             0 < len(bare(piece)) <= 12 for piece in pieces
         )
         return (
@@ -79,7 +71,7 @@ def own_part(source: str, scheme: Short) -> str:
             # Emphasis that opened before the blank's name has lost its other half.
             part = part.replace("**", "", 1) if part.count("**") % 2 else part
             kept.append(
-                scheme.blank
+                blank
                 + re.sub(r"[-*・,、 \n]*(?:下?線部)?$", "", part)
                 + ("**" * (part.endswith("**")))
             )
@@ -98,12 +90,11 @@ def _phrase_at(reply: ReplyText, start: int) -> tuple[int, int]:
     return start, start + len(rest[: end.start() if end else 0].rstrip(" ,、>"))
 
 
-def _spans(
-    reply: ReplyText, scheme: Short, question: str
-) -> Iterator[tuple[int, int, bool]]:
+def _spans(reply: ReplyText, shape: ShortShape) -> Iterator[tuple[int, int, bool]]:
     """Stretches that could be the answer, best evidence first, and whether each follows its blank's name."""
     text = reply.text
-    name = _blank_pattern(scheme.blank) if scheme.blank else "(?!)"
+    question = shape.question
+    name = _blank_pattern(shape.blank) if shape.blank else "(?!)"
     naming = re.compile(
         rf"{name}[ )\]」】]{{0,2}}(?:に(?=は))?(?:[:=は→]| is\b)?[、,]?\s?"
     )
@@ -178,11 +169,11 @@ def _echo(phrase: str, question: str) -> float:
     )
 
 
-def read_words(reply: ReplyText, scheme: Short, question: str) -> tuple[str, ...]:
+def read_words(reply: ReplyText, shape: ShortShape) -> tuple[str, ...]:
     """The phrase given; several for a hedge."""
     taken = bytearray(len(reply.text) + 1)
     claims = []
-    for start, end, named in _spans(reply, scheme, question):
+    for start, end, named in _spans(reply, shape):
         phrase = reply.text[start:end].strip()
         if end - start <= _LONGEST and bare(phrase) and not any(taken[start:end]):
             taken[start:end] = b"\x01" * (end - start)
@@ -233,19 +224,6 @@ def stated_whole(reply: ReplyText) -> Iterator[str]:
             yield text[start:end].strip()
 
 
-def opening_yes_or_no(phrase: str, key: str) -> str:
-    """To a question that takes yes or no, 'Yes, it is' is yes."""
-    word, rest = [*re.split(r"[,.;:!] | [-—] ", phrase, maxsplit=1), ""][:2]
-    plainly = not re.search(
-        r"\b(?:or|but|yes|no|true|false|maybe|unless|if|wait|actually)\b", rest, re.I
-    )
-    return (
-        word
-        if plainly and bare(word) in _YES_OR_NO and bare(key) in _YES_OR_NO
-        else phrase
-    )
-
-
 def _in_context(reply: ReplyText, claim: Claim) -> Claim:
     after = reply.after(claim.end)
     if re.match(r"[」』\"]? ?(?:→|⇒|->)", after):
@@ -270,22 +248,3 @@ def _in_context(reply: ReplyText, claim: Claim) -> Claim:
     ):
         return replace(claim, stance=Stance.CHOSEN)
     return claim
-
-
-def is_hedge(phrase: str) -> bool:
-    return bool(_HEDGE.search(phrase))
-
-
-def writings(phrase: str, match_case: bool) -> list[str]:
-    """The phrase in normal form with its brackets opened, then without what they hold."""
-    forms = [phrase] if is_hedge(phrase) else [phrase, _GLOSS.sub("", phrase)]
-    return [
-        comparable(
-            re.sub(r"^(?:the|an?) (?=\w\w)", "", form.strip(), flags=re.I), match_case
-        )
-        for form in forms
-    ]
-
-
-def glosses(phrase: str) -> list[str]:
-    return _GLOSS.findall(phrase)

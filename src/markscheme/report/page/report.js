@@ -1,5 +1,4 @@
 const PAGE = 50;
-const SCALES = ["Spelling", "Readability", "Logic"];
 const exams = JSON.parse(document.getElementById("data").textContent);
 
 const percent = (share) => (share == null ? "–" : `${(share * 100).toFixed(1)}%`);
@@ -49,7 +48,7 @@ function scoring(version, attempt) {
   return el("table", {}, head("", "scoring point", "weight"), el("tbody", {},
     version.points.map(([question, weight], n) =>
       row(attempt.points ? tick(attempt.points[n]) : "·", question, attempt.point_reasons?.[n], weight.toFixed(2))),
-    (attempt.scales || []).map((score, n) => row(`${score}/2`, SCALES[n], attempt.scale_reasons?.[n], ""))));
+    (attempt.scales || []).map((score, n) => row(`${score}/2`, version.scales[n], attempt.scale_reasons?.[n], ""))));
 }
 
 function attemptView(version, attempt, number, many) {
@@ -65,8 +64,8 @@ function attemptView(version, attempt, number, many) {
     attempt.error && el("p", {}, attempt.error),
     attempt.reason && el("p", { class: "quiet" }, attempt.reason),
     text("Reasoning", attempt.reasoning, false),
-    text("Reply", attempt.reply, !version.points),
-    version.points && attempt.outcome === "answered" &&
+    text("Reply", attempt.reply, !version.drawn),
+    version.drawn && attempt.outcome === "answered" &&
       el("div", { class: "side" }, figure("Drawing", attempt.image), figure("Reference", version.reference), scoring(version, attempt)));
 }
 
@@ -80,9 +79,9 @@ function versionView(exam, item, version) {
     version.students != null && el("p", { class: "note" }, `Right among ${exam.students}: ${percent(version.students)}`));
   const runs = version.runs.map(({ run, value, attempts }) => el("div", { class: "card" },
     el("h4", {}, el("b", { class: "pin" }, run + 1), ` ${exam.runs[run]}`,
-      version.points && value != null && el("span", { class: "quiet" }, ` · relaxed ${percent(value)}`)),
+      version.points && value != null && el("span", { class: "quiet" }, ` · ${version.metric} ${percent(value)}`)),
     attempts.map((attempt, number) => attemptView(version, attempt, number, attempts.length > 1))));
-  return el("div", { class: version.points ? "version drawn" : "version" }, question,
+  return el("div", { class: version.drawn ? "version drawn" : "version" }, question,
     el("div", { class: "attempts" }, runs, version.types.length > 0 && distribution(exam, version)));
 }
 

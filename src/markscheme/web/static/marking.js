@@ -1,10 +1,5 @@
 "use strict";
 const QUEUE = location.pathname.slice(1);
-const SCALES = [
-  ["Spelling", "Words, symbols and notation are written correctly."],
-  ["Readability", "Labels and parts can be made out, and do not overlap."],
-  ["Logic", "Marks, labels and values agree with one another."],
-];
 const YES_NO = [[1, "yes"], [0, "no"]];
 let name, state, size = 0, busy = false;
 // The mark being made: a value for each field, the field that keys go to, and the digits of a type so far.
@@ -14,7 +9,7 @@ function fieldsOf(script) {
   if (script.points) {
     return [
       ...script.points.map(({ question, weight }) => ({ label: question, hint: `weight ${weight.toFixed(2)}`, choices: YES_NO })),
-      ...SCALES.map(([label, hint]) => ({ label, hint: `${hint} 2: no faults. 1: some hinder. 0: critical.`, choices: [0, 1, 2].map((n) => [n, String(n)]) })),
+      ...script.scales.map(({ label, hint }) => ({ label, hint: `${hint} 2: no faults. 1: some hinder. 0: critical.`, choices: [0, 1, 2].map((n) => [n, String(n)]) })),
     ];
   }
   return [script.types.length ? { types: script.types } : { label: "Does the answer earn the mark?", choices: YES_NO }];
@@ -24,7 +19,7 @@ const valuesOf = (script, mark) => (script.points ? [...mark.points, ...mark.sca
 
 function markOf(script) {
   const note = byId("note").value;
-  if (script.points) return { points: values.slice(0, -3), scales: values.slice(-3), note };
+  if (script.points) return { points: values.slice(0, script.points.length), scales: values.slice(script.points.length), note };
   return script.types.length ? { type_id: values[0], note } : { correct: values[0] === 1, note };
 }
 
@@ -112,18 +107,18 @@ function scriptView(script) {
   const question = el("div", { class: "card" }, el("h4", {}, `Question ${script.id}`),
     script.prompt.map((part, n) => (part.html == null ? picture(part.image, `Figure ${n + 1}`) : rendered(part.html))));
   const figure = (title, address) => el("figure", {}, el("figcaption", {}, el("h4", {}, title)), picture(address, title));
-  const guide = script.guide?.length > 0 && el("div", { class: "card" }, script.guide.map(([title, html]) => [el("h4", {}, title), rendered(html)]));
+  const guide = script.guide.length > 0 && el("div", { class: "card" }, script.guide.map(([title, html]) => [el("h4", {}, title), rendered(html)]));
   const keys = script.types.length && !script.points ? ["Type a number or use ", kbd("↑"), kbd("↓"), ", then ", kbd("Enter"), ". "]
     : [kbd("y"), kbd("n"), script.points ? [" or ", kbd("0"), kbd("1"), kbd("2"), " mark a line, ", kbd("↑"), kbd("↓"), " move. "] : " mark it. ",
       revising ? [kbd("Enter"), " saves. "] : "A whole mark is saved at once. "];
   const note = el("input", { id: "note", maxlength: 10000, value: state.history.findLast((mark) => mark.by === state.name)?.note ?? "" });
   note.addEventListener("keydown", (event) => ["Enter", "Escape"].includes(event.key) && !event.isComposing && byId("fields").focus());
   const marks = el("div", { class: "card" },
-    !script.points && [el("h4", {}, "The answer"), el("pre", { tabindex: 0, class: "reply" }, script.reply || "(empty)")],
+    !script.drawing && [el("h4", {}, "The answer"), el("pre", { tabindex: 0, class: "reply" }, script.reply || "(empty)")],
     el("p", { class: "note" }, keys, kbd("c"), " note, ", kbd("z"), " zoom, ", kbd("u"), " undo."),
     el("div", { id: "fields", tabindex: -1 }), el("label", {}, "Note", note), button("Save", save));
-  const left = script.points ? [el("div", { class: "card pair" }, figure("Drawing", script.drawing), figure("Reference", script.reference)), question] : [guide, question];
-  return el("div", { class: script.points ? "desk drawn" : "desk", "data-token": script.token }, el("div", {}, left), el("div", {}, marks, historyView()));
+  const left = script.drawing ? [el("div", { class: "card pair" }, figure("Drawing", script.drawing), figure("Reference", script.reference)), question] : [guide, question];
+  return el("div", { class: script.drawing ? "desk drawn" : "desk", "data-token": script.token }, el("div", {}, left), el("div", {}, marks, historyView()));
 }
 
 function finishedView() {

@@ -1,0 +1,125 @@
+"""Paired tests between runs, and one candidate's results under two conditions."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, permutations
+from typing import Literal
+
+from markscheme.analysis.compared_run import ComparedRun, Differences
+from markscheme.analysis.measures import cluster_codes
+from markscheme.errors import count
+from markscheme.marking.methods import METRICS
+from markscheme.schema.attempts import RunInfo
+from markscheme.schema.findings import Change, Contrast, Pair
+from markscheme.stats.differences import holm, sign_flip_p
+
+LEVEL = 0.05
+
+
+def _statement(
+    first: str, second: str, metric: str, differences: Differences, distinct: bool
+) -> str:
+    gap = float(differences.values.mean())
+    detail = (
+        f"{abs(gap) * 100:.1f} points of {METRICS[metric].noun} "
+        f"on {count(len(differences.items), 'common item')}"
+    )
+    if not distinct:
+        return (
+            f"The data cannot tell {first} and {second} apart: they differ by {detail}."
+        )
+    if gap >= 0:
+        return f"{first} is ahead of {second} by {detail}."
+    return f"{second} is ahead of {first} by {detail}."
+
+
+def paired_tests(runs: Sequence[ComparedRun], metric: str) -> Iterator[Pair]:
+    """Every two runs that have items in common, as one family of tests."""
+    tested = []
+    p_values = []
+    for first, second in combinations(runs, 2):
+        differences = Differences.between(first, second, metric)
+        if differences.items:
+            tested.append((first.entry.label, second.entry.label, differences))
+            clusters = cluster_codes(differences.items)
+            p_values.append(sign_flip_p(differences.values, clusters))
+    for pair, p, p_adjusted in zip(tested, p_values, holm(p_values), strict=True):
+        first_label, second_label, differences = pair
+        distinct = p_adjusted < LEVEL
+        yield Pair(
+            first=first_label,
+            second=second_label,
+            metric=metric,
+            difference=differences.mean(),
+            p=p,
+            p_adjusted=p_adjusted,
+            distinct=distinct,
+            statement=_statement(
+                first_label, second_label, metric, differences, distinct
+            ),
+        )
+
+
+def _same_candidate(first: RunInfo, second: RunInfo, supplied_runs: int) -> bool:
+    if first.candidate == second.candidate:
+        return True
+    # Two files of answers have no model to match by, so they pair only where there
+    # are no others.
+    both_supplied = bool(first.answers_path and second.answers_path)
+    return both_supplied and supplied_runs == 2 and first.images != second.images
+
+
+def _what_differs(
+    first: RunInfo, second: RunInfo
+) -> Literal["images", "edition"] | None:
+    """The one condition in which the first run had more than the second, if any."""
+    editions = (first.exam.edition, second.exam.edition)
+    if first.images and not second.images and editions[0] == editions[1]:
+        return "images"
+    if first.images == second.images and editions == ("corrected", "as-released"):
+        return "edition"
+    return None
+
+
+def _changes(
+    first: ComparedRun, second: ComparedRun, metric: str, differences: Differences
+) -> list[Change]:
+    """The items whose value changed, the first run's greatest lead first."""
+    changes = []
+    for item in differences.items:
+        change = Change(
+            item.id, first.values[metric][item.id], second.values[metric][item.id]
+        )
+        if change.first != change.second:
+            changes.append(change)
+    return sorted(changes, key=lambda change: change.second - change.first)
+
+
+def contrasts(runs: Sequence[ComparedRun], metric: str) -> Iterator[Contrast]:
+    """Each candidate with images against without, and corrected against as released."""
+    supplied_runs = sum(bool(run.marking.run.info.answers_path) for run in runs)
+    for first, second in permutations(runs, 2):
+        infos = first.marking.run.info, second.marking.run.info
+        kind = _what_differs(*infos)
+        judges = {first.entry.score.judge, second.entry.score.judge} - {None}
+        if (
+            kind is None
+            or len(judges) > 1
+            or not _same_candidate(*infos, supplied_runs)
+        ):
+            continue
+        differences = Differences.between(first, second, metric)
+        if not differences.items:
+            continue
+        by_subject = {}
+        for item in differences.items:
+            if item.subject and item.subject not in by_subject:
+                by_subject[item.subject] = differences.in_subject(item.subject).mean()
+        yield Contrast(
+            kind=kind,
+            first=first.entry.label,
+            second=second.entry.label,
+            metric=metric,
+            difference=differences.mean(),
+            by_subject=by_subject,
+            changed=_changes(first, second, metric, differences),
+        )

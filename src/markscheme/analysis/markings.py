@@ -1,0 +1,132 @@
+"""A run's attempts, each with the mark that counts for it under one judge."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from markscheme.analysis.markers import RunMarks, no_such_marker
+from markscheme.marking.methods import worth_of
+from markscheme.marking.methods.base import Worth
+from markscheme.marking.precedence import mark_that_counts
+from markscheme.schema.attempts import PEOPLE, AttemptRecord, Marker, Run
+from markscheme.schema.exam import Item
+from markscheme.schema.marks import Mark
+from markscheme.store.folder import Store
+
+
+@dataclass(frozen=True)
+class Marking:
+    """One run under one judge, which is what a score is worked out from."""
+
+    run_marks: RunMarks
+    judge: Marker | None
+    """The judge, person or panel whose marks stand beside the key's, if any."""
+    marks: Sequence[Mark | None]
+    """The mark that counts, for each of the run's attempts."""
+    filled: int = 0
+    """How many of those are people's, in place of marks that the judge has not given."""
+
+    @property
+    def run(self) -> Run:
+        return self.run_marks.run
+
+    @property
+    def attempts(self) -> Sequence[AttemptRecord]:
+        return self.run_marks.attempts
+
+    @cached_property
+    def items(self) -> list[Item]:
+        """The run's items, each once."""
+        by_id = {attempt.item.id: attempt.item for attempt in self.attempts}
+        return list(by_id.values())
+
+    @cached_property
+    def worths(self) -> list[Worth | None]:
+        """What each attempt is worth, or None where it has no mark."""
+        return [worth_of(attempt.item, mark) for attempt, mark in self.with_marks()]
+
+    def with_marks(self) -> Iterator[tuple[AttemptRecord, Mark | None]]:
+        return zip(self.attempts, self.marks, strict=True)
+
+    def with_worths(self) -> Iterator[tuple[AttemptRecord, Worth | None]]:
+        return zip(self.attempts, self.worths, strict=True)
+
+
+def marking_by(
+    run_marks: RunMarks, name: str | None, people_fill_in: bool = False
+) -> Marking | None:
+    """The run under the marker of this name, or under the key alone.
+
+    None where the run has no such marker, or no attempts.
+    """
+    found = run_marks.find(name) if name else (None, {})
+    if found is None or not run_marks.attempts:
+        return None
+    judge, by_judge = found
+    by_people = run_marks.by_people if people_fill_in else {}
+    marks = []
+    filled = 0
+    for attempt in run_marks.attempts:
+        peoples_mark = by_people.get(attempt.key)
+        mark = mark_that_counts(
+            attempt, judge=by_judge.get(attempt.key), people=peoples_mark
+        )
+        marks.append(mark)
+        if mark is not None and mark is peoples_mark:
+            filled += 1
+    return Marking(run_marks, judge, marks, filled)
+
+
+def _is_panel(run_marks: RunMarks, name: str) -> bool:
+    return name not in run_marks.stored and name != PEOPLE
+
+
+def _markings_of(
+    run_marks: RunMarks, named: Sequence[str], every: bool
+) -> dict[str | None, Marking | None]:
+    """One run's markings, by the marker's name."""
+    if named:
+        # People break a panel's ties. Any other marker that is named stands alone.
+        return {
+            name: marking_by(run_marks, name, _is_panel(run_marks, name))
+            for name in named
+        }
+    if every:
+        names = [
+            name
+            for name in run_marks.stored
+            if run_marks.marks[name] or name in run_marks.judges
+        ]
+    else:
+        names = run_marks.judges
+    if names:
+        return {name: marking_by(run_marks, name, not every) for name in names}
+    only_marker = PEOPLE if run_marks.people else None
+    return {only_marker: marking_by(run_marks, only_marker)}
+
+
+def markings(
+    store: Store,
+    runs: Sequence[str] = (),
+    markers: Sequence[str] = (),
+    *,
+    texts: bool = False,
+    every: bool = False,
+) -> Iterator[Marking]:
+    """A marking for each run and judge, in which people fill the judge's gaps.
+
+    With `markers`, there is one for each of those instead. With `every`, there is one
+    for each stored marker, standing alone.
+    """
+    unmatched = list(markers)
+    searched = []
+    for run in store.runs(runs):
+        run_marks = RunMarks(store, run, texts)
+        for name, marking in _markings_of(run_marks, markers, every).items():
+            if marking:
+                unmatched = [other for other in unmatched if other != name]
+                yield marking
+        if unmatched:
+            searched.append(run_marks)
+    if unmatched:
+        raise no_such_marker(unmatched[0], searched)

@@ -1,0 +1,228 @@
+"""One marker against another, on the stored answers that both have marked."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from markscheme.analysis.corrected import corrected_scores
+from markscheme.analysis.dimensions import Sides, dimension
+from markscheme.analysis.markers import RunMarks
+from markscheme.analysis.markings import marking_by
+from markscheme.analysis.measures import NAN, cluster_codes, mean_value, metric_values
+from markscheme.marking.methods import FAMILIES, METRICS, method_of
+from markscheme.marking.methods.base import MetricSpec, clear_median
+from markscheme.marking.methods.right_or_wrong import ACCURACY
+from markscheme.schema.attempts import PEOPLE, AttemptKey
+from markscheme.schema.exam import Item
+from markscheme.schema.marks import BaselineMark, FailedMark, Mark
+from markscheme.schema.trust import Corrected, Dimension, Pairing, Statistic
+from markscheme.stats import agreement as stats
+from markscheme.store.folder import Store
+
+Pair = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class _MarkedAnswer:
+    """An answer with each side's marks: none, one, or several for the people."""
+
+    run: str
+    item: Item
+    human: list[Mark]
+    judge: list[Mark]
+    people: list[Mark]
+    """Every person's own mark, from which the people's agreement is worked out."""
+
+    @property
+    def has_baseline(self) -> bool:
+        return any(isinstance(mark, BaselineMark) for mark in self.human + self.judge)
+
+    def values(self, metric: MetricSpec) -> Pair | None:
+        """The metric by each side, if both have it."""
+        pair = self._value(self.human, metric), self._value(self.judge, metric)
+        return None if math.isnan(sum(pair)) else pair
+
+    def labels(self, metric: MetricSpec) -> Pair:
+        """The metric by each side's vote, with NaN for a tie."""
+        return self._label(self.human, metric), self._label(self.judge, metric)
+
+    def _value(self, marks: list[Mark], metric: MetricSpec) -> float:
+        if not (marks and isinstance(marks[0], BaselineMark)):
+            return mean_value(self.item, marks, metric.name)
+        # A baseline's one number stands for the answer's worth, or for its content.
+        method = method_of(self.item)
+        if metric in (method.main_metric, method.content_metric):
+            return marks[0].score
+        return NAN
+
+    def _label(self, marks: list[Mark], metric: MetricSpec) -> float:
+        values = metric_values(self.item, marks, metric.name)
+        median = clear_median([int(value) for value in values])
+        return NAN if median is None else median
+
+
+def _answers(run_marks: RunMarks, human: str, judge: str) -> Iterator[_MarkedAnswer]:
+    """The run's answers, less those that the key marks: all markers agree on those."""
+    marks_by_name = {}
+    for name in (human, judge):
+        if found := run_marks.find(name):
+            marks_by_name[name] = found[1]
+    other_people = [name for name in run_marks.people if name not in (human, judge)]
+
+    def marks_of(name: str, key: AttemptKey) -> list[Mark]:
+        if name != PEOPLE:
+            mark = marks_by_name[name].get(key)
+            return [] if mark is None or isinstance(mark, FailedMark) else [mark]
+        if other_people == run_marks.people:
+            return run_marks.opinions(key)
+        # A person is set against the others, and never against a mean or a
+        # settlement that they are part of.
+        return run_marks.given_by(other_people, key)
+
+    for attempt in run_marks.attempts:
+        if attempt.needs_judge:
+            yield _MarkedAnswer(
+                run=run_marks.run.name,
+                item=attempt.item,
+                human=marks_of(human, attempt.key),
+                judge=marks_of(judge, attempt.key),
+                people=run_marks.given_by(run_marks.people, attempt.key),
+            )
+
+
+def _sides(pairs: Sequence[Sequence[float]]) -> Sides:
+    table = np.array(pairs, dtype=np.float64).reshape(-1, 2)
+    return table[:, 0], table[:, 1]
+
+
+def _alpha(rated: Sequence[tuple[Item, Sequence[float]]]) -> Statistic:
+    """The people's agreement among themselves, from their ratings of each thing."""
+    most_raters = max((len(values) for _, values in rated), default=0)
+    ratings = np.full((len(rated), most_raters), NAN)
+    for row, (_, values) in zip(ratings, rated, strict=True):
+        row[: len(values)] = values
+    return stats.alpha(ratings, cluster_codes([item for item, _ in rated]))
+
+
+def _by_metric(answers: Sequence[_MarkedAnswer], metric: MetricSpec) -> Dimension:
+    compared = []
+    pairs = []
+    rated = []
+    for answer in answers:
+        if pair := answer.values(metric):
+            compared.append(answer)
+            pairs.append(pair)
+        if values := metric_values(answer.item, answer.people, metric.name):
+            rated.append((answer.item, values))
+    labels = None
+    if metric.whole_numbers:
+        labels = _sides([answer.labels(metric) for answer in compared])
+    return dimension(
+        name="right or wrong" if metric == ACCURACY else metric.name,
+        unit="answer",
+        marks=_sides(pairs),
+        clusters=cluster_codes([answer.item for answer in compared]),
+        alpha=_alpha(rated),
+        labels=labels,
+        same_scale=not any(answer.has_baseline for answer in compared),
+    )
+
+
+def _votes_by_criterion(item: Item, marks: Sequence[Mark]) -> list[tuple[int, ...]]:
+    """For each of the item's criteria, whether each of the marks has it met."""
+    method = method_of(item)
+    rows = [method.criteria_met(m) for m in marks if isinstance(m, method.mark_type)]
+    return list(zip(*rows, strict=True))
+
+
+def _by_criterion(answers: Sequence[_MarkedAnswer]) -> Dimension:
+    items = []
+    shares = []
+    rated = []
+    for answer in answers:
+        by_human = _votes_by_criterion(answer.item, answer.human)
+        by_judge = _votes_by_criterion(answer.item, answer.judge)
+        # A side with no mark has no votes, which leaves the answer out.
+        for human, judge in zip(by_human, by_judge, strict=False):
+            items.append(answer.item)
+            shares.append((float(np.mean(human)), float(np.mean(judge))))
+        for votes in _votes_by_criterion(answer.item, answer.people):
+            rated.append((answer.item, votes))
+    table = np.array(shares)
+    majorities = np.where(table == 0.5, NAN, np.round(table))
+    return dimension(
+        name="scoring points",
+        unit="point",
+        marks=_sides(shares),
+        clusters=cluster_codes(items),
+        alpha=_alpha(rated),
+        labels=_sides(majorities.tolist()),
+    )
+
+
+def _over_runs(answers: Sequence[_MarkedAnswer]) -> Iterator[Dimension]:
+    """Each run's score by one side against its score by the other, in each subject."""
+    by_subject: dict[str, dict[str, list[Pair]]] = {}
+    for answer in answers:
+        if pair := answer.values(method_of(answer.item).main_metric):
+            for subject in dict.fromkeys(("all", answer.item.subject or "all")):
+                by_run = by_subject.setdefault(subject, {})
+                by_run.setdefault(answer.run, []).append(pair)
+    if len(by_subject.get("all", ())) < 2:
+        return
+    if len(by_subject) == 2:
+        # A lone subject would repeat the whole.
+        by_subject = {"all": by_subject["all"]}
+    for subject, by_run in by_subject.items():
+        means = [np.mean(pairs, axis=0).round(12) for pairs in by_run.values()]
+        yield dimension(
+            name=subject,
+            unit="run",
+            marks=_sides(means),
+            clusters=np.arange(len(by_run)),
+            alpha=Statistic(why="it is given for answers"),
+            same_scale=not any(answer.has_baseline for answer in answers),
+        )
+
+
+def _dimensions(answers: Sequence[_MarkedAnswer]) -> list[Dimension]:
+    """The dimensions that have anything to compare, main metrics first."""
+    # In a mixed exam the finer metric leads, which is the later family's.
+    mains = [family.main_metric for family in reversed(FAMILIES)]
+    rest = [each for each in METRICS.values() if each.from_mark and each not in mains]
+    by_metric = {metric: _by_metric(answers, metric) for metric in (*mains, *rest)}
+    found = [each for each in (*by_metric.values(), _by_criterion(answers)) if each.n]
+    if found:
+        return found
+    # An empty dimension still says why there is no number.
+    in_use = {method_of(answer.item).main_metric for answer in answers}
+    for metric in mains:
+        if metric in in_use:
+            return [by_metric[metric]]
+    return [by_metric[ACCURACY]]
+
+
+def pairing(
+    store: Store, runs: Sequence[RunMarks], human: str, judge: str
+) -> Pairing | None:
+    """Two markers' agreement over runs of one exam. None where no run has both."""
+    runs = [each for each in runs if each.find(human) and each.find(judge)]
+    if not runs:
+        return None
+    answers: list[_MarkedAnswer] = []
+    corrected: list[Corrected] = []
+    for run_marks in runs:
+        answers += _answers(run_marks, human, judge)
+        if human == PEOPLE and (marking := marking_by(run_marks, judge)):
+            corrected += corrected_scores(store, marking)
+    return Pairing(
+        exam=runs[0].run.info.exam.name,
+        runs=[run_marks.run.name for run_marks in runs],
+        human=human,
+        judge=judge,
+        dimensions=_dimensions(answers),
+        over_runs=list(_over_runs(answers)),
+        corrected=corrected,
+    )

@@ -1,0 +1,72 @@
+"""What a reader must know before quoting a score."""
+
+from collections.abc import Iterator
+
+from markscheme.analysis.markings import Marking
+from markscheme.errors import count, some
+from markscheme.marking.methods.right_or_wrong import ACCURACY
+from markscheme.schema.attempts import JUDGING
+from markscheme.schema.results import STUDENT_ACCURACY, Cell
+from markscheme.store.folder import Store
+
+
+def payers(marking: Marking) -> dict[str, int | None]:
+    """By role, the id of the marker that replies were paid for. A candidate has none."""
+    found: dict[str, int | None] = {"candidate": None}
+    if marking.judge:
+        found["judge"] = marking.judge.id
+    return found
+
+
+def _mend_for_pending(marking: Marking) -> str:
+    judge = marking.judge
+    if judge is None:
+        return "Mark them with --judge, or by hand with 'markscheme serve'."
+    if judge.info.mode in JUDGING:
+        return f"Finish with --judge {judge.info.agent.spec}."
+    return "They are not marked yet, or the vote on them is tied."
+
+
+def _of_drafts(marking: Marking) -> Iterator[str]:
+    drafts = [item for item in marking.items if item.draft]
+    if not drafts:
+        return
+    warning = f"It uses {count(len(drafts), 'draft')} that no person has accepted."
+    if keyless := [item for item in drafts if not item.has_key]:
+        warning += f" With no key, {len(keyless)} can be marked only by hand."
+    yield warning
+
+
+def score_warnings(store: Store, marking: Marking, whole: Cell) -> Iterator[str]:
+    """The warnings for one marking, whose whole-run figures are `whole`."""
+    info = marking.run.info
+    if info.exam.differs:
+        yield f"The copy of {info.exam.name} differs from the pinned release."
+    if truncated := whole.outcomes["truncated"]:
+        mend = "Raise --model-option max_tokens."
+        if info.answers_path:
+            mend = "Raise max_tokens where they were made."
+        yield f"{count(truncated, 'reply')} cut off and worth 0. {mend}"
+    if pending := whole.counts["pending"]:
+        mend = _mend_for_pending(marking)
+        yield f"{count(pending, 'attempt')} pending, and left out of the score. {mend}"
+    yield from _of_drafts(marking)
+    if marking.filled:
+        yield (
+            f"People marked {count(marking.filled, 'attempt')} that the judge has not. "
+            "--marker scores one marker alone."
+        )
+    for status in ("failed", "missing"):
+        if number := whole.counts[status]:
+            yield f"{count(number, 'attempt')} {status}, and left out of the score."
+    if students := whole.metrics.get(STUDENT_ACCURACY):
+        scored = whole.metrics[ACCURACY.name].n
+        if students.n < scored:
+            yield f"Only {students.n} of the {scored} scored items have student figures."
+    for role, marker in payers(marking).items():
+        models = store.replies.served_by(marking.run.id, marker)
+        if len(models) > 1:
+            yield (
+                f"The {role}'s replies came from several models: {some(models)}. "
+                "Name a fixed snapshot."
+            )

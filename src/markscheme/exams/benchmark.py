@@ -1,0 +1,84 @@
+"""What a built-in exam offers. A new one is a `Benchmark` and a line in `catalog.py`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from markscheme.exams.release import Release
+from markscheme.schema.exam import Exam, Item
+from markscheme.schema.findings import Published
+from markscheme.schema.marks import Mark
+
+
+class ReplyFiles(Protocol):
+    """A release's own files of candidates' replies, each of which holds one run."""
+
+    name: str
+    """What messages call such files."""
+
+    def find(self, path: Path) -> list[Path]:
+        """The files of this kind at or under the path."""
+
+    def read(
+        self, file: Path, exam: Exam, subject: str | None
+    ) -> Mapping[str, Sequence[str | None]]:
+        """The replies by item id. None is a reply that was not given."""
+
+    def run_path(self, file: Path) -> Path:
+        """The file or folder after which the run is named."""
+
+
+class VerdictFile(Protocol):
+    """A judge's verdict on one answer, in a file that a release's scripts wrote."""
+
+    @property
+    def path(self) -> Path: ...
+
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def verdict(self) -> Mapping[str, Any]: ...
+
+    def fault(self, item: Item) -> str | None:
+        """Why the verdict cannot be scored against this item, if it cannot."""
+
+    def drawing(self, folder: Path) -> Path | None:
+        """The answer that was judged, if it can be found from the results' folder."""
+
+    def reference(self, folder: Path) -> Path | None:
+        """The reference that the judge saw, if it can be found."""
+
+
+class VerdictFiles(Protocol):
+    """A release's own files of verdicts, one for each answer."""
+
+    name: str
+    """What messages call such files."""
+    suffix: str
+    usual_subset: str
+    """The subset that a folder is taken to cover, if all its files belong to it."""
+
+    def read(self, path: Path) -> Sequence[VerdictFile]:
+        """The files of this kind at or under the path."""
+
+    def write(
+        self, item: Item, mark: Mark, drawing: Path | None, reference: Path | None
+    ) -> str:
+        """The text of one file."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Benchmark:
+    """A published exam, and whatever else its release has."""
+
+    title: str
+    release: Release
+    load: Callable[[Path | None, bool], Exam]
+    """Given the user's copy, if any, and whether to leave it as released."""
+    reply_files: ReplyFiles | None = None
+    verdict_files: VerdictFiles | None = None
+    write_layout: Callable[[Exam, Path], list[str]] | None = None
+    """Writes any exam as the release lays out its own. Returns the ids left out."""
+    published: Published | None = None

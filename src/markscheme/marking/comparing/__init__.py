@@ -1,0 +1,1 @@
+"""Whether what was read from a reply is the key's answer."""

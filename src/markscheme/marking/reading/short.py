@@ -1,0 +1,36 @@
+"""Reading a short answer of any kind."""
+
+from dataclasses import dataclass
+
+from markscheme.marking.reading.claims import ReplyText
+from markscheme.marking.reading.maths import read_maths
+from markscheme.marking.reading.shapes import ShortShape
+from markscheme.marking.reading.words import read_words, stated_whole
+
+
+@dataclass(frozen=True)
+class ShortReading:
+    """What a reply gives as a short answer, taken in two ways."""
+
+    answers: tuple[str, ...]
+    """What the rules pick out of it: one answer, none, or several for a hedge."""
+    statements: tuple[str, ...]
+    """What it states as its answer, left whole.
+
+    An answer such as "To be or not to be" looks like a hedge once it is taken apart.
+    """
+
+
+def read_short(reply: ReplyText, shape: ShortShape) -> ShortReading:
+    """Reads the kind of answer that was asked for."""
+    read = read_words if shape.kind == "text" else read_maths
+    return ShortReading(read(reply, shape), tuple(stated_whole(reply)))
+
+
+def final_text(source: str) -> str:
+    """What follows a reply's last heading such as "Answer:", or else all of it."""
+    reply = ReplyText(source)
+    headings = [cue for cue in reply.cues if cue["heading"]]
+    if not headings:
+        return reply.text
+    return reply.text[headings[-1].end() :]

@@ -1,0 +1,68 @@
+"""The words in which a candidate is told how to answer, in each language."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from markscheme.schema.exam import (
+    Item,
+    Option,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wording:
+    """The instructions in one language. Braces stand for the options' labels."""
+
+    finish: str
+    answer: str
+    label: str
+    labels: str
+    all_labels: str
+    short: str
+    write: str
+    choose_and_explain: str
+    no_figure: str
+    svg: str
+
+
+LANGUAGES = {
+    "en": Wording(
+        finish="End your reply with one line in this form:",
+        answer="Answer: ",
+        label="<one of {}>",
+        labels="<{count} of {labels}, separated by commas>",
+        all_labels="<all that apply of {}, separated by commas>",
+        short="<your answer only>",
+        write="Write your answer as you would on the answer sheet.",
+        choose_and_explain="Give your choice ({}), then your reason.",
+        no_figure="[figure not shown]",
+        svg="Draw your answer by writing one complete SVG image with a viewBox. "
+        "Write labels in <text> elements. "
+        "Use no scripts, embedded HTML or outside files.",
+    ),
+    "ja": Wording(
+        finish="最後の行に、次の形式で解答を書きなさい。",
+        answer="答え：",
+        label="<{} から1つ>",
+        labels="<{labels} から{count}つを「、」で区切って>",
+        all_labels="<{} から当てはまるものすべてを「、」で区切って>",
+        short="<解答のみ>",
+        write="解答用紙に書くとおりに、解答を書きなさい。",
+        choose_and_explain="選んだ記号（{}）を書き、続けてその理由を書きなさい。",
+        no_figure="［図は省略］",
+        svg="解答の図を、viewBox のある一つの完全な SVG として書きなさい。"
+        "文字は <text> 要素で書き、"
+        "スクリプト、HTML、外部のファイルは使わないこと。",
+    ),
+}
+
+
+def wording_for(item: Item) -> Wording | None:
+    """The instructions in the item's language, whatever its region, if we have them."""
+    language = item.language.casefold().replace("_", "-")
+    return LANGUAGES.get(language.partition("-")[0])
+
+
+def label_list(options: Iterable[Option]) -> str:
+    """The options' labels, as in "A, B, C"."""
+    return ", ".join(option.label for option in options)

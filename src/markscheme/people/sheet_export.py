@@ -1,0 +1,164 @@
+"""A person's sample, written out as a spreadsheet for them to fill in."""
+
+import csv
+import io
+import re
+from pathlib import Path
+from typing import Any, TextIO
+
+from markscheme.errors import InputError
+from markscheme.files.writing import as_text, replacing, replacing_bytes
+from markscheme.marking.methods import method_of
+from markscheme.marking.reading.reasoning import without_reasoning
+from markscheme.people.assignments import AnswerToMark, HandMarking
+from markscheme.schema.exam import Figure, Item
+from markscheme.schema.marks import Mark
+
+_LONGEST_CELL = 32_000
+_WIDE_COLUMNS = ("question", "scheme", "reply")
+_LINK_COLUMNS = ("drawing", "reference")
+_FIRST_COLUMNS = (
+    *("attempt", "marker", "id"),
+    *_WIDE_COLUMNS,
+    *_LINK_COLUMNS,
+    *("correct", "type_id"),
+)
+_TO_FILL_IN = "FFF4DC"
+"""The colour of the cells that the person is to fill in."""
+
+SheetRow = dict[str, str | int]
+
+
+def _scheme_text(item: Item) -> str:
+    form = method_of(item).form()
+    lines = []
+    for number, point in enumerate(form.points, 1):
+        lines.append(f"{number}. {point.question}")
+    lines += [f"{title}:\n{text}" for title, text in form.guide]
+    lines += [kind.line for kind in item.types]
+    return "\n".join(lines)
+
+
+def _row(
+    hand_marking: HandMarking, person: str, answer: AnswerToMark, mark: Mark | None
+) -> SheetRow:
+    """One answer's row. Nothing in it names the run or a judge's verdict."""
+
+    def path_of(image: str | None) -> str:
+        return str(hand_marking.store.pictures.path(image).resolve()) if image else ""
+
+    item = answer.attempt.item
+    question = []
+    for part in item.prompt:
+        question.append(
+            f"[{path_of(part.image)}]" if isinstance(part, Figure) else part
+        )
+    marks_so_far = len(hand_marking.history(person, answer, undone=True))
+    row: SheetRow = {
+        "attempt": f"{answer.token}-{marks_so_far}",
+        "marker": person,
+        "id": item.id,
+        "question": "\n".join(question),
+        "scheme": _scheme_text(item),
+        "note": mark.reason if mark else "",
+    }
+    given = answer.attempt.answer
+    if given.image:
+        row["drawing"] = path_of(given.image)
+        row["reference"] = path_of(item.reference.image if item.reference else None)
+    else:
+        row["reply"] = without_reasoning(given.reply or "").text
+    for column, value in method_of(item).sheet_cells(mark).items():
+        row[column] = "" if value is None else value
+    return row
+
+
+def _columns(rows: list[SheetRow]) -> list[str]:
+    """The columns that any row has, in the order in which they are read and filled."""
+    present: dict[str, object] = {}
+    # The longest row comes first, so that its scoring points stand together.
+    for row in sorted(rows, key=len, reverse=True):
+        present.update(row)
+    first = [name for name in _FIRST_COLUMNS if name in present]
+    rest = [name for name in present if name not in (*first, "note")]
+    return [*first, *rest, "note"]
+
+
+def _set_text(cell: Any, text: str) -> None:
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    if len(text) > _LONGEST_CELL:
+        text = f"{text[:_LONGEST_CELL]}\n[cut: 'markscheme serve' shows all]"
+    cell.value = re.sub("[\ufffe\uffff]", "?", ILLEGAL_CHARACTERS_RE.sub("?", text))
+    # Left to itself, the library stores text that starts with = as a formula.
+    cell.data_type = "s"
+
+
+def _workbook(columns: list[str], rows: list[SheetRow]) -> bytes:
+    import openpyxl
+    from openpyxl.styles import Alignment, Font, PatternFill
+
+    book = openpyxl.Workbook()
+    sheet = book.worksheets[0]
+    sheet.title = "marks"
+    sheet.freeze_panes = "A2"
+    for number, column in enumerate(columns, 1):
+        header = sheet.cell(1, number, column)
+        header.font = Font(bold=True)
+        width = 60 if column in _WIDE_COLUMNS else 12
+        sheet.column_dimensions[header.column_letter].width = width
+        is_link = column in _LINK_COLUMNS
+        for line, row in enumerate(rows, 2):
+            value = row.get(column)
+            cell = sheet.cell(line, number)
+            cell.alignment = Alignment(wrap_text=not is_link, vertical="top")
+            if value == "":
+                cell.fill = PatternFill("solid", fgColor=_TO_FILL_IN)
+            elif isinstance(value, str):
+                _set_text(cell, value)
+                if is_link:
+                    cell.hyperlink = Path(value).as_uri()
+            else:
+                cell.value = value
+    out = io.BytesIO()
+    book.save(out)
+    return out.getvalue()
+
+
+def _write_csv(
+    columns: list[str], rows: list[SheetRow], out: TextIO, delimiter: str = ","
+) -> None:
+    writer = csv.writer(out, delimiter=delimiter)
+    writer.writerow(columns)
+    for row in rows:
+        writer.writerow(as_text(str(row.get(name, ""))) for name in columns)
+
+
+def write_sheet(
+    hand_marking: HandMarking, typed: str, size: int, target: Path | TextIO
+) -> list[AnswerToMark]:
+    """Writes a sample of `size` for the person of this name, and returns its answers."""
+    person = hand_marking.person(typed)
+    answers = hand_marking.assigned(person, size)
+    if not answers:
+        raise InputError(
+            f"{hand_marking.store.folder} holds no written answers or drawings, "
+            "so there is nothing to mark by hand."
+        )
+    marks = hand_marking.marks_of(person)
+    rows = [_row(hand_marking, person, each, marks.get(each.place)) for each in answers]
+    columns = _columns(rows)
+    if not isinstance(target, Path):
+        _write_csv(columns, rows, target)
+    elif target.is_file():
+        raise InputError(
+            f"{target} exists, and may hold marks that are not imported. "
+            "Choose another name, or remove it."
+        )
+    elif target.suffix.casefold() == ".xlsx":
+        replacing_bytes(target, _workbook(columns, rows))
+    else:
+        delimiter = "\t" if target.suffix.casefold() == ".tsv" else ","
+        with replacing(target, "utf-8-sig") as file:
+            _write_csv(columns, rows, file, delimiter)
+    return answers

@@ -1,0 +1,255 @@
+"""People's marks, read from a spreadsheet."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from markscheme.errors import InputError, count, log, some
+from markscheme.files.table import YES_OR_NO, Row, read_table
+from markscheme.files.writing import as_text
+from markscheme.marking.methods.forms import PersonInput
+from markscheme.marking.methods.scoring_points import SCALES
+from markscheme.notation.plain import fold_width
+from markscheme.people.assignments import AnswerToMark, HandMarking
+from markscheme.people.marks import mark_by
+from markscheme.schema.attempts import KEY, SETTLED
+from markscheme.schema.marks import Mark
+
+SUFFIXES = (".csv", ".tsv", ".xlsx")
+
+_LEFT_BLANK = -1
+"""Stands for a blank among the points, which the item's method then refuses."""
+
+
+def _whole_number(text: str, column: str) -> int | None:
+    """A cell's number, where yes is 1 and no is 0. None for a blank."""
+    text = fold_width(text).strip().casefold()
+    if not text or text in YES_OR_NO:
+        return YES_OR_NO.get(text)
+    number = re.fullmatch(r"(\d{1,9})(?:[.,]0*)?", text)
+    if number is None:
+        raise InputError(
+            f"'{text[:40]}' under '{column}' is not a mark. "
+            "Write a whole number, or yes or no."
+        )
+    return int(number[1])
+
+
+def _points_in(row: Row) -> list[int]:
+    """From the columns point_1, point_2 and so on, or from a list under 'points'."""
+    columns = [name for name in row.cells if re.fullmatch(r"point_\d{1,3}", name)]
+    columns.sort(key=lambda name: int(name.removeprefix("point_")))
+    points = [_whole_number(row[name], name) for name in columns]
+    for piece in re.split(r"[\s,;\[\]]+", row["points"]):
+        if piece:
+            points.append(_whole_number(piece, "points"))
+    # The sheet has columns for the item with the most points.
+    while points and points[-1] is None:
+        points.pop()
+    return [_LEFT_BLANK if point is None else point for point in points]
+
+
+def _note_in(row: Row) -> str:
+    """The note, without the apostrophe by which we keep it from being a formula."""
+    note = row["note"]
+    if note.startswith("'") and as_text(note[1:]) == note:
+        return note[1:]
+    return note
+
+
+def _input_in(row: Row) -> PersonInput | None:
+    """What the person filled in, or None for a row that they left unmarked."""
+    points = _points_in(row)
+    correct = _whole_number(row["correct"], "correct")
+    type_id = _whole_number(row["type_id"], "type_id")
+    scales = []
+    for scale in SCALES:
+        level = _whole_number(row[scale.name], scale.name)
+        if level is not None:
+            scales.append(level)
+    if correct not in (None, 0, 1):
+        raise InputError(f"'{correct}' under 'correct' is not a mark. Write 1 or 0.")
+    if not points and not scales and correct is None and type_id is None:
+        return None
+    return PersonInput(
+        correct=None if correct is None else bool(correct),
+        type_id=type_id,
+        points=points,
+        scales=scales,
+        note=_note_in(row),
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class _SheetMark:
+    """One marked row of a sheet."""
+
+    row: Row
+    person: str
+    settles: bool
+    answer: AnswerToMark
+    given: PersonInput
+    mark: Mark
+
+    @property
+    def name(self) -> str:
+        line = self.row.place.rpartition(", ")[2]
+        return f"{line} ({self.answer.attempt.item.id})"
+
+    def is_outdated(self, earlier: Sequence[Mark]) -> bool:
+        """Whether it repeats a mark that was corrected after the sheet was written."""
+        # The attempt's token ends with how many marks it had at that time.
+        marks_then = self.row["attempt"].partition("-")[2].strip()
+        if not earlier or marks_then in ("", str(len(earlier))):
+            return False
+        *replaced, standing = [mark.verdict for mark in earlier]
+        return self.mark.verdict in replaced and self.mark.verdict != standing
+
+
+class _SheetReader:
+    """Works out whose mark each row holds, and of which answer."""
+
+    def __init__(self, hand_marking: HandMarking) -> None:
+        self._hand_marking = hand_marking
+        self._people: dict[str, str] = {}
+        self._answers = {}
+        for answer in hand_marking.answers:
+            self._answers[answer.run.name, *answer.attempt.key] = answer
+        self._runs = {run for run, _, _ in self._answers}
+        self.marks: dict[tuple[str, bool, str], _SheetMark] = {}
+        self.unmarked_rows = 0
+
+    def take(self, row: Row) -> None:
+        settles = row["marker"].strip() == SETTLED and bool(row["by"].strip())
+        typed = row["by" if settles else "marker"].strip()
+        # A full export also has the key's and the judges' rows.
+        if row["status"] and (typed in (KEY, "imported") or "/" in typed):
+            return
+        given = _input_in(row)
+        if given is None:
+            self.unmarked_rows += 1
+            return
+        person = self._person(typed)
+        answer = self._answer(row)
+        mark = mark_by(person, answer.attempt.item, given)
+        found = _SheetMark(
+            row=row,
+            person=person,
+            settles=settles,
+            answer=answer,
+            given=given,
+            mark=mark,
+        )
+        first = self.marks.setdefault((person, settles, answer.token), found)
+        if first.mark.verdict != mark.verdict:
+            raise InputError(
+                f"An earlier row has another mark by {person} for the same answer. "
+                "Keep one."
+            )
+
+    def _person(self, typed: str) -> str:
+        if typed.casefold() not in self._people:
+            self._people[typed.casefold()] = self._hand_marking.person(typed)
+        return self._people[typed.casefold()]
+
+    def _answer(self, row: Row) -> AnswerToMark:
+        token = fold_width(row["attempt"]).strip().casefold().partition("-")[0]
+        if token:
+            return self._answer_by_token(token, row["id"])
+        run = row["run"].strip()
+        if not run and len(self._runs) == 1:
+            (run,) = self._runs
+        repeat = _whole_number(row["repeat"], "repeat") or 0
+        answer = self._answers.get((run, row["id"].strip(), repeat))
+        if answer is None:
+            raise InputError(
+                "It names no answer that needs marking. "
+                "Give its 'attempt', or its 'run', 'id' and 'repeat'."
+            )
+        return answer
+
+    def _answer_by_token(self, token: str, typed_id: str) -> AnswerToMark:
+        answer = self._hand_marking.answer_named(token)
+        item_id = answer.attempt.item.id
+        # A spreadsheet may have turned an id that starts with a digit into a date.
+        can_be_checked = not typed_id[:1].isdigit()
+        if can_be_checked and typed_id.strip().lstrip("'") not in ("", item_id):
+            raise InputError(
+                f"The attempt belongs to {item_id}. Were the columns sorted apart?"
+            )
+        return answer
+
+
+def _store_marks(
+    hand_marking: HandMarking, marks: Sequence[_SheetMark]
+) -> tuple[list[str], list[str]]:
+    """Returns the names of the rows that changed a mark, and of the outdated ones."""
+    changed = []
+    outdated = []
+    with hand_marking.store.transaction():
+        for each in marks:
+            earlier = hand_marking.history(each.person, each.answer, undone=True)
+            if each.is_outdated(earlier):
+                outdated.append(each.name)
+                continue
+            before = hand_marking.save(
+                each.person, each.answer, each.given, each.settles
+            )
+            if before and before.verdict != each.mark.verdict:
+                changed.append(each.name)
+    return changed, outdated
+
+
+def _warn_of_a_gap(hand_marking: HandMarking, person: str) -> None:
+    sample = hand_marking.assigned(person)
+    marks = hand_marking.marks_of(person)
+    is_marked = [answer.place in marks for answer in sample]
+    if all(is_marked):
+        return
+    gap = is_marked.index(False)
+    if later := sum(is_marked[gap:]):
+        log.warning(
+            f"{person} passed over {sample[gap].attempt.item.id} "
+            f"(attempt {sample[gap].token}). Until it is marked, the "
+            f"{count(later, 'mark')} after it are no random sample, "
+            "and do not correct a score."
+        )
+
+
+def read_sheet(hand_marking: HandMarking, path: Path) -> list[str]:
+    """Stores all of the sheet's marks, or none. Returns the names of their runs."""
+    reader = _SheetReader(hand_marking)
+    for row in read_table(path, ("marker",)).rows:
+        try:
+            reader.take(row)
+        except InputError as error:
+            if str(error).startswith(row.place):
+                raise
+            raise InputError(f"{row.place}: {error}") from None
+    # Settlements go last, since a changed mark takes back the one that settled it.
+    marks = sorted(reader.marks.values(), key=lambda mark: mark.settles)
+    if not marks:
+        raise InputError(
+            f"{path} holds no marks. "
+            "Fill in 'correct' or 'type_id', or a drawing's points and scales."
+        )
+
+    changed, outdated = _store_marks(hand_marking, marks)
+    log.info(
+        f"Read {count(len(marks), 'mark')} from {path}, and passed over "
+        f"{count(reader.unmarked_rows, 'unmarked row')}, which change nothing."
+    )
+    if changed:
+        log.warning(
+            f"{count(len(changed), 'mark')} replaced the same person's earlier ones, "
+            f"which stay stored: {some(changed)}."
+        )
+    if outdated:
+        log.warning(
+            f"Left out {count(len(outdated), 'mark')} corrected since: "
+            f"{some(outdated)}. To go back, export a new sheet."
+        )
+    for person in dict.fromkeys(mark.person for mark in marks):
+        _warn_of_a_gap(hand_marking, person)
+    return list(dict.fromkeys(mark.answer.run.name for mark in marks))

@@ -1,0 +1,79 @@
+"""The tables of the results file, as the steps from each format version to the next.
+
+A released step never changes: a new one migrates from it. So does a new field, or a
+changed default, in any type that is stored as JSON.
+
+Long texts come last in their rows, so that scoring does not page through them.
+"""
+
+_TO_VERSION_1 = (
+    """CREATE TABLE runs (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE,
+        info TEXT NOT NULL, created TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP)""",
+    "CREATE TABLE items (digest TEXT PRIMARY KEY, item TEXT NOT NULL)",
+    """CREATE TABLE attempts (
+        run INTEGER NOT NULL REFERENCES runs, item_id TEXT NOT NULL,
+        repeat INTEGER NOT NULL, position INTEGER NOT NULL,
+        item TEXT NOT NULL REFERENCES items, source TEXT NOT NULL,
+        basis TEXT, answer TEXT, key_mark TEXT, texts TEXT,
+        PRIMARY KEY (run, item_id, repeat))""",
+    """CREATE TABLE markers (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, run INTEGER NOT NULL REFERENCES runs,
+        name TEXT NOT NULL, info TEXT NOT NULL, UNIQUE (run, name))""",
+    """CREATE TABLE marks (
+        id INTEGER PRIMARY KEY, marker INTEGER NOT NULL REFERENCES markers,
+        item_id TEXT NOT NULL, repeat INTEGER NOT NULL, basis TEXT NOT NULL,
+        mark TEXT NOT NULL, created TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,
+        texts TEXT NOT NULL)""",
+    "CREATE INDEX marks_by_attempt ON marks (marker, item_id, repeat, basis)",
+    """CREATE TABLE undone (
+        mark INTEGER PRIMARY KEY REFERENCES marks,
+        created TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP)""",
+    """CREATE TABLE assignments (
+        id INTEGER PRIMARY KEY, person TEXT NOT NULL, run INTEGER NOT NULL,
+        item_id TEXT NOT NULL, repeat INTEGER NOT NULL, seed INTEGER NOT NULL,
+        UNIQUE (person, run, item_id, repeat))""",
+    """CREATE TABLE replies (
+        id INTEGER PRIMARY KEY, digest TEXT NOT NULL, run INTEGER NOT NULL,
+        marker INTEGER, model TEXT NOT NULL, item_id TEXT NOT NULL,
+        repeat INTEGER NOT NULL, batch INTEGER NOT NULL, served_by TEXT,
+        input_tokens INTEGER, output_tokens INTEGER, cost REAL, held REAL NOT NULL,
+        created TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP, reply TEXT NOT NULL)""",
+    "CREATE INDEX replies_by_digest ON replies (digest)",
+    """CREATE INDEX replies_by_run
+        ON replies (run, marker, served_by, input_tokens, output_tokens, cost, held)""",
+    """CREATE TABLE batches (
+        token TEXT PRIMARY KEY, run INTEGER NOT NULL, marker INTEGER,
+        service TEXT NOT NULL, created REAL NOT NULL, remote TEXT,
+        missed INTEGER NOT NULL, requests TEXT)""",
+)
+
+# Four facts get fields of their own. Version 1 told an audit by its name, an imported
+# attempt and a probe's kind by `source`, and a judge's lack of a verdict by its error.
+_TO_VERSION_2 = (
+    "ALTER TABLE runs ADD COLUMN is_audit INTEGER NOT NULL DEFAULT 0",
+    """UPDATE runs SET is_audit = 1
+        WHERE name GLOB 'audit of *' AND json_extract(info, '$.answers_path') IS NULL""",
+    # The table is made anew, since added columns would come after its long texts.
+    """CREATE TABLE new_attempts (
+        run INTEGER NOT NULL REFERENCES runs, item_id TEXT NOT NULL,
+        repeat INTEGER NOT NULL, position INTEGER NOT NULL,
+        item TEXT NOT NULL REFERENCES items, source TEXT NOT NULL,
+        imported INTEGER NOT NULL DEFAULT 0, probe TEXT NOT NULL DEFAULT '',
+        basis TEXT, answer TEXT, key_mark TEXT, texts TEXT,
+        PRIMARY KEY (run, item_id, repeat))""",
+    """INSERT INTO new_attempts
+        SELECT run, item_id, repeat, position, item, source, 0, '',
+            basis, answer, key_mark, texts
+        FROM attempts""",
+    "DROP TABLE attempts",
+    "ALTER TABLE new_attempts RENAME TO attempts",
+    "UPDATE attempts SET imported = 1, source = '' WHERE source = 'imported'",
+    """UPDATE attempts SET probe = source, source = ''
+        WHERE run IN (SELECT id FROM runs WHERE is_audit)""",
+    """UPDATE marks SET mark = json_set(mark, '$.no_verdict', json('true'))
+        WHERE json_extract(mark, '$.error') GLOB 'No valid verdict*'""",
+)
+
+MIGRATIONS = (_TO_VERSION_1, _TO_VERSION_2)
+VERSION = len(MIGRATIONS)
