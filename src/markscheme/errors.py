@@ -6,6 +6,11 @@ from collections.abc import Iterable, Sequence
 
 log = logging.getLogger("markscheme")
 
+_LEAST_LIKENESS = 0.7
+"""How alike two words must be, from 0 to 1, for one to be offered for the other."""
+_COMPARED_CHARS = 200
+"""Only this much of a word is compared, since a long one would be slow."""
+
 
 class MarkschemeError(Exception):
     """Something went wrong that the message explains in full."""
@@ -20,32 +25,39 @@ class StorageError(MarkschemeError):
 
 
 def missing_extra(what: str, extra: str) -> InputError:
+    """The error for something that needs an extra which is not installed."""
     return InputError(
-        f"{what} needs the '{extra}' extra. In markscheme's source folder, run: pip install '.[{extra}]'"
+        f"{what} needs the '{extra}' extra. "
+        f"In markscheme's source folder, run: pip install '.[{extra}]'"
     )
 
 
 def some(names: Sequence[str], most: int = 5) -> str:
     """A list short enough for one line."""
-    rest = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest
+    listed = ", ".join(names[:most])
+    if len(names) > most:
+        return f"{listed} and {len(names) - most} more"
+    return listed
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, or nothing."""
-    by_fold = {name.casefold(): name for name in known}
-    near = difflib.get_close_matches(word.casefold()[:200], by_fold, n=1, cutoff=0.7)
-    return f" Did you mean '{by_fold[near[0]]}'?" if near else ""
+    by_folded = {name.casefold(): name for name in known}
+    folded = word.casefold()[:_COMPARED_CHARS]
+    nearest = difflib.get_close_matches(folded, by_folded, n=1, cutoff=_LEAST_LIKENESS)
+    if not nearest:
+        return ""
+    return f" Did you mean '{by_folded[nearest[0]]}'?"
 
 
 def count(number: int, noun: str) -> str:
+    """A number with its noun, such as "1 reply" or "1,200 replies"."""
     if number == 1:
         return f"1 {noun}"
-    plural = (
-        f"{noun[:-1]}ies"
-        if noun.endswith("ly")
-        else f"{noun}es"
-        if noun.endswith("ch")
-        else f"{noun}s"
-    )
+    if noun.endswith("ly"):
+        plural = f"{noun[:-1]}ies"
+    elif noun.endswith("ch"):
+        plural = f"{noun}es"
+    else:
+        plural = f"{noun}s"
     return f"{number:,} {plural}"

@@ -14,59 +14,58 @@ from markscheme import limits
 from markscheme.schema.calls import Blob, Picture
 
 JUDGE_SIDE = 768
-EXTENSIONS = frozenset(
-    {
-        ".png",
-        ".jpg",
-        ".jpeg",
-        ".jfif",
-        ".webp",
-        ".gif",
-        ".bmp",
-        ".tif",
-        ".tiff",
-        ".avif",
-    }
-)
+"""The most pixels along either side of a picture that a judge is shown."""
+EXTENSIONS = frozenset({
+    ".png", ".jpg", ".jpeg", ".jfif", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif",
+})  # fmt: skip
 
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
+_SIGNATURES = {"png": b"\x89PNG", "jpeg": b"\xff\xd8", "gif": b"GIF8"}
 _EXIF_ORIENTATION = 0x0112
-_LIKENESS_SIDE = 32
+_PNG_BIT_DEPTH_AT = 24  # the position of that byte in the file
+_SHARE_THAT_MATTERS = 0.02  # of a picture's pixels
+_SMALLEST_SENT = 16  # pixels, below which a picture for a model is shrunk no further
+_SMALLEST_THUMBNAIL = 64  # the same, for a page
+_LIKENESS_SIDE = 32  # pixels
+_DARKEST_MARGIN = 235  # a grey level: anything darker counts as drawn
+_ALIKE = 0.97  # two likenesses that correlate above this are of one picture
 
-# Pillow warns of large images and odd metadata, both handled here. A narrower filter would not be thread-safe.
+# Pillow warns of large images and odd metadata, both handled here. A narrower filter
+# would not be thread-safe.
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
 class BadImage(Exception):
-    """The message completes a sentence about the file."""
+    """A picture that cannot be used. The message completes a sentence about it."""
 
 
 def _file_kind(data: bytes) -> str:
-    for magic, kind in ((b"\x89PNG", "png"), (b"\xff\xd8", "jpeg"), (b"GIF8", "gif")):
-        if data.startswith(magic):
+    for kind, signature in _SIGNATURES.items():
+        if data.startswith(signature):
             return kind
     return "webp" if data[8:12] == b"WEBP" else "img"
 
 
 def content_name(data: bytes) -> str:
+    """The file name that a picture is stored under, made from its bytes."""
     return f"{hashlib.sha256(data).hexdigest()}.{_file_kind(data)}"
 
 
 def read_file(path: Path) -> bytes:
+    """A picture's bytes. Raises BadImage if it is missing, unreadable or too large."""
     try:
         if not path.is_file():
             raise BadImage("does not exist")
         if path.stat().st_size > limits.IMAGE_BYTES:
-            raise BadImage(
-                f"is over the limit of {limits.IMAGE_BYTES // limits.MEGABYTE} MB"
-            )
+            megabytes = limits.IMAGE_BYTES // limits.MEGABYTE
+            raise BadImage(f"is over the limit of {megabytes} MB")
         return path.read_bytes()
     except OSError as error:
         raise BadImage(f"cannot be read ({error.strerror})") from None
 
 
 def _open(data: bytes) -> Image.Image:
-    """Reads only the header."""
+    """Opens a picture and checks its size, reading only its header."""
     too_large = BadImage(f"has more than the limit of {limits.IMAGE_PIXELS:,} pixels")
     try:
         image = Image.open(io.BytesIO(data), formats=_FORMATS)
@@ -89,7 +88,8 @@ def _load(data: bytes) -> Image.Image:
 
 
 def verify(data: bytes) -> None:
-    """Raises BadImage unless the picture is whole. A PNG's checksums tell that without decoding it."""
+    """Raises BadImage unless the picture is whole."""
+    # A PNG's checksums tell that without decoding it.
     if _file_kind(data) == "png":
         image = _open(data)
         try:
@@ -104,8 +104,12 @@ def size(data: bytes) -> tuple[int, int]:
     return _open(data).size
 
 
+def _on_white(rgba: Image.Image) -> Image.Image:
+    return Image.alpha_composite(Image.new("RGBA", rgba.size, "white"), rgba)
+
+
 def view(data: bytes) -> Image.Image:
-    """The picture as a person sees it: upright, in RGB, with white behind what is transparent."""
+    """The picture as a person sees it: upright, in RGB, and on white if transparent."""
     image = _load(data)
     ImageOps.exif_transpose(image, in_place=True)
     if image.mode.startswith("I") or image.mode == "F":
@@ -113,58 +117,52 @@ def view(data: bytes) -> Image.Image:
     if image.mode == "CMYK" and image.info.get("icc_profile"):
         image = _through_profile(image)
     if image.has_transparency_data:
-        image = image.convert("RGBA")
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)
-    image = image if image.mode == "RGB" else image.convert("RGB")
+        image = _on_white(image.convert("RGBA"))
+    if image.mode != "RGB":
+        image = image.convert("RGB")
     image.info.clear()
     return image
 
 
 def needs_its_transparency(data: bytes) -> bool:
-    """Whether a share of the picture that matters changes when its alpha channel is merely dropped."""
+    """Whether merely dropping the alpha channel changes much of the picture."""
     if not _open(data).has_transparency_data:
         return False
     image = _load(data).convert("RGBA")
-    on_white = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)
-    changes = ImageChops.difference(
-        on_white.convert("L"), image.convert("L")
-    ).histogram()
-    return sum(changes[128:]) > 0.02 * image.width * image.height
+    changes = ImageChops.difference(_on_white(image).convert("L"), image.convert("L"))
+    changed_by_half = sum(changes.histogram()[128:])
+    return changed_by_half > _SHARE_THAT_MATTERS * image.width * image.height
 
 
 def _eight_bit(image: Image.Image) -> Image.Image:
-    """Pillow's own conversion clips at 255, which turns a 16-bit picture white."""
+    """A 16-bit or floating-point picture in 8 bits. Pillow would clip it to white."""
     import numpy as np
 
     values = np.asarray(image)
-    top = (
-        65535
-        if image.mode != "F" or values.max() > 255
-        else 255
-        if values.max() > 1
-        else 1
-    )
-    grey = (
-        np.rint(values.astype(np.float32) * (255 / top)).clip(0, 255).astype(np.uint8)
-    )
+    if image.mode != "F" or values.max() > 255:
+        white = 65535
+    elif values.max() > 1:
+        white = 255
+    else:
+        white = 1
+    scaled = values.astype(np.float32) * (255 / white)
+    grey = np.rint(scaled).clip(0, 255).astype(np.uint8)
     if "transparency" in image.info:
         grey[values == image.info["transparency"]] = 255
     return Image.fromarray(grey)
 
 
 def _through_profile(image: Image.Image) -> Image.Image:
+    """The picture in sRGB by its own colour profile, or as it is if that is broken."""
     from PIL import ImageCms
 
     try:
         profile = ImageCms.ImageCmsProfile(io.BytesIO(image.info["icc_profile"]))
-        return (
-            ImageCms.profileToProfile(
-                image, profile, ImageCms.createProfile("sRGB"), outputMode="RGB"
-            )
-            or image
-        )
+        srgb = ImageCms.createProfile("sRGB")
+        converted = ImageCms.profileToProfile(image, profile, srgb, outputMode="RGB")
     except (OSError, ImageCms.PyCMSError):
         return image
+    return converted or image
 
 
 def encode(image: Image.Image, kind: str = "png", **settings: int) -> Blob:
@@ -174,17 +172,16 @@ def encode(image: Image.Image, kind: str = "png", **settings: int) -> Blob:
 
 
 def _fitted_size(width: int, height: int, side: int) -> tuple[int, int]:
+    """This size, scaled down if need be so that neither side is over `side`."""
     longest = max(width, height, side)
     return max(1, width * side // longest), max(1, height * side // longest)
 
 
 def _shrunk(image: Image.Image, side: int) -> Image.Image:
     target = _fitted_size(image.width, image.height, side)
-    return (
-        image
-        if target == image.size
-        else image.resize(target, Image.Resampling.LANCZOS)
-    )
+    if target == image.size:
+        return image
+    return image.resize(target, Image.Resampling.LANCZOS)
 
 
 def _is_plain(image: Image.Image) -> bool:
@@ -208,26 +205,34 @@ def _vips() -> Any:
 
 
 def _may_be_turned(png: bytes) -> bool:
-    """Whether any chunk but the pixels' could hold an orientation."""
+    """Whether any chunk of a PNG, apart from its pixels, could hold an orientation."""
+    # Chunks follow an 8-byte signature. Each has a length, a type, its data and a
+    # checksum, and all but the data take 4 bytes.
     start = 8
     while start < len(png):
-        end = start + 12 + int.from_bytes(png[start : start + 4])
-        chunk = b"" if png[start + 4 : start + 8] == b"IDAT" else png[start:end]
-        if any(
-            word in chunk for word in (b"eXIf", b"Raw profile", b"tiff:Orientation")
-        ):
-            return True
+        length = int.from_bytes(png[start : start + 4])
+        chunk_type = png[start + 4 : start + 8]
+        end = start + length + 12
+        if chunk_type != b"IDAT":
+            chunk = png[start:end]
+            for word in (b"eXIf", b"Raw profile", b"tiff:Orientation"):
+                if word in chunk:
+                    return True
         start = end
     return False
 
 
 def _quickly_for_judge(data: bytes) -> Blob | None:
-    """The commonest drawing, a plain 8-bit PNG, in half of Pillow's time. None leaves it to Pillow."""
+    """Prepares the commonest drawing, a plain 8-bit PNG, in half of Pillow's time.
+
+    Returns None for any other, which is left to Pillow.
+    """
     header = _open(data)
-    plain = (
-        header.format == "PNG" and header.mode in ("RGB", "RGBA", "L") and data[24] == 8
-    )
-    if not plain or "transparency" in header.info or _may_be_turned(data):
+    if header.format != "PNG" or header.mode not in ("RGB", "RGBA", "L"):
+        return None
+    if data[_PNG_BIT_DEPTH_AT] != 8:
+        return None
+    if "transparency" in header.info or _may_be_turned(data):
         return None
     vips = _vips()
     width, height = _fitted_size(header.width, header.height, JUDGE_SIDE)
@@ -239,6 +244,7 @@ def _quickly_for_judge(data: bytes) -> Blob | None:
             image = image.resize(
                 width / header.width, vscale=height / header.height, kernel="lanczos3"
             )
+        # The quality is Pillow's default, and no metadata is kept.
         blob = Blob("image/jpeg", image.jpegsave_buffer(Q=75, keep=0))
     except vips.Error:
         return None
@@ -255,29 +261,25 @@ def prepare(data: bytes, picture: Picture) -> Blob:
         return encode(_shrunk(image, JUDGE_SIDE), "jpeg")
     if picture.recipe == "figure" and not picture.rotate and _is_plain(_load(data)):
         return Blob(f"image/{_file_kind(data)}", data)
-    if (
-        picture.recipe == "judge"
-        and not picture.rotate
-        and (blob := _quickly_for_judge(data))
-    ):
-        return blob
+    if picture.recipe == "judge" and not picture.rotate:
+        if blob := _quickly_for_judge(data):
+            return blob
     image = view(data)
     if picture.rotate:
         image = image.rotate(picture.rotate, expand=True)
-    return (
-        encode(image)
-        if picture.recipe == "figure"
-        else encode(_shrunk(image, JUDGE_SIDE), "jpeg")
-    )
+    if picture.recipe == "figure":
+        return encode(image)
+    return encode(_shrunk(image, JUDGE_SIDE), "jpeg")
 
 
 def within(blob: Blob, side: int, size_in_bytes: int) -> Blob:
     """The same blob if it meets both limits, or else the best picture that does."""
     if len(blob.data) <= size_in_bytes and max(size(blob.data)) <= side:
         return blob
+    # PNG is tried first, then JPEG at the same size, then ever smaller JPEGs.
     image = _shrunk(view(blob.data), side)
     blob = encode(image)
-    while len(blob.data) > size_in_bytes and max(image.size) > 16:
+    while len(blob.data) > size_in_bytes and max(image.size) > _SMALLEST_SENT:
         if blob.mime == "image/jpeg":
             image = _shrunk(image, max(image.size) * 3 // 4)
         blob = encode(image, "jpeg", quality=90)
@@ -285,60 +287,67 @@ def within(blob: Blob, side: int, size_in_bytes: int) -> Blob:
 
 
 def thumbnail(data: bytes, rotate: int, side: int, size_in_bytes: int) -> Blob:
-    """For a page: as large as fits both limits."""
+    """A copy for a web page, as large as fits both limits."""
     image = view(data).rotate(rotate, expand=True)
     while True:
         image.thumbnail((side, side), Image.Resampling.BICUBIC, reducing_gap=1)
         blob = encode(image, "webp", quality=70, method=2)
-        if len(blob.data) <= size_in_bytes or side <= 64:
+        if len(blob.data) <= size_in_bytes or side <= _SMALLEST_THUMBNAIL:
             return blob
-        side = int(max(image.size) * min(0.9, (size_in_bytes / len(blob.data)) ** 0.6))
+        # Bytes fall a little more slowly than area, and each try takes off a tenth
+        # at least.
+        scale = min(0.9, (size_in_bytes / len(blob.data)) ** 0.6)
+        side = int(max(image.size) * scale)
 
 
 def patches(ink: Any) -> tuple[Any, dict[int, tuple[int, int, int, int]]]:
-    """For an array of ink or none: each pixel's connected patch, and each inked patch's box."""
+    """Finds the connected patches in an array that is true where there is ink.
+
+    Returns the label of each pixel's patch, and the box of each inked patch by label.
+    """
     import numpy as np
 
     labels = _vips().Image.new_from_array(ink.astype(np.uint8)).labelregions().numpy()
-    ys, xs = np.nonzero(ink)
-    names, which = np.unique(labels[ys, xs], return_inverse=True)
-    order = np.argsort(which, kind="stable")
-    starts = np.searchsorted(which[order], np.arange(len(names)))
-    edges = [
-        pick.reduceat(axis[order], starts) + add
-        for pick, add in ((np.minimum, 0), (np.maximum, 1))
-        for axis in (xs, ys)
-        if len(names)
-    ]
-    return labels, {
-        int(name): (int(a), int(b), int(c), int(d))
-        for name, a, b, c, d in zip(names, *edges, strict=False)
-    }
+    rows, columns = np.nonzero(ink)
+    if not len(rows):
+        return labels, {}
+    # Once sorted by label, each patch's pixels are one run.
+    pixel_labels = labels[rows, columns]
+    order = np.argsort(pixel_labels, kind="stable")
+    inked, starts = np.unique(pixel_labels[order], return_index=True)
+    lefts = np.minimum.reduceat(columns[order], starts).tolist()
+    tops = np.minimum.reduceat(rows[order], starts).tolist()
+    rights = (np.maximum.reduceat(columns[order], starts) + 1).tolist()
+    bottoms = (np.maximum.reduceat(rows[order], starts) + 1).tolist()
+    boxes = zip(lefts, tops, rights, bottoms, strict=True)
+    return labels, dict(zip(inked.tolist(), boxes, strict=True))
 
 
 def likeness(data: bytes) -> bytes:
     """A small grey copy of what is drawn, without its margins, for `look_alike`."""
     grey = view(data).convert("L")
     grey.thumbnail((512, 512), Image.Resampling.BOX)
-    drawn = grey.crop(grey.point(lambda value: 255 * (value < 235)).getbbox())
-    return drawn.resize(
-        (_LIKENESS_SIDE, _LIKENESS_SIDE), Image.Resampling.BOX
-    ).tobytes()
+    ink = grey.point(lambda level: 255 if level < _DARKEST_MARGIN else 0)
+    drawn = grey.crop(ink.getbbox())
+    small = drawn.resize((_LIKENESS_SIDE, _LIKENESS_SIDE), Image.Resampling.BOX)
+    return small.tobytes()
 
 
 def look_alike(likenesses: Sequence[bytes]) -> list[tuple[int, int]]:
-    """The pairs, earlier one first, that are one picture at another size, margin or quality."""
+    """The pairs that are one picture at another size, margin or quality.
+
+    Each pair is two positions in `likenesses`, the earlier first.
+    """
     import numpy as np
 
-    rows = (
-        np.frombuffer(b"".join(likenesses), np.uint8)
-        .reshape(-1, _LIKENESS_SIDE**2)
-        .astype(np.float32)
-    )
+    pixels = np.frombuffer(b"".join(likenesses), np.uint8)
+    rows = pixels.reshape(-1, _LIKENESS_SIDE**2).astype(np.float32)
+    # Once centred and scaled, the product of two rows is their correlation.
     rows -= rows.mean(1, keepdims=True)
     rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-6)
-    return [
-        (int(earlier), later)
-        for later in range(len(rows))
-        for earlier in np.flatnonzero(rows[:later] @ rows[later] > 0.97)
-    ]
+    pairs = []
+    for later in range(len(rows)):
+        correlations = rows[:later] @ rows[later]
+        for earlier in np.flatnonzero(correlations > _ALIKE):
+            pairs.append((int(earlier), later))
+    return pairs

@@ -1,4 +1,7 @@
-"""SVG from a model, rendered to PNG with its text, and with no way to reach a file or the network."""
+"""SVG from a model, rendered to PNG with its text.
+
+The drawing has no way to reach a file or the network.
+"""
 
 import html
 import importlib.util
@@ -10,17 +13,31 @@ import sys
 import unicodedata
 from functools import cache
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from markscheme import limits
 
 SIDE = 1024
+"""Pixels along the longer side of a rendered drawing."""
+
 _SVG_NAMESPACE = "http://www.w3.org/2000/svg"
+_NAMESPACES = {"xmlns": _SVG_NAMESPACE, "xmlns:xlink": "http://www.w3.org/1999/xlink"}
+_UNSAFE_ELEMENTS = ("image", "feImage", "script")
+"""Those that could reach a file or the network."""
+_TAG = re.compile(r"<svg\b[^<>]{0,2000}?(/?)>|</svg\s{0,9}>")
+"""An opening or a closing tag. The group holds the slash of an empty `<svg/>`."""
+_NAMED_ENTITY = re.compile(r"&[A-Za-z][A-Za-z0-9]{1,30};")
 _IN_DEJAVU = re.compile(r"[\s\0-\u04ff\u1d00-\u22ff]")
 """Latin, Greek, Cyrillic, punctuation, arrows and mathematics."""
-_TAG = re.compile(r"<svg\b[^<>]{0,2000}?(/?)>|</svg\s{0,9}>")
-# The renderer has a process of its own, since a few lines of SVG can ask for any amount of time and memory.
+_MOST_CHARS_CHECKED = 200
+"""How many other characters are looked up in the system's fonts. Each look is slow."""
+_QUOTED_CHARS = 200
+"""The most of the renderer's own words that a message quotes."""
+
+# The renderer has a process of its own, since a few lines of SVG can ask for any
+# amount of time and memory.
 _RENDER = f"""
 import json, sys
 import resvg_py
@@ -35,169 +52,190 @@ sys.stdout.buffer.write(resvg_py.svg_to_bytes(**settings))
 
 
 class BrokenSvg(Exception):
-    """The candidate's fault."""
+    """The drawing cannot be rendered, by the candidate's fault."""
 
 
 class CannotRender(Exception):
-    """This machine's fault."""
+    """The drawing cannot be rendered, by this machine's fault."""
 
 
 def _last_drawing(reply: str) -> str:
-    depth, start, found = 0, 0, None
+    """The last whole `<svg>` element in the reply that is not inside another."""
+    drawing = None
+    start = 0
+    depth = 0
     for tag in _TAG.finditer(reply):
-        if tag[0].startswith("</"):
+        is_closing = tag[0].startswith("</")
+        is_empty = bool(tag[1])
+        if is_closing:
             if depth == 1:
-                found = reply[start : tag.end()]
+                drawing = reply[start : tag.end()]
             depth = max(0, depth - 1)
-        elif not tag[1]:
-            # A mention of the tag in prose opens nothing: a real root starts its line or declares itself.
-            if depth == 0 or (
-                reply[start:].startswith("<svg>")
-                and reply.find("</", start, tag.start()) < 0
-            ):
-                depth, start = 0, tag.start()
+        elif not is_empty:
+            if depth == 0 or _was_only_mentioned(reply, start, tag.start()):
+                start = tag.start()
+                depth = 0
             depth += 1
-    if found is None:
+    if drawing is None:
         raise BrokenSvg("it holds no whole <svg> element")
-    return found
+    return drawing
+
+
+def _was_only_mentioned(reply: str, start: int, next_start: int) -> bool:
+    """Whether the tag at `start` is a mention in prose, which opens nothing.
+
+    It is if it is a bare `<svg>`, and nothing is closed before the next one opens.
+    """
+    return reply.startswith("<svg>", start) and reply.find("</", start, next_start) < 0
 
 
 def _tag_name(element: Element) -> str:
+    """An element's name without its namespace."""
     return element.tag.rpartition("}")[2]
 
 
 def _replace_with_text(box: Element) -> None:
-    """The renderer draws no HTML, so the words in a foreignObject become plain text in its middle."""
+    """Turns a foreignObject into plain text at its middle, as HTML is not drawn."""
 
     def length(name: str) -> float:
-        found = re.match(r"-?\d+(\.\d+)?", box.get(name, ""))
-        return float(found[0]) if found else 0
+        number = re.match(r"-?\d+(\.\d+)?", box.get(name, ""))
+        return float(number[0]) if number else 0
 
-    words, transform = (
-        " ".join("".join(box.itertext()).split()),
-        box.get("transform", ""),
-    )
-    x, y = length("x") + length("width") / 2, length("y") + length("height") / 2
+    words = "".join(box.itertext()).split()
+    attributes = {
+        "x": str(length("x") + length("width") / 2),
+        "y": str(length("y") + length("height") / 2),
+        "text-anchor": "middle",
+        "transform": box.get("transform", ""),
+    }
     box.clear()
-    box.tag, box.text = f"{{{_SVG_NAMESPACE}}}text", words
-    box.attrib.update(
-        {"x": str(x), "y": str(y), "text-anchor": "middle", "transform": transform}
-    )
+    box.tag = f"{{{_SVG_NAMESPACE}}}text"
+    box.text = " ".join(words)
+    box.attrib.update(attributes)
 
 
-def _cleaned(source: str) -> Element:
-    def entity(match: re.Match[str]) -> str:
-        return html.escape(html.unescape(match[0]))
+def _parsed(source: str) -> Element:
+    """The drawing's root, allowing for missing namespaces and for HTML's entities."""
+
+    def as_xml(entity: re.Match[str]) -> str:
+        return html.escape(html.unescape(entity[0]))
 
     opening = source[: source.index(">")]
-    for prefix, space in (
-        ("xmlns", _SVG_NAMESPACE),
-        ("xmlns:xlink", "http://www.w3.org/1999/xlink"),
-    ):
+    for prefix, namespace in _NAMESPACES.items():
         if not re.search(rf"{prefix}\s*=", opening):
-            source = f'<svg {prefix}="{space}"{source[4:]}'
+            rest = source.removeprefix("<svg")
+            source = f'<svg {prefix}="{namespace}"{rest}'
     try:
         # The text starts at its root element, so it can declare no entity of its own.
-        root = ElementTree.fromstring(
-            re.sub(r"&[A-Za-z][A-Za-z0-9]{1,30};", entity, source)
-        )
+        return ElementTree.fromstring(_NAMED_ENTITY.sub(as_xml, source))
     except ElementTree.ParseError as error:
         raise BrokenSvg(f"it is not well-formed XML ({error})") from None
+
+
+def _clean(root: Element) -> None:
+    """Removes the unsafe elements, and turns HTML into text, a level at a time."""
     level = [root]
     for _ in range(limits.NESTING):
+        next_level: list[Element] = []
         for parent in level:
             parent[:] = [
-                child
-                for child in parent
-                if _tag_name(child) not in ("image", "feImage", "script")
+                child for child in parent if _tag_name(child) not in _UNSAFE_ELEMENTS
             ]
             if _tag_name(parent) == "foreignObject":
                 _replace_with_text(parent)
-        if not (level := [child for parent in level for child in parent]):
-            return root
+            next_level.extend(parent)
+        if not next_level:
+            return
+        level = next_level
     raise BrokenSvg(f"it is nested more than {limits.NESTING} deep")
 
 
 @cache
 def _fonts() -> list[Path]:
-    """DejaVu, from the system or from matplotlib, so that a drawing looks the same on every machine that has it."""
-    spec = importlib.util.find_spec("matplotlib")
-    places = [Path(spec.origin).parent / "mpl-data"] if spec and spec.origin else []
-    for place in (
-        *places,
+    """DejaVu's files, from matplotlib or else from the system.
+
+    With them, a drawing looks the same on every machine.
+    """
+    places = [
         Path("/usr/share/fonts"),
         Path("/usr/local/share/fonts"),
         Path.home() / "Library/Fonts",
-    ):
-        if found := sorted(
-            path
-            for path in place.rglob("DejaVu*.ttf")
-            if not re.search("Display|Math|Condensed|Light", path.name)
-        ):
-            return found
+    ]
+    matplotlib = importlib.util.find_spec("matplotlib")
+    if matplotlib and matplotlib.origin:
+        places.insert(0, Path(matplotlib.origin).parent / "mpl-data")
+    for place in places:
+        fonts = []
+        for path in place.rglob("DejaVu*.ttf"):
+            if not re.search("Display|Math|Condensed|Light", path.name):
+                fonts.append(path)
+        if fonts:
+            return sorted(fonts)
     return []
 
 
 def _font_family() -> str:
+    """The font for all text: DejaVu, or failing that the system's sans serif."""
     if _fonts():
         return "DejaVu Sans"
     if sys.platform != "linux":
         return "Arial"
-    matcher = shutil.which("fc-match")
-    if matcher and (
-        name := subprocess.run(
-            [matcher, "-f", "%{family[0]}", "sans"], capture_output=True
-        ).stdout.decode()
-    ):
-        return name
+    if matcher := shutil.which("fc-match"):
+        command = [matcher, "-f", "%{family[0]}", "sans"]
+        name = subprocess.run(command, capture_output=True).stdout.decode()
+        if name:
+            return name
     raise CannotRender(
-        "there is no font. Install DejaVu (on Debian: fonts-dejavu-core), or the 'figures' extra"
+        "there is no font. Install DejaVu (on Debian: fonts-dejavu-core), "
+        "or the 'figures' extra"
     )
 
 
 @cache
 def _system_has(char: str) -> bool:
-    # Systems without fontconfig, macOS and Windows, come with fonts for the common scripts.
+    """Whether any font on this machine can draw the character."""
     lister = shutil.which("fc-list")
     if lister is None:
+        # macOS and Windows have no fontconfig, but have fonts for the common scripts.
         return sys.platform != "linux"
-    return bool(
-        subprocess.run(
-            [lister, f":charset={ord(char):x}", "family"], capture_output=True
-        ).stdout.strip()
-    )
+    command = [lister, f":charset={ord(char):x}", "family"]
+    families = subprocess.run(command, capture_output=True).stdout
+    return bool(families.strip())
 
 
-def render(reply: str) -> bytes:
-    """The last SVG in the reply, as a PNG on white whose longer side is `SIDE`."""
-    root = _cleaned(_last_drawing(reply))
-    words = "".join(
-        text
-        for element in root.iter()
-        if _tag_name(element) == "text"
-        for text in element.itertext()
-    )
-    others = sorted({char for char in words if not _IN_DEJAVU.match(char)})
-    for char in others[:200]:
-        if unicodedata.category(char).startswith("L") and not _system_has(char):
+def _chars_beyond_dejavu(root: Element) -> list[str]:
+    """The characters in the drawing's text that need another font, in order."""
+    chars: set[str] = set()
+    for element in root.iter():
+        if _tag_name(element) == "text":
+            chars.update("".join(element.itertext()))
+    return sorted(char for char in chars if not _IN_DEJAVU.match(char))
+
+
+def _font_settings(root: Element) -> dict[str, Any]:
+    """The renderer's settings for fonts. Raises CannotRender if a letter has none."""
+    other_chars = _chars_beyond_dejavu(root)
+    for char in other_chars[:_MOST_CHARS_CHECKED]:
+        is_letter = unicodedata.category(char).startswith("L")
+        if is_letter and not _system_has(char):
             raise CannotRender(
                 f"no font here has '{char}'. Install one, such as Noto Sans CJK"
             )
     family = _font_family()
-    settings = {
-        "svg_string": ElementTree.tostring(root, encoding="unicode"),
-        "width": SIDE,
-        "height": SIDE,
-        "dpi": 96,
-        "background": "white",
-        "font_files": list(map(str, _fonts())),
-        "skip_system_fonts": bool(_fonts()) and not others,
-        "monospace_family": "DejaVu Sans Mono" if _fonts() else family,
-        **{
-            f"{name}_font_family": family
-            for name in ("font", "serif", "sans_serif", "cursive", "fantasy")
-        },
+    dejavu = _fonts()
+    return {
+        "font_files": [str(path) for path in dejavu],
+        "skip_system_fonts": bool(dejavu) and not other_chars,
+        "monospace_family": "DejaVu Sans Mono" if dejavu else family,
+        "font_family": family,
+        "serif_family": family,
+        "sans_serif_family": family,
+        "cursive_family": family,
+        "fantasy_family": family,
     }
+
+
+def _run_renderer(settings: dict[str, Any]) -> bytes:
     try:
         done = subprocess.run(
             [sys.executable, "-P", "-c", _RENDER],
@@ -208,11 +246,28 @@ def render(reply: str) -> bytes:
         )
     except subprocess.TimeoutExpired:
         raise BrokenSvg(f"it takes over {limits.SVG_SECONDS} seconds to draw") from None
-    if done.returncode or not done.stdout:
-        lines = done.stderr.decode(errors="replace").strip().splitlines() or [
-            "no reason given"
-        ]
-        raise (BrokenSvg if "ready" in lines else CannotRender)(
-            f"the renderer stopped ({lines[-1][:200]})"
-        )
-    return done.stdout
+    if done.returncode == 0 and done.stdout:
+        return done.stdout
+    lines = done.stderr.decode(errors="replace").strip().splitlines()
+    reason = lines[-1] if lines else "no reason given"
+    message = f"the renderer stopped ({reason[:_QUOTED_CHARS]})"
+    # The renderer says "ready" just before it draws, so a later failure is the SVG's.
+    if "ready" in lines:
+        raise BrokenSvg(message)
+    raise CannotRender(message)
+
+
+def render(reply: str) -> bytes:
+    """The last SVG in the reply, as a PNG on white whose longer side is `SIDE`."""
+    root = _parsed(_last_drawing(reply))
+    _clean(root)
+    fonts = _font_settings(root)
+    settings = {
+        "svg_string": ElementTree.tostring(root, encoding="unicode"),
+        "width": SIDE,
+        "height": SIDE,
+        "dpi": 96,
+        "background": "white",
+        **fonts,
+    }
+    return _run_renderer(settings)

@@ -17,7 +17,7 @@ import markscheme
 from markscheme import InputError, images, limits
 from markscheme.calls import pacing
 from markscheme.models.base import CallError
-from markscheme.models.hosted import retry_hint
+from markscheme.models.http_errors import retry_hint
 from markscheme.store import database
 from markscheme.store.folder import Store
 

@@ -16,7 +16,9 @@ from markscheme.models import providers
 from markscheme.models.anthropic import Anthropic
 from markscheme.models.base import Response, Role
 from markscheme.models.google import Google
-from markscheme.models.hosted import Hosted, ImageLimits, capped_client
+from markscheme.models.hosted import Hosted
+from markscheme.models.http_client import capped_client
+from markscheme.models.image_limits import ImageLimits
 from markscheme.models.openai import OpenAI
 from markscheme.schema.calls import Reply, Usage
 

@@ -1,7 +1,10 @@
 """Calls made through the services' batch APIs.
 
-A pass over the attempts only notes what it needs. That is submitted and waited for, and the next pass
-finds the replies stored. Each batch is recorded before it is submitted, so that a killed command finds it again.
+A pass over the attempts only notes what it needs. That is submitted and waited for,
+and the next pass finds the replies stored. Each batch is recorded before it is
+submitted, so that a killed command finds it again.
+
+Throughout, a request's `name` is its digest.
 """
 
 import asyncio
@@ -14,16 +17,27 @@ from markscheme.calls.caller import Account, Caller
 from markscheme.calls.prices import Price
 from markscheme.errors import StorageError, count, log
 from markscheme.models.base import CallError, Response
-from markscheme.models.batching import Results, batches_of
+from markscheme.models.batching import Batches, Results, batches_of
 from markscheme.schema.calls import Batch, NotNow, Reply, Request
 from markscheme.store.folder import Store
 
 SUBMISSIONS = 4
-FIRST_POLL, LONGEST_POLL = 0.5, 60.0
+"""The most batches that one request is sent in."""
+
+# Seconds between looks at the open batches, which grow from the first to the longest.
+FIRST_POLL = 0.5
+LONGEST_POLL = 60.0
+_POLL_GROWTH = 1.5
+
 _UPLOAD_TIMEOUTS = 5
+"""Sending or fetching a whole batch may take this many times one call's timeout."""
+_PREPARED_TOGETHER = 16
+"""How many requests have their pictures prepared at one time."""
 
 
 class BatchCaller(Caller):
+    """A caller that uses batches. A model with no batch API is called directly."""
+
     def __init__(
         self,
         store: Store,
@@ -33,11 +47,10 @@ class BatchCaller(Caller):
         accounts: Sequence[Account],
     ) -> None:
         super().__init__(store, concurrency, timeout, budget)
-        self._services = {
-            account: service
-            for account in accounts
-            if (service := batches_of(account.model))
-        }
+        self._services: dict[Account, Batches] = {}
+        for account in accounts:
+            if service := batches_of(account.model):
+                self._services[account] = service
         self._wanted: dict[str, tuple[Account, Request]] = {}
         self._failed: dict[str, CallError] = {}
         self._submissions: Counter[str] = Counter()
@@ -46,23 +59,25 @@ class BatchCaller(Caller):
         for account in self._services:
             for batch in store.batches.open(account.run.id, account.marker_id):
                 if batch.service == account.model.service:
-                    self._open.append((account, batch))
-                    for name, request in batch.requests.items():
-                        price = Price(account.model, True)
-                        amount = (
-                            price.between(request)[1] if budget.cap is not None else 0
-                        )
-                        self.in_batches.pop(name, None)
-                        if name not in self._holds:
-                            self._holds[name] = budget.take(
-                                Hold(price, request, amount)
-                            )
+                    self._pick_up(account, batch)
         if self._open:
-            log.info(
-                f"Picking up {count(len(self._open), 'batch')} from an earlier command."
-            )
+            batches = count(len(self._open), "batch")
+            log.info(f"Picking up {batches} from an earlier command.")
+
+    def _pick_up(self, account: Account, batch: Batch) -> None:
+        """Takes over an earlier command's batch, and reserves what it could cost."""
+        self._open.append((account, batch))
+        price = Price(account.model, batch=True)
+        for name, request in batch.requests.items():
+            amount: float = 0
+            if self.budget.cap is not None:
+                _, amount = price.between(request)
+            self.in_batches.pop(name, None)
+            if name not in self._holds:
+                self._holds[name] = self.budget.take(Hold(price, request, amount))
 
     async def fetch(self, account: Account, request: Request, name: str) -> Reply:
+        """Notes the request for the next batch, and raises NotNow."""
         if account not in self._services:
             return await super().fetch(account, request, name)
         if name in self._failed:
@@ -72,17 +87,17 @@ class BatchCaller(Caller):
         raise NotNow
 
     async def another_pass(self) -> bool:
+        """Submits what the last pass noted, and waits for any one batch to end."""
         if self.stopped or not (self._wanted or self._open):
             return False
         try:
             await self._submit_wanted()
             await self._wait_for_any()
         except CallError as error:
-            self.stop(
-                error
-                if error.fault == "fatal"
-                else f"The batch service is failing. {error}"
-            )
+            if error.fault == "fatal":
+                self.stop(error)
+            else:
+                self.stop(f"The batch service is failing. {error}")
         except StorageError as error:
             self.stop(error)
         except NotNow:
@@ -90,87 +105,83 @@ class BatchCaller(Caller):
         return True
 
     async def _submit_wanted(self) -> None:
-        wanted, self._wanted = self._wanted, {}
+        """Submits as many of the noted requests as the cap has room for."""
+        wanted = self._wanted
+        self._wanted = {}
+        # A batch is for one account, and holds either drawings or text.
         groups: dict[tuple[Account, bool], list[str]] = {}
         for name, (account, request) in wanted.items():
-            if hold := self.budget.try_hold(Price(account.model, True), request):
+            price = Price(account.model, batch=True)
+            if hold := self.budget.try_hold(price, request):
                 self._holds[name] = hold
-                groups.setdefault((account, request.task == "image"), []).append(name)
+                drawn = request.task == "image"
+                groups.setdefault((account, drawn), []).append(name)
         if wanted and not groups and not self._open:
+            # Nothing fits, and no open batch will free any money.
             account, request = next(iter(wanted.values()))
-            self.stop(self.budget.explain(Price(account.model, True), request))
+            self.stop(self.budget.explain(Price(account.model, batch=True), request))
         for (account, drawn), names in groups.items():
-            service = self._services[account]
-            await self.opened(account.model)
-            lines: dict[str, Any] = {}
-            size = 0
-            for start in range(0, len(names), 16):
-                some_names = names[start : start + 16]
-                made = await asyncio.gather(
-                    *(self._line(account, name) for name in some_names)
-                )
-                self.check()
-                for name, line in zip(some_names, made, strict=True):
-                    if line is None:
-                        continue
-                    if lines and (
-                        size + line[1] > service.most_bytes
-                        or len(lines) >= service.most_requests(drawn)
-                    ):
-                        await self._submit(account, lines)
-                        lines, size = {}, 0
-                    lines[name], size = line[0], size + line[1]
-            if lines:
-                await self._submit(account, lines)
+            await self._submit_group(account, names, drawn)
+
+    async def _submit_group(
+        self, account: Account, names: list[str], drawn: bool
+    ) -> None:
+        """Submits these requests, in as many batches as the service's limits need."""
+        service = self._services[account]
+        await self.opened(account.model)
+        lines: dict[str, Any] = {}
+        size = 0
+        for start in range(0, len(names), _PREPARED_TOGETHER):
+            some_names = names[start : start + _PREPARED_TOGETHER]
+            preparing = [self._line(account, name) for name in some_names]
+            prepared = await asyncio.gather(*preparing)
+            self.check()
+            for name, line_and_size in zip(some_names, prepared, strict=True):
+                if line_and_size is None:
+                    continue
+                line, line_size = line_and_size
+                too_large = size + line_size > service.most_bytes
+                too_many = len(lines) >= service.most_requests(drawn)
+                if lines and (too_large or too_many):
+                    await self._submit(account, lines)
+                    lines = {}
+                    size = 0
+                lines[name] = line
+                size += line_size
+        if lines:
+            await self._submit(account, lines)
 
     async def _line(self, account: Account, name: str) -> tuple[Any, int] | None:
+        """A request as a line of a batch, with its size. None where it has failed."""
         request = self._holds[name].request
         try:
-            return self._services[account].line(
-                name, request, await self.preparer.parts(account.model, request)
-            )
+            parts = await self.preparer.parts(account.model, request)
+            return self._services[account].line(name, request, parts)
         except CallError as error:
             self._failed[name] = error
             self.budget.release(self._holds.pop(name))
             return None
 
     async def _submit(self, account: Account, lines: dict[str, Any]) -> None:
-        service, model = self._services[account], account.model
+        """Records one batch in the folder, and then submits it."""
+        model = account.model
         self.check()
         requests = {name: self._holds[name].request for name in lines}
-        marker = account.marker_id
         batch = self.write(
             lambda: self.store.batches.add(
-                account.run.id, marker, model.service, requests
+                account.run.id, account.marker_id, model.service, requests
             )
         )
-        unsure = False
-
-        async def submit() -> str:
-            nonlocal unsure
-            # A submission whose answer was lost may have been accepted all the same.
-            if unsure and (found := await self._find(account, batch)):
-                return found
-            earlier, unsure = unsure, True
-            try:
-                return await self.timed(
-                    model, service.submit(list(lines.values()), batch), _UPLOAD_TIMEOUTS
-                )
-            except CallError as error:
-                unsure = earlier or error.fault in ("transient", "timeout")
-                raise
-
         try:
-            batch.remote = await self.retrying(model, submit)
-        except (CallError, NotNow) as error:
-            if not unsure:
-                self.store.batches.remove(batch)
-            if isinstance(error, CallError) and error.status in (404, 405):
+            batch.remote = await self._upload(account, batch, lines)
+        except CallError as error:
+            if error.status in (404, 405):
                 raise CallError(
                     "fatal",
-                    f"{model.endpoint} has no batch API for {model.spec}. Leave out --batch.",
+                    f"{model.endpoint} has no batch API for {model.spec}. "
+                    "Leave out --batch.",
                 ) from None
-            if isinstance(error, CallError) and error.fault == "rejected":
+            if error.fault == "rejected":
                 raise CallError(
                     "fatal",
                     f"{model.spec} refused the batch. {error} Try without --batch.",
@@ -178,32 +189,69 @@ class BatchCaller(Caller):
             raise
         self.write(lambda: self.store.batches.save_remote(batch))
         self._open.append((account, batch))
-        log.info(
-            f"Submitted {count(len(lines), 'call')} to {model.spec} as batch {batch.remote}."
-        )
+        calls = count(len(lines), "call")
+        log.info(f"Submitted {calls} to {model.spec} as batch {batch.remote}.")
+
+    async def _upload(
+        self, account: Account, batch: Batch, lines: dict[str, Any]
+    ) -> str:
+        """Gets the batch to the service just once, and returns the service's id for it.
+
+        On failure its record is removed, unless it may have arrived all the same.
+        """
+        model = account.model
+        may_have_arrived = False
+
+        async def submit() -> str:
+            nonlocal may_have_arrived
+            # A submission whose answer was lost may have been accepted.
+            if may_have_arrived:
+                if remote := await self._find(account, batch):
+                    return remote
+            earlier_try_may_have = may_have_arrived
+            may_have_arrived = True
+            try:
+                sending = self._services[account].submit(list(lines.values()), batch)
+                return await self.timed(model, sending, _UPLOAD_TIMEOUTS)
+            except CallError as error:
+                answer_was_lost = error.fault in ("transient", "timeout")
+                may_have_arrived = earlier_try_may_have or answer_was_lost
+                raise
+
+        try:
+            return await self.retrying(model, submit)
+        except (CallError, NotNow):
+            if not may_have_arrived:
+                self.store.batches.remove(batch)
+            raise
 
     async def _find(self, account: Account, batch: Batch) -> str | None:
+        """The service's id for a batch whose submission was never confirmed."""
         taken = self.store.batches.remotes() | batch.not_ours
-        return await self.timed(
-            account.model, self._services[account].find(batch, taken)
-        )
+        finding = self._services[account].find(batch, taken)
+        return await self.timed(account.model, finding)
 
     async def _wait_for_any(self) -> None:
-        pause, before = FIRST_POLL, len(self._open)
-        while self._open and len(self._open) == before:
+        """Polls the open batches until at least one has ended and is collected."""
+        pause = FIRST_POLL
+        open_before = len(self._open)
+        while self._open and len(self._open) == open_before:
             for account, batch in list(self._open):
                 await self._collect(account, batch)
-            if len(self._open) == before:
+            if len(self._open) == open_before:
                 await self.sleep(pause)
                 self.check()
-                pause = min(pause * 1.5, LONGEST_POLL)
+                pause = min(pause * _POLL_GROWTH, LONGEST_POLL)
 
     async def _results(self, account: Account, batch: Batch) -> Results | None:
-        """A batch that is not found may only be hidden from this key, so it is given up at the second asking."""
+        """The batch's results, or None while it runs.
+
+        A batch that is not found may only be hidden from this key, so it is given up
+        only when a second command does not find it either.
+        """
         try:
-            return await self.timed(
-                account.model, self._services[account].results(batch), _UPLOAD_TIMEOUTS
-            )
+            fetching = self._services[account].results(batch)
+            return await self.timed(account.model, fetching, _UPLOAD_TIMEOUTS)
         except CallError as error:
             if error.status != 404:
                 raise
@@ -211,33 +259,33 @@ class BatchCaller(Caller):
             return {}
         self.store.batches.note_missed(batch)
         self.stop(
-            f"The service does not show the batch {batch.remote}, which may be paid for. Check that the key is the one "
-            "that submitted it. If it is still not found next time, its calls are submitted afresh."
+            f"The service does not show the batch {batch.remote}, which may be paid "
+            "for. Check that the key is the one that submitted it. If it is still not "
+            "found next time, its calls are submitted afresh."
         )
         raise NotNow
 
     async def _collect(self, account: Account, batch: Batch) -> None:
-        service, model = self._services[account], account.model
+        """Takes in the batch's results and closes it, if it has ended."""
+        service = self._services[account]
+        model = account.model
         await self.opened(model)
-        guessed = batch.remote is None
-        if guessed:
+        if batch.remote is None:
             batch.remote = await self.retrying(
                 model, lambda: self._find(account, batch)
             )
+            if batch.remote is not None:
+                self.write(lambda: self.store.batches.save_remote(batch))
+        # A batch that never arrived ends with no results.
         results: Results | None = {}
         if batch.remote is not None:
-            if guessed:
-                self.write(lambda: self.store.batches.save_remote(batch))
             results = await self.retrying(model, lambda: self._results(account, batch))
         if results is None:
             return
-        if (
-            batch.remote
-            and not results
-            and service.finds_by_guess
-            and batch.remote not in batch.not_ours
-        ):
-            # It holds none of our requests, so it was someone else's of the same size and time.
+        wrong_guess = service.finds_by_guess and not results
+        if wrong_guess and batch.remote and batch.remote not in batch.not_ours:
+            # It holds none of our requests, so it was someone else's of the same size
+            # and time.
             batch.not_ours.add(batch.remote)
             batch.remote = None
             return
@@ -253,27 +301,31 @@ class BatchCaller(Caller):
         name: str,
         result: Response | CallError | None,
     ) -> None:
-        if hold := self._holds.pop(name, None):
+        """Stores one request's reply, or notes its failure.
+
+        After a fault that may pass, the next pass asks for the request again.
+        """
+        hold = self._holds.pop(name, None)
+        if hold is not None:
             self.budget.release(hold)
         if isinstance(result, Response):
-            # A command that was killed while collecting has stored some of these already.
-            if self.store.replies.find(name, account.run.id, own=True) is None:
-                try:
-                    self.keep(
-                        account,
-                        name,
-                        result,
-                        hold
-                        or Hold(Price(account.model, True), batch.requests[name], 0),
-                    )
-                except CallError as error:
-                    self._failed[name] = error
+            # A command that was killed while collecting has stored some already.
+            if self.store.replies.find(name, account.run.id, own=True) is not None:
+                return
+            if hold is None:
+                hold = Hold(Price(account.model, batch=True), batch.requests[name], 0)
+            try:
+                self.keep(account, name, result, hold)
+            except CallError as error:
+                self._failed[name] = error
             return
-        fault = result or CallError(
+        failure = result or CallError(
             "transient", f"The batch {batch.remote} ended without this reply."
         )
-        self._submissions[name] += batch.remote is not None
-        if fault.fault == "fatal":
-            self.stop(fault)
-        elif fault.fault == "rejected" or self._submissions[name] >= SUBMISSIONS:
-            self._failed[name] = fault
+        # Only a batch that reached the service uses up a submission.
+        if batch.remote is not None:
+            self._submissions[name] += 1
+        if failure.fault == "fatal":
+            self.stop(failure)
+        elif failure.fault == "rejected" or self._submissions[name] >= SUBMISSIONS:
+            self._failed[name] = failure

@@ -1,4 +1,8 @@
-"""Gets the reply to a request: from the folder if it is there, or else from the model, and then stores it."""
+"""Gets the reply to a request.
+
+It comes from the folder if it is there. Otherwise the model is called, and the reply
+is stored.
+"""
 
 import asyncio
 import contextlib
@@ -23,6 +27,9 @@ from markscheme.store.folder import Store
 from markscheme.store.replies import Bill
 
 DEFAULT_TIMEOUT = 240.0
+"""Seconds allowed for a call, unless the model computes in this process."""
+_PRICE_LIST_DELAY = 1.5
+"""Seconds from a model's opening until the price list is loaded."""
 
 T = TypeVar("T")
 
@@ -41,22 +48,23 @@ class Account:
 
 
 class Caller:
+    """Makes one command's calls: paced, retried, under the cap, and each paid once."""
+
     def __init__(
         self, store: Store, concurrency: int, timeout: float | None, budget: Budget
     ) -> None:
-        self.store, self.concurrency, self.budget, self._timeout = (
-            store,
-            concurrency,
-            budget,
-            timeout,
-        )
+        self.store = store
+        self.concurrency = concurrency
+        self.budget = budget
+        self._timeout = timeout
         self.preparer = Preparer(store.pictures)
         self.made: set[str] = set()
         """Digests of the requests that this command has paid for."""
         self.spend = Spend(0, 0, 0, 0)
         self.stopped: str | None = None
+        """Why no further call starts, once that is so."""
         self.blames_input = False
-        """It stopped over a key, a name or an address, and not at the cap or on a full disk."""
+        """It stopped over a key, a name or an address, not the cap or a full disk."""
         self.in_batches = store.batches.waiting()
         """By digest, the runs whose open batches have paid for a request already."""
         self._stopping = asyncio.Event()
@@ -65,47 +73,58 @@ class Caller:
         self._under_way: dict[str, asyncio.Event] = {}
 
     def stop(self, why: object) -> None:
-        """No further call starts. Those in flight finish and are stored."""
+        """Lets no further call start. Those in flight finish and are stored."""
         if self.stopped is None:
-            self.stopped, self.blames_input = str(why), isinstance(why, CallError)
+            self.stopped = str(why)
+            self.blames_input = isinstance(why, CallError)
         self.preparer.stopped = True
         self._stopping.set()
 
     def check(self) -> None:
+        """Raises NotNow if the caller has stopped."""
         if self.stopped:
             raise NotNow
 
     async def sleep(self, seconds: float) -> None:
+        """Waits this long, or until the caller stops."""
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._stopping.wait(), seconds)
 
     async def close(self) -> None:
+        """Closes each model that opened, and cancels any that is still opening."""
         self.preparer.close()
         for model, opening in self._opening.items():
-            if (
-                not opening.cancel()
-                and not opening.cancelled()
-                and opening.exception() is None
-            ):
+            was_still_opening = opening.cancel()
+            if was_still_opening or opening.cancelled():
+                continue
+            if opening.exception() is None:
                 await model.close()
 
     async def another_pass(self) -> bool:
-        """Whether replies have come in, since the attempts were gone through, that may let more be done."""
+        """Whether to go through the attempts again, because more replies are in."""
         return False
 
     async def ask(self, account: Account, request: Request) -> Reply:
-        """Raises CallError where this call fails for good, and NotNow where it is not made."""
+        """Returns the stored reply to the request, or else fetches one.
+
+        Raises CallError where this call fails for good, and NotNow where it is not
+        made.
+        """
         name = account.model.digest(request)
-        while twin := self._under_way.get(name):
-            await twin.wait()
-        if (stored := self.store.replies.find(name, account.run.id)) is not None:
+        # If the same request is already out, its reply will serve this one too.
+        while name in self._under_way:
+            await self._under_way[name].wait()
+        stored = self.store.replies.find(name, account.run.id)
+        if stored is not None:
             return stored
         if name in self.in_batches:
             raise CallError(
                 "rejected",
-                f"It is in a batch of the run '{self.in_batches[name]}'. Finish that with --batch first.",
+                f"It is in a batch of the run '{self.in_batches[name]}'. "
+                "Finish that with --batch first.",
             )
-        done = self._under_way[name] = asyncio.Event()
+        done = asyncio.Event()
+        self._under_way[name] = done
         try:
             return await self.fetch(account, request, name)
         except (CallError, CapReached, StorageError) as error:
@@ -120,15 +139,20 @@ class Caller:
     def _start_opening(self, model: Model) -> asyncio.Task[None]:
         if model not in self._opening:
             self._opening[model] = asyncio.create_task(model.open())
-            # The price list takes a moment to load, which is better spent while the first calls are out.
-            asyncio.get_running_loop().call_later(1.5, lambda: Price(model).known)
+            # The price list takes a moment to load, which is better spent while the
+            # first calls are out.
+            loop = asyncio.get_running_loop()
+            loop.call_later(_PRICE_LIST_DELAY, lambda: Price(model).known)
         return self._opening[model]
 
     async def opened(self, model: Model) -> None:
+        """Waits until the model is open. It is opened once, however many ask."""
         await asyncio.shield(self._start_opening(model))
 
     async def fetch(self, account: Account, request: Request, name: str) -> Reply:
-        model, price = account.model, Price(account.model)
+        """Calls the model, and stores its reply under `name`, the request's digest."""
+        model = account.model
+        price = Price(model)
         self.check()
         # The first pictures are prepared while the SDK or the weights load.
         self._start_opening(model)
@@ -136,33 +160,41 @@ class Caller:
         await self.opened(model)
 
         async def call() -> Reply | None:
-            hold, late = await self.budget.hold(price, request), False
+            hold = await self.budget.hold(price, request)
             if hold is None:
                 raise NotNow
+            timed_out = False
             try:
                 self.check()
                 response = await self.timed(model, model.send(hold.request, parts))
                 return self.keep(account, name, response, hold)
             except CallError as error:
-                late = error.fault == "timeout"
+                timed_out = error.fault == "timeout"
                 raise
             finally:
-                self.budget.release(hold, may_be_billed=late)
+                self.budget.release(hold, may_be_billed=timed_out)
 
-        while (reply := await self.retrying(model, call)) is None:
-            pass
-        return reply
+        # A reply that the cap's ceiling cut short is asked for again.
+        while True:
+            reply = await self.retrying(model, call)
+            if reply is not None:
+                return reply
+
+    def _gate(self, model: Model) -> Gate:
+        """The gate that this model's calls go through, which others may share."""
+        place: object
+        if model.at_once == 1:
+            # Models in this process share the machine, so they take turns.
+            place = "process"
+        elif model.at_once:
+            place = model
+        else:
+            place = model.endpoint or model.spec
+        return self._gates.setdefault(place, Gate(model.at_once or self.concurrency))
 
     async def retrying(self, model: Model, call: Callable[[], Awaitable[T]]) -> T:
-        # Models in this process share the machine, so they take turns.
-        place = (
-            "process"
-            if model.at_once == 1
-            else model
-            if model.at_once
-            else model.endpoint or model.spec
-        )
-        gate = self._gates.setdefault(place, Gate(model.at_once or self.concurrency))
+        """Makes the call in its turn, and again after each fault that may pass."""
+        gate = self._gate(model)
         began = time.monotonic()
         tries: Counter[str] = Counter()
         while True:
@@ -175,33 +207,42 @@ class Caller:
                     failure = error
                     if error.fault == "rate_limit":
                         gate.throttled(sent)
-                    elif (
-                        error.fault == "fatal" and error.status is None
-                    ):  # what "not found" means, the caller says
+                    elif error.fault == "fatal" and error.status is None:
+                        # Only "not found" has a status, and what that means is for
+                        # the code that made the call to say.
                         self.stop(error)
                 else:
                     gate.succeeded()
                     return result
-            tries[failure.fault] += 1
-            if final := pacing.final_error(
-                model, failure, tries[failure.fault], gate, began
-            ):
+            fault = failure.fault
+            tries[fault] += 1
+            final = pacing.final_error(model, failure, tries[fault], gate, began)
+            if final is not None:
                 raise final
             await self.sleep(pacing.pause(failure, tries.total()))
 
     async def timed(self, model: Model, call: Awaitable[T], times: int = 1) -> T:
-        seconds = self._timeout or (None if model.in_process else DEFAULT_TIMEOUT)
+        """Awaits the call, for at most `times` the timeout."""
+        seconds = self._timeout or None
+        if seconds is None and not model.in_process:
+            seconds = DEFAULT_TIMEOUT
+        limit = None if seconds is None else seconds * times
         try:
-            async with asyncio.timeout(seconds and seconds * times):
+            async with asyncio.timeout(limit):
                 return await call
         except TimeoutError:
             raise CallError(
                 "timeout",
-                f"{model.spec} gave no reply in {seconds or 0:g} s. Raise --timeout if it is slow.",
+                f"{model.spec} gave no reply in {seconds or 0:g} s. "
+                "Raise --timeout if it is slow.",
             ) from None
 
     def write(self, work: Callable[[], T]) -> T:
-        """On a full disk, stops the run and gives up the spare space, so that the calls in flight can be saved."""
+        """Does some writing to the folder.
+
+        On a full disk it stops the run, gives up the spare space and tries once more,
+        so that the calls in flight can be saved.
+        """
         try:
             return work()
         except StorageError as error:
@@ -215,15 +256,22 @@ class Caller:
     def keep(
         self, account: Account, name: str, response: Response, hold: Hold
     ) -> Reply | None:
-        """Stores the reply. Returns None if the cap's ceiling cut it short, which is not the candidate's doing."""
-        model, reply, ceiling = account.model, response.reply, hold.request.ceiling
+        """Charges for the reply, stores it and returns it.
+
+        Returns None if the cap's ceiling cut it short, which is not the candidate's
+        doing.
+        """
+        model = account.model
+        reply = response.reply
         cost = hold.price.of(reply.usage)
         self.budget.charge(hold, reply, cost)
         self.spend = self.spend.plus(reply.usage, cost)
-        if (
-            clipped := ceiling not in (None, model.default_max_tokens)
-            and reply.ending == "truncated"
-        ):
+
+        ceiling = hold.request.ceiling
+        has_own_ceiling = ceiling not in (None, model.default_max_tokens)
+        clipped = has_own_ceiling and reply.ending == "truncated"
+        if clipped:
+            # It is paid for, so it is stored, but not as the reply to this request.
             name = digest(name, ceiling)
         bill = Bill(
             account.run.id,
@@ -235,21 +283,21 @@ class Caller:
         )
 
         def store() -> Reply:
-            image = (
-                None
-                if response.image is None
-                else self.store.pictures.add(response.image, only_copy=True)
-            )
+            image = None
+            if response.image is not None:
+                image = self.store.pictures.add(response.image, only_copy=True)
             kept = reply.model_copy(update={"image": image})
             self.store.replies.add(name, hold.request, kept, bill)
             return kept
 
         kept = self.write(store)
         self.made.add(name)
-        if clipped and (ceiling or 0) >= LONGEST_REPLY:
-            mend = f"Allow more with {model.role.flag} max_tokens."
+        if not clipped:
+            return kept
+        if (ceiling or 0) >= LONGEST_REPLY:
             raise CallError(
                 "rejected",
-                f"The reply ran past the {ceiling:,} tokens that --max-cost allows by default. {mend}",
+                f"The reply ran past the {ceiling:,} tokens that --max-cost allows by "
+                f"default. Allow more with {model.role.flag} max_tokens.",
             )
-        return None if clipped else kept
+        return None

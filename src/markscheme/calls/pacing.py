@@ -7,9 +7,12 @@ from collections import deque
 
 from markscheme.models.base import CallError, Fault, Model
 
+# Seconds between tries, which double from the first to the longest.
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 60.0
 LONGEST_HINT = 300.0
+"""A service that asks for a wait of more seconds than this stops the run."""
+
 TRIES: dict[Fault, int] = {
     "transient": 6,
     "timeout": 2,
@@ -18,17 +21,33 @@ TRIES: dict[Fault, int] = {
     "rejected": 1,
     "fatal": 1,
 }
+"""How many times one call may meet each fault."""
+_TRIES_AT_A_SILENT_ADDRESS = 2
+"""An address that never answered is likely wrong. One that did may be restarting."""
+
+_CLIMB = 0.25
+"""What each success adds to a gate's limit."""
+_CUT = 0.6
+"""What a rate limit multiplies a gate's limit by."""
 
 
 def pause(error: CallError, tries: int) -> float:
-    """Jittered, so that calls that failed together do not return together, and never under the service's hint."""
+    """Seconds to wait before the next try, never under what the service asked for.
+
+    It is jittered, so that calls that failed together do not return together.
+    """
     if error.wait is not None and error.wait > 0:
-        return error.wait + random.uniform(0, min(error.wait, 4) / 4)
-    return min(FIRST_WAIT * 2.0 ** (tries - 1), LONGEST_WAIT) * random.uniform(0.5, 1)
+        most_jitter = min(error.wait / 4, 1)
+        return error.wait + random.uniform(0, most_jitter)
+    longest = min(FIRST_WAIT * 2.0 ** (tries - 1), LONGEST_WAIT)
+    return longest * random.uniform(0.5, 1)
 
 
 class Gate:
-    """Admits calls in order, up to a limit that falls under rate limits and climbs back with each success."""
+    """Admits calls in order, up to a limit.
+
+    The limit falls under rate limits, and climbs back with each success.
+    """
 
     def __init__(self, ceiling: int) -> None:
         self.ceiling = ceiling
@@ -45,6 +64,7 @@ class Gate:
         try:
             await turn
         except asyncio.CancelledError:
+            # A call that was cancelled just after it was admitted must leave again.
             if not turn.cancelled():
                 await self.__aexit__()
             raise
@@ -55,33 +75,46 @@ class Gate:
 
     def _admit(self) -> None:
         while self._waiting and self._inside < int(self.limit):
-            if not (turn := self._waiting.popleft()).done():
+            turn = self._waiting.popleft()
+            if not turn.done():
                 self._inside += 1
                 turn.set_result(None)
 
     def succeeded(self) -> None:
+        """Raises the limit a little, after a call that succeeded."""
         self.last_success = time.monotonic()
-        self.limit = min(self.ceiling, self.limit + 0.25)
+        self.limit = min(self.ceiling, self.limit + _CLIMB)
 
     def throttled(self, sent: float) -> None:
+        """Cuts the limit, after a call that left at `sent` met a rate limit."""
         # Calls that left before the last cut say nothing about the limit since.
         if sent >= self._last_cut:
-            self.limit = max(1.0, min(self.limit, self._inside) * 0.6)
+            self.limit = max(1.0, min(self.limit, self._inside) * _CUT)
             self._last_cut = time.monotonic()
 
 
 def final_error(
     model: Model, error: CallError, tries: int, gate: Gate, began: float
 ) -> CallError | None:
-    """The error to give up with, or None where another try is due."""
-    if (error.wait or 0) > LONGEST_HINT:
+    """The error to give up with, or None where another try is due.
+
+    `tries` counts the times that this call met this fault, since it `began`.
+    """
+    wait = error.wait or 0
+    if wait > LONGEST_HINT:
         return CallError(
-            "fatal",
-            f"{model.spec} asks for a wait of {(error.wait or 0) / 60:.0f} minutes. {error}",
+            "fatal", f"{model.spec} asks for a wait of {wait / 60:.0f} minutes. {error}"
         )
-    # An address that has never answered is most likely wrong. One that has may be restarting.
-    unknown = error.fault == "unreachable" and gate.last_success is None
-    if tries < (1 if model.in_process else 2 if unknown else TRIES[error.fault]):
+    unreachable = error.fault == "unreachable"
+    if model.in_process:
+        most_tries = 1
+    elif unreachable and gate.last_success is None:
+        most_tries = _TRIES_AT_A_SILENT_ADDRESS
+    else:
+        most_tries = TRIES[error.fault]
+    if tries < most_tries:
         return None
-    down = error.fault == "unreachable" and (gate.last_success or 0) < began
-    return CallError("fatal", str(error)) if down else error
+    if unreachable and (gate.last_success or 0) < began:
+        # No other call has got through meanwhile, so the service is down.
+        return CallError("fatal", str(error))
+    return error

@@ -3,26 +3,49 @@
 import json
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
-from markscheme.models.base import Model
+from markscheme.models.base import YES_NO_TOKENS, Model
 from markscheme.schema.calls import Request, Usage
 
 LONGEST_REPLY = 16_384
 """Tokens allowed for a reply where a cap needs a bound and the user set none."""
 
-# Tokens, at the least and at the most. A judge's images are small, and services shrink larger ones.
+
+class _TokenRange(NamedTuple):
+    """The tokens that something takes, at the least and at the most."""
+
+    least: int
+    most: int
+
+
+# By recipe. A judge's images are small, and services shrink larger ones.
 _PICTURE_TOKENS = {
-    "judge": (250, 1_600),
-    "judge-raw": (250, 1_600),
-    "figure": (250, 5_000),
+    "judge": _TokenRange(250, 1_600),
+    "judge-raw": _TokenRange(250, 1_600),
+    "figure": _TokenRange(250, 5_000),
 }
-_DRAWING_TOKENS = (250, 8_192)
+_DRAWING_TOKENS = _TokenRange(250, 8_192)
+_SHORTEST_JSON_REPLY = 100
+"""Tokens in the shortest likely reply that follows a schema, such as a verdict."""
+_MOST_BYTES_PER_TOKEN = 6
+"""Ordinary text packs no more than this into a token."""
+_WRAPPING_TOKENS = 50
+"""The most that a service adds around a prompt."""
+
+_TOKENS_PER_PRICE = 1e6
+"""The user gives prices for a million tokens."""
+_BATCH_FACTOR = 0.5
+"""Every batch API charges half."""
 
 
 @cache
 def _find_listing(name: str, provider: str, endpoint: str) -> Any:
-    """The service at the endpoint comes first. At an address that the list does not know, the maker's price stands."""
+    """The model's entry in the price list, or None where it has no price there.
+
+    The service at the endpoint comes first. At an address that the list does not
+    know, the maker's price stands.
+    """
     from genai_prices import Usage as Tokens
     from genai_prices import calc_price
 
@@ -31,30 +54,30 @@ def _find_listing(name: str, provider: str, endpoint: str) -> Any:
         {"provider_id": provider},
     )
     for place in places:
+        sample = Tokens(input_tokens=1000, output_tokens=1000)
         try:
-            found = calc_price(
-                Tokens(input_tokens=1000, output_tokens=1000), name, **place
-            )
+            listing = calc_price(sample, name, **place)
         except LookupError:
             continue
         # A model that is listed with no price by the token is not thereby free.
-        return found if found.total_price else None
+        return listing if listing.total_price else None
     return None
 
 
 @dataclass(frozen=True)
 class Price:
+    """What one model charges, by the user's figures or else by the price list."""
+
     model: Model
     batch: bool = False
 
     @property
     def _listing(self) -> Any:
         model = self.model
-        return (
-            _find_listing(model.name, model.spec.partition("/")[0], model.endpoint)
-            if model.counts_tokens
-            else None
-        )
+        if not model.counts_tokens:
+            return None
+        provider = model.spec.partition("/")[0]
+        return _find_listing(model.name, provider, model.endpoint)
 
     @property
     def known(self) -> bool:
@@ -62,26 +85,33 @@ class Price:
 
     @property
     def by_token(self) -> bool:
+        """Whether tokens are charged for, and not only calls."""
         return "price_output" in self.model.prices or not self.model.prices
 
     def of(self, usage: Usage | None) -> float | None:
-        """In US dollars, or None where the price or the usage is unknown."""
-        given, half = self.model.prices, 0.5 if self.batch else 1
+        """One call's cost in US dollars. None where its price or usage is unknown."""
+        factor = _BATCH_FACTOR if self.batch else 1
         if not self.by_token:
-            return given["price_call"] * half
+            return self.model.prices["price_call"] * factor
         if usage is None or not self.known:
             return None
+        if self.model.prices:
+            return self._at_given_prices(usage) * factor
+        return self._at_list_prices(usage) * factor
+
+    def _at_given_prices(self, usage: Usage) -> float:
+        prices = self.model.prices
         cached = min(usage.cached, usage.input)
-        if given:
-            read = (usage.input - cached) * given["price_input"] + cached * given.get(
-                "price_cached", given["price_input"]
-            )
-            return (
-                (read + usage.output * given["price_output"]) / 1e6
-                + given.get("price_call", 0)
-            ) * half
+        for_fresh = (usage.input - cached) * prices["price_input"]
+        for_cached = cached * prices.get("price_cached", prices["price_input"])
+        for_output = usage.output * prices["price_output"]
+        for_tokens = (for_fresh + for_cached + for_output) / _TOKENS_PER_PRICE
+        return for_tokens + prices.get("price_call", 0)
+
+    def _at_list_prices(self, usage: Usage) -> float:
         from genai_prices import Usage as Tokens
 
+        cached = min(usage.cached, usage.input)
         tokens = Tokens(
             input_tokens=usage.input,
             output_tokens=usage.output,
@@ -89,42 +119,44 @@ class Price:
             cache_write_tokens=min(usage.cache_written, usage.input - cached),
             output_image_tokens=min(usage.image, usage.output),
         )
-        return (
-            float(
-                self._listing.model.calc_price(
-                    tokens, self._listing.provider
-                ).total_price
-            )
-            * half
-        )
+        listing = self._listing
+        return float(listing.model.calc_price(tokens, listing.provider).total_price)
 
     def longest(self, request: Request) -> int:
-        """The most tokens that the reply can have, given a ceiling where the user set no limit."""
+        """The most tokens that the reply can have.
+
+        Where the user set no limit, this supposes that the request gets a ceiling.
+        """
         if request.task == "image":
-            return _DRAWING_TOKENS[1]
-        usual = (
-            16
-            if request.task == "yes_no"
-            else self.model.default_max_tokens or LONGEST_REPLY
-        )
-        return int(self.model.options.get("max_tokens") or request.ceiling or usual)
+            return _DRAWING_TOKENS.most
+        limit = self.model.options.get("max_tokens") or request.ceiling
+        if limit:
+            return int(limit)
+        if request.task == "yes_no":
+            return YES_NO_TOKENS
+        return int(self.model.default_max_tokens or LONGEST_REPLY)
 
     def between(self, request: Request) -> tuple[float, float]:
-        """The least and the most that one call is likely to cost. The price must be known."""
-        text = "".join(
-            part for part in request.parts if isinstance(part, str)
-        ) + json.dumps(request.json_schema)
-        size, drawn = len(text.encode()), request.task == "image"
-        shortest = _DRAWING_TOKENS[0] if drawn else 100 if request.json_schema else 1
-        costs = []
+        """The least and the most that a call is likely to cost, at a known price."""
+        text = "".join(part for part in request.parts if isinstance(part, str))
+        size = len((text + json.dumps(request.json_schema)).encode())
+        least_read = size // _MOST_BYTES_PER_TOKEN
         # No tokenizer makes more than one token of a byte.
-        for end, (read, written) in enumerate(
-            ((size // 6, shortest), (size + 50, self.longest(request)))
-        ):
-            read += sum(
-                _PICTURE_TOKENS[picture.recipe][end] for picture in request.pictures
-            )
-            costs.append(
-                self.of(Usage(input=read, output=written, image=written * drawn)) or 0
-            )
+        most_read = size + _WRAPPING_TOKENS
+        for picture in request.pictures:
+            least_read += _PICTURE_TOKENS[picture.recipe].least
+            most_read += _PICTURE_TOKENS[picture.recipe].most
+
+        if request.task == "image":
+            shortest = _DRAWING_TOKENS.least
+        elif request.json_schema:
+            shortest = _SHORTEST_JSON_REPLY
+        else:
+            shortest = 1
+
+        def cost(read: int, written: int) -> float:
+            image = written if request.task == "image" else 0
+            return self.of(Usage(input=read, output=written, image=image)) or 0
+
+        costs = (cost(least_read, shortest), cost(most_read, self.longest(request)))
         return min(costs), max(costs)

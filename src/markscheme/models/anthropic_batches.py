@@ -5,20 +5,29 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
 from markscheme.models.base import Parts
-from markscheme.models.batching import Batches, Results
+from markscheme.models.batching import LISTED_PER_PAGE, Batches, BatchReader, Results
 from markscheme.schema.calls import Batch, Request
 
 if TYPE_CHECKING:
     from markscheme.models.anthropic import Anthropic
 
 _CLOCK_SKEW = 600
-_ANTHROPIC_STATUS = {
-    "invalid_request_error": 400, "authentication_error": 401, "billing_error": 402, "permission_error": 403,
-    "not_found_error": 404, "request_too_large": 413, "rate_limit_error": 429,
-}  # fmt: skip
+"""Seconds by which the service's clock may be behind this machine's."""
+_STATUSES = {
+    "invalid_request_error": 400,
+    "authentication_error": 401,
+    "billing_error": 402,
+    "permission_error": 403,
+    "not_found_error": 404,
+    "request_too_large": 413,
+    "rate_limit_error": 429,
+}
+"""The HTTP status that each type of error would have in a direct call."""
 
 
 class AnthropicBatches(Batches):
+    """Batches of messages, which carry no label of ours."""
+
     model: "Anthropic"
     finds_by_guess = True
 
@@ -33,37 +42,38 @@ class AnthropicBatches(Batches):
         return str(self.model.decoded(text)["id"])
 
     async def _find(self, batch: Batch, taken: Collection[str]) -> str | None:
-        """These batches carry no label, so size and time point to one, and its results confirm it."""
-        async for found in self.model.client.messages.batches.list(limit=100):
-            if found.created_at.timestamp() < batch.created - _CLOCK_SKEW:
+        """Guesses by size and time. The batch's results confirm the guess later."""
+        newest_first = self.model.client.messages.batches.list(limit=LISTED_PER_PAGE)
+        async for remote in newest_first:
+            if remote.created_at.timestamp() < batch.created - _CLOCK_SKEW:
                 break
-            if found.id not in taken and sum(
-                found.request_counts.model_dump().values()
-            ) == len(batch.requests):
-                return found.id
+            if remote.id in taken:
+                continue
+            size = sum(remote.request_counts.model_dump().values())
+            if size == len(batch.requests):
+                return remote.id
         return None
 
     async def _results(self, batch: Batch) -> Results | None:
         batches = self.model.client.messages.batches
-        if (await batches.retrieve(str(batch.remote))).processing_status != "ended":
+        remote = await batches.retrieve(str(batch.remote))
+        if remote.processing_status != "ended":
             return None
-        results: Results = {}
-        read = self._reader(batch, results)
+        reader = BatchReader(self.model, batch)
         async for entry in await batches.results(str(batch.remote)):
             result = entry.result.model_dump(mode="json", warnings=False)
-            if result["type"] == "succeeded":
-                read(entry.custom_id, 200, result["message"])
-            else:
-                body = result.get("error") or {
-                    "error": {
-                        "message": f"the request was {result['type']} in its batch"
-                    }
-                }
-                read(
-                    entry.custom_id,
-                    _ANTHROPIC_STATUS.get(
-                        (body.get("error") or body).get("type", ""), 500
-                    ),
-                    body,
-                )
-        return results
+            status, body = _status_and_body(result)
+            reader.read(entry.custom_id, status, body)
+        return reader.results
+
+
+def _status_and_body(result: dict[str, Any]) -> tuple[int, Any]:
+    """One request's result, as a direct call would have been answered."""
+    if result["type"] == "succeeded":
+        return 200, result["message"]
+    body = result.get("error")
+    if not body:
+        message = f"the request was {result['type']} in its batch"
+        return 500, {"error": {"message": message}}
+    error = body.get("error") or body
+    return _STATUSES.get(error.get("type", ""), 500), body

@@ -10,16 +10,28 @@ from markscheme.schema.attempts import JudgeMode, ModelConfig
 from markscheme.schema.base import digest, storable
 from markscheme.schema.calls import Blob, Reply, Request, Task
 
+YES_NO_TOKENS = 16
+"""The limit on a reply of which only the first word is read."""
+QUOTED_CHARS = 300
+"""The most of an error's own words that a message quotes."""
+
 _PRICES = ("price_input", "price_output", "price_cached", "price_call")
+_MAX_TOKENS_ALIASES = ("max_completion_tokens", "max_output_tokens", "max_new_tokens")
 
 Parts = Sequence[str | Blob]
+"""A request's text and prepared pictures, in order."""
 Fault = Literal[
     "transient", "timeout", "rate_limit", "unreachable", "rejected", "fatal"
 ]
+"""`rejected` fails one call, `fatal` would fail every call, and the rest may pass."""
 
 
 class CallError(Exception):
-    """`rejected` fails this call alone, `fatal` would fail every call, and the rest may pass."""
+    """A call that failed.
+
+    `wait` is the seconds that the service asked for before another try. `status` is
+    the HTTP status, given only where something was not found.
+    """
 
     def __init__(
         self,
@@ -29,24 +41,35 @@ class CallError(Exception):
         status: int | None = None,
     ) -> None:
         super().__init__(storable(message))
-        self.fault, self.wait, self.status = fault, wait, status
+        self.fault = fault
+        self.wait = wait
+        self.status = status
 
 
 def first_line(error: BaseException) -> str:
-    return next(
-        (line for line in str(error).splitlines() if line.strip()), type(error).__name__
-    )[:300]
+    """The first line of an error's message, or the name of its class if it has none."""
+    for line in str(error).splitlines():
+        if line.strip():
+            return line[:QUOTED_CHARS]
+    return type(error).__name__[:QUOTED_CHARS]
+
+
+def text_of(parts: Parts) -> str:
+    """The text of a prompt, without its pictures."""
+    return "\n\n".join(part for part in parts if isinstance(part, str))
 
 
 @dataclass(frozen=True)
 class Response:
+    """A model's reply, with the bytes of its drawing if it made one."""
+
     reply: Reply
     image: bytes | None = None
 
 
 @dataclass(frozen=True)
 class Role:
-    """Whose model it is, which decides the flag that messages name."""
+    """Whether a model sits or judges, which decides the flag that messages name."""
 
     name: Literal["model", "judge"]
     repeats: int = 1
@@ -57,13 +80,18 @@ class Role:
 
 
 class Model(ABC):
+    """An adapter: one model with its options, and the way to call it."""
+
     in_process = False
     """It computes here, so a call has no default timeout and is not tried twice."""
     at_once: int | None = None
     """The most calls that it can take together, where that is not the user's to say."""
     draws_from_figures: ClassVar[bool] = True
+    """It can be shown pictures when it draws."""
     counts_tokens: ClassVar[bool] = False
+    """It can be priced by the token."""
     default_max_tokens: int | None = None
+    """The limit that is sent where the service requires one and the user set none."""
     least_max_tokens = 256
     """The lowest limit that a cost cap may set."""
     unready: str | None = None
@@ -73,41 +101,51 @@ class Model(ABC):
     """Set where the model can only mark, and in one way."""
 
     def __init__(self, spec: str, options: Mapping[str, Any], role: Role) -> None:
-        self.spec, self.role = spec, role
+        self.spec = spec
+        self.role = role
         self.name = spec.partition("/")[2]
         self.options = dict(options)
-        """What is left here once the adapter is built shapes the replies, and is stored."""
+        """The options that shape the replies, which are stored with them.
+
+        An adapter removes the others, such as keys and prices, while it is built.
+        """
         self.endpoint = ""
         self.prices = self._take_prices()
-        for alias in ("max_completion_tokens", "max_output_tokens", "max_new_tokens"):
-            if alias in self.options and not spec.startswith("python/"):
-                self.options["max_tokens"] = self.options.pop(alias)
+        # A user's function gets its options under the names that they were given.
+        if not spec.startswith("python/"):
+            for alias in _MAX_TOKENS_ALIASES:
+                if alias in self.options:
+                    self.options["max_tokens"] = self.options.pop(alias)
         self.whole_number("max_tokens", least=1)
         self.whole_number("seed", least=0)
         if self.options.get("draw", "svg") != "svg":
             raise InputError(
-                f"{role.flag} draw can only be svg. Leave it out for the model's own image output."
+                f"{role.flag} draw can only be svg. "
+                "Leave it out for the model's own image output."
             )
 
     def _take_prices(self) -> dict[str, float]:
-        prices = {
-            name: self.options.pop(name) for name in _PRICES if name in self.options
-        }
-        for name, price in prices.items():
-            if (
-                isinstance(price, bool)
-                or not isinstance(price, int | float)
-                or price < 0
-            ):
+        """Removes the prices from the options, checks them and returns them."""
+        flag = self.role.flag
+        prices: dict[str, float] = {}
+        for name in _PRICES:
+            if name not in self.options:
+                continue
+            price = self.options.pop(name)
+            is_number = isinstance(price, int | float) and not isinstance(price, bool)
+            if not is_number or price < 0:
                 raise InputError(
-                    f"{self.role.flag} {name} must be an amount in US dollars, such as 1.25."
+                    f"{flag} {name} must be an amount in US dollars, such as 1.25."
                 )
-        if set(prices) - {"price_call"} and not (
-            self.counts_tokens and {"price_input", "price_output"} <= set(prices)
-        ):
-            both = "both price_input and price_output, or " * self.counts_tokens
+            prices[name] = price
+
+        by_token = prices.keys() - {"price_call"}
+        if by_token and not self.counts_tokens:
+            raise InputError(f"For {self.spec}, {flag} takes price_call.")
+        if by_token and not by_token >= {"price_input", "price_output"}:
             raise InputError(
-                f"For {self.spec}, {self.role.flag} takes {both}price_call."
+                f"For {self.spec}, {flag} takes both price_input and price_output, "
+                "or price_call."
             )
         return prices
 
@@ -122,37 +160,45 @@ class Model(ABC):
 
     @property
     def service(self) -> str:
+        """The model and its address, under which its batches are recorded."""
         return f"{self.spec} at {self.endpoint}"
 
     def whole_number(self, option: str, least: int) -> None:
+        """Raises InputError if the option is not a whole number from `least` up."""
         value = self.options.get(option, least)
         if not isinstance(value, int) or isinstance(value, bool) or value < least:
             raise InputError(
-                f"{self.role.flag} {option} must be a whole number of at least {least}, not '{value}'."
+                f"{self.role.flag} {option} must be a whole number of at least "
+                f"{least}, not '{value}'."
             )
 
     @property
     def config(self) -> ModelConfig:
+        """All that tells this model from another."""
         return ModelConfig(spec=self.spec, endpoint=self.endpoint, options=self.options)
 
     def digest(self, request: Request) -> str:
+        """The name under which this model's reply to the request is stored."""
         return digest(self.config, request)
 
     def seed(self, request: Request) -> int:
-        """Fixed by the attempt alone, so that order and resuming change nothing."""
-        return int(
-            digest(
-                self.options.get("seed", 0), request.item, request.repeat, request.retry
-            )[:8],
-            16,
-        )
+        """A 32-bit seed fixed by the attempt, so order and resuming change nothing."""
+        given = self.options.get("seed", 0)
+        hex_digits = digest(given, request.item, request.repeat, request.retry)
+        return int(hex_digits[:8], 16)
 
     def objection(self, request: Request) -> str | None:
         """Why the model cannot take this request on, and what to do about it."""
         if request.task == "image" and "image" not in self.tasks:
-            return f"{self.spec} has no image output. Add --model-option draw=svg to have it draw in SVG."
+            return (
+                f"{self.spec} has no image output. "
+                "Add --model-option draw=svg to have it draw in SVG."
+            )
         if request.task not in self.tasks:
-            return f"{self.spec} only draws. Add --only format=drawing, or choose another model."
+            return (
+                f"{self.spec} only draws. "
+                "Add --only format=drawing, or choose another model."
+            )
         if request.task == "image" and request.pictures and not self.draws_from_figures:
             return (
                 f"{self.spec} cannot be shown figures when it draws. Add --no-images."
@@ -164,11 +210,14 @@ class Model(ABC):
         return parts
 
     async def open(self) -> None:  # noqa: B027
-        """Called once before the first call, and not at all where every reply is already stored."""
+        """Gets ready for the first call. It is skipped where every reply is stored."""
 
     async def close(self) -> None:  # noqa: B027
-        """Called once, if `open` was."""
+        """Lets go of what `open` took. It is called once, if `open` was."""
 
     @abstractmethod
     async def send(self, request: Request, parts: Parts) -> Response:
-        """One try at one call. `parts` is the request's, with its pictures prepared. Raises CallError."""
+        """Makes one try at one call, or raises CallError.
+
+        `parts` is the request's, with its pictures prepared.
+        """

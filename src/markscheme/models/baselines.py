@@ -1,4 +1,4 @@
-"""`clip/` and `vqa/`: markers that give a drawing one number, for how well it matches its prompt."""
+"""`clip/` and `vqa/`: markers that say in one number how well a drawing fits."""
 
 import math
 import threading
@@ -14,10 +14,14 @@ from markscheme.schema.calls import Blob, Reply, Request
 
 
 class Vqa(Transformers):
+    """A vision model that is asked only whether a drawing shows its prompt."""
+
     judge_mode = "vqa"
 
 
 class Clip(Local):
+    """A model like CLIP, which gives the cosine between a drawing and its prompt."""
+
     extra = "local"
     package = "transformers"
     tasks = frozenset({"similarity"})
@@ -25,9 +29,11 @@ class Clip(Local):
 
     def __init__(self, spec: str, options: Mapping[str, Any], role: Role) -> None:
         super().__init__(spec, options, role)
-        if unknown := sorted(self.options.keys() - {"dtype", "revision"}):
+        unknown = sorted(self.options.keys() - {"dtype", "revision"})
+        if unknown:
             raise InputError(
-                f"clip/ has no option '{unknown[0]}'. It takes device, dtype and revision."
+                f"clip/ has no option '{unknown[0]}'. "
+                "It takes device, dtype and revision."
             )
 
     def load(self) -> None:
@@ -36,10 +42,8 @@ class Clip(Local):
 
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        revision, dtype = (
-            self.options.get("revision"),
-            getattr(torch, self.options["dtype"]),
-        )
+        revision = self.options.get("revision")
+        dtype = getattr(torch, self.options["dtype"])
         self._processor = transformers.AutoProcessor.from_pretrained(
             self.source, revision=revision
         )
@@ -59,24 +63,24 @@ class Clip(Local):
 
         drawing, text = parts
         assert isinstance(drawing, Blob)
-        most = self._model.config.text_config.max_position_embeddings
+        most_tokens = self._model.config.text_config.max_position_embeddings
         inputs = self._processor(
             text=[text],
             images=[images.view(drawing.data)],
             padding="max_length",
             truncation=True,
-            max_length=most,
+            max_length=most_tokens,
             return_tensors="pt",
-        ).to(self._model.device, dtype=self._model.dtype)
+        )
+        inputs = inputs.to(self._model.device, dtype=self._model.dtype)
         with torch.inference_mode():
             output = self._model(**inputs)
-        cosine = float(
-            torch.cosine_similarity(
-                output.image_embeds.float(), output.text_embeds.float()
-            )[0]
-        )
+        of_drawing = output.image_embeds.float()
+        of_text = output.text_embeds.float()
+        cosine = float(torch.cosine_similarity(of_drawing, of_text)[0])
         if math.isnan(cosine):
             raise ValueError("its embeddings are not numbers. Try dtype=float32")
-        cut = len(self._processor.tokenizer(text)["input_ids"]) > most
-        note = f"Only the first {most} tokens of the prompt were read." * cut
+        note = ""
+        if len(self._processor.tokenizer(text)["input_ids"]) > most_tokens:
+            note = f"Only the first {most_tokens} tokens of the prompt were read."
         return Response(Reply(text=note, similarity=min(1.0, max(0.0, cosine))))

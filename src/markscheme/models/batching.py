@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from typing import Any, ClassVar
 
 from markscheme.limits import MEGABYTE
@@ -11,22 +11,58 @@ from markscheme.models.hosted import REFUSAL, Hosted, Refused
 from markscheme.schema.calls import Batch, Request
 
 Results = dict[str, Response | CallError]
+"""What came of a batch's requests, by digest. Some may be missing."""
+
+LISTED_PER_PAGE = 100
+"""How many of a service's batches are listed at a time, in looking for one."""
+
+# The limits on one batch are well under the services' own, since a batch and its
+# results are held in memory.
+_MOST_BYTES = 48 * MEGABYTE
+_MOST_DRAWINGS = 40
+_MOST_TEXTS = 5000
 
 
 class Batches(ABC):
-    # Well under the services' own limits, since a batch and its results are held in memory.
-    most_bytes: ClassVar[int] = 48 * MEGABYTE
+    """One model's way into its service's batch API.
+
+    An adapter names its subclass of this as `batch_api`.
+    """
+
+    most_bytes: ClassVar[int] = _MOST_BYTES
     finds_by_guess: ClassVar[bool] = False
+    """Its batches carry no label of ours, so `find` may return someone else's."""
 
     def __init__(self, model: Hosted) -> None:
         self.model = model
 
     def most_requests(self, drawn: bool) -> int:
-        return 40 if drawn else 5000
+        """The most requests in one batch of drawings, or of text."""
+        return _MOST_DRAWINGS if drawn else _MOST_TEXTS
 
     @abstractmethod
     def line(self, name: str, request: Request, parts: Parts) -> tuple[Any, int]:
         """One request of a batch, and its size in bytes."""
+
+    async def submit(self, lines: list[Any], batch: Batch) -> str:
+        """Sends a batch, and returns the service's id for it."""
+        with self.model.errors():
+            return await self._submit(lines, batch)
+
+    async def find(self, batch: Batch, taken: Collection[str]) -> str | None:
+        """The service's id for a batch whose submission was never confirmed.
+
+        None if it did not arrive. The ids in `taken` are known to be other batches'.
+        """
+        with self.model.errors():
+            return await self._find(batch, taken)
+
+    async def results(self, batch: Batch) -> Results | None:
+        """The batch's results, or None while it runs."""
+        with self.model.errors():
+            return await self._results(batch)
+
+    # Each service's own part of the three methods above. They may raise SDK errors.
 
     @abstractmethod
     async def _submit(self, lines: list[Any], batch: Batch) -> str: ...
@@ -37,44 +73,37 @@ class Batches(ABC):
     @abstractmethod
     async def _results(self, batch: Batch) -> Results | None: ...
 
-    async def submit(self, lines: list[Any], batch: Batch) -> str:
-        with self.model.errors():
-            return await self._submit(lines, batch)
 
-    async def find(self, batch: Batch, taken: Collection[str]) -> str | None:
-        """The service's id for a batch whose submission was never confirmed, if it arrived."""
-        with self.model.errors():
-            return await self._find(batch, taken)
+class BatchReader:
+    """Gathers a batch's results, reading each as the answer to a direct call is."""
 
-    async def results(self, batch: Batch) -> Results | None:
-        """None while it runs."""
-        with self.model.errors():
-            return await self._results(batch)
+    def __init__(self, model: Hosted, batch: Batch) -> None:
+        self.results: Results = {}
+        self._model = model
+        self._requests = batch.requests
+        # These are noted now, since reading an error may change what the model sends.
+        first_request = next(iter(batch.requests.values()))
+        self._sent_body = model.body(first_request, [])
+        self._sent_schema = model.sends_schema
 
-    def _reader(
-        self, batch: Batch, results: Results
-    ) -> Callable[[str, int, Any], None]:
-        """A function that takes one request's status and body into the results."""
-        first = next(iter(batch.requests.values()))
-        sent = self.model.body(first, [])
-        with_schema = self.model.sends_schema
-
-        def read(name: str, status: int, body: Any) -> None:
-            if (request := batch.requests.get(name)) is None:
-                return
-            try:
-                if status != 200:
-                    raise self.model.failure(status, json.dumps(body), {})
-                results[name] = self.model.read(request, body)
-            except Refused:
-                results[name] = REFUSAL
-            except CallError as error:
-                mended = self.model.adapt(
-                    sent, with_schema and bool(request.json_schema), error
-                )
-                results[name] = CallError("transient", str(error)) if mended else error
-
-        return read
+    def read(self, name: str, status: int, body: Any) -> None:
+        """Takes in one request's HTTP status and body, if the request is ours."""
+        request = self._requests.get(name)
+        if request is None:
+            return
+        try:
+            if status != 200:
+                raise self._model.failure(status, json.dumps(body), {})
+            self.results[name] = self._model.read(request, body)
+        except Refused:
+            self.results[name] = REFUSAL
+        except CallError as error:
+            with_schema = self._sent_schema and bool(request.json_schema)
+            if self._model.adapt(self._sent_body, with_schema, error):
+                # The request would now differ, so it is worth another batch.
+                self.results[name] = CallError("transient", str(error))
+            else:
+                self.results[name] = error
 
 
 def batches_of(model: Model) -> Batches | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from markscheme import images
 from markscheme.errors import log, suggest
-from markscheme.models.base import CallError, Parts, Response
+from markscheme.models.base import CallError, Parts, Response, text_of
 from markscheme.models.local import Local
 from markscheme.schema.calls import Reply, Request
 
@@ -16,6 +16,8 @@ _LONG_NAMES = {"steps": "num_inference_steps", "guidance": "guidance_scale"}
 
 
 class Diffusers(Local):
+    """A pipeline that draws from text."""
+
     extra = "diffusers"
     package = "diffusers"
     tasks = frozenset({"image"})
@@ -29,53 +31,62 @@ class Diffusers(Local):
         for library in (diffusers.utils, transformers):
             library.logging.set_verbosity_error()
             library.logging.disable_progress_bar()
-        loading = {
-            name: self.options[name] for name in _FOR_LOADING if name in self.options
-        }
-        spread = {"device_map": "balanced"} if self.device == "auto" else {}
-        pipeline = diffusers.AutoPipelineForText2Image.from_pretrained(
-            self.source,
-            dtype=getattr(torch, self.options["dtype"]),
-            **loading,
-            **spread,
-        )
-        self._pipeline = pipeline if spread else pipeline.to(self.device)
+        loading = {"dtype": getattr(torch, self.options["dtype"])}
+        for name in _FOR_LOADING:
+            if name in self.options:
+                loading[name] = self.options[name]
+        load = diffusers.AutoPipelineForText2Image.from_pretrained
+        if self.device == "auto":
+            self._pipeline = load(self.source, **loading, device_map="balanced")
+        else:
+            self._pipeline = load(self.source, **loading).to(self.device)
         self._pipeline.set_progress_bar_config(disable=True)
         self._parameters = inspect.signature(self._pipeline.__call__).parameters
-        self._settings = {
-            _LONG_NAMES.get(name, name): value
-            for name, value in self.options.items()
-            if name not in _NOT_FOR_DRAWING
-        }
-        for name in self._settings:
-            # Many pipelines accept any keyword and ignore it.
-            if name not in self._parameters:
-                raise CallError(
-                    "fatal",
-                    f"{self.spec} has no option '{name}'.{suggest(name, self._parameters)}",
-                )
+        self._settings = self._drawing_settings()
         self._warned = False
 
-    def _warn_if_cut(self, prompt: str) -> None:
-        """Exam prompts are long, and a CLIP text encoder reads 77 tokens of them without a word."""
-        length = self._parameters.get("max_sequence_length")
-        names = [
-            name
-            for name in ("tokenizer", "tokenizer_2", "tokenizer_3")
-            if getattr(self._pipeline, name, None)
-        ]
-        if names and not self._warned:
-            tokenizer = getattr(self._pipeline, names[-1])
-            most = (
-                self._settings.get("max_sequence_length")
-                or (length and length.default)
-                or tokenizer.model_max_length
-            )
-            if len(tokenizer(prompt)["input_ids"]) > most:
-                self._warned = True
-                log.warning(
-                    f"{self.spec} reads only the first {most} tokens of a prompt, and some are longer."
+    def _drawing_settings(self) -> dict[str, Any]:
+        """The options that go to the pipeline with each prompt, under its own names."""
+        settings = {}
+        for option, value in self.options.items():
+            if option in _NOT_FOR_DRAWING:
+                continue
+            name = _LONG_NAMES.get(option, option)
+            # Many pipelines accept any keyword and ignore it.
+            if name not in self._parameters:
+                suggestion = suggest(name, self._parameters)
+                raise CallError(
+                    "fatal", f"{self.spec} has no option '{name}'.{suggestion}"
                 )
+            settings[name] = value
+        return settings
+
+    def _last_tokenizer(self) -> Any:
+        """The last of the pipeline's tokenizers, or None where it has none."""
+        for name in ("tokenizer_3", "tokenizer_2", "tokenizer"):
+            if tokenizer := getattr(self._pipeline, name, None):
+                return tokenizer
+        return None
+
+    def _warn_if_cut(self, prompt: str) -> None:
+        """Warns, once, of a prompt that is longer than the pipeline reads.
+
+        Exam prompts are long, and a CLIP text encoder silently stops at 77 tokens.
+        """
+        tokenizer = self._last_tokenizer()
+        if tokenizer is None or self._warned:
+            return
+        most = self._settings.get("max_sequence_length")
+        if not most and "max_sequence_length" in self._parameters:
+            most = self._parameters["max_sequence_length"].default
+        if not most:
+            most = tokenizer.model_max_length
+        if len(tokenizer(prompt)["input_ids"]) > most:
+            self._warned = True
+            log.warning(
+                f"{self.spec} reads only the first {most} tokens of a prompt, "
+                "and some are longer."
+            )
 
     def respond(
         self, request: Request, parts: Parts, given_up: threading.Event
@@ -89,18 +100,17 @@ class Diffusers(Local):
                 raise CallError("timeout", "abandoned")
             return values
 
-        prompt = "\n\n".join(part for part in parts if isinstance(part, str))
+        prompt = text_of(parts)
         self._warn_if_cut(prompt)
-        watching = (
-            {"callback_on_step_end": after_step}
-            if "callback_on_step_end" in self._parameters
-            else {}
-        )
+        callbacks = {}
+        if "callback_on_step_end" in self._parameters:
+            callbacks["callback_on_step_end"] = after_step
         # Noise drawn on the CPU is the same on every device.
         generator = torch.Generator("cpu").manual_seed(self.seed(request))
         output = self._pipeline(
-            prompt=prompt, generator=generator, **watching, **self._settings
+            prompt=prompt, generator=generator, **callbacks, **self._settings
         )
-        if any(getattr(output, "nsfw_content_detected", None) or ()):
+        flagged = getattr(output, "nsfw_content_detected", None) or ()
+        if any(flagged):
             return Response(Reply(ending="refused"))
         return Response(Reply(), images.encode(output.images[0]).data)

@@ -1,4 +1,7 @@
-"""`python/`, and providers that other packages add: a function from a prompt to text or an image."""
+"""`python/`, and providers that other packages add.
+
+Either is a function from a prompt to text or an image.
+"""
 
 import asyncio
 import hashlib
@@ -11,7 +14,7 @@ import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from contextlib import redirect_stdout
-from functools import partial, reduce
+from functools import partial
 from importlib.metadata import EntryPoint
 from pathlib import Path
 from types import ModuleType
@@ -21,155 +24,221 @@ from PIL import Image
 
 from markscheme import images
 from markscheme.errors import InputError
-from markscheme.models.base import CallError, Model, Parts, Response, Role, first_line
+from markscheme.models.base import (
+    CallError,
+    Model,
+    Parts,
+    Response,
+    Role,
+    first_line,
+    text_of,
+)
 from markscheme.schema.calls import Reply, Request
 from markscheme.schema.prompt import Prompt
 
 _imported_as: dict[str, str] = {}
+"""By a module's name, the digest that its source had when it was last imported."""
 
 
 def _in_thread(work: Callable[[], Any]) -> asyncio.Future[Any]:
-    """A daemon thread, so that a function that never returns cannot keep the command from ending."""
+    """Does the work on a new thread.
+
+    It is a daemon, so that a function that never returns cannot keep the command
+    from ending.
+    """
     result: Future[Any] = Future()
 
     def run() -> None:
-        if result.set_running_or_notify_cancel():
-            try:
-                result.set_result(work())
-            except BaseException as error:
-                # An exit or a StopIteration would break the event loop that awaits this.
-                plain = isinstance(error, Exception) and not isinstance(
-                    error, StopIteration
-                )
-                result.set_exception(error if plain else RuntimeError(repr(error)))
+        if not result.set_running_or_notify_cancel():
+            return
+        try:
+            result.set_result(work())
+        except BaseException as error:
+            if isinstance(error, Exception) and not isinstance(error, StopIteration):
+                result.set_exception(error)
+            else:
+                # An exit or a StopIteration would break the event loop that awaits it.
+                result.set_exception(RuntimeError(repr(error)))
 
     threading.Thread(target=run, daemon=True).start()
     return asyncio.wrap_future(result)
 
 
+def _is_async(function: Any) -> bool:
+    """Whether this is an async function, or an object with an async `__call__`."""
+    if inspect.iscoroutinefunction(function):
+        return True
+    return inspect.iscoroutinefunction(type(function).__call__)
+
+
+def _as_response(result: object) -> Response | None:
+    """What a function returned, as a response. None where it is of no known kind."""
+    if isinstance(result, str):
+        return Response(Reply(text=str(result)))
+    if isinstance(result, Image.Image):
+        # A PNG cannot hold CMYK.
+        image = result.convert("RGB") if result.mode == "CMYK" else result
+        return Response(Reply(), images.encode(image).data)
+    if isinstance(result, bytes):
+        return Response(Reply(), result)
+    if isinstance(result, os.PathLike):
+        return Response(Reply(), Path(result).read_bytes())
+    return None
+
+
+def _described(error: Exception) -> str:
+    return f"{type(error).__name__}: {first_line(error)}"
+
+
 class Function(Model):
+    """A model that is a Python function, plain or async."""
+
     tasks = frozenset({"text", "image"})
     _call: Callable[[Prompt], Any]
 
     def _adopt(self, function: Any, threads: int | None) -> None:
+        """Takes this function as the model, and sets how many calls it gets at once."""
         self._call = function
-        plain = not any(
-            map(inspect.iscoroutinefunction, (function, type(function).__call__))
-        )
-        # A plain function may hold a model that is not safe to share between threads.
-        self.at_once = threads or (1 if plain else None)
-        self.in_process = plain
+        if _is_async(function):
+            self.at_once = threads
+            self.in_process = False
+        else:
+            # A plain function may hold a model that threads cannot safely share.
+            self.at_once = threads or 1
+            self.in_process = True
 
     def _take_threads(self) -> int | None:
+        """Removes the option `threads`, which does not shape the replies."""
         self.whole_number("threads", least=1)
         threads: int | None = self.options.pop("threads", None)
         return threads
 
+    def _arguments(self) -> dict[str, Any]:
+        """The options that are for the user's code."""
+        arguments = dict(self.options)
+        arguments.pop("draw", None)
+        return arguments
+
     def _prompt(self, request: Request, parts: Parts) -> Prompt:
-        prompt = Prompt("\n\n".join(part for part in parts if isinstance(part, str)))
+        prompt = Prompt(text_of(parts))
         prompt.parts = [
             part if isinstance(part, str) else images.view(part.data) for part in parts
         ]
-        prompt.wants_image, prompt.schema = request.task == "image", request.json_schema
-        prompt.id, prompt.repeat, prompt.seed = (
-            request.item,
-            request.repeat,
-            self.seed(request),
-        )
+        prompt.wants_image = request.task == "image"
+        prompt.schema = request.json_schema
+        prompt.id = request.item
+        prompt.repeat = request.repeat
+        prompt.seed = self.seed(request)
         return prompt
 
     async def send(self, request: Request, parts: Parts) -> Response:
         try:
             result = await _in_thread(lambda: self._call(self._prompt(request, parts)))
-            result = await result if inspect.isawaitable(result) else result
-            if isinstance(result, str):
-                return Response(Reply(text=str(result)))
-            if isinstance(result, Image.Image):
-                return Response(
-                    Reply(),
-                    images.encode(
-                        result.convert("RGB") if result.mode == "CMYK" else result
-                    ).data,
-                )
-            if isinstance(result, bytes | os.PathLike):
-                return Response(
-                    Reply(),
-                    result if isinstance(result, bytes) else Path(result).read_bytes(),
-                )
-        except Exception as error:  # the user's code may raise anything, and one item must not stop the rest
+            if inspect.isawaitable(result):
+                result = await result
+            response = _as_response(result)
+        except Exception as error:
+            # The user's code may raise anything, and one item must not stop the rest.
+            raise CallError(
+                "rejected", f"{self.spec} raised {_described(error)}"
+            ) from None
+        if response is None:
             raise CallError(
                 "rejected",
-                f"{self.spec} raised {type(error).__name__}: {first_line(error)}",
-            ) from None
-        kind = type(result).__name__
-        raise CallError(
-            "rejected",
-            f"{self.spec} returned {kind}. Return text, a PIL image, an image's bytes or a Path.",
-        )
+                f"{self.spec} returned {type(result).__name__}. "
+                "Return text, a PIL image, an image's bytes or a Path.",
+            )
+        return response
 
 
 def _import_module(name: str) -> ModuleType:
+    """Imports a module by its name or its file, afresh if it has been edited."""
     if name.endswith(".py"):
         path = Path(name).expanduser().resolve(strict=True)
-        folder, name = str(path.parent), path.stem
+        folder = str(path.parent)
+        name = path.stem
     else:
-        folder, path = str(Path.cwd()), None
+        path = None
+        folder = str(Path.cwd())
     if folder not in sys.path:
         sys.path.append(folder)
     importlib.invalidate_caches()
     module = importlib.import_module(name)
-    # In a notebook the module may have been edited since it was imported, and its old code would answer.
+
+    # In a notebook the module may have been edited since it was imported, and its old
+    # code would answer.
     source = _source_digest(module, None)
-    if _imported_as.setdefault(name, source) != source and name != "__main__":
-        module, _imported_as[name] = importlib.reload(module), source
+    imported_source = _imported_as.setdefault(name, source)
+    if imported_source != source and name != "__main__":
+        module = importlib.reload(module)
+        _imported_as[name] = source
     if path and Path(module.__file__ or "").resolve() != path:
         raise ImportError(f"another module is named '{name}', so rename the file")
     return module
 
 
 class PythonFunction(Function):
+    """The user's own function, named as `python/module:function`."""
+
     def __init__(self, spec: str, options: Mapping[str, Any], role: Role) -> None:
         super().__init__(spec, options, role)
-        where, _, attribute = self.name.rpartition(":")
-        if not where or not attribute:
+        module_name, _, attribute = self.name.rpartition(":")
+        if not module_name or not attribute:
             raise InputError(
                 f"'{spec}' must be python/module:function or python/file.py:function."
             )
         threads = self._take_threads()
-        given = {name: value for name, value in self.options.items() if name != "draw"}
+        arguments = self._arguments()
         try:
             with redirect_stdout(sys.stderr):
-                module = _import_module(where)
-            function: Any = reduce(getattr, attribute.split("."), module)
-            if "seed" not in inspect.signature(function).parameters:
-                given.pop("seed", None)
-            inspect.signature(function).bind("", **given)
+                module = _import_module(module_name)
+            function: Any = module
+            for name in attribute.split("."):
+                function = getattr(function, name)
+            signature = inspect.signature(function)
+            if "seed" not in signature.parameters:
+                arguments.pop("seed", None)
+            # This raises unless the function takes a prompt and these options.
+            signature.bind("", **arguments)
         except Exception as error:
             raise InputError(
-                f"{spec} cannot be used ({type(error).__name__}: {first_line(error)}). It must name a function, "
-                "importable from this folder, that takes a prompt and each option."
+                f"{spec} cannot be used ({_described(error)}). It must name a "
+                "function, importable from this folder, that takes a prompt and each "
+                "option."
             ) from None
         self._adopt(function, threads)
-        self._call = partial(function, **given)
+        self._call = partial(function, **arguments)
         self.endpoint = f"source {_source_digest(module, function)}"
-        self.module, self.attribute = module, attribute
+        self.module = module
+        self.attribute = attribute
 
 
 def _source_digest(module: ModuleType, function: Any) -> str:
-    """Edited code is another candidate. A notebook has no file, so there the function's own text counts."""
+    """A short digest of the module's code, so that edited code is another candidate.
+
+    A notebook has no file, so there the function's own text counts, or failing that
+    its bytecode.
+    """
     for thing in (module, function):
         try:
-            return hashlib.sha256(inspect.getsource(thing).encode()).hexdigest()[:12]
+            return _short_digest(inspect.getsource(thing))
         except (OSError, TypeError):
             continue
     code = getattr(function, "__code__", None)
-    return hashlib.sha256(
-        repr(code and (code.co_code, code.co_consts)).encode()
-    ).hexdigest()[:12]
+    bytecode = (code.co_code, code.co_consts) if code else None
+    return _short_digest(repr(bytecode))
+
+
+def _short_digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 class Plugin(Function):
-    """The entry point is called with the model's name and its options, and returns the function."""
+    """A model from a provider that another package adds.
+
+    The entry point is called with the model's name and its options, and returns the
+    function.
+    """
 
     def __init__(
         self, spec: str, options: Mapping[str, Any], role: Role, entry: EntryPoint
@@ -177,13 +246,12 @@ class Plugin(Function):
         super().__init__(spec, options, role)
         threads = self._take_threads()
         try:
-            function = entry.load()(
-                self.name,
-                **{name: v for name, v in self.options.items() if name != "draw"},
-            )
+            make_function = entry.load()
+            function = make_function(self.name, **self._arguments())
         except Exception as error:
             raise InputError(
-                f"{spec} could not be set up ({type(error).__name__}: {first_line(error)})."
+                f"{spec} could not be set up ({_described(error)})."
             ) from None
+        # The options that are left are stored.
         self.options.pop("api_key", None)
         self._adopt(function, threads)

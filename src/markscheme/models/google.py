@@ -9,19 +9,28 @@ from markscheme.errors import InputError
 from markscheme.limits import MEGABYTE
 from markscheme.models.base import CallError, Parts, Response, Role
 from markscheme.models.google_batches import GoogleBatches
-from markscheme.models.hosted import CONNECT_SECONDS, Hosted, ImageLimits, capped_client
+from markscheme.models.hosted import Hosted
+from markscheme.models.http_client import CONNECT_SECONDS, capped_client
+from markscheme.models.image_limits import ImageLimits
 from markscheme.schema.calls import Ending, Reply, Request, Usage
 
-_REFUSALS = (
-    "SAFETY", "RECITATION", "LANGUAGE", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR", "IMAGE_SAFETY",
-    "IMAGE_PROHIBITED_CONTENT", "IMAGE_RECITATION", "IMAGE_OTHER", "NO_IMAGE",
-)  # fmt: skip
 _ENDINGS: dict[str | None, Ending] = {
     None: "done",
     "STOP": "done",
     "MAX_TOKENS": "truncated",
     "CONTINUATION": "truncated",
-    **dict.fromkeys(_REFUSALS, "refused"),
+    "SAFETY": "refused",
+    "RECITATION": "refused",
+    "LANGUAGE": "refused",
+    "BLOCKLIST": "refused",
+    "PROHIBITED_CONTENT": "refused",
+    "SPII": "refused",
+    "MODEL_ARMOR": "refused",
+    "IMAGE_SAFETY": "refused",
+    "IMAGE_PROHIBITED_CONTENT": "refused",
+    "IMAGE_RECITATION": "refused",
+    "IMAGE_OTHER": "refused",
+    "NO_IMAGE": "refused",
 }
 _NESTED = {
     "reasoning_effort": ("thinking_config", "thinking_level"),
@@ -31,9 +40,12 @@ _NESTED = {
     "aspect_ratio": ("image_config", "aspect_ratio"),
     "image_size": ("image_config", "image_size"),
 }
+"""The options that the service wants inside a group, with their group and field."""
 
 
 class Google(Hosted):
+    """A model at Google."""
+
     home = "https://generativelanguage.googleapis.com"
     url_variable = "GOOGLE_GEMINI_BASE_URL"
     key_variables = ("GOOGLE_API_KEY", "GEMINI_API_KEY")
@@ -45,12 +57,15 @@ class Google(Hosted):
         super().__init__(spec, options, role)
         from pydantic import ValidationError
 
+        # The SDK checks the options as it builds a request, so an empty one tries them.
         try:
             self.body(Request(parts=()), [])
         except ValidationError as error:
             fault = error.errors()[0]
+            option = fault["loc"][-1]
             raise InputError(
-                f"{role.flag} {fault['loc'][-1]} does not suit google/ ({fault['msg']}). Change it."
+                f"{role.flag} {option} does not suit google/ ({fault['msg']}). "
+                "Change it."
             ) from None
 
     async def open(self) -> None:
@@ -60,9 +75,8 @@ class Google(Hosted):
 
         async def connect_quickly(request: httpx2.Request) -> None:
             # The SDK sets one timeout for everything, and none by default.
-            request.extensions["timeout"] = httpx2.Timeout(
-                None, connect=CONNECT_SECONDS
-            ).as_dict()
+            timeout = httpx2.Timeout(None, connect=CONNECT_SECONDS)
+            request.extensions["timeout"] = timeout.as_dict()
 
         self._http = capped_client(
             httpx2.AsyncClient, limits=httpx2.Limits(max_connections=None)
@@ -81,32 +95,37 @@ class Google(Hosted):
         await self.client.aclose()
         await self._http.aclose()
 
-    def body(self, request: Request, parts: Parts) -> dict[str, Any]:
-        from google.genai import types
-
+    def _generation_config(self, request: Request) -> dict[str, Any]:
+        """The settings for one request, under the service's names for them."""
         config: dict[str, Any] = {}
         for name, value in self.settings(request).items():
             if name in _NESTED:
                 group, field = _NESTED[name]
-                config[group] = {
-                    **config.get(group, {}),
-                    field: value if "thinking" in group else str(value),
-                }
+                if group == "image_config":
+                    value = str(value)
+                config[group] = {**config.get(group, {}), field: value}
+            elif name == "max_tokens":
+                config["max_output_tokens"] = value
             else:
-                config["max_output_tokens" if name == "max_tokens" else name] = value
+                config[name] = value
         if request.task == "image":
             config.setdefault("response_modalities", ["TEXT", "IMAGE"])
         if request.json_schema and self.sends_schema:
-            config |= {
-                "response_mime_type": "application/json",
-                "response_json_schema": request.json_schema,
-            }
-        content = [
-            types.Part(text=part)
-            if isinstance(part, str)
-            else types.Part.from_bytes(data=part.data, mime_type=part.mime)
-            for part in parts
-        ]
+            config["response_mime_type"] = "application/json"
+            config["response_json_schema"] = request.json_schema
+        return config
+
+    def body(self, request: Request, parts: Parts) -> dict[str, Any]:
+        from google.genai import types
+
+        config = self._generation_config(request)
+        content = []
+        for part in parts:
+            if isinstance(part, str):
+                content.append(types.Part(text=part))
+            else:
+                image = types.Part.from_bytes(data=part.data, mime_type=part.mime)
+                content.append(image)
         return {
             "contents": [types.Content(role="user", parts=content)],
             "config": types.GenerateContentConfig(**config),
@@ -117,28 +136,25 @@ class Google(Hosted):
         from google.genai import errors
 
         if isinstance(error, errors.APIError):
-            headers = {
-                name.lower(): value
-                for name, value in getattr(error.response, "headers", {}).items()
-            }
+            given = getattr(error.response, "headers", {})
+            headers = {name.lower(): value for name, value in given.items()}
             return self.failure(error.code, json.dumps(error.details), headers)
         if isinstance(error, httpx2.HTTPError | OSError):
             return self.connection_error(error)
-        return (
-            self.garbled()
-            if isinstance(error, ValueError | TypeError | AttributeError)
-            else error
-        )
+        # This SDK parses the answer itself, and so trips over a garbled one.
+        if isinstance(error, ValueError | TypeError | AttributeError):
+            return self.garbled()
+        return error
 
     async def post(self, request: Request, body: dict[str, Any]) -> Any:
         from google.genai import types
 
-        # Left on, the SDK would send and bill further requests that no cap or store knows of.
+        # Left on, these have the SDK send further requests, which are billed and which
+        # no cap or store knows of.
+        no_function_calls = types.AutomaticFunctionCallingConfig(disable=True)
         manual = {
             "automatic_continuation": False,
-            "automatic_function_calling": types.AutomaticFunctionCallingConfig(
-                disable=True
-            ),
+            "automatic_function_calling": no_function_calls,
         }
         warnings.filterwarnings("ignore", module="google.genai")
         return await self.client.models.generate_content(
@@ -151,44 +167,55 @@ class Google(Hosted):
         if body["config"].response_modalities and "modalities" in str(error):
             raise CallError(
                 "fatal",
-                f"{self.spec} has no image output. Add --model-option draw=svg to have it draw in SVG.",
+                f"{self.spec} has no image output. "
+                "Add --model-option draw=svg to have it draw in SVG.",
             )
         return False
 
     def parse(self, request: Request, data: Any) -> Response:
-        usage = None
-        if used := data.usage_metadata:
-            thought = used.thoughts_token_count or 0
-            usage = Usage(
-                input=used.prompt_token_count or 0,
-                output=(used.candidates_token_count or 0) + thought,
-                cached=used.cached_content_token_count or 0,
-                reasoning=thought,
-                image=sum(
-                    d.token_count or 0
-                    for d in used.candidates_tokens_details or ()
-                    if d.modality == "IMAGE"
-                ),
-            )
+        usage = _usage(data.usage_metadata)
         if data.prompt_feedback and data.prompt_feedback.block_reason:
             return Response(Reply(ending="refused", usage=usage))
         candidate = data.candidates[0]
-        reason = candidate.finish_reason and candidate.finish_reason.value
+        reason = candidate.finish_reason.value if candidate.finish_reason else None
         if reason not in _ENDINGS:
             raise CallError(
                 "transient", f"{self.spec} broke off with the reason {reason}."
             )
-        parts = (candidate.content and candidate.content.parts) or []
-        drawn = [
-            part.inline_data.data
-            for part in parts
-            if part.inline_data and not part.thought
-        ]
+        parts = candidate.content.parts if candidate.content else None
+        text = ""
+        reasoning = ""
+        last_drawing = None
+        for part in parts or []:
+            if part.thought:
+                reasoning += part.text or ""
+                continue
+            text += part.text or ""
+            if part.inline_data:
+                last_drawing = part.inline_data.data
         reply = Reply(
-            text="".join(part.text or "" for part in parts if not part.thought),
-            reasoning="".join(part.text or "" for part in parts if part.thought),
+            text=text,
+            reasoning=reasoning,
             ending=_ENDINGS[reason],
             usage=usage,
             served_by=data.model_version,
         )
-        return Response(reply, drawn[-1] if drawn else None)
+        return Response(reply, last_drawing)
+
+
+def _usage(used: Any) -> Usage | None:
+    """The tokens of a reply. The service counts thoughts apart from the output."""
+    if not used:
+        return None
+    thought = used.thoughts_token_count or 0
+    image = 0
+    for detail in used.candidates_tokens_details or ():
+        if detail.modality == "IMAGE":
+            image += detail.token_count or 0
+    return Usage(
+        input=used.prompt_token_count or 0,
+        output=(used.candidates_token_count or 0) + thought,
+        cached=used.cached_content_token_count or 0,
+        reasoning=thought,
+        image=image,
+    )

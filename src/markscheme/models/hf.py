@@ -3,6 +3,7 @@
 import functools
 import math
 import threading
+from collections import OrderedDict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -34,26 +35,38 @@ _OPTIONS = (
     "batch_size",
     "price_call",
 )
+_IMPLY_SAMPLING = {"temperature", "top_p", "top_k", "min_p"}
+_DEFAULT_MAX_TOKENS = 1024
+_CUDA_BATCH_SIZE = 8
+"""How many calls go together on a GPU, where the user does not say."""
 
 
-def _processor(source: str, revision: str | None) -> Any:
+def _load_processor(source: str, revision: str | None) -> Any:
     import transformers
 
     try:
         return transformers.AutoProcessor.from_pretrained(source, revision=revision)
     except ImportError:
-        # Qwen-VL's processor wants torchvision, but only for video, which an exam never has.
-        whole = transformers.PROCESSOR_MAPPING[
-            type(transformers.AutoConfig.from_pretrained(source, revision=revision))
-        ]
+        # Qwen-VL's processor wants torchvision, but only for video, which an exam
+        # never has. So a subclass is made that leaves the video out.
+        config = transformers.AutoConfig.from_pretrained(source, revision=revision)
+        whole = transformers.PROCESSOR_MAPPING[type(config)]
         parts = [part for part in whole.get_attributes() if part != "video_processor"]
-        stills = type(
-            whole.__name__, (whole,), {"get_attributes": classmethod(lambda _: parts)}
-        )
-        return stills.from_pretrained(source, revision=revision)  # type: ignore[attr-defined]
+        overrides = {"get_attributes": classmethod(lambda _: parts)}
+        without_video: Any = type(whole.__name__, (whole,), overrides)
+        return without_video.from_pretrained(source, revision=revision)
+
+
+def _content(part: str | Blob) -> dict[str, Any]:
+    """One part as a chat template takes it."""
+    if isinstance(part, str):
+        return {"type": "text", "text": part}
+    return {"type": "image", "image": images.view(part.data)}
 
 
 class Transformers(Local):
+    """A model that reads text and pictures, and writes text."""
+
     extra = "local"
     package = "transformers"
     tasks = frozenset({"text", "yes_no"})
@@ -62,23 +75,21 @@ class Transformers(Local):
         for name in options:
             if name not in _OPTIONS:
                 raise InputError(
-                    f"hf/ has no option '{name}'.{suggest(name, _OPTIONS)} It takes {', '.join(_OPTIONS)}."
+                    f"hf/ has no option '{name}'.{suggest(name, _OPTIONS)} "
+                    f"It takes {', '.join(_OPTIONS)}."
                 )
         super().__init__(spec, options, role)
-        self.options.setdefault("max_tokens", 1024)
+        self.options.setdefault("max_tokens", _DEFAULT_MAX_TOKENS)
         self.whole_number("batch_size", least=1)
-        self.at_once = self.options.pop(
-            "batch_size", 8 if self.device.startswith(("cuda", "auto")) else 1
-        )
+        usual_batch_size = _CUDA_BATCH_SIZE if self.on_cuda else 1
+        self.at_once = self.options.pop("batch_size", usual_batch_size)
         if self.device == "cpu":
             # Tiling an image costs fifteen times the time.
             self.options.setdefault("image_splitting", False)
         if self.options.get("temperature") == 0:
             del self.options["temperature"]
             self.options["do_sample"] = False
-        elif role.repeats > 1 or {"temperature", "top_p", "top_k", "min_p"} & set(
-            self.options
-        ):
+        elif role.repeats > 1 or self.options.keys() & _IMPLY_SAMPLING:
             # Greedy decoding would give every repeat the same reply.
             self.options.setdefault("do_sample", True)
 
@@ -89,74 +100,70 @@ class Transformers(Local):
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         revision = self.options.get("revision")
-        self._processor = _processor(self.source, revision)
-        if "image_splitting" in self.options and hasattr(
-            self._processor.image_processor, "do_image_splitting"
-        ):
-            self._processor.image_processor.do_image_splitting = self.options[
-                "image_splitting"
-            ]
-        spread = {"device_map": "auto"} if self.device == "auto" else {}
-        model = transformers.AutoModelForImageTextToText.from_pretrained(
-            self.source,
-            revision=revision,
-            dtype=getattr(torch, self.options["dtype"]),
-            **spread,
-        )
-        self._model = (model if spread else model.to(self.device)).eval()
+        self._processor = _load_processor(self.source, revision)
+        if "image_splitting" in self.options:
+            image_processor = self._processor.image_processor
+            if hasattr(image_processor, "do_image_splitting"):
+                image_processor.do_image_splitting = self.options["image_splitting"]
+        loading = {"revision": revision, "dtype": getattr(torch, self.options["dtype"])}
+        load = transformers.AutoModelForImageTextToText.from_pretrained
+        if self.device == "auto":
+            # It is spread over the GPUs as it loads, and cannot be moved afterwards.
+            self._model = load(self.source, **loading, device_map="auto")
+        else:
+            self._model = load(self.source, **loading)
+            self._model.to(self.device)
+        self._model.eval()
         self._remember_features()
 
     def _remember_features(self) -> None:
-        """A drawing's scoring points all show one image, and encoding it is nine tenths of the work."""
+        """Has the model reuse its encoding of the pictures in `_showing`.
+
+        A drawing's scoring points all show one image, and encoding it is nine tenths
+        of the work.
+        """
         self._showing: tuple[Picture, ...] = ()
         core = getattr(self._model, "model", None)
         encode = getattr(core, "get_image_features", None)
         if core is None or encode is None:
             return
-        last: dict[tuple[Picture, ...], Any] = {}
+        recent: OrderedDict[tuple[Picture, ...], Any] = OrderedDict()
 
         # Generation reads the method's signature to tell which inputs are the image's.
         @functools.wraps(encode)
         def remembered(*args: Any, **kwargs: Any) -> Any:
             if not self._showing:
                 return encode(*args, **kwargs)
-            if self._showing not in last:
-                if len(last) >= (self.at_once or 1):
-                    del last[next(iter(last))]
-                last[self._showing] = encode(*args, **kwargs)
-            last[self._showing] = last.pop(
-                self._showing
-            )  # the one used longest ago goes first
-            return last[self._showing]
+            if self._showing not in recent:
+                if len(recent) >= (self.at_once or 1):
+                    # The one that was used longest ago makes room.
+                    recent.popitem(last=False)
+                recent[self._showing] = encode(*args, **kwargs)
+            recent.move_to_end(self._showing)
+            return recent[self._showing]
 
         core.get_image_features = remembered
 
     def _inputs(self, prompts: Sequence[Parts]) -> Any:
-        def content(part: str | Blob) -> dict[str, Any]:
-            return (
-                {"type": "text", "text": part}
-                if isinstance(part, str)
-                else {"type": "image", "image": images.view(part.data)}
-            )
-
-        thinking = {
-            name: self.options[name]
-            for name in ("enable_thinking",)
-            if name in self.options
-        }
+        """The prompts as one batch of tensors on the model's device."""
+        conversations = []
+        for parts in prompts:
+            content = [_content(part) for part in parts]
+            conversations.append([{"role": "user", "content": content}])
+        thinking = {}
+        if "enable_thinking" in self.options:
+            thinking["enable_thinking"] = self.options["enable_thinking"]
         self._processor.tokenizer.padding_side = "left"
-        return self._processor.apply_chat_template(
-            [
-                [{"role": "user", "content": list(map(content, parts))}]
-                for parts in prompts
-            ],
+        inputs = self._processor.apply_chat_template(
+            conversations,
             add_generation_prompt=True,
             tokenize=True,
             return_dict=True,
             return_tensors="pt",
             processor_kwargs={"padding": len(prompts) > 1},
             **thinking,
-        ).to(self._model.device, dtype=self._model.dtype)
+        )
+        return inputs.to(self._model.device, dtype=self._model.dtype)
 
     def respond(
         self, request: Request, parts: Parts, given_up: threading.Event
@@ -166,48 +173,53 @@ class Transformers(Local):
         self._showing = request.pictures if request.task == "yes_no" else ()
         with torch.inference_mode():
             inputs = self._inputs([parts])
-            return Response(
-                self._yes_or_no(inputs)
-                if request.task == "yes_no"
-                else self._generate(request, inputs, [given_up])[0]
-            )
+            if request.task == "yes_no":
+                return Response(self._yes_or_no(inputs))
+            replies = self._generate(request, inputs, [given_up])
+            return Response(replies[0])
 
     def respond_together(
         self, turns: Sequence[Turn]
     ) -> Iterable[tuple[Turn, Response]]:
-        """Only greedy text goes together, since a sampled reply would depend on the others in its batch."""
+        """Answers the calls for greedy text as one batch.
+
+        A sampled reply would depend on the others in its batch.
+        """
         import torch
 
-        samples = self.options.get("do_sample", self._model.generation_config.do_sample)
-        alike = [
-            turn
-            for turn in turns
-            if turn.request.task == "text" and not (samples or turn.request.retry)
-        ]
-        if len(alike) < 2:
+        if self.options.get("do_sample", self._model.generation_config.do_sample):
+            return ()
+        greedy = []
+        for turn in turns:
+            if turn.request.task == "text" and not turn.request.retry:
+                greedy.append(turn)
+        if len(greedy) < 2:
             return ()
         self._showing = ()
         with torch.inference_mode():
-            replies = self._generate(
-                alike[0].request,
-                self._inputs([t.parts for t in alike]),
-                [t.given_up for t in alike],
-            )
-        return zip(alike, map(Response, replies), strict=True)
+            inputs = self._inputs([turn.parts for turn in greedy])
+            given_up = [turn.given_up for turn in greedy]
+            replies = self._generate(greedy[0].request, inputs, given_up)
+        responses = [Response(reply) for reply in replies]
+        return zip(greedy, responses, strict=True)
+
+    def _first_tokens(self, word: str) -> list[int]:
+        """The tokens that can start this word, with or without a capital or a space."""
+        tokenizer = self._processor.tokenizer
+        firsts = set()
+        for form in (word, word.lower(), f" {word}", f" {word.lower()}"):
+            tokens = tokenizer.encode(form, add_special_tokens=False)
+            # Some tokenizers make the space a token of its own.
+            if tokenizer.decode(tokens[:1]).strip():
+                firsts.add(tokens[0])
+        return sorted(firsts)
 
     def _yes_or_no(self, inputs: Any) -> Reply:
-        tokenizer = self._processor.tokenizer
+        """Weighs "Yes" against "No" as the next token, without generating."""
         logits = self._model(**inputs, logits_to_keep=1).logits[0, -1].float()
-
-        def mass(word: str) -> Any:
-            forms = (word, word.lower(), f" {word}", f" {word.lower()}")
-            tokens = [
-                tokenizer.encode(form, add_special_tokens=False) for form in forms
-            ]
-            firsts = {ids[0] for ids in tokens if tokenizer.decode(ids[:1]).strip()}
-            return logits[sorted(firsts)].logsumexp(0)
-
-        yes = float((mass("Yes") - mass("No")).sigmoid())
+        for_yes = logits[self._first_tokens("Yes")].logsumexp(0)
+        for_no = logits[self._first_tokens("No")].logsumexp(0)
+        yes = float((for_yes - for_no).sigmoid())
         if math.isnan(yes):
             raise ValueError("its logits are not numbers. Try dtype=float32")
         return Reply(
@@ -219,46 +231,49 @@ class Transformers(Local):
     def _generate(
         self, request: Request, inputs: Any, given_up: Sequence[threading.Event]
     ) -> list[Reply]:
+        """A reply to each prompt in `inputs`, each stopped once it is given up."""
         import torch
 
-        settings = {
-            name: self.options[name] for name in _SAMPLING if name in self.options
-        }
+        def is_given_up(tokens: Any, *_: Any, **__: Any) -> Any:
+            flags = [event.is_set() for event in given_up]
+            return torch.tensor(flags, device=tokens.device)
+
+        settings = {}
+        for name in _SAMPLING:
+            if name in self.options:
+                settings[name] = self.options[name]
         if request.retry:
+            # Greedy decoding would repeat the reply that was of no use.
             settings.setdefault("do_sample", True)
         torch.manual_seed(self.seed(request))
-        outputs = self._model.generate(
+        sequences = self._model.generate(
             **inputs,
             **settings,
             max_new_tokens=self.options["max_tokens"],
-            stopping_criteria=[
-                lambda ids, *_, **__: torch.tensor(
-                    [e.is_set() for e in given_up], device=ids.device
-                )
-            ],
-        )[:, inputs["input_ids"].shape[1] :].tolist()
-        stops = self._model.generation_config.eos_token_id
-        stops = stops if isinstance(stops, list) else [stops]
+            stopping_criteria=[is_given_up],
+        )
+        padded_length = inputs["input_ids"].shape[1]
+        outputs = sequences[:, padded_length:].tolist()
+        prompt_lengths = inputs["attention_mask"].sum(1).tolist()
         replies = []
-        for output, read in zip(
-            outputs, inputs["attention_mask"].sum(1).tolist(), strict=True
-        ):
-            end = next(
-                (
-                    position
-                    for position, token in enumerate(output, 1)
-                    if token in stops
-                ),
-                None,
-            )
-            replies.append(
-                Reply(
-                    text=self._processor.decode(
-                        output[:end], skip_special_tokens=True
-                    ).strip(),
-                    ending="done" if end else "truncated",
-                    usage=Usage(input=read, output=end or len(output)),
-                    served_by=getattr(self._model.config, "_commit_hash", None),
-                )
-            )
+        for output, prompt_length in zip(outputs, prompt_lengths, strict=True):
+            replies.append(self._reply(output, prompt_length))
         return replies
+
+    def _reply(self, output: list[int], prompt_length: int) -> Reply:
+        """The reply in these new tokens, up to the first that ends it."""
+        stops = self._model.generation_config.eos_token_id
+        if not isinstance(stops, list):
+            stops = [stops]
+        ended = False
+        for length, token in enumerate(output, 1):
+            if token in stops:
+                output = output[:length]
+                ended = True
+                break
+        return Reply(
+            text=self._processor.decode(output, skip_special_tokens=True).strip(),
+            ending="done" if ended else "truncated",
+            usage=Usage(input=prompt_length, output=len(output)),
+            served_by=getattr(self._model.config, "_commit_hash", None),
+        )

@@ -1,67 +1,29 @@
-"""What services reached over HTTP have in common: endpoints, keys, and the meaning of their errors."""
+"""What services reached over HTTP have in common: addresses, keys and errors."""
 
 import json
 import os
 import re
-import time
 from abc import abstractmethod
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
-from urllib.parse import urlsplit
+from typing import TYPE_CHECKING, Any, ClassVar
+from urllib.parse import SplitResult, urlsplit
 
-from markscheme import images, limits
 from markscheme.errors import InputError, log
+from markscheme.models import http_errors
 from markscheme.models.base import CallError, Model, Parts, Response, Role
-from markscheme.schema.calls import Blob, Reply, Request, Usage
+from markscheme.models.image_limits import ImageLimits
+from markscheme.schema.calls import Reply, Request, Usage
 
 if TYPE_CHECKING:
     from markscheme.models.batching import Batches
 
-CONNECT_SECONDS = 5.0
-
-T = TypeVar("T")
-
-_NO_MONEY = re.compile(
-    r"insufficient_quota|credit_balance_exhausted|spend_limit|usage_limit_exceeded|billing_hard_limit|PerDay"
-    r"|credit balance is too low|specified (?:API |workspace API )?usage limits",
-)
-_BAD_KEY = re.compile(r"API_KEY_INVALID|invalid_api_key|API key (?:not valid|expired)")
-_NO_MODEL = re.compile(
-    r"model_not_found|DeploymentNotFound|not a valid model|invalid model"
-    r"|Invalid value: .{1,80}Supported values are: .{1,3}(?:gpt-image|dall-e)"
-    r"|model\b[^.]{0,120}(?:does not exist|not found|deprecated|retired|shut down|no longer)",
-    re.I,
-)
-_UNREACHABLE = (
-    "ConnectError",
-    "ConnectTimeout",
-    "ClientConnectorError",
-    "ConnectionTimeoutError",
-    "ConnectionRefusedError",
-)
-
-
-_ABOUT_LENGTH = re.compile(
-    r"context (?:length|window|limit|size)|input tokens|too long", re.I
-)
-_ABOUT_SCHEMA = re.compile(
-    r"response_format|schema|structured|grammar|guided|JSON mode|output.format", re.I
-)
-
-
-@dataclass(frozen=True)
-class ImageLimits:
-    """`each` and `total` are bytes of base64."""
-
-    count: int
-    each: int
-    total: int
-    side: int = 1 << 16
-    many: tuple[int, int] | None = None
-    """Past this many images, this is the longest side."""
+_SHORTEST_SECRET = 6
+"""Anything shorter is not hidden in messages, where it could be an ordinary word."""
+_QUOTED_CHARS = 400
+"""The most of a service's own words that a message quotes."""
+_SEEDS_PER_RETRY = 1000
+"""A retry moves the seed this far, past those that repeats use."""
 
 
 class Refused(Exception):
@@ -71,81 +33,19 @@ class Refused(Exception):
 REFUSAL = Response(Reply(ending="refused", usage=Usage()))
 
 
-def capped_client(kind: Callable[..., T], method: str = "POST", **settings: Any) -> T:
-    """An HTTP client that gives up on a model's response once it is over the limit, before it fills the memory."""
-    import httpx2
-
-    class Capped(httpx2.AsyncByteStream):
-        def __init__(self, inner: Any) -> None:
-            self.inner = inner
-
-        async def __aiter__(self) -> AsyncIterator[bytes]:
-            size = 0
-            async for chunk in self.inner:
-                size += len(chunk)
-                if size > limits.RESPONSE_BYTES:
-                    raise CallError(
-                        "rejected",
-                        f"The response is over the limit of {limits.RESPONSE_BYTES // limits.MEGABYTE} MB.",
-                    )
-                yield chunk
-
-        async def aclose(self) -> None:
-            await self.inner.aclose()
-
-    async def cap(response: httpx2.Response) -> None:
-        # A batch's results, which are fetched with GET, hold many replies.
-        if response.request.method == method:
-            response.stream = Capped(response.stream)
-
-    return kind(event_hooks={"response": [cap]}, **settings)
-
-
-def retry_hint(headers: Mapping[str, str], body: str) -> float | None:
-    try:
-        if "retry-after-ms" in headers:
-            return float(headers["retry-after-ms"]) / 1000
-        if given := headers.get("retry-after", "").strip():
-            return (
-                float(given)
-                if given[0].isdigit()
-                else parsedate_to_datetime(given).timestamp() - time.time()
-            )
-    except ValueError:
-        pass
-    delay = re.search(r"retryDelay\W{1,6}(\d+(?:\.\d+)?)s", body)
-    return float(delay[1]) if delay else None
-
-
-def error_message(body: str) -> str:
-    try:
-        found = json.loads(body)
-    except (ValueError, RecursionError):
-        return re.sub(r"<[^>]{0,200}>", " ", body[:2000])
-    for name in ("error", "detail", "message"):
-        found = found.get(name) or found if isinstance(found, dict) else found
-    return str(found)
-
-
-def names_option(option: str, body: str) -> bool:
-    """As a parameter, and not as a word such as `size` in a complaint about one item."""
-    name = re.escape(option)
-    anywhere = "_" in option or option in ("temperature", "verbosity")
-    pattern = (
-        rf"\b{name}\b"
-        if anywhere
-        else rf"^{name}[:.]|['`]{name}['`.]|(?:parameter|argument supplied): {name}\b"
-    )
-    return bool(
-        re.search(pattern, error_message(body))
-        or re.search(rf'"param": ?"{name}"', body)
-    )
-
-
 class Hosted(Model):
+    """A model behind an HTTP service.
+
+    A subclass sets the first four attributes below. It implements `body`, `post`,
+    `parse` and `translated`, and makes its client in `open`.
+    """
+
     home: ClassVar[str]
+    """The service's own address, which cannot be used without a key."""
     url_variable: ClassVar[str]
+    """The environment variable that puts another address in the place of `home`."""
     key_variables: ClassVar[tuple[str, ...]]
+    """The environment variables that may hold the key. The first that is set counts."""
     image_limits: ClassVar[ImageLimits]
     batch_api: ClassVar["type[Batches] | None"] = None
     """The class that speaks to the service's batch API, if it has one."""
@@ -155,133 +55,149 @@ class Hosted(Model):
         super().__init__(spec, options, role)
         usual = (os.environ.get(self.url_variable) or self.home).strip().rstrip("/")
         self.url = str(self.options.pop("base_url", usual)).strip().rstrip("/")
-        try:
-            address = urlsplit(self.url)
-            usable = (
-                address.scheme in ("http", "https")
-                and address.hostname
-                and address.port != 0
-            )
-        except ValueError:
-            usable = False
-        if not usable:
-            raise InputError(
-                f"The address for {spec} is not a URL such as http://localhost:8000/v1. "
-                f"Correct {role.flag} base_url or {self.url_variable}."
-            )
-        # A password or a query in the address may be a secret, so neither is kept or shown.
-        self.endpoint = f"{address.scheme}://{address.netloc.rpartition('@')[2]}{address.path}".rstrip(
-            "/"
-        )
+        address = self._checked_address()
+        # A password or a query in the address may be a secret, so neither is kept or
+        # shown.
+        host = address.netloc.rpartition("@")[2]
+        self.endpoint = f"{address.scheme}://{host}{address.path}".rstrip("/")
         self.is_usual = self.url == usual
-        self.key = self._find_key()
+        key, self.key_advice = self._find_key()
+        self.key = self._checked_key(key)
+        if not key and self.url == self.home:
+            self.unready = (
+                f"{spec} needs a key. {self.key_advice} "
+                f"For another server, set {role.flag} base_url."
+            )
         self.sends_schema = self.options.get("schema", True) is not False
         self._has_shrunk = False
-        queries = re.findall(r"=([^&]{12,})", address.query)
-        self._secrets = [
-            secret
-            for secret in (self.key, address.password, *queries)
-            if secret and len(secret) > 5
-        ]
+        long_query_values = re.findall(r"=([^&]{12,})", address.query)
+        self._secrets = []
+        for secret in (self.key, address.password, *long_query_values):
+            if secret and len(secret) >= _SHORTEST_SECRET:
+                self._secrets.append(secret)
 
     @property
     def has_batch_api(self) -> bool:
         return self.batch_api is not None
 
-    def _find_key(self) -> str | None:
-        """The usual variable's key goes only to the usual address."""
-        flag, named = self.role.flag, self.options.pop("api_key_env", None)
+    def _checked_address(self) -> SplitResult:
+        try:
+            address = urlsplit(self.url)
+            is_http = address.scheme in ("http", "https")
+            # Reading a port that is not a number raises ValueError.
+            if is_http and address.hostname and address.port != 0:
+                return address
+        except ValueError:
+            pass
+        raise InputError(
+            f"The address for {self.spec} is not a URL such as "
+            "http://localhost:8000/v1. "
+            f"Correct {self.role.flag} base_url or {self.url_variable}."
+        )
+
+    def _find_key(self) -> tuple[object, str]:
+        """The key, if there is one, and what to advise if it is missing or refused.
+
+        The usual variable's key goes only to the usual address.
+        """
+        flag = self.role.flag
+        named_variable = self.options.pop("api_key_env", None)
         key = self.options.pop("api_key", None)
-        self.key_mend = f"Check {flag} api_key."
-        if key is None and named is not None:
-            key, self.key_mend = (
-                os.environ.get(str(named)),
-                f"Check the variable that {flag} api_key_env names.",
-            )
+        if key is not None:
+            return key, f"Check {flag} api_key."
+        if named_variable is not None:
+            key = os.environ.get(str(named_variable))
             if not key:
                 raise InputError(
-                    f"The variable that {flag} api_key_env names is not set. Give its name, not the key."
+                    f"The variable that {flag} api_key_env names is not set. "
+                    "Give its name, not the key."
                 )
-        elif key is None and self.is_usual:
-            variables = [name for name in self.key_variables if os.environ.get(name)]
-            key = os.environ[variables[0]] if variables else None
-            self.key_mend = f"Set {' or '.join(variables[:1] or self.key_variables)} to a valid key."
-        elif key is None:
-            self.key_mend = (
-                f"No key was sent, since {self.key_variables[0]} goes only to its own endpoint. "
-                f"Name this one's variable with {flag} api_key_env=NAME."
+            return key, f"Check the variable that {flag} api_key_env names."
+        if not self.is_usual:
+            return None, (
+                f"No key was sent, since {self.key_variables[0]} goes only to its own "
+                f"endpoint. Name this one's variable with {flag} api_key_env=NAME."
             )
-        if not key and self.url == self.home:
-            self.unready = f"{self.spec} needs a key. {self.key_mend} For another server, set {flag} base_url."
-        if key and not re.fullmatch(r"[!-~]+", str(key).strip()):
+        for variable in self.key_variables:
+            if os.environ.get(variable):
+                return os.environ[variable], f"Set {variable} to a valid key."
+        return None, f"Set {' or '.join(self.key_variables)} to a valid key."
+
+    def _checked_key(self, key: object) -> str | None:
+        """The key as it goes in a header, which takes only printable ASCII."""
+        if not key:
+            return None
+        text = str(key).strip()
+        if not re.fullmatch(r"[!-~]+", text):
             raise InputError(
-                f"The key for {self.spec} has a space or an odd character in it. {self.key_mend}"
+                f"The key for {self.spec} has a space or an odd character in it. "
+                f"{self.key_advice}"
             )
-        return str(key).strip() if key else None
+        return text
 
     def withheld_headers(self, variable: str, omit: object) -> dict[str, Any]:
-        """The SDKs add headers from the environment, which are meant for the usual address as its key is."""
-        names = (
-            line.partition(":")[0].strip()
-            for line in os.environ.get(variable, "").splitlines()
-        )
-        own = {"authorization": f"Bearer {self.key}"} if self.key else {}
-        return (
-            {}
-            if self.is_usual
-            else {name: own.get(name.lower(), omit) for name in names if name}
-        )
+        """Headers that undo those which the SDK adds from an environment variable.
+
+        Those are meant for the usual address, as its key is. `omit` is the SDK's
+        value for leaving a header out.
+        """
+        if self.is_usual:
+            return {}
+        headers: dict[str, Any] = {}
+        for line in os.environ.get(variable, "").splitlines():
+            name = line.partition(":")[0].strip()
+            if name.lower() == "authorization" and self.key:
+                headers[name] = f"Bearer {self.key}"
+            elif name:
+                headers[name] = omit
+        return headers
 
     def settings(self, request: Request) -> dict[str, Any]:
-        """The options that are for the service. Nothing is added that the user did not ask for."""
-        settings = {
-            name: value
-            for name, value in self.options.items()
-            if name not in ("schema", "draw")
-        }
+        """The options that are for the service, with the cost cap's ceiling.
+
+        Nothing is added that the user did not ask for.
+        """
+        settings = dict(self.options)
+        settings.pop("schema", None)
+        settings.pop("draw", None)
         if request.ceiling:
             settings["max_tokens"] = request.ceiling
         if "seed" in settings:
-            # One seed for all would make every repeat, and every second asking, the same.
-            settings["seed"] += request.repeat + 1000 * request.retry
+            # One seed for all would make every repeat, and every retry, the same.
+            settings["seed"] += request.repeat + _SEEDS_PER_RETRY * request.retry
         return settings
 
     def objection(self, request: Request) -> str | None:
-        if len(request.pictures) > self.image_limits.count:
-            most = self.image_limits.count
-            return f"{self.spec} takes {most} images at most, not {len(request.pictures)}. Join some, or split the item."
+        most = self.image_limits.count
+        if len(request.pictures) > most:
+            return (
+                f"{self.spec} takes {most} images at most, not "
+                f"{len(request.pictures)}. Join some, or split the item."
+            )
         return super().objection(request)
 
     def fit(self, parts: Parts) -> Parts:
-        most, blobs = (
-            self.image_limits,
-            [part for part in parts if isinstance(part, Blob)],
-        )
-        side = most.many[1] if most.many and len(blobs) > most.many[0] else most.side
-        each, total = most.each * 3 // 4, most.total * 3 // 4
-        if sum(min(len(blob.data), each) for blob in blobs) > total:
-            each = min(each, total // len(blobs))
-        fitted = [
-            images.within(part, side, each) if isinstance(part, Blob) else part
-            for part in parts
-        ]
-        if not self._has_shrunk and any(
-            new is not old for new, old in zip(fitted, parts, strict=True)
-        ):
+        fitted = self.image_limits.fit(parts)
+        shrunk = any(new is not old for new, old in zip(fitted, parts, strict=True))
+        if shrunk and not self._has_shrunk:
             self._has_shrunk = True
             log.warning(
-                f"Some images are over the limits of {self.spec}, and are made smaller for it."
+                f"Some images are over the limits of {self.spec}, "
+                "and are made smaller for it."
             )
         return fitted
 
     @abstractmethod
-    def body(self, request: Request, parts: Parts) -> dict[str, Any]: ...
+    def body(self, request: Request, parts: Parts) -> dict[str, Any]:
+        """The request in the service's format, built on `settings`."""
 
     @abstractmethod
-    async def post(self, request: Request, body: dict[str, Any]) -> Any: ...
+    async def post(self, request: Request, body: dict[str, Any]) -> Any:
+        """Sends the body, and returns the service's answer for `parse`."""
 
     @abstractmethod
-    def parse(self, request: Request, data: Any) -> Response: ...
+    def parse(self, request: Request, data: Any) -> Response:
+        """The response that the service's answer holds."""
 
     @abstractmethod
     def translated(self, error: Exception) -> Exception:
@@ -289,19 +205,20 @@ class Hosted(Model):
 
     @contextmanager
     def errors(self) -> Iterator[None]:
+        """Turns the SDK's errors inside the block into ours."""
         try:
             yield
         except Exception as error:
-            if (ours := self.translated(error)) is error:
+            ours = self.translated(error)
+            if ours is error:
                 raise
             raise ours from None
 
     async def send(self, request: Request, parts: Parts) -> Response:
+        # It is sent again at once whenever an error shows how to mend it.
         while True:
-            body, with_schema = (
-                self.body(request, parts),
-                bool(request.json_schema) and self.sends_schema,
-            )
+            body = self.body(request, parts)
+            with_schema = bool(request.json_schema) and self.sends_schema
             try:
                 with self.errors():
                     data = await self.post(request, body)
@@ -313,109 +230,108 @@ class Hosted(Model):
                     raise
 
     def adapt(self, body: dict[str, Any], with_schema: bool, error: CallError) -> bool:
-        """Takes note of what this server will not accept. Returns whether the request would now differ."""
+        """Takes note of what this server will not accept.
+
+        Returns whether the request would now differ.
+        """
         if error.fault == "rate_limit":
             return False
-        if with_schema and _ABOUT_SCHEMA.search(str(error)):
+        if with_schema and http_errors.ABOUT_SCHEMA.search(str(error)):
             # The prompt describes the verdict too, and every verdict is validated here.
             self.sends_schema = False
             return True
         return self.learn(body, error)
 
+    def learn(self, body: dict[str, Any], error: CallError) -> bool:
+        """The part of `adapt` that is one service's own."""
+        return False
+
     def read(self, request: Request, data: Any) -> Response:
+        """Parses an answer. One of the wrong shape is a fault that may pass."""
         try:
             return self.parse(request, data)
         except (KeyError, IndexError, TypeError, AttributeError, ValueError):
             raise self.garbled() from None
 
-    def learn(self, body: dict[str, Any], error: CallError) -> bool:
-        """The part of `adapt` that is one service's own."""
-        return False
-
     def decoded(self, text: str | bytes) -> Any:
+        """Reads JSON. Anything else is a fault that may pass."""
         try:
             return json.loads(text)
         except (ValueError, RecursionError):
             raise self.garbled() from None
 
     def garbled(self) -> CallError:
+        """The error for an answer that cannot be read."""
         return CallError(
             "transient",
             f"{self.endpoint} answered with something that is not a model's reply.",
         )
 
     def scrubbed(self, text: str) -> str:
+        """A service's words made fit to quote: one short line, with no secret in it."""
         for secret in self._secrets:
             text = text.replace(secret, "[key]")
-        return " ".join(text.split())[:400]
+        return " ".join(text.split())[:_QUOTED_CHARS]
 
     def failure(self, status: int, body: str, headers: Mapping[str, str]) -> Exception:
-        said = (
-            f"{self.endpoint} answered {status}: {self.scrubbed(error_message(body))}".rstrip(
-                ".: "
-            )
-            + "."
-        )
-        if status == 402 or _NO_MONEY.search(body):
+        """The error to raise for an HTTP response that is not a success."""
+        words = self.scrubbed(http_errors.error_message(body))
+        report = f"{self.endpoint} answered {status}: {words}".rstrip(".: ") + "."
+        if fatal := self._fatal_failure(status, body, report):
+            return fatal
+        if not http_errors.may_pass(status, headers):
+            return CallError("rejected", report)
+        wait = http_errors.retry_hint(headers, body)
+        if status in (429, 529):
+            return CallError("rate_limit", report, wait)
+        return CallError("transient", report, wait)
+
+    def _fatal_failure(self, status: int, body: str, report: str) -> CallError | None:
+        """The error for a response that every other call would get too, or None."""
+        if status == 402 or http_errors.NO_MONEY.search(body):
             return CallError(
                 "fatal",
-                f"{self.spec} is out of quota or credit. {said} Add credit or raise the limit.",
+                f"{self.spec} is out of quota or credit. {report} "
+                "Add credit or raise the limit.",
             )
-        if status in (401, 403) or _BAD_KEY.search(body):
-            # Services echo part of a wrong key, so their words are left out.
-            words = f"{self.endpoint} answered {status}." if status != 403 else said
+        if status in (401, 403) or http_errors.BAD_KEY.search(body):
+            if status != 403:
+                # Services echo part of a wrong key, so their words are left out.
+                report = f"{self.endpoint} answered {status}."
             return CallError(
-                "fatal", f"{self.spec} refused the key. {words} {self.key_mend}"
+                "fatal", f"{self.spec} refused the key. {report} {self.key_advice}"
             )
-        if status in (404, 405, 410) or (status < 429 and _NO_MODEL.search(body)):
-            mend = "Check the model's name, that it is not retired, and the address (it often ends in /v1)."
+        says_no_model = status < 429 and http_errors.NO_MODEL.search(body)
+        if status in (404, 405, 410) or says_no_model:
             return CallError(
-                "fatal", f"{self.spec} was not found. {said} {mend}", status=status
+                "fatal",
+                f"{self.spec} was not found. {report} Check the model's name, that it "
+                "is not retired, and the address (it often ends in /v1).",
+                status=status,
             )
-        if status in (400, 422):
+        if status in (400, 422) and not http_errors.ABOUT_LENGTH.search(body):
             for option in self.options:
-                if names_option(option, body) and not _ABOUT_LENGTH.search(body):
+                if http_errors.names_option(option, body):
                     return CallError(
                         "fatal",
-                        f"{self.spec} refused an option. {said} Change {self.role.flag} {option}.",
+                        f"{self.spec} refused an option. {report} "
+                        f"Change {self.role.flag} {option}.",
                     )
-        wanted = headers.get("x-should-retry")
-        if wanted != "false" and (
-            wanted == "true" or status in (408, 409, 429) or status >= 500
-        ):
-            return CallError(
-                "rate_limit" if status in (429, 529) else "transient",
-                said,
-                retry_hint(headers, body),
-            )
-        return CallError("rejected", said)
+        return None
 
     def connection_error(self, error: BaseException) -> CallError:
-        chain = [error]
-        while len(chain) < 10 and (
-            cause := chain[-1].__cause__ or chain[-1].__context__
-        ):
-            chain.append(cause)
-        if ours := next((link for link in chain if isinstance(link, CallError)), None):
-            return ours
-        why = self.scrubbed(
-            next(
-                (str(link) for link in reversed(chain) if str(link)),
-                type(error).__name__,
-            )
-        )
-        if any(
-            kind.__name__ in _UNREACHABLE
-            for link in chain
-            for kind in type(link).__mro__
-        ) and not any(
-            type(link).__name__
-            in ("ServerDisconnectedError", "ClientOSError", "ClientPayloadError")
-            for link in chain
-        ):
-            mend = f"Check that the server is up, and {self.role.flag} base_url or {self.url_variable}."
+        """The error to raise for a connection that was never made, or that broke."""
+        chain = http_errors.chain_of_causes(error)
+        # The SDKs wrap whatever is raised while a response is read, ours included.
+        for cause in chain:
+            if isinstance(cause, CallError):
+                return cause
+        why = self.scrubbed(http_errors.deepest_message(chain))
+        if http_errors.never_connected(chain):
             return CallError(
-                "unreachable", f"{self.endpoint} cannot be reached ({why}). {mend}"
+                "unreachable",
+                f"{self.endpoint} cannot be reached ({why}). Check that the server is "
+                f"up, and {self.role.flag} base_url or {self.url_variable}.",
             )
         return CallError(
             "transient", f"The connection to {self.endpoint} broke ({why})."

@@ -16,34 +16,41 @@ from markscheme.models.providers import make_model
 from markscheme.schema.calls import Request
 
 Failure = tuple[Fault, str]
-"""Errors go back as values, so that whatever Ray raises means a lost worker."""
+"""An error sent back as a value, so that whatever Ray raises means a lost worker."""
 
 
 class Replica:
+    """The actor that holds the model. The driver calls its methods through Ray."""
+
     def __init__(self, threads: int) -> None:
         os.environ["OMP_NUM_THREADS"] = str(threads)
         self._received: Path | None = None
 
     async def version(self) -> str:
+        """The version of markscheme on this worker."""
         return version("markscheme")
 
     async def ping(self) -> bool:
         return True
 
     async def has(self, folder: str, expected: str) -> bool:
+        """Whether this machine has the folder, with the expected fingerprint."""
         return Path(folder).is_dir() and fingerprint(Path(folder)) == expected
 
     async def receive(self, name: str, data: bytes) -> str:
-        """Appends to one file of the driver's. Returns the folder that they are all in."""
-        self._received = self._received or Path(tempfile.mkdtemp(prefix="markscheme-"))
-        (self._received / name).parent.mkdir(parents=True, exist_ok=True)
-        with (self._received / name).open("ab") as file:
+        """Appends to a file from the driver. Returns the folder that holds them all."""
+        if self._received is None:
+            self._received = Path(tempfile.mkdtemp(prefix="markscheme-"))
+        path = self._received / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("ab") as file:
             file.write(data)
         return str(self._received)
 
     async def start(
         self, spec: str, options: Mapping[str, Any], role: Role, code: str | None
     ) -> Failure | None:
+        """Loads the model. `code` is the folder of the user's code, if any was sent."""
         if code:
             sys.path.insert(0, code)
         try:
@@ -60,5 +67,6 @@ class Replica:
             return error.fault, str(error)
 
     async def tidy(self) -> None:
+        """Deletes the files that the driver sent."""
         if self._received:
             shutil.rmtree(self._received, ignore_errors=True)

@@ -1,7 +1,11 @@
-"""How well two sets of marks agree, each figure with a 95% interval from a jackknife over clusters."""
+"""How well two sets of marks agree.
+
+Each figure has a 95% interval from a jackknife over clusters.
+"""
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,156 +15,183 @@ from markscheme.stats.correlations import kendall, pearson, spearman
 from markscheme.stats.intervals import Z, t_quantile
 
 FEWEST = 3
+"""The fewest marks that a figure is given for."""
+
 _MOST_GROUPS = 100
+"""The jackknife deals the clusters into at most this many groups, to bound its work."""
 _MOST_LABELS = 12
+"""Marks with more distinct values than this are not categories."""
+_UNSEEN = 3
+"""The rule of three: what none of n marks shows can still occur in 3 of n."""
+_NEARLY_PERFECT = 0.999999
+"""Correlations are clipped to this, since 1 is infinite on Fisher's scale."""
 _NO_VARIANCE = Statistic(why="no variance: one side gave every answer the same mark")
 
-Figure = Callable[[Ints], float]
+_OfRows = Callable[[Ints], float]
 """A statistic of the rows with these indexes."""
 
 
-def _too_few(n: int) -> Statistic | None:
-    return (
-        Statistic(why=f"too few marks ({n}, and it needs {FEWEST})")
-        if n < FEWEST
-        else None
-    )
+class _CorrelationKind(NamedTuple):
+    """A correlation, and its usual variance on Fisher's scale: scale / (n - lost)."""
+
+    measure: Callable[[Floats, Floats], float]
+    scale: float
+    lost: int
 
 
-def _jackknife_half_width(figure: Figure, clusters: Ints) -> float:
-    """Half the interval's width. Many clusters are dealt into fewer groups, which bounds the work."""
-    groups = np.unique(clusters, return_inverse=True)[1] % _MOST_GROUPS
-    size = int(groups.max()) + 1
-    without = np.array(
-        [
-            figure(np.flatnonzero(groups != group))
-            for group in range(size if size > 1 else 0)
-        ]
-    )
-    if size < 2 or np.isnan(without).any():
+_CORRELATIONS = {
+    "pearson": _CorrelationKind(pearson, scale=1.0, lost=3),
+    "spearman": _CorrelationKind(spearman, scale=1.06, lost=3),
+    "kendall": _CorrelationKind(kendall, scale=0.437, lost=4),
+}
+
+
+def _too_few(size: int) -> Statistic:
+    return Statistic(why=f"too few marks ({size}, and it needs {FEWEST})")
+
+
+def _jackknife_half_width(statistic: _OfRows, clusters: Ints) -> float:
+    """Half the interval's width, from leaving out each group of clusters in turn."""
+    _, cluster_numbers = np.unique(clusters, return_inverse=True)
+    groups = cluster_numbers % _MOST_GROUPS
+    group_count = int(groups.max()) + 1
+    if group_count < 2:
         return math.inf
-    return t_quantile(size - 1) * math.sqrt((size - 1) * without.var())
+    without = np.empty(group_count)
+    for group in range(group_count):
+        without[group] = statistic(np.flatnonzero(groups != group))
+    if np.isnan(without).any():
+        return math.inf
+    freedom = group_count - 1
+    return t_quantile(freedom) * math.sqrt(freedom * without.var())
 
 
-def correlation(kind: str, one: Floats, other: Floats, clusters: Ints) -> Statistic:
-    """On Fisher's scale, and never narrower than the usual interval for independent marks."""
-    n, measure = (
-        len(one),
-        {
-            "pearson": pearson,
-            "spearman": spearman,
-            "kendall": kendall,
-        }[kind],
-    )
-    if few := _too_few(n):
-        return few
-    if math.isnan(value := measure(one, other)):
+def _fisher(value: float) -> float:
+    """A correlation on Fisher's scale, where its errors are close to normal."""
+    return float(np.arctanh(np.clip(value, -_NEARLY_PERFECT, _NEARLY_PERFECT)))
+
+
+def correlation(kind: str, first: Floats, second: Floats, clusters: Ints) -> Statistic:
+    """The "pearson", "spearman" or "kendall" correlation of two sets of marks.
+
+    The interval is found on Fisher's scale, and is never narrower than the usual
+    one for independent marks.
+    """
+    measure, scale, lost = _CORRELATIONS[kind]
+    size = len(first)
+    if size < FEWEST:
+        return _too_few(size)
+    value = measure(first, second)
+    if math.isnan(value):
         return _NO_VARIANCE
 
-    def fisher(r: float) -> float:
-        return float(np.arctanh(np.clip(r, -0.999999, 0.999999)))
+    def of_rows(rows: Ints) -> float:
+        return _fisher(measure(first[rows], second[rows]))
 
-    variance, lost = {
-        "pearson": (1.0, 3),
-        "spearman": (1.06, 3),
-        "kendall": (0.437, 4),
-    }[kind]
-    usual = Z * math.sqrt(variance / (n - lost)) if n > lost else math.inf
-    reach = max(
-        usual,
-        _jackknife_half_width(
-            lambda rows: fisher(measure(one[rows], other[rows])), clusters
-        ),
-    )
-    # A perfect figure from a few marks would otherwise have no interval at all.
-    centre = fisher(value if abs(value) < 1 - 1e-9 else value * (1 - 1 / n))
-    return Statistic(
-        value,
-        min(value, math.tanh(centre - reach)),
-        max(value, math.tanh(centre + reach)),
-    )
+    usual = Z * math.sqrt(scale / (size - lost)) if size > lost else math.inf
+    half_width = max(usual, _jackknife_half_width(of_rows, clusters))
+    centre = _fisher(value)
+    if abs(value) >= 1 - 1e-9:
+        # A perfect figure from a few marks would otherwise have no interval at all.
+        centre = _fisher(value * (1 - 1 / size))
+    low = min(value, math.tanh(centre - half_width))
+    high = max(value, math.tanh(centre + half_width))
+    return Statistic(value, low, high)
 
 
-def mean_absolute_error(one: Floats, other: Floats, clusters: Ints) -> Statistic:
-    if few := _too_few(len(one)):
-        return few
-    gaps, span = np.abs(one - other), float(np.ptp([one, other])) or 1.0
+def mean_absolute_error(first: Floats, second: Floats, clusters: Ints) -> Statistic:
+    """The mean gap between two sets of marks on one scale."""
+    size = len(first)
+    if size < FEWEST:
+        return _too_few(size)
+    gaps = np.abs(first - second)
+    span = float(np.ptp([first, second])) or 1.0
     value = float(gaps.mean())
-    reach = _jackknife_half_width(lambda rows: float(gaps[rows].mean()), clusters)
-    # A gap that no marks here show can still occur in 3 of n.
-    return Statistic(
-        value, max(0, value - reach), min(span, max(value + reach, 3 * span / len(one)))
-    )
+    half_width = _jackknife_half_width(lambda rows: float(gaps[rows].mean()), clusters)
+    # A gap of the whole span can still occur, though no marks here show one.
+    high = max(value + half_width, _UNSEEN * span / size)
+    return Statistic(value, max(0, value - half_width), min(span, high))
 
 
-def _beyond_chance(figure: Figure, clusters: Ints, by_chance: float) -> Statistic:
-    """`by_chance` is the share of answers on which chance alone would give a disagreement."""
-    n = len(clusters)
-    if few := _too_few(n):
-        return few
-    if math.isnan(value := figure(np.arange(n))):
+def _beyond_chance(statistic: _OfRows, clusters: Ints, by_chance: float) -> Statistic:
+    """A measure of agreement beyond chance, from -1 to 1, with its interval.
+
+    `by_chance` is the share of answers on which chance alone would disagree.
+    """
+    size = len(clusters)
+    if size < FEWEST:
+        return _too_few(size)
+    value = statistic(np.arange(size))
+    if math.isnan(value):
         return Statistic(why="no variance: every answer got the same mark")
-    reach = _jackknife_half_width(figure, clusters)
-    # Disagreement in 3 of n cannot be ruled out, even where none is seen.
-    return Statistic(
-        value,
-        max(-1, min(value - reach, value, 1 - 3 / n / by_chance)),
-        min(1, value + reach),
-    )
+    half_width = _jackknife_half_width(statistic, clusters)
+    # Some disagreement cannot be ruled out, even where none is seen.
+    low = min(value - half_width, value, 1 - _UNSEEN / size / by_chance)
+    return Statistic(value, max(-1, low), min(1, value + half_width))
+
+
+def _chance_agreement(shares: Floats) -> float:
+    """How often the two sides of a table of shares would agree by chance alone."""
+    return float(shares.sum(0) @ shares.sum(1))
 
 
 def kappa(
-    one: Floats, other: Floats, clusters: Ints
+    first: Floats, second: Floats, clusters: Ints
 ) -> tuple[Statistic, Confusion | None]:
-    """Cohen's, unweighted."""
-    labels, codes = np.unique([one, other], return_inverse=True)
+    """Cohen's kappa, unweighted, and the table of counts behind it."""
+    labels, codes = np.unique([first, second], return_inverse=True)
     if len(labels) > _MOST_LABELS or (labels % 1).any():
         return Statistic(why="the marks are not categories"), None
-    size = len(labels)
-    cells = codes.reshape(2, -1)[0] * size + codes.reshape(2, -1)[1]
+    side = len(labels)
+    first_codes, second_codes = codes.reshape(2, -1)
+    cells = first_codes * side + second_codes
 
     def table(rows: Ints) -> Ints:
-        return np.bincount(cells[rows], minlength=size * size).reshape(size, size)
+        return np.bincount(cells[rows], minlength=side * side).reshape(side, side)
 
-    def figure(rows: Ints) -> float:
+    def of_rows(rows: Ints) -> float:
         shares = table(rows) / len(rows)
-        chance = float(shares.sum(0) @ shares.sum(1))
-        return (
-            (float(shares.trace()) - chance) / (1 - chance)
-            if chance < 1 - 1e-12
-            else math.nan
-        )
+        chance = _chance_agreement(shares)
+        if chance >= 1 - 1e-12:
+            return math.nan
+        return (float(shares.trace()) - chance) / (1 - chance)
 
-    confusion = (
-        Confusion([int(label) for label in labels], table(np.arange(len(one))).tolist())
-        if size
-        else None
-    )
-    if len(one) >= FEWEST and not (np.ptp(one) and np.ptp(other)):
+    size = len(first)
+    counts = table(np.arange(size))
+    confusion = None
+    if side:
+        confusion = Confusion([int(label) for label in labels], counts.tolist())
+    if size >= FEWEST and not (np.ptp(first) and np.ptp(second)):
         return _NO_VARIANCE, confusion
-    shares = table(np.arange(len(one))) / max(1, len(one))
-    return _beyond_chance(
-        figure, clusters, 1 - float(shares.sum(0) @ shares.sum(1))
-    ), confusion
+    by_chance = 1 - _chance_agreement(counts / max(1, size))
+    return _beyond_chance(of_rows, clusters, by_chance), confusion
 
 
 def alpha(ratings: Floats, clusters: Ints) -> Statistic:
-    """Krippendorff's, for interval data. Rows are answers, columns are people, and NaN is no mark."""
-    shared = (~np.isnan(ratings)).sum(1) > 1
-    ratings, clusters = ratings[shared], clusters[shared]
+    """Krippendorff's alpha, for interval data.
+
+    Rows are answers, columns are people, and NaN is no mark.
+    """
+    marked_twice = (~np.isnan(ratings)).sum(1) > 1
+    ratings = ratings[marked_twice]
+    clusters = clusters[marked_twice]
     if len(ratings) < FEWEST:
         return Statistic(
-            why=f"too few answers marked by two people ({len(ratings)}, and it needs {FEWEST})"
+            why="too few answers marked by two people "
+            f"({len(ratings)}, and it needs {FEWEST})"
         )
-    given = (~np.isnan(ratings)).sum(1)
-    within = given * np.nanvar(ratings, axis=1, ddof=1)
+    is_marked = ~np.isnan(ratings)
+    marks_per_answer = is_marked.sum(1)
+    within = marks_per_answer * np.nanvar(ratings, axis=1, ddof=1)
 
-    def figure(rows: Ints) -> float:
-        if np.nanmax(ratings[rows]) == np.nanmin(ratings[rows]):
+    def of_rows(rows: Ints) -> float:
+        chosen = ratings[rows]
+        if np.nanmax(chosen) == np.nanmin(chosen):
             return math.nan
-        return 1 - float(
-            within[rows].sum() / given[rows].sum() / np.nanvar(ratings[rows], ddof=1)
-        )
+        observed = within[rows].sum() / marks_per_answer[rows].sum()
+        expected = np.nanvar(chosen, ddof=1)
+        return 1 - float(observed / expected)
 
-    shares = np.unique(ratings[~np.isnan(ratings)], return_counts=True)[1] / given.sum()
-    return _beyond_chance(figure, clusters, 1 - float(shares @ shares))
+    _, counts = np.unique(ratings[is_marked], return_counts=True)
+    shares = counts / marks_per_answer.sum()
+    return _beyond_chance(of_rows, clusters, 1 - float(shares @ shares))

@@ -1,7 +1,7 @@
-"""Paired differences and rank correlations over clustered items."""
+"""Paired differences, rank correlations and distances, for comparing runs."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.special import ndtr
@@ -11,33 +11,49 @@ from markscheme.stats.correlations import spearman, spearman_of_samples
 from markscheme.stats.intervals import Cells, Z
 
 _MOST_TO_ENUMERATE = 14
+"""With more clusters than this, the paired test uses the normal approximation."""
+_NEGLIGIBLE = 1e-12
+"""A difference this small is only rounding."""
 _TIE_DECIMALS = 10
 """Totals that agree to this many decimals are equal."""
+
+# The bootstrap draws `_RESAMPLES` samples of an exam of up to `_SMALL_EXAM` items, and
+# fewer of a larger one, which bounds the work. `_EXTRA_RESAMPLES` are always added.
 _RESAMPLES = 2000
+_SMALL_EXAM = 44
+_EXTRA_RESAMPLES = 100
+_NEARLY_PERFECT = 0.99
+"""Correlations are clipped to this, since 1 is infinite on Fisher's scale."""
 
 
 def mean_difference(differences: Floats, clusters: Ints) -> tuple[float, float, float]:
     """The mean of differences from -1 to 1, and its 95% interval."""
-    index = np.arange(len(differences))
-    found = Cells(index, index * 0, clusters).estimate((differences + 1) / 2)
-    return (
-        float(differences.mean()),
-        float(found.low[0] * 2 - 1),
-        float(found.high[0] * 2 - 1),
-    )
+    items = np.arange(len(differences))
+    one_cell = Cells(items, np.zeros_like(items), clusters)
+    # `Cells` takes scores from 0 to 1.
+    estimates = one_cell.estimate((differences + 1) / 2)
+    low = float(estimates.low[0] * 2 - 1)
+    high = float(estimates.high[0] * 2 - 1)
+    return float(differences.mean()), low, high
 
 
 def sign_flip_p(differences: Floats, clusters: Ints) -> float:
-    """Two-sided. If two runs were alike, each cluster's difference would be as likely to have the other sign."""
+    """The two-sided p-value of a paired test between two runs.
+
+    If they were alike, each cluster's difference would be as likely to have the
+    other sign.
+    """
     sums = np.bincount(clusters, differences).astype(np.float64)
-    sums = sums[np.abs(sums) > 1e-12]
+    sums = sums[np.abs(sums) > _NEGLIGIBLE]
     if len(sums) < 2:
         return 1.0
     if len(sums) <= _MOST_TO_ENUMERATE:
         return _exact_sign_flip_p(sums)
+    # SciPy would draw random signs here, which is slower and makes the p-value noisy.
     # Half the smallest step is the correction for continuity.
-    z = max(0, abs(sums.sum()) - np.abs(sums).min()) / np.sqrt((sums**2).sum())
-    return float(2 * ndtr(-z))
+    excess = max(0, abs(sums.sum()) - np.abs(sums).min())
+    z_score = excess / np.sqrt((sums**2).sum())
+    return float(2 * ndtr(-z_score))
 
 
 def _exact_sign_flip_p(sums: Floats) -> float:
@@ -60,38 +76,57 @@ def _exact_sign_flip_p(sums: Floats) -> float:
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Adjusted so that the chance of any false finding among them stays under the level."""
+    """The p-values adjusted by Holm's method, which SciPy does not have.
+
+    The chance of any false finding among them then stays under the level.
+    """
     order = np.argsort(p_values)
+    tests_left = np.arange(len(order), 0, -1)
+    scaled = np.asarray(p_values)[order] * tests_left
     adjusted = np.empty(len(order))
-    adjusted[order] = np.maximum.accumulate(
-        np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
-    )
+    adjusted[order] = np.maximum.accumulate(scaled)
     return [min(1.0, float(value)) for value in adjusted]
 
 
-def rank_correlation(
-    one: Floats, other: Floats, clusters: Ints
-) -> tuple[float, float, float]:
-    """Spearman's, with Fisher's interval at the larger of its usual and its cluster-bootstrap standard error."""
-    value = spearman(one, other)
+def _cluster_samples(clusters: Ints) -> Iterator[Ints]:
+    """The rows of each bootstrap sample. There are none where no cluster has two items.
+
+    SciPy's bootstrap draws single rows, and this must draw whole clusters.
+    """
     members = [np.flatnonzero(clusters == cluster) for cluster in np.unique(clusters)]
-    dice, samples = np.random.default_rng(0), []
-    for _ in range(
-        _RESAMPLES * 44 // max(44, len(one)) + 100 if len(members) < len(one) else 0
-    ):
-        drawn = np.concatenate(
-            [members[index] for index in dice.integers(0, len(members), len(members))]
-        )
-        samples.append(drawn)
-    resampled = spearman_of_samples(one, other, samples)
-    error = max(
-        np.sqrt((1 + value**2 / 2) / (len(one) - 3)),
-        np.arctanh(np.clip(resampled or [0], -0.99, 0.99)).std(),
-    )
-    low, high = np.tanh(
-        np.arctanh(np.clip(value, -0.99, 0.99)) + np.array([-Z, Z]) * error
-    )
-    return value, min(value, float(low)), max(value, float(high))
+    size = len(clusters)
+    if len(members) == size:
+        return
+    dice = np.random.default_rng(0)
+    samples = _RESAMPLES * _SMALL_EXAM // max(_SMALL_EXAM, size) + _EXTRA_RESAMPLES
+    for _ in range(samples):
+        drawn = dice.integers(0, len(members), len(members))
+        yield np.concatenate([members[cluster] for cluster in drawn])
+
+
+def _fisher(correlations: float | list[float]) -> Floats:
+    """Correlations on Fisher's scale, where their errors are close to normal."""
+    clipped = np.clip(correlations, -_NEARLY_PERFECT, _NEARLY_PERFECT)
+    return np.asarray(np.arctanh(clipped))
+
+
+def rank_correlation(
+    first: Floats, second: Floats, clusters: Ints
+) -> tuple[float, float, float]:
+    """Spearman's correlation, and its 95% interval.
+
+    The interval is Fisher's, at the larger of the usual standard error and that of
+    a bootstrap over clusters.
+    """
+    value = spearman(first, second)
+    error = np.sqrt((1 + value**2 / 2) / (len(first) - 3))
+    resampled = spearman_of_samples(first, second, _cluster_samples(clusters))
+    if resampled:
+        error = max(error, _fisher(resampled).std())
+    centre = _fisher(value)
+    low = float(np.tanh(centre - Z * error))
+    high = float(np.tanh(centre + Z * error))
+    return value, min(value, low), max(value, high)
 
 
 def jensen_shannon(first: Floats, second: Floats) -> float:
