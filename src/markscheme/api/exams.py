@@ -110,12 +110,15 @@ def build(
         batch=batch,
         progress=progress,
     )
-    given = (
-        optional(key),
-        subject,
-        optional(taxonomy),
-        language,
-        model,
-        model_options or {},
+    options = BuildOptions(
+        source=path_of(source),
+        to=path_of(to),
+        key=optional(key),
+        subject=subject,
+        taxonomy=optional(taxonomy),
+        language=language,
+        model=model,
+        model_options=model_options or {},
+        call_options=call_options,
     )
-    return build_exam(BuildOptions(path_of(source), path_of(to), *given, call_options))
+    return build_exam(options)

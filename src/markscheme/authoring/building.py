@@ -7,33 +7,34 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from markscheme import images
-from markscheme.authoring import taxonomy
+from markscheme.authoring import sheets, taxonomy
 from markscheme.authoring.diagrams import draft_diagrams
 from markscheme.authoring.drafts import Draft, Drafts
-from markscheme.authoring.folder import WORKINGS, ExamFolder, status_of
+from markscheme.authoring.folder import WORKINGS, ExamFolder, flags_of, status_of
 from markscheme.authoring.joining import KEY_FIELDS, join
-from markscheme.authoring.keys import read_keys
-from markscheme.authoring.markdown import read_booklet
+from markscheme.authoring.keys import Key, read_keys
+from markscheme.authoring.markdown.booklet import find_booklets, read_booklet
+from markscheme.authoring.merging import merge_drafts
 from markscheme.authoring.model_calls import BuildModels
 from markscheme.authoring.transcribing import transcribe
 from markscheme.errors import InputError, count, some
 from markscheme.exams.catalog import exam_files, load_exam, open_exam
 from markscheme.exams.defects import item_defects
-from markscheme.exams.figures import REFERENCE, Folder, path_in
 from markscheme.exams.genexam.layout import write_layout
-from markscheme.exams.sheet import sheet_items
 from markscheme.files.writing import replacing, replacing_bytes
 from markscheme.files.yamlfile import as_read
-from markscheme.notation.numbering import number_of
 from markscheme.runner.options import CallOptions
+from markscheme.schema.exam import Item
 from markscheme.schema.results import Built
 
-_MARKDOWN, _SHEETS = (".md", ".markdown"), (".csv", ".tsv", ".xlsx")
+_QUOTED_ANSWER = 60
+"""In characters, how much of a key that does not fit is quoted in the flag."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class BuildOptions:
+    """What to build an exam from, where to put it, and which model may help."""
+
     source: Path
     to: Path
     key: Path | None
@@ -46,269 +47,255 @@ class BuildOptions:
 
     @property
     def prefix(self) -> str:
-        return f"{self.subject}/" if self.subject else ""
+        """What the id of each draft starts with."""
+        return _id_prefix(self.subject)
 
     def models(self, needed_for: str = "") -> BuildModels | None:
-        if self.model is None and (
-            needed_for or self.model_options or self.call_options.judges
-        ):
-            raise InputError(
-                f"{needed_for or 'A --judge or a --model-option'} needs a --model, such as openai/NAME."
+        """Makes the model and its judge, if a model was named.
+
+        `needed_for` names a job that cannot be done without one.
+        """
+        if self.model:
+            return BuildModels(
+                self.model, self.model_options, self.call_options, self.to
             )
-        return (
-            BuildModels(self.model, self.model_options, self.call_options, self.to)
-            if self.model
-            else None
+        needs_model = needed_for or self.model_options or self.call_options.judges
+        if self.model is None and needs_model:
+            what = needed_for or "A --judge or a --model-option"
+            raise InputError(f"{what} needs a --model, such as openai/NAME.")
+        return None
+
+
+def _id_prefix(subject: str | None) -> str:
+    return f"{subject}/" if subject else ""
+
+
+def _booklet_keys(
+    booklet: Path, key_file: Path | None, only_subject: str | None
+) -> list[Key]:
+    """A booklet's keys, from the file given or else the one JSON file beside it.
+
+    With `only_subject`, the file given holds the keys of other booklets too.
+    """
+    if key_file is None:
+        beside = list(booklet.parent.glob("*.json"))
+        return read_keys(beside[0]) if len(beside) == 1 else []
+    keys = read_keys(key_file)
+    if only_subject is None:
+        return keys
+    prefix = f"{only_subject}/"
+    own = [key for key in keys if key.name.casefold().startswith(prefix)]
+    if not own:
+        raise InputError(
+            f"{key_file} has no id that starts with '{prefix}'. "
+            "Build one booklet at a time with its key."
         )
+    return own
 
 
-def _booklets(options: BuildOptions, drafts: Drafts) -> list[Path]:
-    """One from each folder, since a second there is most often another version of the first."""
-    if options.source.is_file():
-        return [options.source] if options.source.suffix.casefold() in _MARKDOWN else []
-    found: dict[Path, Path] = {}
-    for path in sorted(options.source.rglob("*")):
-        wanted = (
-            path.suffix.casefold() in _MARKDOWN
-            and not path.name.casefold().startswith(("readme", "license", "."))
-        )
-        if (
-            wanted
-            and not path.resolve().is_relative_to(options.to.resolve())
-            and found.setdefault(path.parent, path) != path
-        ):
-            drafts.notes.append(
-                f"{path.name} is left out, since {found[path.parent].name} is beside it. Build it by name."
-            )
-    return list(found.values())
-
-
-def _from_markdown(options: BuildOptions, booklets: list[Path], drafts: Drafts) -> None:
+def _from_markdown(
+    options: BuildOptions, booklets: list[Path], drafts: Drafts
+) -> list[Draft]:
+    several = len(booklets) > 1
+    joined = []
     for path in booklets:
-        subject = (
-            options.subject
-            if len(booklets) == 1
-            else re.split(r"[_\s]", path.parent.name)[-1].casefold()
-        )
-        made = read_booklet(path, drafts, f"{subject}/" if subject else "")
-        for draft in made:
-            draft.fields |= {"subject": subject} if subject else {}
-        beside = list(path.parent.glob("*.json"))
-        key = options.key or (beside[0] if len(beside) == 1 else None)
-        keys = [
-            each
-            for each in (read_keys(key) if key else ())
-            if len(booklets) == 1
-            or not options.key
-            or each.name.casefold().startswith(f"{subject}/")
-        ]
-        if options.key and len(booklets) > 1 and not keys:
-            raise InputError(
-                f"{options.key} has no id that starts with '{subject}/'. Build one booklet at a time with its key."
-            )
-        drafts.items += join(made, keys, drafts.notes)
+        subject = options.subject
+        if several:
+            # A folder named "2022_Math" holds the subject "math".
+            subject = re.split(r"[_\s]", path.parent.name)[-1].casefold()
+        made = read_booklet(path, drafts, _id_prefix(subject))
+        if subject:
+            for draft in made:
+                draft.fields["subject"] = subject
+        keys = _booklet_keys(path, options.key, subject if several else None)
+        joined += join(made, keys, drafts.notes)
+    return joined
 
 
-def _from_sheet(options: BuildOptions, drafts: Drafts) -> None:
-    load_exam(options.source)
-    items, place = sheet_items(options.source)
-    folder, made = Folder(options.source.parent, {}), []
-
-    def copied(given: str) -> str:
-        path = folder.root / folder.figure(given, "").path
-        return drafts.add_file(f"figures/{path.name}", images.read_file(path))
-
-    def relinked(markdown: str) -> str:
-        return REFERENCE.sub(lambda found: f"![]({copied(path_in(found))})", markdown)
-
-    for index, item in enumerate(items):
-        item["images"] = list(map(copied, item.get("images", ())))
-        item["question"] = relinked(item.get("question", ""))
-        item |= (
-            {
-                "options": {
-                    label: relinked(text) for label, text in item["options"].items()
-                }
-            }
-            if "options" in item
-            else {}
-        )
-        where = place(("items", index)).replace(
-            str(options.source), options.source.name
-        )
-        made.append(
-            Draft(
-                number_of(item["id"]),
-                item
-                | {
-                    "id": options.prefix + item["id"].strip(),
-                    "review": {"source": where},
-                },
-            )
-        )
-    drafts.items = (
-        join(made, read_keys(options.key), drafts.notes) if options.key else made
-    )
+def _from_sheet(options: BuildOptions, drafts: Drafts) -> list[Draft]:
+    made = sheets.draft_sheet(options.source, drafts, options.prefix)
+    if options.key is None:
+        return made
+    return join(made, read_keys(options.key), drafts.notes)
 
 
-def _from_pdf(options: BuildOptions, drafts: Drafts) -> None:
+def _from_pdf(options: BuildOptions, drafts: Drafts) -> list[Draft]:
     from markscheme.authoring.pdf.booklet import read_pdf
 
-    models, keys = options.models(), read_keys(options.key) if options.key else []
+    models = options.models()
+    keys = read_keys(options.key) if options.key else []
     made, passages = read_pdf(options.source, drafts, options.prefix, options.language)
     if models:
         transcribe(made, passages, drafts, models)
-    drafts.items = join(made, keys, drafts.notes)
+    return join(made, keys, drafts.notes)
 
 
-def _settle(folder: ExamFolder, drafts: Drafts, options: BuildOptions) -> None:
-    """Every draft must load, so one whose key does not fit gives the key up to a flag."""
-    for name, data in drafts.files.items():
-        if not (folder.root / name).exists():
-            replacing_bytes(folder.root / name, data)
-    seen: Counter[str] = Counter()
-    for draft in list(drafts.items):
+def _read_source(
+    options: BuildOptions, topics: list[str], drafts: Drafts
+) -> list[Draft]:
+    """Drafts the items in the way that suits the source, each with its key."""
+    source = options.source
+    suffix = source.suffix.casefold()
+    booklets = find_booklets(source, drafts)
+    if options.model and (booklets or suffix in sheets.SUFFIXES):
+        raise InputError(
+            "Markdown and sheets are read with no model. Leave out --model."
+        )
+    if booklets:
+        return _from_markdown(options, booklets, drafts)
+    if source.is_dir():
+        models = options.models("Drafting questions from a folder of images")
+        assert models is not None
+        return draft_diagrams(source, topics, models, drafts, options.prefix)
+    if suffix == ".pdf":
+        return _from_pdf(options, drafts)
+    if suffix in sheets.SUFFIXES:
+        return _from_sheet(options, drafts)
+    raise InputError(
+        f"{source} is not a PDF, Markdown, a sheet, a taxonomy or a folder. "
+        "Give one of those."
+    )
+
+
+def _load_draft(folder: ExamFolder, draft: Draft, drafts: Drafts) -> Item:
+    """Loads a draft as a run would.
+
+    Every draft must load, so one whose key does not fit gives the key up to a flag.
+    """
+    fields = draft.fields
+    exam = {"version": "1", "groups": drafts.groups}
+    try:
+        return folder.load_item(exam, as_read(fields))
+    except InputError as error:
+        answer = str(fields.get("answer", ""))[:_QUOTED_ANSWER]
+        for name in KEY_FIELDS:
+            fields.pop(name, None)
+        draft.flag(f"Its key does not fit, and is left out: {answer}. {error}")
+        drafts.notes.append(
+            f"{fields['id']}: its entry in the key does not fit. {error}"
+        )
+        if not fields.get("question", "").strip():
+            fields["question"] = "[empty]"
+        return folder.load_item(exam, as_read(fields))
+
+
+def _finish_drafts(folder: ExamFolder, drafts: Drafts, options: BuildOptions) -> None:
+    """Gives each draft an id of its own, makes sure it loads, and flags its defects."""
+    times_seen: Counter[str] = Counter()
+    for draft in drafts.items:
         fields = draft.fields
-        seen[fields["id"]] += 1
-        if seen[fields["id"]] > 1:
-            fields["id"] += f"~{seen[fields['id']]}"
+        name = fields["id"]
+        times_seen[name] += 1
+        if times_seen[name] > 1:
+            fields["id"] = f"{name}~{times_seen[name]}"
             draft.flag("An earlier question has the same number.")
-        fields |= {
-            name: value
-            for name, value in (
-                ("subject", options.subject),
-                ("language", options.language),
-            )
-            if value
-        }
+        if options.subject:
+            fields["subject"] = options.subject
+        if options.language:
+            fields["language"] = options.language
         fields["review"] = {"status": "draft", **draft.review}
-        raw = {"version": "1", "groups": drafts.groups}
-        try:
-            item = folder.built(raw, as_read(fields))
-        except InputError as error:
-            given = {name: fields.pop(name) for name in KEY_FIELDS if name in fields}
-            draft.flag(
-                f"Its key does not fit, and is left out: {str(given.get('answer', ''))[:60]}. {error}"
-            )
-            drafts.notes.append(
-                f"{fields['id']}: its entry in the key does not fit. {error}"
-            )
-            if not fields.get("question", "").strip():
-                fields["question"] = "[empty]"
-            item = folder.built(raw, as_read(fields))
+        item = _load_draft(folder, draft, drafts)
         for _, message in item_defects(item):
             draft.flag(message)
-        fields["review"] = {
-            name: value for name, value in draft.review.items() if value
-        }
+        fields["review"] = {key: value for key, value in draft.review.items() if value}
 
 
 def _summary(
     folder: ExamFolder,
     topics: list[str],
+    *,
     kept: list[str],
     notes: list[str],
     finished: bool,
 ) -> Built:
-    if not folder.file.exists():
-        return Built(
-            str(folder.root),
-            0,
-            0,
-            0,
-            {},
-            kept,
-            notes,
-            dict.fromkeys(topics, 0),
-            finished,
-        )
-    items, raw = open_exam(folder.file).items, folder.read()["items"]
-    flags = {
-        item["id"]: item["review"]["flags"]
-        for item in raw
-        if status_of(item) == "draft" and item["review"].get("flags")
-    }
-    paths = Counter("/".join(item.taxonomy) for item in items if item.taxonomy)
-    counts = (
-        len(items),
-        sum(item.draft for item in items),
-        sum(item.has_key for item in items),
-    )
+    """Describes all that the folder now holds, from this build or an earlier one."""
+    items = open_exam(folder.file).items if folder.file.exists() else ()
+    flags = {}
+    for fields in folder.read()["items"]:
+        if status_of(fields) == "draft" and flags_of(fields):
+            flags[fields["id"]] = fields["review"]["flags"]
+    coverage = dict.fromkeys(topics, 0)
+    for item in items:
+        if item.taxonomy:
+            topic = "/".join(item.taxonomy)
+            coverage[topic] = coverage.get(topic, 0) + 1
     return Built(
-        str(folder.root),
-        *counts,
-        flags,
-        kept,
-        notes,
-        dict.fromkeys(topics, 0) | dict(paths),
-        finished,
+        folder=str(folder.root),
+        items=len(items),
+        drafts=sum(1 for item in items if item.draft),
+        keyed=sum(1 for item in items if item.has_key),
+        flags=flags,
+        kept=kept,
+        notes=notes,
+        coverage=coverage,
+        finished=finished,
     )
 
 
-def convert(source: Path, to: Path) -> Built:
-    exam = load_exam(source)
-    others = write_layout(exam, to)
-    items = [item for item in exam.items if item.id not in others]
-    notes = [
-        f"The layout cannot hold {count(len(others), 'item')}: {some(others)}."
-    ] * bool(others)
-    return Built(
-        str(to),
-        len(items),
-        sum(item.draft for item in items),
-        len(items),
-        {},
-        [],
-        notes,
-        {},
-    )
+def _propose_keywords(options: BuildOptions, folder: ExamFolder) -> Built:
+    """Builds from a taxonomy, which gives search keywords and no drafts."""
+    topics = taxonomy.read_taxonomy(options.source)
+    models = options.models("Proposing keywords from a taxonomy")
+    assert models is not None
+    target = options.to / "keywords.csv"
+    done = len(taxonomy.write_keywords(topics, models, target))
+    note = f"Keywords for {done} of {count(len(topics), 'topic')} are in {target}."
+    return _summary(folder, topics, kept=[], notes=[note], finished=done == len(topics))
 
 
-def build_exam(options: BuildOptions) -> Built:
-    source, suffix = options.source, options.source.suffix.casefold()
+def _check_source(source: Path, to: Path) -> None:
     if not source.exists():
         raise InputError(f"{source} does not exist. Check the path.")
     if exam_files(source) or source.name.casefold() == "exam.yaml":
         raise InputError(
-            f"{source} is an exam already. Run it, review it with 'markscheme serve', or add --format genexam."
+            f"{source} is an exam already. Run it, review it with 'markscheme serve', "
+            "or add --format genexam."
         )
-    if options.to.resolve() == source.resolve():
+    if to.resolve() == source.resolve():
         raise InputError("--to must be another folder than the source.")
-    folder, drafts = ExamFolder(options.to), Drafts(options.to)
-    folder.read()
+
+
+def build_exam(options: BuildOptions) -> Built:
+    """Drafts items from the source, and merges them into the exam's folder."""
+    source = options.source
+    _check_source(source, options.to)
+    folder = ExamFolder(options.to)
+    folder.read()  # an exam that cannot be read stops the build before any work
     topics = taxonomy.read_taxonomy(options.taxonomy) if options.taxonomy else []
-    if source.is_file() and suffix in taxonomy.SUFFIXES:
-        topics, models = (
-            taxonomy.read_taxonomy(source),
-            options.models("Proposing keywords from a taxonomy"),
-        )
-        assert models is not None
-        found = taxonomy.write_keywords(
-            topics, models, target := options.to / "keywords.csv"
-        )
-        notes = [
-            f"Keywords for {len(found)} of {count(len(topics), 'topic')} are in {target}."
-        ]
-        return _summary(folder, topics, [], notes, len(found) == len(topics))
-    booklets = _booklets(options, drafts)
-    if options.model and (booklets or suffix in _SHEETS):
-        raise InputError(
-            "Markdown and sheets are read with no model. Leave out --model."
-        )
-    if booklets:
-        _from_markdown(options, booklets, drafts)
-    elif source.is_dir():
-        models = options.models("Drafting questions from a folder of images")
-        assert models is not None
-        drafts.items = draft_diagrams(source, topics, models, drafts, options.prefix)
-    elif suffix in (".pdf", *_SHEETS):
-        (_from_pdf if suffix == ".pdf" else _from_sheet)(options, drafts)
-    else:
-        raise InputError(
-            f"{source} is not a PDF, Markdown, a sheet, a taxonomy or a folder. Give one of those."
-        )
-    _settle(folder, drafts, options)
-    kept = folder.merge(drafts, source.resolve(), options.prefix)
+    if source.is_file() and source.suffix.casefold() in taxonomy.SUFFIXES:
+        return _propose_keywords(options, folder)
+
+    drafts = Drafts(options.to)
+    drafts.items = _read_source(options, topics, drafts)
+    for name, data in drafts.files.items():
+        if not (folder.root / name).exists():
+            replacing_bytes(folder.root / name, data)
+    _finish_drafts(folder, drafts, options)
+    kept = merge_drafts(folder, drafts, source.resolve(), options.prefix)
     with replacing(options.to / WORKINGS / "notes.txt") as file:
-        file.writelines(f"{note}\n" for note in drafts.notes)
-    return _summary(folder, topics, kept, drafts.notes, drafts.finished)
+        for note in drafts.notes:
+            file.write(f"{note}\n")
+    return _summary(
+        folder, topics, kept=kept, notes=drafts.notes, finished=drafts.finished
+    )
+
+
+def convert(source: Path, to: Path) -> Built:
+    """Writes an exam that is built already in GenExam's layout."""
+    exam = load_exam(source)
+    left_out = write_layout(exam, to)
+    items = [item for item in exam.items if item.id not in left_out]
+    notes = []
+    if left_out:
+        how_many = count(len(left_out), "item")
+        notes.append(f"The layout cannot hold {how_many}: {some(left_out)}.")
+    return Built(
+        folder=str(to),
+        items=len(items),
+        drafts=sum(1 for item in items if item.draft),
+        keyed=len(items),
+        flags={},
+        kept=[],
+        notes=notes,
+        coverage={},
+    )

@@ -4,9 +4,14 @@ import hashlib
 import re
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 Fields = dict[str, Any]
+
+_LONGEST_STEM = 60
+"""In characters, how much of a picture's name is kept."""
+DIGEST_IN_NAME = 8
+"""How many hexadecimal digits of a digest go into a name, to tell it from others."""
 
 
 @dataclass
@@ -18,38 +23,74 @@ class Draft:
 
     @property
     def review(self) -> Fields:
+        """Its status, source and flags, for the person who reviews it."""
         found: Fields = self.fields.setdefault("review", {})
         return found
 
     @property
     def labels(self) -> list[str]:
+        """The labels of its options, whether or not their texts are known."""
         return list(self.fields.get("options") or self.fields.get("labels") or ())
 
     def flag(self, message: str) -> None:
-        if message not in self.review.setdefault("flags", []):
-            self.review["flags"].append(message)
+        """Adds something for a person to look at, unless it is there already."""
+        flags = self.review.setdefault("flags", [])
+        if message not in flags:
+            flags.append(message)
+
+    def make_open(self) -> None:
+        """Makes it an open question. What looked like options stays, as its text."""
+        options = self.fields.pop("options", {})
+        printed = "\n".join(f"{label} {text}" for label, text in options.items())
+        self.fields["question"] = f"{self.fields['question']}\n\n{printed}".strip()
+        self.fields.pop("labels", None)
+        self.fields.pop("format", None)
 
 
 @dataclass
 class Drafts:
+    """All that one build has made, before it is written to the exam's folder."""
+
     folder: Path
     items: list[Draft] = field(default_factory=list)
     groups: dict[str, str] = field(default_factory=dict)
+    """Each shared passage, by the name of its group."""
     files: dict[str, bytes] = field(default_factory=dict)
+    """Each picture, by its path in the folder."""
     notes: list[str] = field(default_factory=list)
     finished: bool = True
+    """False where some call to a model was not made or failed."""
 
     def add_file(self, wanted: str, data: bytes) -> str:
-        """Returns its path in the exam's folder. Another picture of that name is never overwritten."""
+        """Adds a picture, and returns its path in the exam's folder.
+
+        Another picture of that name is never overwritten.
+        """
         path = PurePosixPath(wanted)
-        stem = re.sub(r"[^\w-]+", "-", path.stem)[:60]
+        stem = re.sub(r"[^\w-]+", "-", path.stem)[:_LONGEST_STEM]
         name = str(path.with_stem(stem))
-        held = self.folder / name
-        if (
-            self.files.get(name, data) != data
-            or held.is_symlink()
-            or (held.exists() and held.read_bytes() != data)
-        ):
-            name = str(path.with_stem(f"{stem}-{hashlib.sha256(data).hexdigest()[:8]}"))
+        if self._holds_other_file(name, data):
+            digest = hashlib.sha256(data).hexdigest()[:DIGEST_IN_NAME]
+            name = str(path.with_stem(f"{stem}-{digest}"))
         self.files[name] = data
         return name
+
+    def _holds_other_file(self, name: str, data: bytes) -> bool:
+        if name in self.files and self.files[name] != data:
+            return True
+        on_disk = self.folder / name
+        if on_disk.is_symlink():
+            return True
+        return on_disk.exists() and on_disk.read_bytes() != data
+
+
+class Excerpt(NamedTuple):
+    """A question or a passage of a PDF: its pictures, and the text read from it."""
+
+    crops: list[str]
+    text: str
+
+
+def image_link(path: str) -> str:
+    """The Markdown that shows a picture."""
+    return f"![]({path})"

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,8 +10,8 @@ from typing import Any
 from filelock import FileLock
 
 from markscheme import images
-from markscheme.authoring.drafts import Drafts, Fields
-from markscheme.errors import InputError, some
+from markscheme.authoring.drafts import DIGEST_IN_NAME, Fields
+from markscheme.errors import InputError
 from markscheme.exams.assemble import assemble, exam_fields
 from markscheme.exams.catalog import exam_files
 from markscheme.exams.examfile import load_exam_file
@@ -21,11 +20,16 @@ from markscheme.exams.figures import Folder, references
 from markscheme.exams.schemes import Defect
 from markscheme.files.writing import replacing, replacing_bytes
 from markscheme.files.yamlfile import as_read, read_yaml, to_yaml
-from markscheme.schema.base import digest
 from markscheme.schema.exam import Item
 
 WORKINGS = "build"
-_ORDER = (
+"""The subfolder in which builds keep their state, notes and calls."""
+FINGERPRINT_DIGITS = 16
+"""How many hexadecimal digits of a digest are kept, to see if an item has changed."""
+
+_STATE_VERSION = 1
+"""The layout of `state.json`. A file with another is ignored."""
+_LEADING_FIELDS = (
     "id",
     "subject",
     "group",
@@ -39,247 +43,179 @@ _ORDER = (
 )
 
 
-def status_of(item: Fields) -> str:
-    """An item that no build made counts as accepted."""
-    return (
-        str(item["review"].get("status", "draft"))
-        if isinstance(item.get("review"), dict)
-        else "accepted"
-    )
-
-
 def listed(value: Any) -> list[Any]:
-    """A list of one may be written as its member alone."""
-    return value if isinstance(value, list) else [value] if value else []
+    """A field as a list, since a list of one may be written as its member alone."""
+    if isinstance(value, list):
+        return value
+    return [value] if value else []
+
+
+def review_of(item: Fields) -> Fields:
+    """An item's review, which is empty for one that no build made."""
+    review = item.get("review")
+    return review if isinstance(review, dict) else {}
+
+
+def flags_of(item: Fields) -> list[str]:
+    return listed(review_of(item).get("flags"))
+
+
+def status_of(item: Fields) -> str:
+    """Whether an item is a draft, accepted or rejected.
+
+    An item that no build made counts as accepted.
+    """
+    if not isinstance(item.get("review"), dict):
+        return "accepted"
+    return str(item["review"].get("status", "draft"))
+
+
+def as_draft(item: Fields) -> Fields:
+    """A copy of an item that has the status of a draft."""
+    review = item.get("review", {}) | {"status": "draft"}
+    return item | {"review": review}
 
 
 def pictures_of(item: Fields) -> list[str]:
-    texts = [
-        item.get("question", ""),
-        *(item["options"].values() if isinstance(item.get("options"), dict) else ()),
-    ]
-    inline = (path for text in texts for path in references(str(text)))
-    return [*inline, *listed(item.get("images")), *listed(item.get("reference"))]
+    """The paths of an item's own pictures, apart from those of its passage."""
+    texts = [item.get("question", "")]
+    if isinstance(item.get("options"), dict):
+        texts += item["options"].values()
+    paths = []
+    for text in texts:
+        paths += references(str(text))
+    return paths + listed(item.get("images")) + listed(item.get("reference"))
 
 
-def _tidy(item: Fields) -> Fields:
-    """In the order that reads best, with the review last."""
-    names = sorted(
-        item,
-        key=lambda name: (
-            _ORDER.index(name) if name in _ORDER else len(_ORDER) + (name == "review")
-        ),
-    )
-    return {name: item[name] for name in names}
+def _in_reading_order(item: Fields) -> Fields:
+    """An item with its fields in the order that reads best, and the review last."""
+    leading = {name: item[name] for name in _LEADING_FIELDS if name in item}
+    ordered = leading | item
+    if "review" in ordered:
+        ordered["review"] = ordered.pop("review")
+    return ordered
+
+
+def _with_standard_names(fields: Fields) -> Fields:
+    return {field_name(name): value for name, value in fields.items()}
+
+
+def _no_place(_: object) -> str:
+    """Says where a field is in the file: nowhere, for an item loaded by itself."""
+    return ""
 
 
 class ExamFolder:
+    """A folder with one `exam.yaml` or none yet, which builds and reviews change."""
+
     def __init__(self, root: Path) -> None:
         found = exam_files(root)
-        if (
-            root.is_file()
-            or len(found) > 1
-            or any(path.suffix.casefold() not in (".yaml", ".yml") for path in found)
-        ):
+        all_yaml = all(path.suffix.casefold() in (".yaml", ".yml") for path in found)
+        if root.is_file() or len(found) > 1 or not all_yaml:
             raise InputError(
-                f"{root} is a file, or holds a sheet or several exams. Use a folder with one exam.yaml, or none."
+                f"{root} is a file, or holds a sheet or several exams. "
+                "Use a folder with one exam.yaml, or none."
             )
-        self.root, self.file = root, found[0] if found else root / "exam.yaml"
+        self.root = root
+        self.file = found[0] if found else root / "exam.yaml"
         self._state_file = root / WORKINGS / "state.json"
 
     def read(self) -> Fields:
+        """The exam's fields as they are written, or those of an exam with no items."""
         if not self.file.exists():
             return {"version": str(VERSION), "items": []}
-        load_exam_file(self.file)
-        raw = {
-            field_name(name): value
-            for name, value in as_read(read_yaml(self.file)).items()
-        }
-        if not all(isinstance(item, dict) for item in raw["items"]):
+        load_exam_file(self.file)  # raises InputError for a file that is no exam
+        exam = _with_standard_names(as_read(read_yaml(self.file)))
+        if not all(isinstance(item, dict) for item in exam["items"]):
             raise InputError(
-                f"{self.file}: every item must have fields. 'markscheme check' says where."
+                f"{self.file}: every item must have fields. "
+                "'markscheme check' says where."
             )
-        raw["items"] = [
-            {field_name(name): value for name, value in item.items()}
-            for item in raw["items"]
-        ]
-        ids = [item.get("id") for item in raw["items"]]
-        if not all(isinstance(name, str) for name in ids) or len(set(ids)) < len(ids):
-            raise InputError(
-                f"{self.file}: each item needs an id of its own. 'markscheme check' says where."
-            )
-        return raw
+        exam["items"] = [_with_standard_names(item) for item in exam["items"]]
+        ids = set()
+        for item in exam["items"]:
+            name = item.get("id")
+            if not isinstance(name, str) or name in ids:
+                raise InputError(
+                    f"{self.file}: each item needs an id of its own. "
+                    "'markscheme check' says where."
+                )
+            ids.add(name)
+        return exam
 
-    def _state(self) -> dict[str, Any]:
-        """Without it, everything counts as a person's work."""
+    def _read_state(self) -> dict[str, Any]:
+        """What builds remember. Without it, everything counts as a person's work.
+
+        `written` is the digest of the exam's file as it was last written here, and
+        `sources` has the fingerprints of what was made from each source.
+        """
         with suppress(OSError, ValueError):
             state = json.loads(self._state_file.read_bytes())
-            if (
-                isinstance(state, dict)
-                and state.get("version") == 1
-                and self.file.exists()
-            ):
-                return state
-        return {"version": 1, "written": None, "sources": {}}
+            usable = isinstance(state, dict) and state.get("version") == _STATE_VERSION
+            if usable and self.file.exists():
+                return dict(state)
+        return {"version": _STATE_VERSION, "written": None, "sources": {}}
 
     @contextmanager
     def editing(self) -> Iterator[tuple[Fields, dict[str, Any]]]:
-        """The exam and what builds remember of it, both written back at the end."""
+        """Yields the exam and what builds remember of it, then writes both back."""
         try:
             (self.root / WORKINGS).mkdir(parents=True, exist_ok=True)
             lock = FileLock(self.root / WORKINGS / "lock").acquire()
         except OSError as error:
             raise InputError(
-                f"{self.root} cannot be written: {error.strerror}. Choose another place."
+                f"{self.root} cannot be written: {error.strerror}. "
+                "Choose another place."
             ) from None
         with lock:
-            raw, state = self.read(), self._state()
-            before = to_yaml(raw)
-            yield raw, state
-            if raw["items"] and (to_yaml(raw) != before or not self.file.exists()):
-                held = self.file.read_bytes() if self.file.exists() else b""
-                if (
-                    held
-                    and (name := hashlib.sha256(held).hexdigest()) != state["written"]
-                ):
-                    # Comments and layout do not survive rewriting.
-                    replacing_bytes(
-                        self.root / WORKINGS / "earlier" / f"exam-{name[:8]}.yaml", held
-                    )
-                items = raw.pop("items")
-                text = to_yaml(raw | {"items": list(map(_tidy, items))}).encode()
-                raw["items"], state["written"] = items, hashlib.sha256(text).hexdigest()
-                replacing_bytes(self.file, text)
+            exam = self.read()
+            state = self._read_state()
+            before = to_yaml(exam)
+            yield exam, state
+            if exam["items"] and (to_yaml(exam) != before or not self.file.exists()):
+                self._keep_copy_if_edited(state["written"])
+                state["written"] = self._write(exam)
             with replacing(self._state_file) as file:
                 json.dump(state, file, ensure_ascii=False)
 
-    def built(self, raw: Fields, item: Fields) -> Item:
+    def _keep_copy_if_edited(self, written: str | None) -> None:
+        """Copies a file that a person edited: rewriting loses comments and layout."""
+        data = self.file.read_bytes() if self.file.exists() else b""
+        digest = hashlib.sha256(data).hexdigest()
+        if data and digest != written:
+            name = f"exam-{digest[:DIGEST_IN_NAME]}.yaml"
+            replacing_bytes(self.root / WORKINGS / "earlier" / name, data)
+
+    def _write(self, exam: Fields) -> str:
+        """Writes the exam with its items last, and returns the file's digest."""
+        ordered = dict(exam)
+        items = ordered.pop("items")
+        ordered["items"] = [_in_reading_order(item) for item in items]
+        data = to_yaml(ordered).encode()
+        replacing_bytes(self.file, data)
+        return hashlib.sha256(data).hexdigest()
+
+    def load_item(self, exam: Fields, item: Fields) -> Item:
         """The item as a run would have it. Raises InputError if it cannot be sat."""
-        alone = {
-            name: raw[name]
-            for name in ("version", "language", "groups", "rotate")
-            if name in raw
-        }
-        item = (
-            item | {"review": item["review"] | {"status": "draft"}}
-            if status_of(item) == "rejected"
-            else item
-        )
-        exam = assemble(
-            exam_fields(alone | {"items": [item]}, lambda _: ""),
-            self.root,
-            lambda _: "",
-            self.file,
-        )
-        if exam.problems:
-            raise InputError(exam.problems[0].message.partition("): ")[2])
-        return exam.items[0]
+        alone = {}
+        for name in ("version", "language", "groups", "rotate"):
+            if name in exam:
+                alone[name] = exam[name]
+        if status_of(item) == "rejected":
+            item = as_draft(item)
+        alone["items"] = [item]
+        fields = exam_fields(alone, _no_place)
+        loaded = assemble(fields, self.root, _no_place, self.file)
+        if loaded.problems:
+            # The message starts with where the problem is, which says nothing here.
+            _, _, problem = loaded.problems[0].message.partition("): ")
+            raise InputError(problem)
+        return loaded.items[0]
 
     def picture(self, given: str) -> bytes:
+        """Reads a picture by the path that an item gives for it."""
         try:
-            return images.read_file(
-                self.root / Folder(self.root, {}).figure(given, "").path
-            )
+            figure = Folder(self.root, {}).figure(given, "")
         except Defect:
             raise images.BadImage("is outside the exam's folder") from None
-
-    def _fingerprint(self, value: Fields | str) -> str:
-        """Covers the pictures too, which a person may have retouched."""
-        shown = []
-        for path in pictures_of(
-            value if isinstance(value, dict) else {"question": value}
-        ):
-            with suppress(images.BadImage):
-                shown.append(images.content_name(self.picture(path)))
-        return digest(value, shown)[:16]
-
-    def _merged(
-        self,
-        held: dict[str, Any],
-        fresh: dict[str, Any],
-        before: dict[str, str],
-        whole: bool,
-    ) -> tuple[dict[str, Any], list[str]]:
-        """Returns the result, and the names that stay as a person left them. `before` is brought up to date."""
-        result, kept = dict(held), []
-        for name in [*fresh, *(name for name in before if name not in fresh and whole)]:
-            untouched = (
-                self._fingerprint(held[name]) == before.get(name)
-                if name in held
-                else name not in before
-            )
-            now = self._fingerprint(fresh[name]) if name in fresh else None
-            if untouched and now:
-                result[name], before[name] = fresh[name], now
-            elif untouched:
-                del result[name], before[name]
-            elif name in held and now not in (
-                before.get(name),
-                self._fingerprint(held[name]),
-            ):
-                kept.append(name)
-        return result, kept
-
-    def merge(self, drafts: Drafts, path: Path, prefix: str) -> list[str]:
-        """Brings in a build's drafts. Returns the ids of the items that it would have changed, and left."""
-        with self.editing() as (raw, state):
-            fresh = {
-                draft.fields["id"]: as_read(draft.fields) for draft in drafts.items
-            }
-            source, place = (
-                prefix + path.name,
-                hashlib.sha256(os.fsencode(path.parent)).hexdigest()[:8],
-            )
-            earlier = state["sources"].get(source, {"place": place, "items": {}})
-            # A file of the same name from another folder is the same source only if it has much the same items.
-            if earlier["place"] != place and 2 * sum(
-                self._fingerprint(fresh[n]) == f
-                for n, f in earlier["items"].items()
-                if n in fresh
-            ) < len(earlier["items"]):
-                source = f"{prefix}{path.parent.name}/{path.name}"
-            for other, made in state["sources"].items():
-                if other != source and (
-                    clash := [name for name in fresh if name in made["items"]]
-                ):
-                    raise InputError(
-                        f"{self.file} has items from {other} with the same ids ({some(clash)}). "
-                        "Give this source a --subject, which starts its ids, or another --to."
-                    )
-            before = state["sources"].setdefault(source, {"items": {}, "groups": {}})
-            before["place"] = place
-            held = {item["id"]: item for item in raw["items"]}
-            items, kept = self._merged(held, fresh, before["items"], drafts.finished)
-            # What a person has looked at or accepted includes its shared passage.
-            settled = {
-                item.get("group")
-                for name, item in items.items()
-                if item is not fresh.get(name) and name in fresh
-            }
-            passages = raw.get("groups", {})
-            groups = drafts.groups | {
-                name: text for name, text in passages.items() if name in settled
-            }
-            groups, _ = self._merged(
-                passages, groups, dict(before["groups"]), whole=False
-            )
-            before["groups"] |= {
-                name: self._fingerprint(text)
-                for name, text in drafts.groups.items()
-                if groups.get(name) == text
-            }
-            used = {item["group"] for item in items.values() if item.get("group")}
-            outdated = {
-                name
-                for name, text in drafts.groups.items()
-                if self._fingerprint(text) != before["groups"].get(name)
-            }
-            kept += [
-                name
-                for name, item in items.items()
-                if item.get("group") in outdated and name in fresh and name not in kept
-            ]
-            raw["items"] = list(items.values())
-            if any(groups.get(name) for name in used):
-                raw["groups"] = dict.fromkeys(sorted(used), "") | groups
-        return kept
+        return images.read_file(self.root / figure.path)

@@ -1,7 +1,7 @@
 """Finding a question's options, and telling them from its sub-questions."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from markscheme.authoring.drafts import Draft
@@ -9,111 +9,176 @@ from markscheme.notation.numbering import Label, is_series, label_at, ranges_in
 from markscheme.notation.plain import fold_width
 
 ASKS = re.compile(
-    r"なさい|[せべえめけ]よ[。.]|[選書]べ|書け|示せ|(?:です|ます|どれ|いくら|何)か|[?？]\s*$"
-    r"|^\W*(?:Explain|State|Find|Calculate|Write|Describe|Give|Solve|Show|Determine|Name|Draw|Graph|Sketch|Suggest|Identify"
-    r"|Compute|Prove|Evaluate|Simplify|List|Define|What|Which|Why|How)\b"
+    # "答えなさい", "求めよ。", "一つ選べ", "正しいのはどれか"
+    r"なさい|[せべえめけ]よ[。.]|[選書]べ|書け|示せ|(?:です|ます|どれ|いくら|何)か"
+    # "Is it prime?"
+    r"|[?？]\s*$"
+    # "Explain your answer."
+    r"|^\W*(?:Explain|State|Find|Calculate|Write|Describe|Give|Solve|Show|Determine"
+    r"|Name|Draw|Graph|Sketch|Suggest|Identify|Compute|Prove|Evaluate|Simplify|List"
+    r"|Define|What|Which|Why|How)\b"
 )
-SPEAKS_OF_FIGURE = re.compile(r"図|グラフ|figure|diagram|graph", re.I)
+# "番号で答えなさい", "Which of these"
+_ASKS_TO_CHOOSE = re.compile(r"選|どれ|番号|記号|which|choose|select", re.I)
 _PICKS_SEVERAL = re.compile(
-    r"(?:[2-5二三]つ|すべて|全て)\s*選|(?:choose|select) (?:two|three|all)|which (?:two|three)\b",
+    # "2つ選べ", "すべて選びなさい"
+    r"(?:[2-5二三]つ|すべて|全て)\s*選"
+    # "Select all that apply", "Which two"
+    r"|(?:choose|select) (?:two|three|all)|which (?:two|three)\b",
     re.I,
 )
+# The space between options side by side: "A. up  B. down", "(1) 7 (2) 8", "① 酸 ② 塩"
 _GAP = re.compile(r"\t+|\s{2,}|\u3000(?=.\u3000)|\s(?=\([1-9A-Ea-e]\)\s|[②-⑨])")
+
+SURE_SERIES = 3
+"""How many labels make a series that is unlikely to be there by chance."""
 
 
 @dataclass(frozen=True)
 class Options:
+    """A question's options, and where they stand among its lines."""
+
     texts: dict[str, str]
+    """By label."""
     first: int
+    """The line that the first label stands on."""
     last: int
-    """The lines that the first and the last label stand on."""
+    """The line that the last label stands on."""
     side_by_side: bool
 
 
-def _labelled(line: str) -> list[tuple[Label, str]]:
+@dataclass(frozen=True)
+class _LabelledText:
+    """A label and the words after it, which may be an option."""
+
+    line: int
+    label: Label
+    text: str
+
+
+def any_asks(lines: Iterable[str]) -> bool:
+    """Whether any of the lines asks a question or sets a task."""
+    return any(ASKS.search(line) for line in lines)
+
+
+def is_numeral(label: Label) -> bool:
+    """Whether a label is written in digits or in kanji, as a question's number is."""
+    return label.style.endswith(("1", "一"))
+
+
+def _labelled_texts(line: str, index: int) -> list[_LabelledText]:
     """A line's options, of which there may be several side by side."""
-    if (first := label_at(line)) is None:
+    current = label_at(line)
+    if current is None:
         return []
-    starts = [(first, 0, first.end)]
-    for gap in _GAP.finditer(line, first.end):
+    found = []
+    start = current.end
+    for gap in _GAP.finditer(line, start):
         label = label_at(line[gap.end() :])
-        if (
-            label
-            and label.style == first.style != "bare 1"
-            and label.number > starts[-1][0].number
-            and gap.end() >= starts[-1][2]
-        ):
-            starts.append((label, gap.start(), gap.end() + label.end))
-    ends = [start for _, start, _ in starts[1:]] + [len(line)]
-    return [
-        (label, line[begin:end].strip())
-        for (label, _, begin), end in zip(starts, ends, strict=True)
-    ]
+        # A bare number further along the line is more likely to be part of the text.
+        if label is None or label.style != current.style or label.style == "bare 1":
+            continue
+        if label.number > current.number and gap.end() >= start:
+            text = line[start : gap.start()].strip()
+            found.append(_LabelledText(index, current, text))
+            current = label
+            start = gap.end() + label.end
+    found.append(_LabelledText(index, current, line[start:].strip()))
+    return found
+
+
+def _numbers_a_question(label: Label) -> bool:
+    """Whether a label is one such as "問1", "第1問" or "一", which no option has."""
+    return label.style.startswith(("word", "ordinal")) or label.style.endswith("一")
+
+
+def _counting_from_one(entries: Sequence[_LabelledText]) -> list[_LabelledText]:
+    """The first entry numbered 1, the first numbered 2, and so on until one lacks."""
+    by_number: dict[int, _LabelledText] = {}
+    lines_taken = set()
+    for entry in entries:
+        number = entry.label.number
+        # A line of an option's text may itself start with a bare number.
+        in_turn = number == len(by_number) + 1 or entry.line in lines_taken
+        if entry.label.style.startswith("bare") and not in_turn:
+            continue
+        if number not in by_number:
+            by_number[number] = entry
+            lines_taken.add(entry.line)
+    series: list[_LabelledText] = []
+    while len(series) + 1 in by_number:
+        series.append(by_number[len(series) + 1])
+    return series
+
+
+def _last_series(entries: Sequence[_LabelledText]) -> Options | None:
+    """The last whole series among labels of one style."""
+    for start in reversed(range(len(entries))):
+        if entries[start].label.number != 1:
+            continue
+        series = _counting_from_one(entries[start:])
+        texts = {entry.label.sign: entry.text for entry in series}
+        if len(texts) > 1 and is_series(list(texts)):
+            lines = {entry.line for entry in series}
+            side_by_side = len(lines) < len(series)
+            return Options(texts, min(lines), max(lines), side_by_side)
+    return None
 
 
 def find_options(lines: Sequence[str]) -> Options | None:
-    """The last whole series of labels, since statements to choose among come before the choices."""
-    styles: dict[str, list[tuple[int, Label, str]]] = {}
+    """Finds the last whole series of labels.
+
+    The last, since statements to choose among come before the choices.
+    """
+    by_style: dict[str, list[_LabelledText]] = {}
     for index, line in enumerate(lines):
-        for label, text in _labelled(line):
-            if not label.style.startswith(
-                ("word", "ordinal")
-            ) and not label.style.endswith("一"):
-                styles.setdefault(label.style, []).append((index, label, text))
+        for entry in _labelled_texts(line, index):
+            if not _numbers_a_question(entry.label):
+                by_style.setdefault(entry.label.style, []).append(entry)
     found = []
-    for style, entries in styles.items():
-        starts = [n for n, (_, label, _) in enumerate(entries) if label.number == 1]
-        for start in reversed(starts):
-            taken: dict[int, tuple[int, Label, str]] = {}
-            for entry in entries[start:]:
-                # A line of an option's text may itself start with a bare number.
-                if (
-                    not style.startswith("bare")
-                    or entry[1].number == len(taken) + 1
-                    or any(entry[0] == e[0] for e in taken.values())
-                ):
-                    taken.setdefault(entry[1].number, entry)
-            whole = next(n for n in range(1, len(taken) + 2) if n not in taken)
-            chosen = [taken[n] for n in range(1, whole)]
-            if len(chosen) > 1 and is_series([label.sign for _, label, _ in chosen]):
-                rows = [index for index, _, _ in chosen]
-                found.append(
-                    Options(
-                        {label.sign: text for _, label, text in chosen},
-                        min(rows),
-                        max(rows),
-                        len(set(rows)) < len(rows),
-                    )
-                )
-                break
-    return max(
-        found,
-        key=lambda options: (min(len(options.texts), 3), options.last),
-        default=None,
-    )
+    for entries in by_style.values():
+        if options := _last_series(entries):
+            found.append(options)
+
+    def rank(options: Options) -> tuple[int, int]:
+        return min(len(options.texts), SURE_SERIES), options.last
+
+    return max(found, key=rank, default=None)
 
 
 def choices_in(lines: Sequence[str]) -> Options | None:
-    """The options, unless they are a list of steps, of blanks or of tasks."""
-    if (options := find_options(lines)) is None or all(
-        map(ASKS.search, options.texts.values())
-    ):
+    """Finds the options, unless they are a list of steps, of blanks or of tasks."""
+    options = find_options(lines)
+    if options is None:
         return None
-    stem, after = " ".join(lines[: options.first]), lines[options.last + 1 :]
-    if re.search(
-        r"選|どれ|番号|記号|which|choose|select", f"{stem} {' '.join(after)}", re.I
-    ):
+    are_tasks = all(ASKS.search(text) for text in options.texts.values())
+    if are_tasks:
+        return None
+    stem = " ".join(lines[: options.first])
+    after = lines[options.last + 1 :]
+    if _ASKS_TO_CHOOSE.search(f"{stem} {' '.join(after)}"):
         return options
-    steps = next(iter(options.texts)).isdecimal() and any(map(ASKS.search, after))
-    return None if steps or "書きなさい" in stem else options
+    first_label = next(iter(options.texts))
+    are_steps = first_label.isdecimal() and any_asks(after)
+    are_blanks = "書きなさい" in stem
+    if are_steps or are_blanks:
+        return None
+    return options
 
 
 def set_labels(draft: Draft, text: str, printed: Sequence[str]) -> None:
-    """For options that stay in the question's text or picture."""
+    """Gives a draft the labels of options that stay in its text or picture.
+
+    With no `printed` labels, it takes those that the text offers in words. A question
+    that asks for several options gets the format for that.
+    """
+    labels = list(printed)
     offered = ranges_in(text)
-    if labels := list(printed) or (offered[0] if len(offered) == 1 else []):
-        draft.fields.setdefault(
-            "options" if "options" in draft.fields else "labels", labels
-        )
-        if _PICKS_SEVERAL.search(fold_width(text)):
-            draft.fields["format"] = "slots"
+    if not labels and len(offered) == 1:
+        labels = offered[0]
+    if not labels:
+        return
+    if "options" not in draft.fields:
+        draft.fields.setdefault("labels", labels)
+    if _PICKS_SEVERAL.search(fold_width(text)):
+        draft.fields["format"] = "slots"

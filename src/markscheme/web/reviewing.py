@@ -10,15 +10,23 @@ from starlette.routing import Route
 
 from markscheme.authoring import review
 from markscheme.authoring.drafts import Fields
-from markscheme.authoring.folder import ExamFolder, listed, pictures_of, status_of
+from markscheme.authoring.folder import (
+    ExamFolder,
+    flags_of,
+    listed,
+    pictures_of,
+    review_of,
+    status_of,
+)
 from markscheme.errors import InputError
 from markscheme.exams.figures import references
 from markscheme.people.marks import person_named
 from markscheme.report.markup import to_html
 from markscheme.schema.base import Frozen
+from markscheme.schema.exam import Item
 from markscheme.web import pages
 
-_TEXTS = (
+_TEXT_FIELDS = (
     "question",
     "model_answer",
     "conditions",
@@ -30,7 +38,10 @@ _TEXTS = (
 
 
 class ReviewRequest(Frozen):
+    """What the page sends: a person's changes to an item, and what to show next."""
+
     name: str
+    """The person's name."""
     id: str | None = None
     version: str | None = None
     """Of the item as it was shown. Without it, the item is only shown."""
@@ -41,111 +52,147 @@ class ReviewRequest(Frozen):
     """The item to show afterwards."""
 
 
-def _address(path: str, rotate: int = 0) -> str:
+def _figure_url(path: str, rotate: int = 0) -> str:
     return f"/figure/{rotate}?path={quote(path, safe='')}"
 
 
-def _flags(item: Fields) -> list[str]:
-    return (
-        listed(item["review"].get("flags"))
-        if isinstance(item.get("review"), dict)
-        else []
-    )
+def _history(item: Fields) -> dict[str, str]:
+    """Who drafted, edited, accepted and rejected an item."""
+    history = {}
+    for name in ("drafted_by", "edited_by", "accepted_by", "rejected_by"):
+        history[name] = ", ".join(listed(review_of(item).get(name)))
+    return history
 
 
-def _shown(folder: ExamFolder, raw: Fields, item: Fields) -> dict[str, Any]:
-    notes = item["review"] if isinstance(item.get("review"), dict) else {}
-    try:
-        built, trouble = folder.built(raw, item), None
-    except InputError as error:
-        built, trouble = None, str(error)
-    prompt = [
-        {"html": to_html(p)}
-        if isinstance(p, str)
-        else {"image": _address(p.path, p.rotate)}
-        for p in (built.prompt if built else ())
-    ]
-    pictures = [*references(review.passage_of(raw, item)), *pictures_of(item)]
+def _source(item: Fields) -> dict[str, Any]:
+    """Where an item came from, and what stood there."""
+    notes = review_of(item)
+    texts = [notes[name] for name in ("passage", "text") if notes.get(name)]
     return {
-        "id": item["id"],
-        "version": review.version_of(raw, item),
-        "status": status_of(item),
-        "format": built and built.format,
-        "trouble": trouble,
-        "flags": _flags(item),
-        "history": {
-            name: ", ".join(listed(notes.get(name)))
-            for name in ("drafted_by", "edited_by", "accepted_by", "rejected_by")
-        },
-        "source": {
-            "place": notes.get("source"),
-            "text": "\n\n".join(filter(None, map(notes.get, ("passage", "text")))),
-            "crops": list(map(_address, listed(notes.get("crops")))),
-        },
-        "prompt": prompt,
-        "types": [
-            [kind.id, kind.text, kind.correct, kind.share]
-            for kind in (built.types if built else ())
-        ],
-        "figures": [
-            [path, _address(path), path == item.get("reference")] for path in pictures
-        ],
-        "fields": {
-            "passage": raw.get("groups", {}).get(item.get("group")),
-            **{name: item.get(name, "") for name in _TEXTS},
-            "options": review.options_text(item),
-            "answer": review.answer_text(item),
-            "accept": "\n".join(listed(item.get("accept"))),
-            "points": [
-                {"question": p.get("question", ""), "weight": p.get("weight", "")}
-                for p in listed(item.get("points"))
-            ],
-        },
+        "place": notes.get("source"),
+        "text": "\n\n".join(texts),
+        "crops": [_figure_url(crop) for crop in listed(notes.get("crops"))],
     }
 
 
-def _step(folder: ExamFolder, asked: ReviewRequest) -> dict[str, Any]:
+def _prompt(loaded: Item) -> list[dict[str, str]]:
+    """What a candidate would see, as pieces of HTML and pictures."""
+    pieces = []
+    for part in loaded.prompt:
+        if isinstance(part, str):
+            pieces.append({"html": to_html(part)})
+        else:
+            pieces.append({"image": _figure_url(part.path, part.rotate)})
+    return pieces
+
+
+def _answer_types(loaded: Item) -> list[list[Any]]:
+    return [[kind.id, kind.text, kind.correct, kind.share] for kind in loaded.types]
+
+
+def _figures(exam: Fields, item: Fields) -> list[list[Any]]:
+    """Each picture's path and address, and whether it is the model answer."""
+    figures = []
+    for path in references(review.passage_of(exam, item)) + pictures_of(item):
+        is_reference = path == item.get("reference")
+        figures.append([path, _figure_url(path), is_reference])
+    return figures
+
+
+def _form_fields(exam: Fields, item: Fields) -> dict[str, Any]:
+    """What the page's form is filled with."""
+    fields = {"passage": exam.get("groups", {}).get(item.get("group"))}
+    for name in _TEXT_FIELDS:
+        fields[name] = item.get(name, "")
+    fields["options"] = review.options_text(item)
+    fields["answer"] = review.answer_text(item)
+    fields["accept"] = "\n".join(listed(item.get("accept")))
+    fields["points"] = [
+        {"question": point.get("question", ""), "weight": point.get("weight", "")}
+        for point in listed(item.get("points"))
+    ]
+    return fields
+
+
+def _item_view(folder: ExamFolder, exam: Fields, item: Fields) -> dict[str, Any]:
+    """All that the page shows of an item, even of one that does not load."""
+    loaded = None
+    trouble = None
+    try:
+        loaded = folder.load_item(exam, item)
+    except InputError as error:
+        trouble = str(error)
+    return {
+        "id": item["id"],
+        "version": review.version_of(exam, item),
+        "status": status_of(item),
+        "format": loaded.format if loaded else None,
+        "trouble": trouble,
+        "flags": flags_of(item),
+        "history": _history(item),
+        "source": _source(item),
+        "prompt": _prompt(loaded) if loaded else [],
+        "types": _answer_types(loaded) if loaded else [],
+        "figures": _figures(exam, item),
+        "fields": _form_fields(exam, item),
+    }
+
+
+def _next_draft(items: list[Fields], current: str | None) -> Fields | None:
+    """The first draft after the current item, going round to the start."""
+    ids = [item["id"] for item in items]
+    start = ids.index(current) + 1 if current in ids else 0
+    for item in items[start:] + items[:start]:
+        if status_of(item) == "draft":
+            return item
+    return None
+
+
+def _id_to_show(items: list[Fields], asked: ReviewRequest) -> str:
+    """The item that was asked for, or the next draft once a verdict is given."""
+    if asked.then:
+        return asked.then
+    if asked.id is None or asked.status in ("accepted", "rejected"):
+        if waiting := _next_draft(items, asked.id):
+            return str(waiting["id"])
+    return asked.id or items[0]["id"]
+
+
+def _respond(folder: ExamFolder, asked: ReviewRequest) -> dict[str, Any]:
+    """Stores what the request changes, and returns what the page shows next."""
     person = person_named(asked.name)
     if asked.id and asked.version:
         review.revise(
             folder,
-            person,
-            asked.id,
-            asked.version,
-            asked.edit,
-            asked.figure,
-            asked.status,
+            person=person,
+            name=asked.id,
+            version=asked.version,
+            edit=asked.edit,
+            figure=asked.figure,
+            status=asked.status,
         )
-    raw = folder.read()
-    items = sorted(raw["items"], key=lambda item: not _flags(item))
-    after = next((n + 1 for n, item in enumerate(items) if item["id"] == asked.id), 0)
-    waiting = [
-        item["id"]
-        for item in (*items[after:], *items[:after])
-        if status_of(item) == "draft"
+    exam = folder.read()
+    flagged_first = sorted(exam["items"], key=lambda item: not flags_of(item))
+    shown = review.find_item(exam, _id_to_show(flagged_first, asked))
+    listing = [
+        {"id": item["id"], "status": status_of(item), "flagged": bool(flags_of(item))}
+        for item in flagged_first
     ]
-    moves_on = asked.id is None or asked.status in ("accepted", "rejected")
-    name = asked.then or (
-        waiting[0] if moves_on and waiting else asked.id or items[0]["id"]
-    )
     return {
-        "items": [
-            {"id": item["id"], "status": status_of(item), "flagged": bool(_flags(item))}
-            for item in items
-        ],
+        "items": listing,
         "pictures": list(review.loose_pictures(folder)),
-        "item": _shown(folder, raw, review.find(raw, name)),
+        "item": _item_view(folder, exam, shown),
     }
 
 
 def routes(folder: ExamFolder) -> list[Route]:
-    folder.read()
+    """The review page, the pictures that it shows, and the action that it calls."""
+    folder.read()  # an exam that cannot be read stops the server from starting
 
     def figure(request: Request) -> Response:
-        return pages.picture(
-            lambda: folder.picture(request.query_params.get("path", "")),
-            request.path_params["rotate"],
-        )
+        path = request.query_params.get("path", "")
+        rotate = request.path_params["rotate"]
+        return pages.picture(lambda: folder.picture(path), rotate)
 
     return [
         pages.page("/", "Review drafts", "reviewing.js", [("/", "Review drafts")]),
@@ -153,7 +200,7 @@ def routes(folder: ExamFolder) -> list[Route]:
         pages.action(
             "/api/review",
             ReviewRequest,
-            lambda asked: _step(folder, asked),
+            lambda asked: _respond(folder, asked),
             threading.Lock(),
         ),
     ]

@@ -1,0 +1,1 @@
+"""From a booklet in Markdown, with a heading for each question, to drafts."""
