@@ -80,6 +80,27 @@ def test_a_sheet_as_people_save_it(name):
     )
 
 
+@pytest.mark.parametrize(
+    ("encoding", "name", "question"),
+    [
+        ("utf-16", "UTF-16", "水はどれですか"),
+        ("cp932", "Shift_JIS", "水はどれですか"),
+        ("cp1252", "Windows-1252", "Où est le café préféré de François ?"),
+    ],
+)
+def test_a_warning_names_an_encoding_other_than_utf_8(encoding, name, question, caplog):
+    path = write("saved.csv", f"id,question,answer\n1,{question},2\n", encoding)
+    assert load_exam(path).items[0].prompt == (question,)
+    assert f"saved.csv is not UTF-8 and was read as {name}" in caplog.text
+
+
+@pytest.mark.parametrize("question", ["x² × y³ ÷ π ≤ √2?", "∠ABC = 30°?", "½ ± ¼?"])
+def test_maths_in_utf_8_is_not_taken_for_another_encoding(question, caplog):
+    path = write("saved.csv", f"id,question,answer\n1,{question},2\n")
+    assert load_exam(path).items[0].prompt == (question,)
+    assert "UTF-8" not in caplog.text
+
+
 def workbook(change=lambda page: None):
     book = openpyxl.Workbook()
     book.active.append(["Notes"])
@@ -128,7 +149,7 @@ def test_a_cell_that_the_spreadsheet_spoiled(value, cause):
         (CLEAN.replace("subject", "Answer"), "twice"),
         (sheet(rows=ROWS[:1]), "no questions"),
         ("", "no header row"),
-        (CLEAN.encode() + b"3,caf\xe9,,,x\n", "line 4: the encoding"),
+        (CLEAN.encode() + b"3,caf\xe9,,,x\n", "the encoding is mixed"),
         (b"PK\x03\x04 cut off", "not a readable xlsx"),
     ],
     ids=range(14),

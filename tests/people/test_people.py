@@ -7,6 +7,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 from helpers import answer_in, drawing_exam, essays, jsonl, rows, says, write
+from scipy.stats import kendalltau
 from services import Fail, verdict
 
 import markscheme
@@ -60,8 +61,10 @@ def test_people_settle_pending_attempts_and_a_tie_waits_to_be_settled():
         score(marker="Ana").metrics["accuracy"].value,
     ) == (1, 0.5)
     with marking_by_hand() as hand_marking:
-        ((answer, marks),) = hand_marking.disagreements()
-        assert (answer.attempt.item.id, set(marks)) == ("q4", {"Ana", "Ben"})
+        ((answer, is_settled),) = hand_marking.disagreements()
+        assert (answer.attempt.item.id, is_settled) == ("q4", False)
+        assert hand_marking.history("Ana", answer)[-1].correct is False
+        assert hand_marking.history("Ben", answer)[-1].correct is True
         hand_marking.save("Ben", answer, PersonInput(correct=True), settles=True)
     assert (score().complete, score().judge, score().metrics["accuracy"].value) == (
         True,
@@ -333,7 +336,11 @@ def test_the_two_baselines_score_drawings_on_local_models(cli):
         ),
     )
     found = markscheme.agreement(judge="vqa/gemma")
-    assert (found.n, found.mae.value) == (4, None) and -1 <= found.kendall.value <= 1
+    assert (found.n, found.mae.value) == (4, None)
+    by_person = dict(rows("id", "relaxed", marker="Ana", run="exam-drawn"))
+    by_model = dict(rows("id", "score", marker="vqa/gemma", run="exam-drawn"))
+    tau = kendalltau(list(by_person.values()), [by_model[id] for id in by_person])
+    assert found.kendall.value == pytest.approx(tau.statistic)
 
 
 def test_a_settlement_lapses_when_a_mark_changes_and_survives_export(cli):

@@ -164,7 +164,9 @@ def simulated(items, dice, like_students, repeats):
                 if right
                 else dice.choices(wrong, weights)[0]
             )
-            attempts.append(AttemptRecord(item, repeat, "", Answer(outcome="answered")))
+            attempts.append(
+                AttemptRecord(item, repeat, answer=Answer(outcome="answered"))
+            )
             marks.append(RightOrWrongMark(correct=right, type_id=kind.id))
     return against_students(Marking(SimpleNamespace(attempts=attempts), None, marks))
 

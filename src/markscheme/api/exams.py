@@ -91,16 +91,19 @@ def build(
         >>> to_look_at = list(built.flags)
     """
     from markscheme.authoring.building import BuildOptions, build_exam, convert
+    from markscheme.exams.catalog import LAYOUTS
     from markscheme.runner.options import CallOptions
 
-    if format not in ("exam", "genexam"):
-        raise InputError(f"--format must be exam or genexam, not '{format}'.")
-    if format == "genexam":
+    if format in LAYOUTS:
         if model or key:
             raise InputError(
-                "--format genexam takes an exam that is built already. Build it first, then give its folder."
+                f"--format {format} takes an exam that is built already. "
+                "Build it first, then give its folder."
             )
-        return convert(path_of(source), path_of(to))
+        return convert(path_of(source), path_of(to), format)
+    if format != "exam":
+        known = " or ".join(["exam", *LAYOUTS])
+        raise InputError(f"--format must be {known}, not '{format}'.")
     call_options = CallOptions(
         judges=names(judge or ()),
         judge_options=judge_options or {},

@@ -18,9 +18,8 @@ from markscheme.authoring.merging import merge_drafts
 from markscheme.authoring.model_calls import BuildModels
 from markscheme.authoring.transcribing import transcribe
 from markscheme.errors import InputError, count, some
-from markscheme.exams.catalog import exam_files, load_exam, open_exam
+from markscheme.exams.catalog import LAYOUTS, exam_files, load_exam, open_exam
 from markscheme.exams.defects import item_defects
-from markscheme.exams.genexam.layout import write_layout
 from markscheme.files.writing import replacing, replacing_bytes
 from markscheme.files.yamlfile import as_read
 from markscheme.runner.options import CallOptions
@@ -280,10 +279,10 @@ def build_exam(options: BuildOptions) -> Built:
     )
 
 
-def convert(source: Path, to: Path) -> Built:
-    """Writes an exam that is built already in GenExam's layout."""
+def convert(source: Path, to: Path, layout: str) -> Built:
+    """Writes an exam that is built already in one of the benchmarks' `LAYOUTS`."""
     exam = load_exam(source)
-    left_out = write_layout(exam, to)
+    left_out = LAYOUTS[layout](exam, to)
     items = [item for item in exam.items if item.id not in left_out]
     notes = []
     if left_out:

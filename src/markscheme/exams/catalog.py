@@ -14,6 +14,13 @@ from markscheme.schema.base import Frozen
 from markscheme.schema.exam import Exam, Item
 
 BENCHMARKS: dict[str, Benchmark] = {"gakucho": GAKUCHO, "genexam": GENEXAM}
+LAYOUTS = {
+    name: benchmark.write_layout
+    for name, benchmark in BENCHMARKS.items()
+    if benchmark.write_layout
+}
+"""By benchmark, what writes any exam as that release lays out its own."""
+
 _SAMPLES = Path(__file__).with_name("samples")
 SAMPLES = {
     "sample-questions": _SAMPLES / "questions",
