@@ -1,1 +1,1 @@
-"""From an item to a prompt, and from a reply to a mark. Nothing here stores or calls."""
+"""From an item to a prompt, and from a reply to a mark. Nothing is stored or called."""

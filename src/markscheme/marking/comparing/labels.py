@@ -10,7 +10,7 @@ from markscheme.marking.comparing.matches import (
     no_answer,
     several_answers,
 )
-from markscheme.marking.reading.labels import FOREIGN
+from markscheme.marking.reading.mentions import FOREIGN
 from markscheme.marking.reading.slots import Filled
 from markscheme.schema.exam import WILDCARD, Choice, Item, Slots
 

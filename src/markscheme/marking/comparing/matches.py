@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from markscheme.marking.reading.labels import FOREIGN
+from markscheme.marking.reading.mentions import FOREIGN
 from markscheme.schema.exam import AnswerType, Item
 
 Fits = Callable[[str], bool]
@@ -39,7 +39,7 @@ def _fitting_type(item: Item, is_key: bool, fits: Fits) -> AnswerType | None:
 def compared(
     item: Item, answer: str, *, is_key: bool, exact: bool, fits: Fits
 ) -> KeyMatch:
-    """The match of one answer, which an answer type may credit though the key does not."""
+    """The match of one answer. An answer type may credit what the key does not."""
     kind = _fitting_type(item, is_key, fits)
     type_id = kind.id if kind else None
     if is_key or (kind and kind.correct):

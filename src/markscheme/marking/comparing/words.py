@@ -4,29 +4,31 @@ import re
 
 from markscheme.notation.plain import bare, comparable
 
-_GLOSS = re.compile(r"(?: |(?<![A-Za-z\d)/^]))\(([^()+=]*)\)")
-
-
 _YES_OR_NO = ("yes", "no", "true", "false")
 
-
+# "Paris (the capital)", but not "f(x)" or "2 (x + 1)"
+_GLOSS = re.compile(r"(?: |(?<![A-Za-z\d)/^]))\(([^()+=]*)\)")
+# "Paris or Lyon", 太陽か月
 _HEDGE = re.compile(
-    r"\bor\b|または|又は|もしくは|あるいは|どちらか|いずれか|[^\x00-\x7fぁ-ん]か[、,]?[^\x00-\x7fぁ-ん]",
+    r"\bor\b|または|又は|もしくは|あるいは|どちらか|いずれか"
+    r"|[^\x00-\x7fぁ-ん]か[、,]?[^\x00-\x7fぁ-ん]",
     re.I,
 )
+_CLAUSE_END = re.compile(r"[,.;:!] | [-—] ")
+# "Yes, but only in winter"
+_QUALIFIES = re.compile(
+    r"\b(?:or|but|yes|no|true|false|maybe|unless|if|wait|actually)\b", re.I
+)
+# "the sun", but not "a b"
+_ARTICLE = re.compile(r"^(?:the|an?) (?=\w\w)", re.I)
 
 
 def opening_yes_or_no(phrase: str, key: str) -> str:
-    """To a question that takes yes or no, 'Yes, it is' is yes."""
-    word, rest = [*re.split(r"[,.;:!] | [-—] ", phrase, maxsplit=1), ""][:2]
-    plainly = not re.search(
-        r"\b(?:or|but|yes|no|true|false|maybe|unless|if|wait|actually)\b", rest, re.I
-    )
-    return (
-        word
-        if plainly and bare(word) in _YES_OR_NO and bare(key) in _YES_OR_NO
-        else phrase
-    )
+    """The phrase, or just its first word if it is like a plain "Yes, it is"."""
+    word, *rest = _CLAUSE_END.split(phrase, maxsplit=1)
+    if bare(key) not in _YES_OR_NO or bare(word) not in _YES_OR_NO:
+        return phrase
+    return phrase if _QUALIFIES.search("".join(rest)) else word
 
 
 def is_hedge(phrase: str) -> bool:
@@ -34,15 +36,13 @@ def is_hedge(phrase: str) -> bool:
 
 
 def writings(phrase: str, match_case: bool) -> list[str]:
-    """The phrase in normal form with its brackets opened, then without what they hold."""
-    forms = [phrase] if is_hedge(phrase) else [phrase, _GLOSS.sub("", phrase)]
-    return [
-        comparable(
-            re.sub(r"^(?:the|an?) (?=\w\w)", "", form.strip(), flags=re.I), match_case
-        )
-        for form in forms
-    ]
+    """The phrase in normal form: with what its brackets hold, and then without."""
+    forms = [phrase]
+    if not is_hedge(phrase):
+        forms.append(_GLOSS.sub("", phrase))
+    return [comparable(_ARTICLE.sub("", form.strip()), match_case) for form in forms]
 
 
 def glosses(phrase: str) -> list[str]:
+    """What the phrase's brackets hold."""
     return _GLOSS.findall(phrase)

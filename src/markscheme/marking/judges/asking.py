@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from markscheme import limits
 from markscheme.marking.judges.inquiries import Inquiry
-from markscheme.marking.judges.verdicts import InvalidVerdict
+from markscheme.marking.judges.verdict_search import InvalidVerdict
 from markscheme.models.base import CallError
 from markscheme.schema.calls import NotNow, Reply, Request, UnusableReply
 from markscheme.schema.marks import FailedMark, Mark

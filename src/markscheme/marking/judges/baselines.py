@@ -2,7 +2,7 @@
 
 from markscheme.marking.judges import rubrics
 from markscheme.marking.judges.inquiries import Inquiry, judge_request, only_reply
-from markscheme.marking.judges.verdicts import InvalidVerdict
+from markscheme.marking.judges.verdict_search import InvalidVerdict
 from markscheme.schema.attempts import AttemptRecord, JudgeMode
 from markscheme.schema.calls import Picture, Request
 from markscheme.schema.marks import BaselineMark

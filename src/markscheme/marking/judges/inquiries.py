@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from markscheme.marking.judges import rubrics
-from markscheme.marking.judges.verdicts import InvalidVerdict
+from markscheme.marking.judges.verdict_search import InvalidVerdict
 from markscheme.marking.reading.reasoning import without_reasoning
 from markscheme.schema.attempts import AttemptRecord, JudgeInfo, JudgeMode, ModelConfig
 from markscheme.schema.base import digest

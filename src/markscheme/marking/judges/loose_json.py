@@ -1,6 +1,8 @@
-"""JSON as models write it: either quote, trailing commas, comments, raw newlines, LaTeX backslashes.
+"""A parser for JSON as models write it.
 
-Nothing is guessed. A repair library would close an object that was cut off, which must stay invalid.
+It takes either quote, trailing commas, comments, raw newlines and LaTeX's backslashes.
+Nothing is guessed: a repair library would close an object that was cut off, and that
+must stay invalid.
 """
 
 import re
@@ -10,25 +12,34 @@ from typing import Any
 
 from markscheme import limits
 
+# Spaces and comments.
 _SKIP = re.compile(r"(?:\s+|//[^\n]*|#[^\n]*|/\*[^*]{0,500}\*/)*+")
+# A name or value without quotes, as in {Logical Consistency: yes}.
 _WORD = re.compile(r"[^\s,:{}\[\]\"']+(?: [A-Za-z]+){0,4}")
 _NUMBER = re.compile(r"-?\d{1,18}(\.\d{1,18})?")
 _LITERALS = {"true": True, "false": False, "null": None, "none": None}
 _QUOTES = {'"': '"', "'": "'", "“": "”"}
-# A quote ends its string only where the structure goes on after it, so that "the "x" axis" survives.
+# A quote ends its string only where the structure goes on after it. So the inner quotes
+# of "the "x" axis" end nothing.
 _STRUCTURE = re.compile(
-    r"""\s{0,200}(?:$|:|[}\]]\s{0,200}(?:[,}\]`]|$|\n|//)|[}\]]\s|//|,\s{0,200}(?:[}\]{\[]|//|\#|/\*|$"""
+    # The end of the text, of a name, or of an object or a list.
+    r"\s{0,200}(?:$|:|[}\]]\s{0,200}(?:[,}\]`]|$|\n|//)|[}\]]\s|//"
+    # A comma, and then what can start the next member.
+    r"|,\s{0,200}(?:[}\]{\[]|//|\#|/\*|$"
     r"""|["'“][^"'“”\n]{0,80}["'”]\s{0,20}[:,\]]|\w{1,40}\s?:))"""
 )
+# Any other backslash is taken for LaTeX's, as in \frac, \times and \neq.
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|n(?![a-z])|[\"'\\/])")
 
 
 class _Broken(Exception):
-    pass
+    """The object that is being parsed does not go on as JSON could."""
 
 
 @dataclass(frozen=True)
 class Found:
+    """An object in a text, and where it lies."""
+
     start: int
     end: int
     value: dict[str, Any] | None
@@ -37,16 +48,22 @@ class Found:
 
 def _unescape(match: re.Match[str]) -> str:
     code = match[1]
-    return chr(int(code[1:], 16)) if len(code) == 5 else "\n" if code == "n" else code
+    if code.startswith("u"):
+        return chr(int(code[1:], 16))
+    return "\n" if code == "n" else code
 
 
 class _Parser:
+    """A position in a text. Each method parses what starts there, and moves past it."""
+
     def __init__(self, text: str) -> None:
-        self.text, self.at = text, 0
+        self.text = text
+        self.at = 0
 
     def peek(self) -> str:
-        skipped = _SKIP.match(self.text, self.at)
-        self.at = skipped.end() if skipped else self.at
+        """The next character that is neither a space nor in a comment."""
+        if skipped := _SKIP.match(self.text, self.at):
+            self.at = skipped.end()
         return self.text[self.at : self.at + 1]
 
     def value(self, depth: int) -> Any:
@@ -68,6 +85,7 @@ class _Parser:
         return _LITERALS.get(word[0].casefold(), word[0])
 
     def members(self, closer: str) -> Iterator[None]:
+        """Stops at each member of a list or an object, for the caller to parse it."""
         self.at += 1
         while self.peek() != closer:
             yield
@@ -85,6 +103,7 @@ class _Parser:
                 raise _Broken
             self.at += 1
             value = self.value(depth + 1)
+            # A field may be given twice only with the same value.
             if result.setdefault(str(name), value) != value:
                 raise _Broken
         return result

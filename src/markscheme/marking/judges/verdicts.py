@@ -1,207 +1,124 @@
-"""A judge's verdict: read leniently, validated strictly."""
+"""A judge's verdict as a mark. Its form is read leniently, and its values strictly."""
 
 import re
-from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
-from markscheme.marking.judges.loose_json import objects
-from markscheme.marking.reading.reasoning import without_reasoning
+from markscheme.marking.judges.verdict_search import (
+    InvalidVerdict,
+    fields_of,
+    one_verdict,
+)
 from markscheme.notation.plain import fold_width
 from markscheme.schema.base import storable
-from markscheme.schema.calls import UnusableReply
 from markscheme.schema.exam import Item
-from markscheme.schema.marks import SCALE_NAMES, Mark, PointsMark, RightOrWrongMark
+from markscheme.schema.marks import SCALE_NAMES, PointsMark, RightOrWrongMark
 
-_SCALE_ALIASES = (
+# The names that judges give to fields, as `fields_of` makes them plain.
+_SCALE_FIELDS = (
     ("spelling",),
     ("clarityandreadability", "clarityreadability", "readability"),
     ("logicalconsistency", "logic"),
 )
 _TYPE_FIELDS = ("typeid", "type", "answertype", "answertypeid")
+_REASON_FIELDS = ("reasoning", "reason", "explanation")
+
 _YES_NO = {"yes": 1, "true": 1, "1": 1, "no": 0, "false": 0, "0": 0}
-_SUPERSEDED = re.compile(
-    r"\b(?:draft|example|template|format|schema|preliminary)\b", re.I
-)
-_SUPERSEDES = re.compile(
-    r"\b(?:final|correct(?:ed|ion)|revised|updated|actual(?:ly)?)\b|訂正|最終", re.I
-)
 
 
-class InvalidVerdict(UnusableReply):
-    """A judge's reply that is no verdict. The message says what is wrong with it."""
-
-
-def _fields(value: Any) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        return {}
-    fields = {
-        re.sub(r"[\W_]", "", name).casefold(): member for name, member in value.items()
-    }
-    if len(fields) < len(value):
-        raise InvalidVerdict("it gives a field twice")
-    return fields
-
-
-def _pick(fields: dict[str, Any], names: tuple[str, ...]) -> Any:
-    return next((fields[name] for name in names if name in fields), None)
-
-
-def _reason(
-    value: Any, names: tuple[str, ...] = ("reasoning", "reason", "explanation")
-) -> str:
-    text = _pick(_fields(value), names)
-    return storable(text) if isinstance(text, str) else ""
-
-
-def _whole(value: Any) -> int | None:
-    if isinstance(value, str) and re.fullmatch(
-        r"\d{1,9}(\.0)?", text := fold_width(value).strip()
-    ):
-        return int(float(text))
-    if (
-        isinstance(value, int | float)
-        and not isinstance(value, bool)
-        and value == int(value)
-    ):
-        return int(value)
+def _first_field(value: Any, names: tuple[str, ...]) -> Any:
+    fields = fields_of(value)
+    for name in names:
+        if name in fields:
+            return fields[name]
     return None
 
 
+def _inner(value: Any, name: str) -> Any:
+    """The 1 in {"answer": 1}, which a judge may also give bare."""
+    return fields_of(value).get(name) if isinstance(value, dict) else value
+
+
+def _reason(value: Any, names: tuple[str, ...] = _REASON_FIELDS) -> str:
+    text = _first_field(value, names)
+    return storable(text) if isinstance(text, str) else ""
+
+
+def _quoted(value: Any) -> str:
+    return repr(str(value)[:40])
+
+
+def _whole_number(value: Any) -> int | None:
+    """The number in 2, 2.0 or "2". `true` is not one."""
+    if isinstance(value, str):
+        text = fold_width(value).strip()
+        return int(float(text)) if re.fullmatch(r"\d{1,9}(\.0)?", text) else None
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return None
+    return int(value) if value == int(value) else None
+
+
 def _yes_no(value: Any, what: str) -> int:
-    whole = _whole(value)
-    answer = _YES_NO.get(str(value if whole is None else whole).strip().casefold())
-    if answer is None:
-        raise InvalidVerdict(f"{what} is {str(value)[:40]!r}, not 0 or 1")
-    return answer
+    number = _whole_number(value)
+    word = str(value if number is None else number).strip().casefold()
+    if word not in _YES_NO:
+        raise InvalidVerdict(f"{what} is {_quoted(value)}, not 0 or 1")
+    return _YES_NO[word]
 
 
-def _holders(
-    value: Any, names: tuple[str, ...], depth: int = 0
-) -> Iterator[dict[str, Any]]:
-    """Objects with one of these fields, also inside a wrapper such as {"result": ...}."""
-    if isinstance(value, dict) and any(name in _fields(value) for name in names):
-        yield _fields(value)
-    elif isinstance(value, dict | list) and depth < 3:
-        for member in value.values() if isinstance(value, dict) else value:
-            yield from _holders(member, names, depth + 1)
-
-
-M = TypeVar("M", bound=Mark)
-
-
-def _one_verdict(
-    reply: str, names: tuple[str, ...], read: Callable[[dict[str, Any]], M]
-) -> M:
-    visible = without_reasoning(reply)
-    # A verdict's own text may quote a reasoning tag, so a reply that is one object is taken whole.
-    whole = (
-        visible.text != reply.strip()
-        and reply.lstrip("` \n\ufeff").removeprefix("json").lstrip().startswith("{")
-        and (sum(1 for _ in objects(reply)) == 1 and reply.rstrip("` \n").endswith("}"))
-    )
-    if visible.cut_off and not whole:
-        raise InvalidVerdict("it ends inside a reasoning block")
-    text = reply if whole else visible.text
-    begun = re.compile(
-        rf"[\"'“]?(?:description|reasoning|{'|'.join(names)})[\"'”]?\s?:", re.I
-    )
-    verdict: M | InvalidVerdict = InvalidVerdict("it holds no verdict in JSON")
-    start = end = broken_end = 0
-    for found in objects(text):
-        if found.value is None and begun.search(text, found.start, found.end + 20):
-            verdict, broken_end = (
-                InvalidVerdict("its JSON is cut off or broken"),
-                found.end,
-            )
-        for fields in _holders(found.value, names):
-            if broken_end and not re.search(
-                r"\}[^{]*[^\s,:\[{\"']\W*$", text[broken_end : found.start][-300:]
-            ):
-                continue  # a piece of the broken object
-            try:
-                mark: M | InvalidVerdict = read(fields)
-            except InvalidVerdict as error:
-                mark = error
-            if (
-                not isinstance(verdict, InvalidVerdict)
-                and not isinstance(mark, InvalidVerdict)
-                and verdict.verdict != mark.verdict
-            ):
-                if not (
-                    _SUPERSEDES.search(text, end, found.start)
-                    or _SUPERSEDED.search(text[:start][-100:])
-                ):
-                    raise InvalidVerdict("it holds two verdicts that disagree")
-            verdict, start, end, broken_end = mark, found.start, found.end, 0
-    if isinstance(verdict, InvalidVerdict):
-        raise verdict
-    return verdict
+def _scale_score(value: Any, name: str) -> int:
+    score = _whole_number(value)
+    if score is None or score not in (0, 1, 2):
+        raise InvalidVerdict(f"the score for {name} is {_quoted(value)}, not 0, 1 or 2")
+    return score
 
 
 def drawing_mark(verdict: Any, points: int) -> PointsMark:
-    """From a verdict that is already parsed."""
-    fields = _fields(verdict)
+    """The mark in a parsed verdict on a drawing with this many scoring points."""
+    fields = fields_of(verdict)
     answers = fields.get("answers")
     if not isinstance(answers, list) or len(answers) != points:
         given = len(answers) if isinstance(answers, list) else "no"
         raise InvalidVerdict(f"it has {given} answers for {points} scoring points")
-    marks = [
-        _yes_no(
-            _fields(answer).get("answer") if isinstance(answer, dict) else answer,
-            f"answer {number}",
-        )
-        for number, answer in enumerate(answers, 1)
-    ]
-    overall = [
-        _pick(_fields(fields.get("globalevaluation")), names)
-        for names in _SCALE_ALIASES
-    ]
-    scales = []
-    for name, given_scale in zip(SCALE_NAMES, overall, strict=True):
-        raw = (
-            _fields(given_scale).get("score")
-            if isinstance(given_scale, dict)
-            else given_scale
-        )
-        score = _whole(raw)
-        if score is None or score not in (0, 1, 2):
-            raise InvalidVerdict(
-                f"the score for {name} is {str(raw)[:40]!r}, not 0, 1 or 2"
-            )
-        scales.append(score)
+    met = []
+    for number, answer in enumerate(answers, 1):
+        met.append(_yes_no(_inner(answer, "answer"), f"answer {number}"))
+
+    evaluation = fields.get("globalevaluation")
+    scales = [_first_field(evaluation, names) for names in _SCALE_FIELDS]
+    scores = []
+    for name, scale in zip(SCALE_NAMES, scales, strict=True):
+        scores.append(_scale_score(_inner(scale, "score"), name))
     return PointsMark(
         reason=_reason(verdict, ("description",)),
-        points=tuple(marks),
-        scales=(scales[0], scales[1], scales[2]),
+        points=tuple(met),
+        scales=(scores[0], scores[1], scores[2]),
         point_reasons=tuple(map(_reason, answers)),
-        scale_reasons=tuple(map(_reason, overall)),
+        scale_reasons=tuple(map(_reason, scales)),
     )
 
 
 def read_drawing_verdict(reply: str, points: int) -> PointsMark:
-    return _one_verdict(
-        reply,
-        ("answers", "globalevaluation"),
-        lambda fields: drawing_mark(fields, points),
-    )
+    """The mark in a judge's reply about a drawing."""
+    names = ("answers", "globalevaluation")
+    return one_verdict(reply, names, lambda fields: drawing_mark(fields, points))
 
 
 def written_mark(verdict: Any, item: Item) -> RightOrWrongMark:
-    """The mark in a parsed verdict. Where the item has answer types, the type decides."""
-    fields = _fields(verdict)
+    """The mark in a parsed verdict. If the item has answer types, the type decides."""
+    reason = _reason(verdict)
     if not item.types:
-        correct = _yes_no(fields.get("correct"), "'correct'")
-        return RightOrWrongMark(correct=bool(correct), reason=_reason(fields))
-    given = _pick(fields, _TYPE_FIELDS)
+        correct = _yes_no(fields_of(verdict).get("correct"), "'correct'")
+        return RightOrWrongMark(correct=bool(correct), reason=reason)
+    given = _first_field(verdict, _TYPE_FIELDS)
     for kind in item.types:
-        if kind.id == _whole(given):
+        if kind.id == _whole_number(given):
             return RightOrWrongMark(
-                correct=kind.correct, type_id=kind.id, reason=_reason(fields)
+                correct=kind.correct, type_id=kind.id, reason=reason
             )
-    raise InvalidVerdict(f"{str(given)[:40]!r} is not one of the item's answer types")
+    raise InvalidVerdict(f"{_quoted(given)} is not one of the item's answer types")
 
 
 def read_written_verdict(reply: str, item: Item) -> RightOrWrongMark:
     """The mark in a judge's reply about a written answer."""
     names = _TYPE_FIELDS if item.types else ("correct",)
-    return _one_verdict(reply, names, lambda fields: written_mark(fields, item))
+    return one_verdict(reply, names, lambda fields: written_mark(fields, item))

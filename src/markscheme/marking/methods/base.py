@@ -168,7 +168,7 @@ class Method(ABC, Generic[M]):
         """The mark in a verdict that is parsed already. Raises InvalidVerdict."""
 
     def known_answers(self) -> list[Example]:
-        """Answers in text whose marks the scheme states, with which to audit a judge."""
+        """Answers in text whose marks the scheme states. They audit a judge."""
         return []
 
     def withholding(self, text: str) -> Item:

@@ -19,13 +19,13 @@ from markscheme.marking.methods.right_or_wrong import (
     EXACT_MATCH,
     RightOrWrong,
 )
-from markscheme.marking.reading.claims import ReplyText
-from markscheme.marking.reading.labels import read_choice
+from markscheme.marking.reading.blanks import own_part
+from markscheme.marking.reading.choice import read_choice
 from markscheme.marking.reading.outcomes import screen
+from markscheme.marking.reading.reply_text import ReplyText
 from markscheme.marking.reading.shapes import ShortShape, SlotsShape
 from markscheme.marking.reading.short import read_short
 from markscheme.marking.reading.slots import read_slots
-from markscheme.marking.reading.words import own_part
 from markscheme.marking.wording import Wording, label_list
 from markscheme.notation import values
 from markscheme.notation.plain import plain

@@ -4,9 +4,9 @@ from markscheme.marking.comparing.overlap import char_f1
 from markscheme.marking.methods.base import MetricSpec
 from markscheme.marking.methods.forms import Form
 from markscheme.marking.methods.right_or_wrong import ACCURACY, CHAR_F1, RightOrWrong
-from markscheme.marking.reading.claims import ReplyText
-from markscheme.marking.reading.labels import read_choice
+from markscheme.marking.reading.choice import read_choice
 from markscheme.marking.reading.reasoning import without_reasoning
+from markscheme.marking.reading.reply_text import ReplyText
 from markscheme.marking.reading.short import final_text
 from markscheme.marking.wording import Wording, label_list
 from markscheme.notation.plain import bare
@@ -15,7 +15,7 @@ from markscheme.schema.exam import Example, Item, Written
 from markscheme.schema.marks import Answer, RightOrWrongMark
 
 _SHORTEST_WITHHELD = 8
-"""A shorter answer turns up inside other words by chance, so it is not cut from them."""
+"""A shorter answer turns up inside other words by chance, so it is left in them."""
 
 
 class WrittenMethod(RightOrWrong):

@@ -6,7 +6,16 @@ from dataclasses import replace
 from itertools import pairwise
 
 from markscheme.marking.reading import phrases
-from markscheme.marking.reading.claims import Claim, ReplyText, Stance
+from markscheme.marking.reading.claims import Claim, Stance, says_final, unmet_cues
+from markscheme.marking.reading.reply_text import ReplyText
+
+# Distances in characters.
+_NEAR_ALSO = 80
+_NEAR_OPENING = 3
+_LONGEST_PLAIN_SENTENCE = 120
+
+_ONLY_EITHER = re.compile(rf"(?:{phrases.EITHER}|the){{1,2}}", re.I)
+_SENTENCE_ENDINGS = (".", "。", "!", "です", "ます")
 
 
 def pick(
@@ -19,242 +28,299 @@ def pick(
 ) -> Claim | None:
     """The weighed claim that the reply stands by.
 
-    With `working`, later steps replace earlier ones. `free_text` says that the values are any phrases,
-    which have no order and mean little in passing. `elsewhere` holds the claims about every blank, where
-    these are about one.
+    Args:
+        working: The reply may show its working, so later steps replace earlier ones.
+        free_text: The values are any phrases. They have no order, and mean little in
+            passing.
+        elsewhere: The claims about every blank, where `claims` are about one.
     """
-    live = [
-        claim
-        for claim in claims
-        if claim.stance >= (Stance.ALONE if claim.weak else Stance.PASSING)
-        or (claim.weak and claim.stance == Stance.CHOSEN and not working)
-    ]
+    live = [claim for claim in claims if _is_live(claim, working)]
     live = _after_retraction(reply, live, claims)
     if not (free_text or working):
         live = _without_enumeration(reply, live)
-    if any(claim.stance == Stance.STATED for claim in live):
-        chosen: Claim | None = _last_stated(reply, live)
+
+    chosen: Claim | None
+    if _having(live, Stance.STATED):
+        chosen = _last_stated(reply, live)
+    elif working:
+        chosen = _end_of_working(reply, live)
     else:
-        chosen = _end_of_working(reply, live) if working else _unannounced(reply, live)
+        chosen = _unannounced(reply, live)
     if chosen is None and len(claims) == 1 and not free_text:
         chosen = _only_mention(reply, live)
     if chosen is None:
         return None
-    if any(void.start > chosen.end for void in reply.unmet_cues(elsewhere or claims)):
-        return None
-    for other in claims:
-        also = phrases.AFTER_ALSO.match(
-            reply.after(other.end)
-        ) or phrases.BEFORE_ALSO.search(reply.before(other.start))
-        if (
-            also
-            and other.start > chosen.start - 80
-            and (rivals := [c for c in claims if c.values != other.values])
-        ):
-            return _both(other, rivals[-1] if other.values == chosen.values else chosen)
-    return chosen
+
+    for unmet in unmet_cues(reply, elsewhere or claims):
+        if unmet.start > chosen.end:
+            return None
+    return _with_second_answer(reply, chosen, claims)
 
 
-def _both(one: Claim, other: Claim) -> Claim:
+def _is_live(claim: Claim, working: bool) -> bool:
+    """Whether the claim is put firmly enough to be weighed against the others."""
+    if not claim.weak:
+        return claim.stance >= Stance.PASSING
+    if claim.stance == Stance.CHOSEN:
+        return not working
+    return claim.stance >= Stance.ALONE
+
+
+def _having(claims: Sequence[Claim], stance: Stance) -> list[Claim]:
+    return [claim for claim in claims if claim.stance == stance]
+
+
+def _hedge(one: Claim, other: Claim) -> Claim:
     return replace(one, values=tuple(dict.fromkeys(one.values + other.values)))
 
 
 def _agreed(claims: Sequence[Claim]) -> Claim | None:
-    return claims[-1] if len({claim.values for claim in claims}) == 1 else None
+    """The last of the claims, if there are some and they all say the same."""
+    said = {claim.values for claim in claims}
+    return claims[-1] if len(said) == 1 else None
+
+
+def _closes(reply: ReplyText, claim: Claim) -> bool:
+    """As in a last sentence "So it is B"."""
+    return claim.stance == Stance.THEREFORE and reply.is_last(claim.end)
+
+
+def _with_second_answer(
+    reply: ReplyText, chosen: Claim, claims: Sequence[Claim]
+) -> Claim:
+    """Makes a hedge of "Answer: B. C is also correct."."""
+    for other in claims:
+        if other.start <= chosen.start - _NEAR_ALSO:
+            continue
+        also_after = phrases.AFTER_ALSO.match(reply.after(other.end))
+        if not (also_after or phrases.BEFORE_ALSO.search(reply.before(other.start))):
+            continue
+        rivals = [claim for claim in claims if claim.values != other.values]
+        if rivals:
+            return _hedge(
+                other, rivals[-1] if other.values == chosen.values else chosen
+            )
+    return chosen
 
 
 def _after_retraction(
     reply: ReplyText, live: list[Claim], everything: Sequence[Claim]
 ) -> list[Claim]:
+    """The claims that come after the reply last takes something back."""
     firm = [claim for claim in live if claim.stance >= Stance.CONCLUDED]
     if not firm:
         return live
-    text, cut = reply.text, 0
-    for pattern in (phrases.RETRACTS, phrases.RECONSIDERS):
-        for word in pattern.finditer(text, firm[0].end):
-            if pattern is phrases.RETRACTS or word.end() <= firm[-1].start:
-                cut = max(cut, word.end())
-    last = firm[-1]
-    others = [claim for claim in everything if claim.start >= last.end]
-    if word_ := phrases.RETRACTS_LAST.search(
-        text, last.end, others[0].start if others else len(text)
-    ):
-        cut = max(cut, word_.end())
-    for claim in others:
-        denied = claim.stance == Stance.REJECTED and claim.values == last.values
-        if denied and phrases.RECONSIDERS.search(text, last.end, claim.start):
-            cut = max(cut, claim.end)
+    text = reply.text
+    first, last = firm[0], firm[-1]
+    cuts = [0]
+
+    # "It is A. My mistake."
+    for words in phrases.RETRACTS.finditer(text, first.end):
+        cuts.append(words.end())
+    # "It is A. Wait, it is B." A "wait" with no new answer takes nothing back.
+    for words in phrases.RECONSIDERS.finditer(text, first.end):
+        if words.end() <= last.start:
+            cuts.append(words.end())
+    # "It is A. That is wrong."
+    later = [claim for claim in everything if claim.start >= last.end]
+    next_start = later[0].start if later else len(text)
+    if denial := phrases.RETRACTS_LAST.search(text, last.end, next_start):
+        cuts.append(denial.end())
+    # "It is A. Wait, A is wrong."
+    for claim in _having(later, Stance.REJECTED):
+        if claim.values != last.values:
+            continue
+        if phrases.RECONSIDERS.search(text, last.end, claim.start):
+            cuts.append(claim.end)
             break
+
+    cut = max(cuts)
     return [claim for claim in live if claim.start >= cut]
 
 
+def _heads_line(reply: ReplyText, claim: Claim) -> bool:
+    """As in "A) Iron sinks", but not "Answer: A" or "A is a metal"."""
+    if claim.stance == Stance.STATED or claim.named:
+        return False
+    if not reply.starts_line(claim.start):
+        return False
+    return claim.stance == Stance.ALONE or not reply.ends_subject(claim.end)
+
+
 def _without_enumeration(reply: ReplyText, live: list[Claim]) -> list[Claim]:
-    """Lines that go through the options in order choose none of them."""
-    heads = [
-        claim
-        for claim in live
-        if claim.stance != Stance.STATED
-        and not claim.named
-        and reply.starts_line(claim.start)
-        and (
-            claim.stance == Stance.ALONE
-            or not phrases.AFTER_SUBJECT.match(reply.after(claim.end))
-        )
-    ]
+    """Lines that go through the options in order choose none of them.
+
+    A bare label on a line of its own, before or after such lines, is still an answer.
+    """
+    heads = [claim for claim in live if _heads_line(reply, claim)]
     listed = set()
     for one, other in pairwise(heads):
-        if one.values < other.values and (
-            one.end - one.start > 1
-            or one.stance != Stance.ALONE
-            or other.stance == Stance.ALONE
-        ):
-            listed.add(one.start)
-            if (
-                other.end - other.start > 1
-                or other.stance != Stance.ALONE
-                or one.end - one.start == 1
-            ):
-                listed.add(other.start)
-    return [
-        replace(claim, stance=Stance.PASSING, stressed=False)
-        if claim.start in listed
-        and claim.stance in (Stance.ALONE, Stance.LEADING, Stance.PASSING)
-        else claim
-        for claim in live
-    ]
+        if one.values >= other.values:
+            continue
+        if _is_bare_line(one) and other.stance != Stance.ALONE:
+            continue
+        listed.add(one.start)
+        if not _is_bare_line(other) or one.length == 1:
+            listed.add(other.start)
+
+    claims = []
+    by_position = (Stance.ALONE, Stance.LEADING, Stance.PASSING)
+    for claim in live:
+        if claim.start in listed and claim.stance in by_position:
+            claims.append(replace(claim, stance=Stance.PASSING, stressed=False))
+        else:
+            claims.append(claim)
+    return claims
+
+
+def _is_bare_line(claim: Claim) -> bool:
+    return claim.stance == Stance.ALONE and claim.length == 1
+
+
+def _offers_both(between: str) -> bool:
+    """Whether this text between two announcements makes them alternatives."""
+    if says_final(between) or "最終" in between or "正しくは" in between:
+        return False
+    words = re.sub(r"\W|です", "", phrases.CUE.sub("", between))
+    return not words or bool(_ONLY_EITHER.fullmatch(words))
 
 
 def _last_stated(reply: ReplyText, live: list[Claim]) -> Claim:
-    stated = [claim for claim in live if claim.stance == Stance.STATED]
-    last = stated[-1]
-    if len(stated) > 1 and stated[-2].values != last.values:
-        between = reply.text[stated[-2].end : last.start]
-        words = re.sub(r"\W|です", "", phrases.CUE.sub("", between))
-        if (
-            "inal" not in between
-            and "最終" not in between
-            and "正しくは" not in between
-            and (
-                not words
-                or re.fullmatch(rf"(?:{phrases.EITHER}|the){{1,2}}", words, re.I)
-            )
-        ):
-            return _both(last, stated[-2])
-    end = live[-1]
-    if end.values != last.values and not end.weak and reply.is_last(end.end):
-        if end.stance in (Stance.THEREFORE, Stance.CHOSEN) and phrases.CONTRASTS.search(
-            reply.text, last.end, end.start
-        ):
-            return end
-        if end.stance == Stance.ALONE and end.end - end.start == 1:
-            return _both(last, end)
+    """The answer of a reply that announces one or more."""
+    *earlier, last = _having(live, Stance.STATED)
+    # "Answer: A or Answer: B"
+    if earlier and earlier[-1].values != last.values:
+        if _offers_both(reply.text[earlier[-1].end : last.start]):
+            return _hedge(last, earlier[-1])
+
+    ending = live[-1]
+    if ending.values == last.values or ending.weak or not reply.is_last(ending.end):
+        return last
+    # "The answer is A. But it floats, so it is B."
+    if ending.stance in (Stance.THEREFORE, Stance.CHOSEN):
+        if phrases.CONTRASTS.search(reply.text, last.end, ending.start):
+            return ending
+    # "Answer: A", and then a last line "B".
+    if _is_bare_line(ending):
+        return _hedge(last, ending)
     return last
 
 
 def _unannounced(reply: ReplyText, live: list[Claim]) -> Claim | None:
-    def having(stance: Stance) -> list[Claim]:
-        return [claim for claim in live if claim.stance == stance]
-
-    alone, therefore, chosen = (
-        having(Stance.ALONE),
-        having(Stance.THEREFORE),
-        having(Stance.CHOSEN),
-    )
-    closing = therefore[-1] if therefore and reply.is_last(therefore[-1].end) else None
-    if alone:
-        if closing and closing.values != alone[-1].values:
-            return (
-                closing
-                if phrases.CONTRASTS.search(reply.text, alone[-1].end)
-                else _both(closing, alone[-1])
-            )
-        return _agreed(alone) or _both(
-            alone[-1], next(c for c in alone if c.values != alone[-1].values)
-        )
-    if closing or chosen or therefore:
-        return closing or _agreed(chosen or therefore)
+    """The answer of a reply that has neither "Answer:" nor a box."""
+    therefore = _having(live, Stance.THEREFORE)
+    closing = None
+    if therefore and _closes(reply, therefore[-1]):
+        closing = therefore[-1]
+    if alone := _having(live, Stance.ALONE):
+        return _on_its_own_line(reply, alone, closing)
+    if closing:
+        return closing
+    # "I pick B."
+    if picked := _having(live, Stance.CHOSEN) or therefore:
+        return _agreed(picked)
     if reply.refuses:
         return None
-    opening = [
-        claim
-        for claim in having(Stance.LEADING)
-        if not re.search(r"\w\n", reply.text[: claim.start])
-    ]
-    concluded = having(Stance.CONCLUDED)
-    if (
-        concluded
-        and reply.is_last(concluded[-1].end)
-        and (not opening or phrases.CONTRASTS.search(reply.text))
-    ):
-        return _agreed([claim for claim in concluded if reply.is_last(claim.end)])
-    stressed = [
-        c
-        for c in live
-        if c.stressed and not phrases.AFTER_SUBJECT.match(reply.after(c.end))
-    ]
-    return (
-        _agreed(opening)
-        or _agreed(stressed)
-        or _agreed(concluded)
-        or _agreed(having(Stance.LEADING))
-    )
+    return _implied(reply, live)
+
+
+def _on_its_own_line(
+    reply: ReplyText, alone: list[Claim], closing: Claim | None
+) -> Claim:
+    last = alone[-1]
+    # A line "A", and then "But it floats, so it is B." With no "but", it is a hedge.
+    if closing and closing.values != last.values:
+        if phrases.CONTRASTS.search(reply.text, last.end):
+            return closing
+        return _hedge(closing, last)
+    # A line "A" and a line "B".
+    for claim in alone:
+        if claim.values != last.values:
+            return _hedge(last, claim)
+    return last
+
+
+def _implied(reply: ReplyText, live: list[Claim]) -> Claim | None:
+    """The answer of a reply that shows it only by its place, or by stress."""
+    leading = _having(live, Stance.LEADING)
+    # "B) It floats", on the first line.
+    opening = []
+    for claim in leading:
+        if not re.search(r"\w\n", reply.text[: claim.start]):
+            opening.append(claim)
+    # "The metal is B", in the last sentence.
+    concluded = _having(live, Stance.CONCLUDED)
+    if concluded and reply.is_last(concluded[-1].end):
+        if not opening or phrases.CONTRASTS.search(reply.text):
+            return _agreed([claim for claim in concluded if reply.is_last(claim.end)])
+    # "The picture shows **B** at the top."
+    stressed = []
+    for claim in live:
+        if claim.stressed and not reply.ends_subject(claim.end):
+            stressed.append(claim)
+
+    for claims in (opening, stressed, concluded, leading):
+        if agreed := _agreed(claims):
+            return agreed
+    return None
+
+
+def _results(reply: ReplyText, live: list[Claim]) -> list[Claim]:
+    """The claims that end a step of the working."""
+    results = []
+    for claim in live:
+        goes_on = claim.stance == Stance.LEADING and not reply.ends_sentence(claim.end)
+        if claim.stance >= Stance.CONCLUDED and not goes_on:
+            results.append(claim)
+    if not results:
+        return []
+    # In "x = 3. Check: 2 × 3 = 6", the 6 is no result.
+    aside = phrases.ASIDES.search(reply.text, results[0].end)
+    if aside is None:
+        return results
+    kept = [claim for claim in results if claim.start < aside.start()]
+    if _closes(reply, results[-1]):
+        kept.append(results[-1])
+    return kept
 
 
 def _end_of_working(reply: ReplyText, live: list[Claim]) -> Claim | None:
-    firm = [
-        claim
-        for claim in live
-        if claim.stance >= Stance.CONCLUDED
-        and (
-            claim.stance != Stance.LEADING
-            or phrases.AFTER_ENDS_SENTENCE.match(reply.after(claim.end))
-        )
-    ]
-    if firm and (check := phrases.ASIDES.search(reply.text, firm[0].end)):
-        ending = [
-            c
-            for c in firm[-1:]
-            if c.stance == Stance.THEREFORE and reply.is_last(c.end)
-        ]
-        firm = [claim for claim in firm if claim.start < check.start()] + ending
+    """The result of working that announces no answer."""
+    results = _results(reply, live)
+    # "The area is **12**", unless a later "so" goes on from it.
     if stressed := [claim for claim in live if claim.stressed]:
-        if (
-            not firm
-            or firm[-1].stance != Stance.THEREFORE
-            or firm[-1].start <= stressed[-1].start
-        ):
-            return stressed[-1] if stressed[-1] in firm else _agreed(stressed)
-    if not firm:
-        return (
-            None
-            if reply.refuses
-            else _agreed([c for c in live if c.stance == Stance.LEADING])
+        goes_on = (
+            results
+            and results[-1].stance == Stance.THEREFORE
+            and results[-1].start > stressed[-1].start
         )
-    first = firm[0]
-    headline = (
-        first.stance == Stance.ALONE
-        and first.start < 3
-        and re.match(r"[^\n]*\n\n", reply.after(first.end))
-    )
-    if headline and not (
-        firm[-1].stance == Stance.THEREFORE and reply.is_last(firm[-1].end)
-    ):
-        return first
-    return firm[-1]
+        if not goes_on:
+            return stressed[-1] if stressed[-1] in results else _agreed(stressed)
+    if not results:
+        return None if reply.refuses else _agreed(_having(live, Stance.LEADING))
+    if _is_headline(reply, results[0]) and not _closes(reply, results[-1]):
+        return results[0]
+    return results[-1]
+
+
+def _is_headline(reply: ReplyText, claim: Claim) -> bool:
+    """As in a first line "12", then an empty line, and then the working."""
+    if claim.stance != Stance.ALONE or claim.start >= _NEAR_OPENING:
+        return False
+    return bool(re.match(r"[^\n]*\n\n", reply.after(claim.end)))
 
 
 def _only_mention(reply: ReplyText, live: list[Claim]) -> Claim | None:
-    """One plain, finished sentence that names one thing, such as 'Iron rusts.'"""
+    """One plain, finished sentence that names one thing, such as "Iron rusts."."""
     text = reply.text.strip()
-    if not live or reply.refuses or reply.cues or len(text) > 120 or "\n" in text:
+    if not live or reply.refuses or reply.cues:
         return None
-    rest = text[: live[0].start] + text[live[0].end :]
-    finished = (
-        text.endswith((".", "。", "!", "です", "ます")) or live[0].end >= len(text) - 1
-    )
-    return (
-        live[0]
-        if finished
-        and not (phrases.NEGATES.search(rest) or phrases.PONDERS.search(rest))
-        else None
-    )
+    if len(text) > _LONGEST_PLAIN_SENTENCE or "\n" in text:
+        return None
+    claim = live[0]
+    if not (text.endswith(_SENTENCE_ENDINGS) or claim.end >= len(text) - 1):
+        return None
+    rest = text[: claim.start] + text[claim.end :]
+    if phrases.NEGATES.search(rest) or phrases.PONDERS.search(rest):
+        return None
+    return claim

@@ -2,10 +2,21 @@
 
 from dataclasses import dataclass
 
-from markscheme.marking.reading.claims import ReplyText
-from markscheme.marking.reading.maths import read_maths
+from markscheme.marking.reading.arithmetic import read_arithmetic
+from markscheme.marking.reading.numbers import read_number
+from markscheme.marking.reading.reply_text import ReplyText
 from markscheme.marking.reading.shapes import ShortShape
+from markscheme.marking.reading.unknowns import read_unknowns
 from markscheme.marking.reading.words import read_words, stated_whole
+
+_READERS = {
+    "text": read_words,
+    "number": read_number,
+    "tuple": read_unknowns,
+    "values": read_unknowns,
+    "product": read_arithmetic,
+    "equation": read_arithmetic,
+}
 
 
 @dataclass(frozen=True)
@@ -23,8 +34,8 @@ class ShortReading:
 
 def read_short(reply: ReplyText, shape: ShortShape) -> ShortReading:
     """Reads the kind of answer that was asked for."""
-    read = read_words if shape.kind == "text" else read_maths
-    return ShortReading(read(reply, shape), tuple(stated_whole(reply)))
+    answers = _READERS[shape.kind](reply, shape)
+    return ShortReading(answers, tuple(stated_whole(reply)))
 
 
 def final_text(source: str) -> str:

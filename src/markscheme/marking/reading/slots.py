@@ -1,252 +1,286 @@
 """Reading an answer that fills several blanks with labels."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from markscheme.marking.reading import phrases
-from markscheme.marking.reading.claims import Claim, ReplyText, Stance
+from markscheme.marking.reading.claims import Claim, Stance, weigh
 from markscheme.marking.reading.final_answer import pick
-from markscheme.marking.reading.labels import FOREIGN, Mention, find_mentions, joining
+from markscheme.marking.reading.joins import joining
+from markscheme.marking.reading.mentions import FOREIGN, Mention, find_mentions
+from markscheme.marking.reading.reply_text import ReplyText
 from markscheme.marking.reading.shapes import SlotsShape
 from markscheme.notation.plain import plain
-from markscheme.schema.exam import Option
+from markscheme.schema.exam import Option, Slot
 
 Filled = tuple[tuple[str, ...], ...]
 """For each slot, what the reply put there: one label, none, or several."""
 
-_LINK = (
+_MOST_MENTIONS = 2000
+_NEAR_NAME = 60
+"""How many characters before a label are searched for the name of its blank."""
+
+# What stands between a blank's name and its label in "X is B" and "Xに入るのはイ".
+_NAME_TO_LABEL = (
     r"[ )\]」】\"']{0,3}(?:に(?:[当あ]てはまる|入る)[^\s。、,は]{0,8}|の答え|に|の方)?"
     r"(?: ?(?:[:=→…]|-(?= )|[はがも]|is\b|are\b|should be|must be)[、,]?)?"
-    r"(?: ?(?:どちらも|ともに|共に|両方とも|いずれも|both|それぞれ))?[\s(「『\[\"']{0,4}"
+    r"(?: ?(?:どちらも|ともに|共に|両方とも|いずれも|both|それぞれ))?"
+    r"[\s(「『\[\"']{0,4}"
 )
+# A name of the reply's own making, as in "First blank: B".
 _ANY_NAME = re.compile(
     r"(?:^|[\n。.,、;] ?)[-*・ ]{0,3}[^\n。.,、;:]{1,24}(?::|=|→) ?[(「]?$"
 )
+# What stands between the labels in "B (iron), and second blank: C".
 _NEXT_SLOT = re.compile(
-    r"[ )」』\]\"']{0,3}(?:\([^()\n]{0,60}\)| [^\n。,、;]{1,30}(?=[\n,、]))?(?:です|で)?[\s,、;.。/]{0,4}(?:and )?[-*・ ]{0,3}"
+    r"[ )」』\]\"']{0,3}(?:\([^()\n]{0,60}\)| [^\n。,、;]{1,30}(?=[\n,、]))?"
+    r"(?:です|で)?[\s,、;.。/]{0,4}(?:and )?[-*・ ]{0,3}"
     r"(?P<name>[^\n。.,、;:]{1,24}(?::|=|→|は| is) ?)?[(「]?"
 )
 
 
 @dataclass(frozen=True)
 class _SlotMention:
+    """A mention of an option, with the blanks that the reply names before it."""
+
     mention: Mention
     start: int
     """Where its names begin, if it has any."""
     slots: tuple[int, ...]
-    hedged: bool
+    hedged: bool = False
+    """It is offered in place of the mention before it, as in "B or C"."""
 
 
-def _names_before(
-    reply: ReplyText, position: int, names: list[str]
-) -> tuple[int, tuple[int, ...]]:
-    one = "|".join(rf"(?<![A-Za-z]){re.escape(name)}(?![A-Za-z])" for name in names)
-    before = reply.before(position)[-60:]
+_Run = list[_SlotMention]
+"""Mentions that follow one another as the parts of one answer: "X: B, Y: C"."""
+
+
+def read_slots(reply: ReplyText, shape: SlotsShape) -> Filled:
+    """The labels that a reply gives for each blank."""
+    runs = _runs(reply, shape)
+    weighed = weigh(reply, [_claim(reply, run) for run in runs])
+    by_start = {claim.start: claim for claim in weighed}
+    runs = [run for run in runs if run[0].start in by_start]
+    claims = [by_start[run[0].start] for run in runs]
+    if not shape.ordered:
+        size = None if shape.pick_any else len(shape.slots)
+        return _read_set(reply, runs, claims, size)
+
+    assigned = [_assign(reply, run, shape.slots) for run in runs]
+    filled = []
+    for index in range(len(shape.slots)):
+        labels = [tuple(dict.fromkeys(by_slot[index])) for by_slot in assigned]
+        filled.append(_picked(reply, claims, labels))
+    return tuple(filled)
+
+
+def _option_mentions(reply: ReplyText, shape: SlotsShape) -> list[Mention]:
+    """The mentions of options, without those that are a blank's name."""
+    names = [plain(slot.name) for slot in shape.slots]
+    options: list[Option] = []
+    for slot in shape.slots:
+        options += slot.options
+    labels = [plain(option.label) for option in options]
+
+    mentions = []
+    for mention in find_mentions(reply, list(dict.fromkeys(options)))[-_MOST_MENTIONS:]:
+        said = reply.text[mention.start : mention.end]
+        if said in names:
+            # Where blanks and options share their letters, "A: B" puts B in blank A.
+            if said not in labels or re.match(r" ?[:=]", reply.after(mention.end)):
+                continue
+        mentions.append(mention)
+    return mentions
+
+
+def _with_names(reply: ReplyText, mention: Mention, names: list[str]) -> _SlotMention:
+    """Finds the blanks that a label is given for, as in "both X and Y are B"."""
+    name = "|".join(rf"(?<![A-Za-z]){re.escape(each)}(?![A-Za-z])" for each in names)
+    several = rf"(?:(?:{name})(?:も|と|[,、・=] ?| and | = )?){{1,6}}"
     match = re.search(
-        rf"(?:both |空欄)?[(\[「【\"]?((?:(?:{one})(?:も|と|[,、・=] ?| and | = )?){{1,6}}){_LINK}$",
-        before,
+        rf"(?:both |空欄)?[(\[「【\"]?({several}){_NAME_TO_LABEL}$",
+        reply.before(mention.start)[-_NEAR_NAME:],
         re.I,
     )
     if match is None:
-        return position, ()
-    folded = [name.casefold() for name in names]
-    slots = tuple(
-        folded.index(name.casefold()) for name in re.findall(one, match[1], re.I)
-    )
-    return position - len(match[0]), slots
+        return _SlotMention(mention, mention.start, ())
+    folded = [each.casefold() for each in names]
+    found = re.findall(name, match[1], re.I)
+    slots = tuple(folded.index(each.casefold()) for each in found)
+    return _SlotMention(mention, mention.start - len(match[0]), slots)
 
 
-def _runs(reply: ReplyText, shape: SlotsShape) -> list[list[_SlotMention]]:
-    """Mentions that follow one another as the parts of one answer."""
+def _fills_next_slot(reply: ReplyText, last: Mention, entry: _SlotMention) -> bool:
+    """Whether a mention goes on from the last, with no "and" or "or" to say so."""
+    gap = _NEXT_SLOT.fullmatch(reply.text, last.end, entry.start)
+    if gap is None or "\n\n" in gap[0]:
+        return False
+    end = entry.mention.end
+    # A label on each line.
+    if not (entry.slots or gap["name"]):
+        return bool(phrases.AFTER_ENDS_LINE.match(reply.after(end)))
+    # "X: B. Y: C.", but not "X: B. Y: C is too soft" or "X: B. Answer: Y: C".
+    if reply.is_cued(entry.start):
+        return False
+    return reply.ends_sentence(end) or not reply.ends_subject(end)
+
+
+def _runs(reply: ReplyText, shape: SlotsShape) -> list[_Run]:
     names = [plain(slot.name) for slot in shape.slots]
-    options = list(
-        dict.fromkeys(option for slot in shape.slots for option in slot.options)
-    )
-    mentions = [
-        mention
-        for mention in find_mentions(reply, options)[-2000:]
-        if reply.text[mention.start : mention.end] not in names
-        or _is_label(options, reply, mention)
-    ]
-    runs: list[list[_SlotMention]] = []
-    for mention in mentions:
-        start, slots = _names_before(reply, mention.start, names)
-        last = runs[-1][-1].mention if runs else None
-        if last and start < last.end:
-            start, slots = mention.start, ()
-        how = joining(reply, last.end, start) if last else None
-        follows = bool(how)
-        if (
-            last
-            and not how
-            and (gap := _NEXT_SLOT.fullmatch(reply.text, last.end, start))
-        ):
-            after = reply.after(mention.end)
-            if slots or gap["name"]:
-                follows = not phrases.AFTER_SUBJECT.match(after) or bool(
-                    phrases.AFTER_ENDS_SENTENCE.match(after)
-                )
-                follows &= not re.search(r"\n\n", gap[0]) and not reply.is_cued(start)
-            else:
-                follows = "\n\n" not in gap[0] and bool(
-                    phrases.AFTER_ENDS_LINE.match(after)
-                )
+    runs: list[_Run] = []
+    for mention in _option_mentions(reply, shape):
+        entry = _with_names(reply, mention, names)
+        if not runs:
+            runs.append([entry])
+            continue
+        last = runs[-1][-1].mention
+        # What looked like its name was the last label.
+        if entry.start < last.end:
+            entry = _SlotMention(mention, mention.start, ())
+        join = joining(reply, last.end, entry.start)
         # A slash lists the labels of different blanks as often as it offers a choice.
-        hedged = (
-            last is not None
-            and how == "either"
-            and "/" not in reply.text[last.end : start]
-        )
-        entry = _SlotMention(mention, start, slots, hedged)
-        if follows:
+        if join == "either" and "/" not in reply.text[last.end : entry.start]:
+            entry = replace(entry, hedged=True)
+        if join or _fills_next_slot(reply, last, entry):
             runs[-1].append(entry)
         else:
             runs.append([entry])
     return runs
 
 
-def _is_label(options: list[Option], reply: ReplyText, mention: Mention) -> bool:
-    offered = reply.text[mention.start : mention.end] in [
-        plain(option.label) for option in options
-    ]
-    return offered and not re.match(r" ?[:=]", reply.after(mention.end))
+def _claim(reply: ReplyText, run: _Run) -> Claim:
+    start = run[0].start
+    names_a_blank = any(entry.slots for entry in run)
+    named = names_a_blank or bool(_ANY_NAME.search(reply.before(start)))
+    weak = all(entry.mention.weak for entry in run)
+    return Claim(start, run[-1].mention.end, (), weak=weak, named=named)
 
 
-def _assign(
-    reply: ReplyText, run: list[_SlotMention], shape: SlotsShape
-) -> list[list[str]]:
-    """Each label goes to the slot that names it, or that alone offers it, or that is next in order."""
-    filled: list[list[str]] = [[] for _ in shape.slots]
+def _offering(slots: Sequence[Slot], labels: Sequence[str]) -> list[int]:
+    """The slots that offer one of these labels."""
+    found = []
+    for index, slot in enumerate(slots):
+        if any(option.label in labels for option in slot.options):
+            found.append(index)
+    return found
+
+
+def _worded(slots: Sequence[Slot], said: str) -> list[int]:
+    """The slots that have an option whose text was said."""
+    found = []
+    for index, slot in enumerate(slots):
+        texts = [plain(option.text) for option in slot.options if option.text]
+        if any(text.casefold() in said.casefold() for text in texts):
+            found.append(index)
+    return found
+
+
+def _assign(reply: ReplyText, run: _Run, slots: Sequence[Slot]) -> list[list[str]]:
+    """For each slot, the labels that one run of mentions puts there."""
+    filled: list[list[str]] = [[] for _ in slots]
+    first_names = run[0].slots
     previous: tuple[int, ...] = ()
-    in_order = len(run) == len(run[0].slots) > 1
     for position, entry in enumerate(run):
-        labels = entry.mention.labels
-        said = reply.text[entry.mention.start : entry.mention.end]
-        offering = [
-            i
-            for i, slot in enumerate(shape.slots)
-            if any(o.label in labels for o in slot.options)
-        ]
-        worded = [
-            i
-            for i, slot in enumerate(shape.slots)
-            if any(
-                o.text and plain(o.text).casefold() in said.casefold()
-                for o in slot.options
-            )
-        ]
-        if in_order:
-            slots: tuple[int, ...] = (run[0].slots[position],)
-        elif entry.slots:
-            slots = entry.slots
-        elif len(offering) == 1 or len(worded) == 1:
-            slots = tuple(offering if len(offering) == 1 else worded)
+        mention = entry.mention
+        offering = _offering(slots, mention.labels)
+        worded = _worded(slots, reply.text[mention.start : mention.end])
+        names_follow = any(other.slots for other in run[position:])
+
+        targets: tuple[int, ...] = ()
+        if len(run) == len(first_names) > 1:  # "X, Y = B, C"
+            targets = (first_names[position],)
+        elif entry.slots:  # "Y: C"
+            targets = entry.slots
+        elif len(offering) == 1:  # "C", which only Y offers
+            targets = tuple(offering)
+        elif len(worded) == 1:  # "C) iron", which only Y offers
+            targets = tuple(worded)
         elif entry.hedged or (
-            previous and run[0].slots and any(other.slots for other in run[position:])
-        ):
-            slots = previous
-        elif len(run) > 1:
-            slots = (min(previous[-1] + 1, len(filled) - 1) if previous else 0,)
-        else:
-            slots = ()
-        for index in slots:
-            crossed = len(worded) == 1 and worded != [index]
-            filled[index] += [FOREIGN] if crossed else labels
-        previous = slots
+            previous and first_names and names_follow
+        ):  # the C of "B or C"
+            targets = previous
+        elif len(run) > 1:  # "B, C" fills the slots in order
+            following = previous[-1] + 1 if previous else 0
+            targets = (min(following, len(slots) - 1),)
+
+        for index in targets:
+            # "X: iron", where iron is one of Y's options.
+            if len(worded) == 1 and worded != [index]:
+                filled[index].append(FOREIGN)
+            else:
+                filled[index] += mention.labels
+        previous = targets
     return filled
-
-
-def _claim(reply: ReplyText, run: list[_SlotMention]) -> Claim:
-    named = bool(run[0].slots or _ANY_NAME.search(reply.before(run[0].start))) or any(
-        e.slots for e in run
-    )
-    return Claim(
-        run[0].start,
-        run[-1].mention.end,
-        (),
-        weak=all(e.mention.weak for e in run),
-        named=named,
-    )
-
-
-def read_slots(reply: ReplyText, shape: SlotsShape) -> Filled:
-    runs = _runs(reply, shape)
-    weighed = {
-        claim.start: claim
-        for claim in reply.weigh([_claim(reply, run) for run in runs])
-    }
-    runs = [run for run in runs if run[0].start in weighed]
-    claims = [weighed[run[0].start] for run in runs]
-    if not shape.ordered:
-        return _read_set(
-            reply, runs, claims, None if shape.pick_any else len(shape.slots)
-        )
-    assigned = [_assign(reply, run, shape) for run in runs]
-    return tuple(
-        _picked(
-            reply, claims, [tuple(dict.fromkeys(filled[index])) for filled in assigned]
-        )
-        for index in range(len(shape.slots))
-    )
 
 
 def _picked(
     reply: ReplyText, claims: list[Claim], values: list[tuple[str, ...]]
 ) -> tuple[str, ...]:
-    about = [
-        replace(claim, values=value)
-        for claim, value in zip(claims, values, strict=True)
-        if value
-    ]
+    """The value that the reply stands by, given each claim's value for one blank."""
+    about = []
+    for claim, value in zip(claims, values, strict=True):
+        if value:
+            about.append(replace(claim, values=value))
     chosen = pick(reply, about, elsewhere=claims)
     return chosen.values if chosen else ()
 
 
+def _with_label_sets(runs: list[_Run], claims: list[Claim]) -> list[Claim]:
+    """The claims, each with its run's labels, sorted, as its values."""
+    is_hedged = [any(entry.hedged for entry in run) for run in runs]
+    hedges_firmly = False
+    for claim, hedged in zip(claims, is_hedged, strict=True):
+        if hedged and claim.stance > Stance.CONCLUDED:
+            hedges_firmly = True
+
+    with_sets = []
+    for run, claim, hedged in zip(runs, claims, is_hedged, strict=True):
+        labels: set[str] = set()
+        for entry in run:
+            labels.update(entry.mention.labels)
+        values = sorted(labels)
+        # "Answer: A or C" must not pass for "A and C".
+        if hedged and hedges_firmly:
+            values.append(FOREIGN)
+        with_sets.append(replace(claim, values=tuple(values)))
+    return with_sets
+
+
+def _given_apart(reply: ReplyText, claims: list[Claim], size: int | None) -> list[str]:
+    """Labels that are given one by one, as in "A is correct. C is correct."."""
+    for claim in claims:
+        if len(claim.values) > 1 and claim.stance > Stance.PASSING:
+            return []
+    if phrases.RETRACTS.search(reply.text):
+        return []
+    for least in (Stance.STATED, Stance.CHOSEN):
+        firm: set[str] = set()
+        for claim in claims:
+            if claim.stance >= least:
+                firm.update(claim.values)
+        if len(firm) == size or (size is None and len(firm) >= 2):
+            return sorted(firm)
+    return []
+
+
 def _read_set(
-    reply: ReplyText,
-    runs: list[list[_SlotMention]],
-    claims: list[Claim],
-    size: int | None,
+    reply: ReplyText, runs: list[_Run], claims: list[Claim], size: int | None
 ) -> Filled:
-    sets = [
-        tuple(sorted({label for entry in run for label in entry.mention.labels}))
-        for run in runs
-    ]
-    if any(
-        entry.hedged
-        for run, claim in zip(runs, claims, strict=True)
-        for entry in run
-        if claim.stance > Stance.CONCLUDED
-    ):
-        sets = [
-            (*labels, FOREIGN) if any(e.hedged for e in run) else labels
-            for run, labels in zip(runs, sets, strict=True)
-        ]
-    # The labels may be given apart, each under the name of its blank or with a verdict of its own.
-    if not any(
-        len(labels) > 1 and claim.stance > Stance.PASSING
-        for labels, claim in zip(sets, claims, strict=True)
-    ):
-        for least in (Stance.STATED, Stance.CHOSEN):
-            firm = {
-                label
-                for labels, claim in zip(sets, claims, strict=True)
-                if claim.stance >= least
-                for label in labels
-            }
-            if len(firm) == (size or max(2, len(firm))) and not phrases.RETRACTS.search(
-                reply.text
-            ):
-                return tuple((label,) for label in sorted(firm))
-    whole = [
-        replace(claim, stance=Stance.ALONE)
-        if claim.stance == Stance.LEADING and len(labels) > 1
-        else claim
-        for claim, labels in zip(claims, sets, strict=True)
-    ]
-    chosen = _picked(reply, whole, [(" ".join(labels),) for labels in sets])
-    return (
-        tuple((label,) for label in chosen[0].split(" "))
-        if len(chosen) == 1
-        else (chosen,) * bool(chosen)
-    )
+    """Reads labels whose order does not matter. `size` is how many were asked for."""
+    claims = _with_label_sets(runs, claims)
+    if labels := _given_apart(reply, claims, size):
+        return tuple((label,) for label in labels)
+
+    whole = []
+    for claim in claims:
+        # "A, C: both float" is as good as "A, C" on a line of its own.
+        if claim.stance == Stance.LEADING and len(claim.values) > 1:
+            whole.append(replace(claim, stance=Stance.ALONE))
+        else:
+            whole.append(claim)
+    # Each set is made one value, since several values would be a hedge.
+    chosen = _picked(reply, whole, [(" ".join(claim.values),) for claim in claims])
+    if len(chosen) == 1:
+        return tuple((label,) for label in chosen[0].split(" "))
+    return (chosen,) if chosen else ()

@@ -1,250 +1,255 @@
 """Reading a word or phrase out of a reply."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from markscheme.marking.reading import phrases
-from markscheme.marking.reading.claims import Claim, ReplyText, Stance, untabled
+from markscheme.marking.reading.blanks import blank_pattern
+from markscheme.marking.reading.claims import Claim, Stance, weigh
 from markscheme.marking.reading.final_answer import pick
-from markscheme.marking.reading.labels import joining
+from markscheme.marking.reading.joins import MOST_HEDGED, joining
+from markscheme.marking.reading.reply_text import ReplyText
 from markscheme.marking.reading.shapes import ShortShape
-from markscheme.notation.plain import bare, fold_width
+from markscheme.notation.plain import Span, bare
 
-_LONGEST = 120
+# Lengths in characters.
+_LONGEST_PHRASE = 120
+_LONGEST_WHOLE_REPLY = 400
+_SECOND_ANSWER_SHOWN = 20
+
+_NOTHING = re.compile("(?!)")
+_LINE = re.compile(r"[^\n。]{1,400}。?")
+# 「太陽」, "Paris"
 _QUOTED = re.compile(
     r"「([^「」\n]{1,120})」|『([^『』\n]{1,120})』|\"([^\"\n]{1,120})\""
 )
 _PHRASE_END = re.compile(
+    # "Paris. It is ...", but not "St. Louis" or "J. Watt"
     r"\n|。|(?<!\b[A-Z])(?<!\b(?:St|Mt|Dr|Mr))\. |\.$|!|;"
-    r"|です|である|だ(?=[。\nと]|$)|でしょう|[とに]な(?:る|ります)|では(?:な|あり)|じゃな|と(?:思|考え|書)"
-    r"|が(?:入[るり]|[当あ]てはま|正解|答え|正し|適切)|,? (?:because|since|which|as it|not)\b| [-—] (?=[^\W\d]{2}|[aI] )|$"
+    # 太陽です
+    r"|です|である|だ(?=[。\nと]|$)|でしょう|[とに]な(?:る|ります)|では(?:な|あり)"
+    r"|じゃな|と(?:思|考え|書)"
+    # 太陽が入る
+    r"|が(?:入[るり]|[当あ]てはま|正解|答え|正し|適切)"
+    # "Paris, because ...", "Paris - the capital"
+    r"|,? (?:because|since|which|as it|not)\b| [-—] (?=[^\W\d]{2}|[aI] )|$"
 )
 _COPULA = re.compile(
+    # 光源は太陽
     r"(?<![でに又」])(?<!こと)(?<!また)(?<!もしく)(?<!あるい)は[、,]? ?|(?:→|⇒|->) ?"
-    r"|\b(?:is|are|was|[Ii]t's)(?: called| known as| written(?: as)?| spelled)? |ではなく[、,]?"
+    # The city is called Paris.
+    r"|\b(?:is|are|was|[Ii]t's)(?: called| known as| written(?: as)?| spelled)? "
+    # 月ではなく太陽
+    r"|ではなく[、,]?"
 )
+# "**Explanation**" heads a part of the reply, and is no answer.
 _HEADING = re.compile(
     r"#|(?:理由|解説|説明|根拠|補足|考え方|explanation|reason(?:ing)?|why|note)\b", re.I
 )
+# "Here is why:" and "It lies on the river Seine." are sentences, and no phrases.
 _SENTENCE = re.compile(r"[:。]$|[^\x00-\x7f]ます|: ?\S|(?:\w+ ){5}\w+\.$")
+# Therefore, Paris.
+_OPENING_THEREFORE = re.compile(
+    r"(?:したがって|よって|つまり|therefore|so|thus)[、, ]+", re.I
+)
+# In "Answer: のぞく → 除く", all that comes before 除く.
+_UP_TO_ARROW = re.compile(r".*(?:→|⇒|->|:(?!\d) ?|=) ?")
+# The rest of a word that is only partly stressed, as in **除**く and 太**陽**.
+_WORD_TAIL = re.compile(
+    r"\([ぁ-ん]{1,4}\)"
+    r"|(?!です|である|だ|[はがをとかもやにの]|で[はし])[ぁ-ん]{1,3}(?![ぁ-ん])"
+    r"|[一-鿿ァ-ー]{1,8}"
+)
+_WORD_HEAD = re.compile(r"[一-鿿ァ-ー]{1,8}$")
+# In "「のぞく」→「除く」", the first is only what the question gave.
+_ARROW_FOLLOWS = re.compile(r"[」』\"]? ?(?:→|⇒|->)")
+# In "「sun」or the wind", the words after the quotation are a second answer.
+_EITHER_FOLLOWS = re.compile(
+    rf"[」』\"]?[ ,、(]{{0,2}}(?!から|/){phrases.EITHER}(?![a-z])"
+)
 
 
-def _blank_pattern(name: str) -> str:
-    name = fold_width(name)
-    if "①" <= name <= "⑨":
-        digit = ord(name) - ord("①") + 1
-        return rf"(?:{name}|\({digit}\)|(?:^|(?<=\s)){digit}[.):](?!\d))"
-    return rf"(?<![A-Za-z]){re.escape(name)}(?![A-Za-z])"
+@dataclass(frozen=True)
+class _Stretch:
+    """A stretch of the reply that could be the answer."""
 
-
-def own_part(source: str, blank: str | None, blanks: Sequence[str]) -> str:
-    """The reply without what it says about the question's other blanks."""
-    if blank is None or len(blanks) < 2:
-        return source
-    text = fold_width(untabled(source))
-    marks = list(
-        re.finditer("|".join(f"({_blank_pattern(name)})" for name in blanks), text)
-    )
-    own = blanks.index(blank)
-    if not marks:
-        last = list(phrases.CUE.finditer(text))[-1:]
-        pieces = re.split(
-            r"[,、・\s]+|(?<=[」*])と(?=[「*])",
-            text[last[0].end() if last else 0 :].strip(),
-        )
-        listed = len(pieces) == len(blanks) and all(
-            0 < len(bare(piece)) <= 12 for piece in pieces
-        )
-        return (
-            pieces[own]
-            if listed
-            and not re.search(r"です$|は|^or$", pieces[0] + " " + pieces[-1][:2])
-            else source
-        )
-    kept = [re.sub(r"[-*・ ]*(?:下?線部)?$", "", text[: marks[0].start()])]
-    for mark, end in zip(
-        marks, [*(mark.start() for mark in marks[1:]), len(text)], strict=True
-    ):
-        part = text[mark.end() : end]
-        if mark.lastindex == own + 1:
-            # Emphasis that opened before the blank's name has lost its other half.
-            part = part.replace("**", "", 1) if part.count("**") % 2 else part
-            kept.append(
-                blank
-                + re.sub(r"[-*・,、 \n]*(?:下?線部)?$", "", part)
-                + ("**" * (part.endswith("**")))
-            )
-        elif (
-            (cue := phrases.CUE.search(part))
-            and cue["heading"]
-            and not part[cue.end() :].strip("*- \n")
-        ):
-            kept.append(cue[0].strip())
-    return "\n".join(kept)
-
-
-def _phrase_at(reply: ReplyText, start: int) -> tuple[int, int]:
-    rest = reply.after(start)
-    end = _PHRASE_END.search(rest)
-    return start, start + len(rest[: end.start() if end else 0].rstrip(" ,、>"))
-
-
-def _spans(reply: ReplyText, shape: ShortShape) -> Iterator[tuple[int, int, bool]]:
-    """Stretches that could be the answer, best evidence first, and whether each follows its blank's name."""
-    text = reply.text
-    question = shape.question
-    name = _blank_pattern(shape.blank) if shape.blank else "(?!)"
-    naming = re.compile(
-        rf"{name}[ )\]」】]{{0,2}}(?:に(?=は))?(?:[:=は→]| is\b)?[、,]?\s?"
-    )
-    named = {match.end() for match in naming.finditer(text)}
-
-    def marked(start: int, end: int) -> tuple[int, int, bool]:
-        return start, end, start in named or start - 1 in named
-
-    yield from (marked(start, end) for start, end in reply.boxed)
-    stressed = [
-        (start, end)
-        for start, end in reply.stressed
-        if not (
-            phrases.CUE.search(text, start, end + 2)
-            or _HEADING.match(text, start)
-            or naming.match(text, start, end)
-        )
-    ]
-    for start, end in [
-        *(match.span(match.lastindex or 1) for match in _QUOTED.finditer(text)),
-        *stressed,
-    ]:
-        # Stress on part of a word, as in **除**く, marks the whole word.
-        tail = re.match(
-            r"\([ぁ-ん]{1,4}\)|(?!です|である|だ|[はがをとかもやにの]|で[はし])[ぁ-ん]{1,3}(?![ぁ-ん])|[一-鿿ァ-ー]{1,8}",
-            reply.after(end),
-        )
-        head = re.search(r"[一-鿿ァ-ー]{1,8}$", reply.before(start))
-        yield marked(
-            start - (len(head[0]) if head else 0), end + (tail.end() if tail else 0)
-        )
-    for position in [*(cue.end() for cue in reply.cues), *sorted(named)]:
-        if not naming.match(text, position):
-            start, end = _phrase_at(reply, position)
-            arrow = re.search(r".*(?:→|⇒|->|:(?!\d) ?|=) ?", text[start:end])
-            yield start + (arrow.end() if arrow else 0), end, position in named
-    for line in re.finditer(r"[^\n。]{1,400}。?", text):
-        links = list(_COPULA.finditer(line[0]))
-        if links:
-            start, end = _phrase_at(reply, line.start() + links[-1].end())
-            subject = line[0][: links[-1].start()].strip()
-            # In "Paris is the capital of France", the answer is the side that the question does not hold.
-            if (
-                subject.isascii()
-                and _echo(text[start:end], question) > 0.5 > _echo(subject, question)
-                and len(subject) > 2
-            ):
-                yield line.start(), line.start() + len(subject), True
-            else:
-                yield start, end, False
-        elif not _HEADING.match(line[0]):
-            lead = phrases.BEFORE_LINE.match(line[0])
-            opener = (
-                re.match(
-                    r"(?:したがって|よって|つまり|therefore|so|thus)[、, ]+",
-                    line[0],
-                    re.I,
-                )
-                or lead
-            )
-            start, end = _phrase_at(
-                reply, line.start() + (opener.end() if opener else 0)
-            )
-            if not _SENTENCE.search(text[start:end]) or len(line[0]) == len(text):
-                yield start, end, False
-
-
-def _echo(phrase: str, question: str) -> float:
-    words = re.findall(r"\w{3,}", phrase.casefold())
-    return (
-        sum(word in question.casefold() for word in words) / len(words) if words else 0
-    )
+    start: int
+    end: int
+    named: bool = False
+    """The reply says what it is the answer to."""
 
 
 def read_words(reply: ReplyText, shape: ShortShape) -> tuple[str, ...]:
-    """The phrase given; several for a hedge."""
-    taken = bytearray(len(reply.text) + 1)
+    """The phrase given: one, none, or several for a hedge."""
+    taken: set[int] = set()
     claims = []
-    for start, end, named in _spans(reply, shape):
+    for stretch in _stretches(reply, shape):
+        start, end = stretch.start, stretch.end
         phrase = reply.text[start:end].strip()
-        if end - start <= _LONGEST and bare(phrase) and not any(taken[start:end]):
-            taken[start:end] = b"\x01" * (end - start)
-            claims.append(Claim(start, end, (phrase,), named=named))
-    merged: list[Claim] = []
-    for claim in sorted(claims, key=lambda claim: claim.start):
-        how = joining(reply, merged[-1].end, claim.start) if merged else None
-        if how and (
-            how != "comma"
-            or re.fullmatch(r"」[,、]?「", reply.text[merged[-1].end : claim.start])
-        ):
-            merged[-1] = replace(
-                merged[-1], end=claim.end, values=merged[-1].values[:4] + claim.values
-            )
-        else:
-            merged.append(claim)
-    weighed = [_in_context(reply, claim) for claim in reply.weigh(merged)]
-    chosen = pick(reply, weighed, free_text=True)
+        if end - start > _LONGEST_PHRASE or not bare(phrase):
+            continue
+        if taken.isdisjoint(range(start, end)):
+            taken.update(range(start, end))
+            claims.append(Claim(start, end, (phrase,), named=stretch.named))
+    claims.sort(key=lambda claim: claim.start)
+
+    weighed = weigh(reply, _joined(reply, claims))
+    in_context = [_in_context(reply, claim) for claim in weighed]
+    chosen = pick(reply, in_context, free_text=True)
     if chosen is None or phrases.REFUSES.search(chosen.values[0]):
         return ()
     return chosen.values
 
 
-def stated_whole(reply: ReplyText) -> Iterator[str]:
-    """All of a short reply, and all of what its last announcement gives, where nothing after takes that back."""
+def _stretches(reply: ReplyText, shape: ShortShape) -> Iterator[_Stretch]:
+    """The stretches that could be the answer, with the best evidence first."""
+    # The blank's name, as in "①: 除く".
+    naming = _NOTHING
+    if shape.blank:
+        link = r"[ )\]」】]{0,2}(?:に(?=は))?(?:[:=は→]| is\b)?[、,]?\s?"
+        naming = re.compile(blank_pattern(shape.blank) + link)
+    after_name = {match.end() for match in naming.finditer(reply.text)}
+
+    for start, end in [*reply.boxed, *_quoted_or_stressed(reply, naming)]:
+        # An opening quotation mark may stand between the name and the answer.
+        yield _Stretch(start, end, start in after_name or start - 1 in after_name)
+
+    after_cue = [cue.end() for cue in reply.cues]
+    for position in after_cue + sorted(after_name):
+        if naming.match(reply.text, position):
+            continue
+        start, end = _phrase_at(reply, position)
+        if arrow := _UP_TO_ARROW.search(reply.text[start:end]):
+            start += arrow.end()
+        yield _Stretch(start, end, position in after_name)
+
+    for line in _LINE.finditer(reply.text):
+        if stretch := _in_line(reply, line, shape.question):
+            yield stretch
+
+
+def _quoted_or_stressed(reply: ReplyText, naming: re.Pattern[str]) -> Iterator[Span]:
     text = reply.text
-    if len(text) < 400 and "?" not in text:
-        yield text
-    spans = list(reply.boxed[-1:])
-    for cue in reply.cues[-1:]:
-        end = cue.end() + len(reply.after(cue.end()).partition("\n")[0])
-        if not spans or spans[0][1] <= cue.start():
-            # The cue takes in opening brackets, which may be the answer's own.
-            spans = [(cue.start() + len(cue[0].rstrip("([ ")), end), (cue.end(), end)]
-    for start, end in spans:
-        [claim] = reply.weigh([Claim(spans[-1][0], end, ())])
-        later = (
-            phrases.RETRACTS,
-            phrases.RETRACTS_LAST,
-            phrases.RECONSIDERS,
-            phrases.CUE,
-        )
-        if (
-            claim.stance == Stance.STATED
-            and "?" not in text[start:end]
-            and not any(p.search(text, end) for p in later)
+    spans = [match.span(match.lastindex or 1) for match in _QUOTED.finditer(text)]
+    for start, end in reply.stressed:
+        # "**Answer**:" is stressed, but is not the answer.
+        is_cue = phrases.CUE.search(text, start, end + 2)
+        if not (
+            is_cue or _HEADING.match(text, start) or naming.match(text, start, end)
         ):
-            yield text[start:end].strip()
+            spans.append((start, end))
+    for start, end in spans:
+        if head := _WORD_HEAD.search(reply.before(start)):
+            start -= len(head[0])
+        if tail := _WORD_TAIL.match(reply.after(end)):
+            end += tail.end()
+        yield start, end
+
+
+def _phrase_at(reply: ReplyText, start: int) -> Span:
+    rest = reply.after(start)
+    end = _PHRASE_END.search(rest)
+    phrase = rest[: end.start()] if end else ""
+    return start, start + len(phrase.rstrip(" ,、>"))
+
+
+def _in_line(reply: ReplyText, line: re.Match[str], question: str) -> _Stretch | None:
+    """What a line gives as an answer: one side of its last "is", or all of it."""
+    if copulas := list(_COPULA.finditer(line[0])):
+        start, end = _phrase_at(reply, line.start() + copulas[-1].end())
+        subject = line[0][: copulas[-1].start()].strip()
+        # In "Paris is the capital of France", it is the side that the question lacks.
+        if subject.isascii() and len(subject) > 2:
+            if _echo(reply.text[start:end], question) > 0.5 > _echo(subject, question):
+                return _Stretch(line.start(), line.start() + len(subject), named=True)
+        return _Stretch(start, end)
+
+    if _HEADING.match(line[0]):
+        return None
+    opener = _OPENING_THEREFORE.match(line[0]) or phrases.BEFORE_LINE.match(line[0])
+    start, end = _phrase_at(reply, line.start() + (opener.end() if opener else 0))
+    is_whole_reply = len(line[0]) == len(reply.text)
+    if is_whole_reply or not _SENTENCE.search(reply.text[start:end]):
+        return _Stretch(start, end)
+    return None
+
+
+def _echo(phrase: str, question: str) -> float:
+    """The share of the phrase's words that are in the question."""
+    words = re.findall(r"\w{3,}", phrase.casefold())
+    if not words:
+        return 0
+    return sum(word in question.casefold() for word in words) / len(words)
+
+
+def _joined(reply: ReplyText, claims: list[Claim]) -> list[Claim]:
+    """Makes one claim with two values of "「太陽」か「月」" and "「太陽」、「月」"."""
+    merged = claims[:1]
+    for claim in claims[1:]:
+        last = merged[-1]
+        join = joining(reply, last.end, claim.start)
+        gap = reply.text[last.end : claim.start]
+        if join and (join != "comma" or re.fullmatch(r"」[,、]?「", gap)):
+            values = last.values[:MOST_HEDGED] + claim.values
+            merged[-1] = replace(last, end=claim.end, values=values)
+        else:
+            merged.append(claim)
+    return merged
 
 
 def _in_context(reply: ReplyText, claim: Claim) -> Claim:
+    """The claim, after the rules that hold for phrases and not for labels."""
+    before = reply.before(claim.start)
     after = reply.after(claim.end)
-    if re.match(r"[」』\"]? ?(?:→|⇒|->)", after):
+    if _ARROW_FOLLOWS.match(after):
         return replace(claim, stance=Stance.DOUBTED)
-    # Words left over beside a quotation, as in 「sun」or the wind, may be a second answer.
-    if re.match(rf"[」』\"]?[ ,、(]{{0,2}}(?!から|/){phrases.EITHER}(?![a-z])", after):
-        return replace(claim, values=(*claim.values, after[:20]))
-    if (
-        claim.stance == Stance.PASSING
-        and reply.is_last(claim.end)
-        and phrases.AFTER_ENDS_LINE.match(after)
-    ):
-        if not (
-            phrases.NEGATES.search(reply.before(claim.start))
-            or phrases.PONDERS.search(reply.before(claim.start))
-        ):
+    if _EITHER_FOLLOWS.match(after):
+        return replace(claim, values=(*claim.values, after[:_SECOND_ANSWER_SHOWN]))
+    # They call the city "Paris".
+    ends_reply = reply.is_last(claim.end) and phrases.AFTER_ENDS_LINE.match(after)
+    if claim.stance == Stance.PASSING and ends_reply:
+        if not (phrases.NEGATES.search(before) or phrases.PONDERS.search(before)):
             return replace(claim, stance=Stance.CONCLUDED)
-    if (
-        claim.named
-        and claim.stance > Stance.DOUBTED
-        and re.match(r" (?:is|are|was) ", after)
-    ):
-        return replace(claim, stance=Stance.CHOSEN)
+    # Paris is the capital of France.
+    if claim.named and claim.stance > Stance.DOUBTED:
+        if re.match(r" (?:is|are|was) ", after):
+            return replace(claim, stance=Stance.CHOSEN)
     return claim
+
+
+def stated_whole(reply: ReplyText) -> Iterator[str]:
+    """All of a short reply, and all that its last announcement gives.
+
+    "Answer: to be or not to be" gives "to be or not to be", unless that is taken back.
+    """
+    text = reply.text
+    if len(text) < _LONGEST_WHOLE_REPLY and "?" not in text:
+        yield text
+
+    spans = list(reply.boxed[-1:])
+    if reply.cues:
+        cue = reply.cues[-1]
+        if not spans or spans[0][1] <= cue.start():
+            end = cue.end() + len(reply.rest_of_line(cue.end()))
+            # The cue takes in opening brackets, which may be the answer's own.
+            before_brackets = cue.start() + len(cue[0].rstrip("([ "))
+            spans = [(before_brackets, end), (cue.end(), end)]
+    if spans and _stands(reply, *spans[-1]):
+        for start, end in spans:
+            if "?" not in text[start:end]:
+                yield text[start:end].strip()
+
+
+def _stands(reply: ReplyText, start: int, end: int) -> bool:
+    """Whether this stretch is stated as the answer, and nothing later changes that."""
+    (claim,) = weigh(reply, [Claim(start, end, ())])
+    if claim.stance != Stance.STATED:
+        return False
+    changes = (
+        phrases.RETRACTS,
+        phrases.RETRACTS_LAST,
+        phrases.RECONSIDERS,
+        phrases.CUE,
+    )
+    return not any(pattern.search(reply.text, end) for pattern in changes)

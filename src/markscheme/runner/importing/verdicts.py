@@ -12,7 +12,7 @@ from markscheme.errors import InputError, count, log, some
 from markscheme.exams.benchmark import VerdictFile, VerdictFiles
 from markscheme.exams.catalog import load_exam, select
 from markscheme.files.text import read_bytes
-from markscheme.marking.judges.verdicts import InvalidVerdict
+from markscheme.marking.judges.verdict_search import InvalidVerdict
 from markscheme.marking.methods import method_of
 from markscheme.runner import naming
 from markscheme.runner.answers import take_drawing

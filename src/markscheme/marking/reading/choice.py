@@ -1,0 +1,74 @@
+"""Reading which one option a reply chooses."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from markscheme.marking.reading import phrases
+from markscheme.marking.reading.claims import Claim, Stance, weigh
+from markscheme.marking.reading.final_answer import pick
+from markscheme.marking.reading.joins import joining
+from markscheme.marking.reading.mentions import FOREIGN, Mention, find_mentions
+from markscheme.marking.reading.reply_text import ReplyText
+from markscheme.schema.exam import Option
+
+# 答えはア、イのどちらか
+_SPEAKS_OF_BOTH = re.compile(r" ?(?:の(?:どちら|いずれ|両方)|も)")
+# "option B", "(B)"
+_POINTS_AT_LABEL = re.compile(r"(?:option|choice) $|\($", re.I)
+
+
+def read_choice(reply: ReplyText, options: Sequence[Option]) -> tuple[str, ...]:
+    """The label chosen: one, several for a hedge, or none that is on offer."""
+    claims = []
+    for run in _runs(reply, find_mentions(reply, options)):
+        if _starts_new_clause(reply, run):
+            claims += [_claim(run[:1]), _claim(run[1:])]
+        else:
+            claims.append(_claim(run))
+    weighed = [_weak_in_passing(reply, claim) for claim in weigh(reply, claims)]
+    chosen = pick(reply, weighed)
+    if chosen is None:
+        return ()
+    if len(chosen.values) == 1 and chosen.values[0].startswith(FOREIGN):
+        return ()
+    return tuple(label.removeprefix(FOREIGN) for label in chosen.values)
+
+
+def _runs(reply: ReplyText, mentions: Sequence[Mention]) -> list[list[Mention]]:
+    """The mentions, grouped where they are joined, as in "A, B or C"."""
+    runs: list[list[Mention]] = []
+    for mention in mentions:
+        if runs and joining(reply, runs[-1][-1].end, mention.start):
+            runs[-1].append(mention)
+        else:
+            runs.append([mention])
+    return runs
+
+
+def _starts_new_clause(reply: ReplyText, run: Sequence[Mention]) -> bool:
+    """As in "The answer is B, A is too soft", where A begins a remark of its own."""
+    if len(run) < 2 or joining(reply, run[0].end, run[1].start) != "comma":
+        return False
+    if not (reply.is_cued(run[0].start) and reply.ends_subject(run[-1].end)):
+        return False
+    after = reply.after(run[-1].end)
+    return not (phrases.AFTER_CHOSEN.match(after) or _SPEAKS_OF_BOTH.match(after))
+
+
+def _claim(run: Sequence[Mention]) -> Claim:
+    labels: list[str] = []
+    for mention in run:
+        labels += mention.labels
+    weak = all(mention.weak for mention in run)
+    return Claim(run[0].start, run[-1].end, tuple(dict.fromkeys(labels)), weak=weak)
+
+
+def _weak_in_passing(reply: ReplyText, claim: Claim) -> Claim:
+    """A lone letter or digit in passing, as in "plot B against time", means little."""
+    word = reply.text[claim.start : claim.end]
+    if len(word) != 1 or not word.isascii() or claim.stance != Stance.PASSING:
+        return claim
+    if claim.stressed or _POINTS_AT_LABEL.search(reply.before(claim.start)):
+        return claim
+    return replace(claim, weak=True)

@@ -1,0 +1,109 @@
+"""Reading one number, with its unit or currency, out of a reply."""
+
+import re
+
+from markscheme.marking.reading.claims import Claim
+from markscheme.marking.reading.reply_text import ReplyText
+from markscheme.marking.reading.shapes import ShortShape
+from markscheme.marking.reading.working import result_of
+from markscheme.notation import values
+from markscheme.notation.values import DECIMAL, NUMBER
+
+_NEARBY = 60
+"""How many characters before a number are searched for the sum that it ends."""
+
+_UNIT = (
+    # "12%", "12 °C"
+    r" ?(?:%|°(?: ?[CFNSEW](?![a-z]))?"
+    # "12 square metres" and "12 m/s", but not "12 is"
+    r"|(?:square |cubic |degrees )?"
+    r"(?!(?:is|are|or|and|because|since|as|so|not|but|if|in|to|for|of|which|was|with"
+    r"|then)\b)[A-Za-zΩμ]{1,14}(?:/[A-Za-z]{1,4})?(?:\^?[23])?"
+    # "12個", but not "12以外"
+    r"|[ァ-ー一-鿿]{1,6}(?<!又)(?<!以外))"
+)
+# "12 cm". What goes on, as in "12π" and "12:30", is kept, so that it is not 12.
+_AMOUNT = re.compile(
+    rf"(?<![A-Za-z\d.^√±]){NUMBER}(?![\d^]|\.\d)(?P<unit>{_UNIT})?(?P<more>[π√]|:\d)?"
+)
+# The 3 and the 4 of "3 × 4".
+_OPERATOR_AFTER = re.compile(r" ?[-+×*·/÷=] ?[\d(a-z√]")
+_OPERATOR_BEFORE = re.compile(r"[\d)] ?[-+×*·/÷] ?\(?$")
+_TERM_BEFORE = re.compile(r"[\d)] ?$")
+# What leads up to the 12 in "3 × 4 = 12" and "x = 12".
+_SUM_BEFORE = re.compile(
+    r"(?:[\w.()√^ ]{1,12}[-+×*·/÷] ?){1,9}[\w.()√^]{1,12} ?= ?$"
+    r"|(?<![A-Za-z])[A-Za-z] ?= ?$"
+)
+_WORDS = re.compile(r"(?:[A-Za-z]{2,} )+")
+# "minus 12", but not "15 minus 12"
+_MINUS_BEFORE = re.compile(r"(?<![\d)] )\b(?:minus|negative) $", re.I)
+# "more than 12"
+_BOUND_BEFORE = re.compile(
+    r"(?:[<>≤≥]|(?:more|less|fewer|greater) than|at (?:least|most)) ?$"
+)
+_NUMBER_NAMES = (
+    *("zero", "one", "two", "three", "four", "five", "six"),
+    *("seven", "eight", "nine", "ten", "eleven", "twelve"),
+)
+# There are twelve.
+_CLOSING_NAME = re.compile(rf"(?<![\w-])({'|'.join(_NUMBER_NAMES)})(?=[.!]?$)", re.I)
+
+
+def read_number(reply: ReplyText, shape: ShortShape) -> tuple[str, ...]:
+    """The number that a reply gives: one, none, or several for a hedge."""
+    reply = ReplyText(reply.source, lift_money=True)
+    in_question = set(re.findall(DECIMAL, shape.question))
+    claims = []
+    for amount in _AMOUNT.finditer(reply.text):
+        if not _is_operand(reply, amount):
+            claims.append(_claim(reply, amount, in_question))
+    if not claims:
+        for name in _CLOSING_NAME.finditer(reply.text):
+            number = _NUMBER_NAMES.index(name[0].lower())
+            claims.append(Claim(*name.span(), (str(number),), weak=True))
+    return result_of(reply, claims, lists=True)
+
+
+def _is_operand(reply: ReplyText, amount: re.Match[str]) -> bool:
+    """Whether the amount is a term in a sum, and so no result."""
+    if _OPERATOR_AFTER.match(reply.after(amount.end())) and "\n" not in amount[0]:
+        return True
+    before = reply.before(amount.start())[-_NEARBY:]
+    # In "5 -3", the sign is an operator.
+    if amount[0][0] in "-+" and _TERM_BEFORE.search(before):
+        return True
+    return bool(_OPERATOR_BEFORE.search(before))
+
+
+def _currency(reply: ReplyText, amount: re.Match[str]) -> str:
+    for position in range(amount.start(), amount.end() + 1):
+        if currency := reply.currencies.get(position):
+            return currency
+    return ""
+
+
+def _claim(reply: ReplyText, amount: re.Match[str], in_question: set[str]) -> Claim:
+    start, end = amount.span()
+    before = reply.before(start)[-_NEARBY:]
+
+    # The claim takes in its sum, so that "Answer: 3 × 4 = 12" announces the 12.
+    ends_sum = _SUM_BEFORE.search(before)
+    if ends_sum:
+        lead = ends_sum[0].lstrip()
+        start -= len(lead)
+        if words := _WORDS.match(lead):
+            start += words.end()
+
+    value = amount[0]
+    if minus := _MINUS_BEFORE.search(before):
+        start -= len(minus[0])
+        value = "-" + value
+    value = values.priced(value, _currency(reply, amount))
+    if bound := _BOUND_BEFORE.search(before):
+        value = bound[0] + value
+
+    # In "Half of 24 comes to 12", the 24 only repeats the question.
+    number = amount[0].removesuffix(amount["unit"] or "")
+    is_echo = not ends_sum and number in in_question
+    return Claim(start, end, (value,), weak=is_echo and not reply.ends_sentence(end))

@@ -1,0 +1,91 @@
+"""A reply in plain text, and what can be asked about a position in it."""
+
+import re
+import sys
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+
+from markscheme.marking.reading import phrases
+from markscheme.marking.reading.layout import json_answer, untabled
+from markscheme.notation.plain import Span, to_plain
+
+_WINDOW = 160
+"""How many characters the rules see on each side of a position."""
+
+_SENTENCE_END = re.compile(r"[。\n!?]|\.(?!\d)")
+
+
+def _last_starting_by(spans: Sequence[Span], position: int) -> int:
+    """The index of the last span that starts at or before the position, or -1."""
+    return bisect_right(spans, (position, sys.maxsize)) - 1
+
+
+def _touches(spans: Sequence[Span], start: int, end: int) -> bool:
+    index = _last_starting_by(spans, start + 1)
+    if index < 0:
+        return False
+    span_start, span_end = spans[index]
+    return start < span_end and end > span_start
+
+
+class ReplyText:
+    """A reply in plain text, with the places where it announces an answer."""
+
+    def __init__(self, source: str, lift_money: bool = False) -> None:
+        plain = to_plain(json_answer(source) or untabled(source), lift_money)
+        self.source = source
+        self.text = plain.text
+        self.currencies = plain.currencies
+        self.stressed = plain.stressed
+        self.boxed = plain.boxed
+        self.cues = list(phrases.CUE.finditer(self.text))
+        self.refuses = bool(phrases.REFUSES.search(self.text))
+        # One on, so that a span takes in the position just after its cue.
+        self._cue_spans = [(cue.start() + 1, cue.end() + 1) for cue in self.cues]
+
+    def before(self, position: int) -> str:
+        return self.text[max(0, position - _WINDOW) : position]
+
+    def after(self, position: int) -> str:
+        rest = self.text[position : position + _WINDOW]
+        # The window's end must not be taken for the reply's.
+        return rest + "…" if len(rest) == _WINDOW else rest
+
+    def rest_of_line(self, position: int) -> str:
+        return self.after(position).partition("\n")[0]
+
+    def is_cued(self, position: int) -> bool:
+        """Whether a cue announces what starts here, as "Answer: B" does B."""
+        index = _last_starting_by(self._cue_spans, position)
+        if index < 0 or position >= self._cue_spans[index][1]:
+            return False
+        # A cue's own words, such as the A of "Answer", are not what it announces.
+        cue_end = self.cues[index].end()
+        return bool(phrases.BEFORE_LINE.fullmatch(self.text, position, cue_end))
+
+    def cue_before(self, position: int) -> re.Match[str] | None:
+        """The last cue that starts before this position."""
+        index = bisect_left(self._cue_spans, (position, 0)) - 1
+        return self.cues[index] if index >= 0 else None
+
+    def is_boxed(self, position: int) -> bool:
+        return _touches(self.boxed, position - 1, position + 1)
+
+    def is_stressed(self, start: int, end: int) -> bool:
+        return _touches(self.stressed, start - 1, end)
+
+    def starts_line(self, position: int) -> bool:
+        line_so_far = self.before(position).rpartition("\n")[2]
+        return bool(phrases.BEFORE_LINE.fullmatch(line_so_far))
+
+    def ends_sentence(self, position: int) -> bool:
+        return bool(phrases.AFTER_ENDS_SENTENCE.match(self.after(position)))
+
+    def ends_subject(self, position: int) -> bool:
+        """Whether what ends here is the subject of a remark, as in "B is a metal"."""
+        return bool(phrases.AFTER_SUBJECT.match(self.after(position)))
+
+    def is_last(self, position: int) -> bool:
+        """Whether nothing follows the sentence that holds this position."""
+        end = _SENTENCE_END.search(self.text, position)
+        return end is None or not self.text[end.end() :].strip()
