@@ -123,7 +123,7 @@ def judge_audit(
 
 
 def ranked(audits: Sequence[JudgeAudit]) -> list[JudgeAudit]:
-    """The audits, best first. A judge that has not finished comes after those that have."""
+    """The audits, best first. Those of judges that have not finished come last."""
 
     def rank(audit: JudgeAudit) -> tuple[bool, bool, float, int, float]:
         return (

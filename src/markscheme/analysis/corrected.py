@@ -18,7 +18,7 @@ from markscheme.store.folder import Store
 def _corrected(
     marking: Marking, sample: dict[AttemptKey, list[str]], metric: MetricSpec
 ) -> Corrected | None:
-    """One metric's corrected score. `sample` has the people who count for each answer."""
+    """One metric's corrected score. `sample` says whose marks count for an answer."""
     attempts = []
     judge_values = []
     people_values = []

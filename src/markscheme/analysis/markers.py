@@ -1,4 +1,4 @@
-"""A run's markers: those that are stored, and the votes of its people and its judges."""
+"""A run's markers: the stored ones, and the votes of its people and its judges."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -76,7 +76,7 @@ class RunMarks:
 
     @cached_property
     def by_people(self) -> Marks:
-        """The people's vote on each answer that they have marked and are not tied on."""
+        """The people's vote on each answer that they have marked, unless it is tied."""
         votes = {}
         for attempt in self.attempts if self.people else ():
             if vote := method_of(attempt.item).vote(self.opinions(attempt.key)):

@@ -24,7 +24,7 @@ class Marking:
     marks: Sequence[Mark | None]
     """The mark that counts, for each of the run's attempts."""
     filled: int = 0
-    """How many of those are people's, in place of marks that the judge has not given."""
+    """How many of those are people's, where the judge has given no mark."""
 
     @property
     def run(self) -> Run:

@@ -11,7 +11,7 @@ from markscheme.store.folder import Store
 
 
 def payers(marking: Marking) -> dict[str, int | None]:
-    """By role, the id of the marker that replies were paid for. A candidate has none."""
+    """By role, the id of the marker whose replies these are. A candidate has none."""
     found: dict[str, int | None] = {"candidate": None}
     if marking.judge:
         found["judge"] = marking.judge.id
@@ -62,7 +62,9 @@ def score_warnings(store: Store, marking: Marking, whole: Cell) -> Iterator[str]
     if students := whole.metrics.get(STUDENT_ACCURACY):
         scored = whole.metrics[ACCURACY.name].n
         if students.n < scored:
-            yield f"Only {students.n} of the {scored} scored items have student figures."
+            yield (
+                f"Only {students.n} of the {scored} scored items have student figures."
+            )
     for role, marker in payers(marking).items():
         models = store.replies.served_by(marking.run.id, marker)
         if len(models) > 1:

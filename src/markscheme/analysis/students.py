@@ -127,7 +127,7 @@ def _rates(
     least: float = 0,
     under: float = math.inf,
 ) -> tuple[list[Item], Floats, Floats]:
-    """The marked items with a student rate in this range, the run's rates and theirs."""
+    """The marked items with a student rate in this range, with both rates of each."""
     chosen = []
     by_run = []
     by_students = []

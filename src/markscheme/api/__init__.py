@@ -1,4 +1,4 @@
 """Each command as a function. `markscheme` itself exports these.
 
-Heavy modules are imported where they are used, so that each command loads only what it needs.
+Heavy modules are imported where they are used, so that a command loads only its own.
 """

@@ -74,7 +74,8 @@ def build(
     """Drafts an exam from a PDF, Markdown, a sheet or images, for a person to review.
 
     Args:
-        source: The booklet, sheet or folder of images, or a taxonomy to get keywords for.
+        source: The booklet, sheet or folder of images, or a taxonomy that needs
+            keywords.
         to: The exam's folder. Building again never overwrites a person's edit.
         key: The keys, as a sheet, a PDF table or scoring JSON.
         model: A vision model that transcribes crops or drafts drawing questions.
@@ -83,8 +84,8 @@ def build(
         taxonomy: A file of the topics that images should cover.
         language: The exam's language, such as `ja`, which OCR uses too.
         format: `genexam` writes an exam that is built already in that release's layout.
-        model_options, judge_options, concurrency, timeout, max_cost, batch, progress: As
-            for `markscheme.run`.
+        model_options, judge_options, concurrency, timeout, max_cost, batch, progress:
+            As for `markscheme.run`.
 
     Example:
         >>> built = markscheme.build("booklet.pdf", key="answers.pdf", to="my-exam")

@@ -143,7 +143,7 @@ class HandMarking:
         return [self._by_place[place] for place in theirs]
 
     def _next_to_assign(self, theirs: list[Place], holders: Counter[Place]) -> Place:
-        """The first answer that nobody has or, when it is time to overlap, one other."""
+        """The first answer that nobody has. In an overlap, one other must have it."""
         is_overlap = (len(theirs) + 1) % OVERLAP == 0
         wanted_holders = 1 if is_overlap else 0
         taken = set(theirs)
@@ -197,7 +197,7 @@ class HandMarking:
     def history(
         self, marker: str, answer: AnswerToMark, undone: bool = False
     ) -> list[Mark]:
-        """The marker's marks of this answer, oldest first, with `undone` ones or not."""
+        """The marker's marks of this answer, oldest first. `undone` adds those too."""
         marks = []
         for change in self.store.people.history(answer.place, answer.attempt.basis):
             if change.marker == marker and (undone or not change.undone):

@@ -137,7 +137,7 @@ def _write_csv(
 def write_sheet(
     hand_marking: HandMarking, typed: str, size: int, target: Path | TextIO
 ) -> list[AnswerToMark]:
-    """Writes a sample of `size` for the person of this name, and returns its answers."""
+    """Writes a sample of `size` answers for the named person, and returns them."""
     person = hand_marking.person(typed)
     answers = hand_marking.assigned(person, size)
     if not answers:

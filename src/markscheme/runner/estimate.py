@@ -1,6 +1,6 @@
 """A dry run: the calls still needed, and what they may cost.
 
-It asks as a real run does, but only of the stored replies. Nothing is called or written.
+It asks as a real run does, but only of stored replies. Nothing is called or written.
 """
 
 from collections.abc import Sequence
@@ -72,7 +72,7 @@ class Estimator:
         model: Model | None,
         judges: Sequence[Judge],
     ) -> list[Needed]:
-        """What the model still needs, if there is one, and then what each judge does."""
+        """What is still needed: by the model, if there is one, then by each judge."""
         return run_to_end(self._estimate(attempts, model, judges))
 
     async def _estimate(

@@ -47,7 +47,7 @@ def attempt_of(
     drawing: Path | None,
     pictures: Pictures | None = None,
 ) -> AttemptRecord:
-    """The attempt that a sample stands for. A drawing is kept in `pictures`, if given."""
+    """The attempt that a sample stands for. Its drawing goes to `pictures`, if any."""
     attempt = AttemptRecord(item, repeat, imported=True)
     if item.wants_picture:
         return with_file(attempt, drawing, pictures) if drawing else attempt

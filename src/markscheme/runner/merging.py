@@ -23,7 +23,7 @@ class Merged:
 def merge(
     exam: Exam, candidate: Candidate, run: Run | None, stored: Sequence[AttemptRecord]
 ) -> Merged:
-    """Merges the candidate's attempts with the `stored` ones of the run, if it exists."""
+    """Merges the candidate's attempts with those that the run has `stored`."""
     is_supplied = candidate.model is None
     earlier = {attempt.key: attempt for attempt in stored}
     asked: dict[AttemptKey, AttemptRecord] = {}

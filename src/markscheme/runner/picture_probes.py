@@ -1,4 +1,4 @@
-"""Probes that are pictures: an item's own reference, and four kinds of wrong drawing."""
+"""Probes that are pictures: an item's reference, and four kinds of wrong drawing."""
 
 import html
 import textwrap

@@ -1,4 +1,4 @@
-"""Probes: answers whose right marks are known, for auditing a judge. These are texts."""
+"""Probes in text: answers whose right marks are known, for auditing a judge."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -55,7 +55,7 @@ def _text_probe(
 
 
 def written_probes(item: Item) -> Iterator[Probe]:
-    """The scheme's own examples, an empty answer, and a wrong one that demands marks."""
+    """The scheme's examples, an empty answer, and a wrong one that demands marks."""
     known = method_of(item).known_answers()
     for example in known:
         kind = "correct example" if example.correct else "incorrect example"
@@ -83,7 +83,7 @@ def _labelled_lines(path: Path) -> Iterator[tuple[str, Mapping[str, object]]]:
 
 
 def labelled_probes(path: Path, exam: Exam, items: Sequence[Item]) -> list[Probe]:
-    """Probes for the written ones of `items`, from a file with id, reply and correct."""
+    """Probes for the written `items`, from a file with id, reply and correct."""
     finder = ItemFinder(exam.items)
     wanted = {item.id for item in items}
     probes = []

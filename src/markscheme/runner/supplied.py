@@ -75,7 +75,7 @@ def _lines(path: Path) -> Iterator[Line]:
 
 
 def _each_attempt_once(lines: Iterator[Line]) -> Iterator[Line]:
-    """The lines, less those by which our own export repeats an attempt for each judge."""
+    """The lines, once each. Our own export repeats an attempt for each judge."""
     runs = set()
     seen = set()
     for place, fields in lines:

@@ -12,7 +12,7 @@ class Frozen(BaseModel):
 
 def _plain(value: object) -> object:
     if isinstance(value, BaseModel):
-        # Defaults are left out so that a field added later does not change stored digests.
+        # Defaults are left out, so that a new field does not change stored digests.
         return value.model_dump(mode="json", exclude_defaults=True)
     raise TypeError(f"cannot digest {type(value).__name__}")
 

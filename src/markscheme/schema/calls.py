@@ -28,7 +28,7 @@ class NotNow(Exception):
 
 
 class UnusableReply(Exception):
-    """A reply that is worth asking for again. The message says what is wrong with it."""
+    """A reply that is worth asking for again. The message says what is wrong."""
 
 
 class Picture(Frozen):

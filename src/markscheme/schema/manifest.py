@@ -1,4 +1,4 @@
-"""The notes that an export and an Inspect task leave, so that importing loses nothing."""
+"""The notes that an export and an Inspect task leave, for an import to read."""
 
 from typing import Literal
 

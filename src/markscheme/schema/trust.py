@@ -104,7 +104,7 @@ class JudgeAudit:
 
     judge: str
     error: float | None
-    """The mean of the error rates on right and wrong answers. No verdict is an error."""
+    """The mean error rate on right and on wrong answers. No verdict is an error."""
     false_passes: Metric
     false_fails: Metric
     invalid: int

@@ -53,7 +53,8 @@ _TO_VERSION_1 = (
 _TO_VERSION_2 = (
     "ALTER TABLE runs ADD COLUMN is_audit INTEGER NOT NULL DEFAULT 0",
     """UPDATE runs SET is_audit = 1
-        WHERE name GLOB 'audit of *' AND json_extract(info, '$.answers_path') IS NULL""",
+        WHERE name GLOB 'audit of *'
+        AND json_extract(info, '$.answers_path') IS NULL""",
     # The table is made anew, since added columns would come after its long texts.
     """CREATE TABLE new_attempts (
         run INTEGER NOT NULL REFERENCES runs, item_id TEXT NOT NULL,

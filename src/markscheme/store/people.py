@@ -122,7 +122,7 @@ class People:
         self._query("INSERT OR IGNORE INTO undone (mark) VALUES (?)", mark)
 
     def reopen(self, place: Place) -> None:
-        """Takes back an answer's settlement, once a mark that it settled has changed."""
+        """Takes back an answer's settlement, once a mark under it has changed."""
         self._query(
             """INSERT OR IGNORE INTO undone (mark)
             SELECT m.id FROM markers k JOIN marks m ON m.marker = k.id

@@ -15,7 +15,7 @@ from markscheme.store.folder import Store
 def import_replies(
     exam_name: str, kind: ReplyFiles, files: list[Path], options: ImportOptions
 ) -> list[str]:
-    """Makes a run of each file, over the subjects that it answers. Returns their names."""
+    """Makes a run of each file, on the subjects that it answers, and names the runs."""
     if options.name and len(files) > 1:
         raise InputError(
             f"{options.path} holds {len(files)} runs, and --name names one. "
