@@ -195,6 +195,20 @@ def test_judges_vote_as_a_panel_and_are_compared(server, cli):
     assert cli("agreement", "--judge", "nobody").code == 2
 
 
+def test_a_panel_leaves_out_a_drawing_that_one_judge_gave_no_verdict_on(server):
+    def respond(call):
+        if call.model == "patchy" and "Question 2" in call.text:
+            return "No comment."
+        return verdict([1, 1])
+
+    server.respond = respond
+    judges = ["openai/first", "openai/second", "openai/patchy"]
+    markscheme.run(drawing_exam(2), answers="drawn", judge=judges)
+    panel = score(marker="panel")
+    assert (panel.complete, panel.counts["marked"]) == (False, 1)
+    assert panel.metrics["strict"].value == 1
+
+
 def test_scores_are_compared_over_runs(server):
     server.respond = lambda call: says("good" in answer_in(call))
     exam = essays(4)

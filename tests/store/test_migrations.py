@@ -1,0 +1,96 @@
+"""Results folders of every format version open whole, and are upgraded when written."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from conftest import ROOT
+
+import markscheme
+from markscheme.schema.results import json_fields
+from markscheme.store.folder import Store
+from markscheme.store.migrations import VERSION
+
+FIXTURES = ROOT / "tests" / "fixtures"
+SAME_RESULTS = {1: FIXTURES / "v1" / "more", 2: FIXTURES / "v2"}
+EXAM = FIXTURES / "v1" / "exam"
+FILE = Path("results/results.sqlite")
+WHERE = {"base_url": "http://127.0.0.1:18931/openai/v1"}
+"""The address of the stand-in server that the fixtures' replies came from."""
+
+
+@pytest.fixture(params=SAME_RESULTS)
+def fixture(request):
+    """Copies one version's results into `results`, and returns the fixture's folder."""
+    shutil.copytree(SAME_RESULTS[request.param] / "results", "results")
+    return SAME_RESULTS[request.param]
+
+
+def upgrade(folder="results"):
+    with Store(Path(folder), write=True):
+        pass
+
+
+def query(sql, file=FILE):
+    with closing(sqlite3.connect(file)) as database:
+        return database.execute(sql).fetchall()
+
+
+def test_the_present_version_has_a_fixture():
+    assert max(SAME_RESULTS) == VERSION
+
+
+@pytest.mark.parametrize("upgraded", [False, True])
+def test_the_attempts_and_scores_are_as_they_were(fixture, upgraded):
+    if upgraded:
+        upgrade()
+        assert query("PRAGMA user_version") == [(VERSION,)]
+    lines = (fixture / "attempts.jsonl").read_bytes().splitlines()
+    now = json.loads(json.dumps(markscheme.export(), default=json_fields))
+    for row, line in zip(now, lines, strict=True):
+        assert row.items() >= json.loads(line).items()
+
+    then = json.loads((fixture / "scores.json").read_bytes())
+    scores = {f"{run.name} by {run.judge}": run for run in markscheme.score().runs}
+    assert scores.keys() == then.keys()
+    for name, values in then.items():
+        for metric, value in values.items():
+            assert scores[name].metrics[metric].value == pytest.approx(value)
+
+
+def test_reading_changes_nothing(fixture):
+    before = FILE.read_bytes()
+    markscheme.score()
+    markscheme.compare()
+    markscheme.write_report()
+    assert FILE.read_bytes() == before
+
+
+def test_no_stored_reply_is_paid_for_again(fixture):
+    upgrade()
+    asked = {"judge": "openai/judge", "judge_options": WHERE, "dry_run": True}
+    run = markscheme.run(EXAM, model="openai/sitter", model_options=WHERE, **asked)
+    audit = markscheme.audit(EXAM, **asked)
+    assert [need.calls for need in run.needed + audit.needed] == [0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT name FROM runs WHERE is_audit",
+        "SELECT run, item_id, repeat, source FROM attempts WHERE imported",
+        "SELECT run, item_id, repeat, source, probe FROM attempts WHERE probe != ''",
+        "SELECT marker, item_id FROM marks WHERE json_extract(mark, '$.no_verdict')",
+    ],
+    ids=["audit", "imported", "probe", "no verdict"],
+)
+def test_an_upgrade_stores_what_version_2_would_have(sql):
+    for version in (1, 2):
+        shutil.copytree(SAME_RESULTS[version] / "results", f"v{version}")
+        upgrade(f"v{version}")
+    expected = sorted(query(sql, "v2/results.sqlite"))
+    assert expected
+    assert sorted(query(sql, "v1/results.sqlite")) == expected
