@@ -139,36 +139,33 @@ def desk(server, browser, monkeypatch):
 
 def here(words, server, tiny):
     """The same command on the stand-in server, the copies of the data, and two items."""
-    words = [
-        re.sub(r"base_url=.*", f"base_url={server.url}/openai/v1", word)
-        for word in words
-    ]
-    words = [
-        re.sub(
-            r"^(\w+)/ORG/MODEL$", lambda found: f"{found[1]}/{tiny / found[1]}", word
-        )
-        for word in words
-    ]
-    words = [word.replace("IMAGE-MODEL", "some-image-model") for word in words]
-    exam = next(
-        (name for name in ("gakucho", "genexam") if name in words[1:2]),
-        "gakucho" * ("runs/my-model" in words),
-    )
-    words += ["--data", shared_data(exam)] if exam else []
-    if exam and words[0] != "import":
-        words += ["--limit", 2] + ["--subset", "mini", "--only", "subject=Music"] * (
-            exam == "genexam"
-        )
+    words = [local_word(word, server, tiny) for word in words]
+    command = words[0]
+    if words[1:2] in (["gakucho"], ["genexam"]):
+        words += ["--data", shared_data(words[1]), "--limit", 2]
+    if words[1:2] == ["genexam"]:
+        words += ["--subset", "mini", "--only", "subject=Music"]
+    if "runs/my-model" in words:
+        words += ["--data", shared_data("gakucho")]
     if "--max-cost" in words:
-        words += ["--judge-option", "price_call=0.01"] + [
-            "--model-option",
-            "price_call=0.01",
-        ] * ("--model" in words)
-    return (
-        words
-        + ["--port", 0] * (words[0] == "serve")
-        + ["--limit", 1] * (f"hf/{SMOLVLM}" in words)
-    )
+        words += ["--judge-option", "price_call=0.01"]
+        if "--model" in words:
+            words += ["--model-option", "price_call=0.01"]
+    if command == "serve":
+        words += ["--port", 0]
+    if f"hf/{SMOLVLM}" in words:
+        words += ["--limit", 1]
+    return words
+
+
+def local_word(word, server, tiny):
+    """One word of a command, with a placeholder or an address made real."""
+    if word.startswith("base_url="):
+        return f"base_url={server.url}/openai/v1"
+    if word.endswith("/ORG/MODEL"):
+        provider = word.removesuffix("/ORG/MODEL")
+        return f"{provider}/{tiny / provider}"
+    return word.replace("IMAGE-MODEL", "some-image-model")
 
 
 @pytest.mark.full

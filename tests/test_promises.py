@@ -33,7 +33,10 @@ def offered():
                     if argument.default is argument.empty
                     else f"={argument.default!r}"
                 )
-                yield f"{name}({f'{position}: ' * (argument.kind != argument.KEYWORD_ONLY)}{argument.name}{default})"
+                place = (
+                    "" if argument.kind == argument.KEYWORD_ONLY else f"{position}: "
+                )
+                yield f"{name}({place}{argument.name}{default})"
         else:
             fields = (
                 [field.name for field in dataclasses.fields(thing)]

@@ -221,7 +221,8 @@ def test_each_endpoint_gets_only_its_own_key(provider, model, server, monkeypatc
         f"X-Gateway: {KEY}\nAuthorization: Bearer {KEY}",
     )
     monkeypatch.setenv("OPENAI_ORG_ID", KEY)
-    address = {"base_url": f"{other.url}/{provider}" + "/v1" * (provider == "openai")}
+    path = "openai/v1" if provider == "openai" else provider
+    address = {"base_url": f"{other.url}/{path}"}
     run = {"exam": exam_file({"conditions": "Any."}), "model": model, "judge": model}
     try:
         assert "api_key_env" in markscheme.run(**run, judge_options=address).stopped

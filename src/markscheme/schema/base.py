@@ -7,6 +7,8 @@ from pydantic import BaseModel, ConfigDict
 
 
 class Frozen(BaseModel):
+    """A type that is checked when it is made, and cannot be changed afterwards."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 

@@ -147,10 +147,12 @@ def _call(body):
 
 
 def say(call, said):
-    content = [
-        {"type": "thinking", "thinking": said.reasoning, "signature": "s"}
-    ] * bool(said.reasoning)
-    content += [{"type": "text", "text": said.text}] * bool(said.text)
+    content = []
+    if said.reasoning:
+        thinking = {"type": "thinking", "thinking": said.reasoning, "signature": "s"}
+        content.append(thinking)
+    if said.text:
+        content.append({"type": "text", "text": said.text})
     usage = {
         "input_tokens": said.input - said.cached,
         "cache_read_input_tokens": said.cached,

@@ -102,9 +102,11 @@ def _call(model, body):
 
 
 def say(call, said):
-    parts = [{"text": said.reasoning, "thought": True}] * bool(said.reasoning) + [
-        {"text": said.text}
-    ] * bool(said.text)
+    parts = []
+    if said.reasoning:
+        parts.append({"text": said.reasoning, "thought": True})
+    if said.text:
+        parts.append({"text": said.text})
     usage = {
         "promptTokenCount": said.input,
         "cachedContentTokenCount": said.cached,

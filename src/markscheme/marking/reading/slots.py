@@ -226,22 +226,25 @@ def _picked(
     return chosen.values if chosen else ()
 
 
+def _is_hedged(run: _Run) -> bool:
+    return any(entry.hedged for entry in run)
+
+
 def _with_label_sets(runs: list[_Run], claims: list[Claim]) -> list[Claim]:
     """The claims, each with its run's labels, sorted, as its values."""
-    is_hedged = [any(entry.hedged for entry in run) for run in runs]
     hedges_firmly = False
-    for claim, hedged in zip(claims, is_hedged, strict=True):
-        if hedged and claim.stance > Stance.CONCLUDED:
+    for run, claim in zip(runs, claims, strict=True):
+        if _is_hedged(run) and claim.stance > Stance.CONCLUDED:
             hedges_firmly = True
 
     with_sets = []
-    for run, claim, hedged in zip(runs, claims, is_hedged, strict=True):
+    for run, claim in zip(runs, claims, strict=True):
         labels: set[str] = set()
         for entry in run:
             labels.update(entry.mention.labels)
         values = sorted(labels)
         # "Answer: A or C" must not pass for "A and C".
-        if hedged and hedges_firmly:
+        if hedges_firmly and _is_hedged(run):
             values.append(FOREIGN)
         with_sets.append(replace(claim, values=tuple(values)))
     return with_sets
