@@ -89,7 +89,7 @@ def _tuples(reply: ReplyText, names: list[str]) -> Iterator[_Assignment]:
         order = own_names or names
         if len(order) != len(members) or sorted(order) != sorted(names):
             continue
-        values = {}
+        values: dict[str, tuple[str, ...]] = {}
         for name, member in zip(order, members, strict=True):
             values[name] = (member.strip(),)
         weak = bool(match["open"]) and not own_names
