@@ -33,10 +33,18 @@ class MetricSpec:
     """What tables call it."""
     noun: str = ""
     """What sentences call it, if it is a headline."""
+    clause: str = ""
+    """What a report's first finding says of it, with {} for the percentage.
+
+    The clause of a method's content metric follows the run's name, and the others are
+    added with "and".
+    """
     top: int = 1
     """Its best value. With a top of 1 it is shown as a percentage."""
     headline: bool = False
     """Runs are ranked and tested by it, and it has a mean over subjects."""
+    macro_on_leaderboard: bool = False
+    """Papers quote its mean over subjects, so a leaderboard has a column for that."""
     whole_numbers: bool = False
     """Its values are categories, so markers' agreement on it has a kappa."""
     from_mark: bool = True

@@ -44,13 +44,24 @@ STRICT = MetricSpec(
     name="strict",
     label="strict",
     noun="strict score",
+    clause="{} of its drawings are faultless",
     headline=True,
+    macro_on_leaderboard=True,
     whole_numbers=True,
 )
 RELAXED = MetricSpec(
-    name="relaxed", label="relaxed", noun="relaxed score", headline=True
+    name="relaxed",
+    label="relaxed",
+    noun="relaxed score",
+    headline=True,
+    macro_on_leaderboard=True,
 )
-SEMANTIC = MetricSpec(name="semantic", label="semantic", share=0.7)
+SEMANTIC = MetricSpec(
+    name="semantic",
+    label="semantic",
+    clause="earns {} of the scoring points' weight",
+    share=0.7,
+)
 SCALES = (
     _scale_metric("spelling"),
     _scale_metric("readability"),
