@@ -1,7 +1,8 @@
 """What the server's pages and actions have in common."""
 
 import threading
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,79 +19,88 @@ from markscheme.report import page as report_page
 from markscheme.schema.calls import Picture
 
 Menu = Sequence[tuple[str, str]]
+"""The address and the name of each page."""
 Body = TypeVar("Body", bound=BaseModel)
 
 _STATIC = Path(__file__).with_name("static")
+_MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript"}
 _POLICY = (
     "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'"
 )
+_KEEP_FOR_A_DAY = "private, max-age=86400"
 
 
 def page(path: str, title: str, script: str, menu: Menu) -> Route:
-    template = Environment(
-        loader=FileSystemLoader(_STATIC), autoescape=True
-    ).get_template("page.html")
+    """The route of an empty page, which its script fills."""
+    templates = Environment(loader=FileSystemLoader(_STATIC), autoescape=True)
+    template = templates.get_template("page.html")
     text = template.render(title=title, script=script, menu=menu, path=path)
-    return Route(
-        path, lambda _: HTMLResponse(text, headers={"Content-Security-Policy": _POLICY})
-    )
+    headers = {"Content-Security-Policy": _POLICY}
+    return Route(path, lambda _: HTMLResponse(text, headers=headers))
+
+
+def _static_file(path: Path) -> Route:
+    def send(_: Request) -> Response:
+        return FileResponse(path, media_type=_MEDIA_TYPES[path.suffix])
+
+    return Route(f"/static/{path.name}", send)
 
 
 def static_files() -> list[Route]:
-    """Each has a route of its own, so no address is ever turned into a path."""
-
-    def sender(path: Path) -> Callable[[Request], Response]:
-        return lambda _: FileResponse(
-            path, media_type=f"text/{'css' if path.suffix == '.css' else 'javascript'}"
-        )
-
+    """A route for each script and style sheet, so that no address becomes a path."""
     files = [
         *_STATIC.glob("*.js"),
         *_STATIC.glob("*.css"),
         report_page.HERE / "elements.js",
         report_page.HERE / "report.css",
     ]
-    return [
-        Route("/favicon.ico", lambda _: Response(status_code=204)),
-        *(Route(f"/static/{p.name}", sender(p)) for p in files),
-    ]
+    no_icon = Route("/favicon.ico", lambda _: Response(None, HTTPStatus.NO_CONTENT))
+    return [no_icon, *map(_static_file, files)]
+
+
+def _failure(status: HTTPStatus, message: str) -> Response:
+    return JSONResponse({"error": message}, status)
 
 
 def action(
     path: str, body: type[Body], work: Callable[[Body], Any], lock: threading.Lock
 ) -> Route:
-    def locked(data: bytes) -> Response:
+    """The route that takes a `body` by POST, and answers with what `work` returns.
+
+    The work is done in a thread, under the lock.
+    """
+
+    def answer(data: bytes) -> Response:
         try:
             with lock:
                 return JSONResponse(work(body.model_validate_json(data)))
         except ValidationError as error:
             first = error.errors()[0]
-            return JSONResponse(
-                {"error": f"{'.'.join(map(str, first['loc']))}: {first['msg']}."}, 400
-            )
+            field = ".".join(map(str, first["loc"]))
+            return _failure(HTTPStatus.BAD_REQUEST, f"{field}: {first['msg']}.")
+        except InputError as error:
+            return _failure(HTTPStatus.BAD_REQUEST, str(error))
         except MarkschemeError as error:
             # The page holds on to what could not be stored, and sends it again.
-            return JSONResponse(
-                {"error": str(error)}, 400 if isinstance(error, InputError) else 503
-            )
+            return _failure(HTTPStatus.SERVICE_UNAVAILABLE, str(error))
 
     async def respond(request: Request) -> Response:
-        return await run_in_threadpool(locked, await request.body())
+        return await run_in_threadpool(answer, await request.body())
 
-    endpoint: Callable[[Request], Awaitable[Response]] = respond
-    return Route(path, endpoint, methods=["POST"])
+    return Route(path, respond, methods=["POST"])
 
 
 def picture(
     read: Callable[[], bytes], rotate: int = 0, lasting: bool = False
 ) -> Response:
-    """Only what decodes as a picture is ever sent, and as a person should see it."""
+    """A picture as a person should see it. Only what decodes as one is ever sent.
+
+    It is `lasting` if its address can never stand for another picture.
+    """
+    quarter_turns = rotate % 360 // 90
     try:
-        blob = images.prepare(read(), Picture(image="", rotate=rotate % 360 // 90 * 90))
+        blob = images.prepare(read(), Picture(image="", rotate=quarter_turns * 90))
     except images.BadImage:
-        return Response("There is no such image.", 404)
-    return Response(
-        blob.data,
-        media_type=blob.mime,
-        headers={"Cache-Control": "private, max-age=86400"} if lasting else {},
-    )
+        return Response("There is no such image.", HTTPStatus.NOT_FOUND)
+    headers = {"Cache-Control": _KEEP_FOR_A_DAY} if lasting else {}
+    return Response(blob.data, media_type=blob.mime, headers=headers)

@@ -19,6 +19,56 @@ from markscheme.web import pages
 from markscheme.web.guard import Guard, is_loopback
 
 _SHORTEST_TOKEN = 12
+"""A shorter token could be guessed."""
+_TOKEN_BYTES = 24
+_EVERY_INTERFACE = ("0.0.0.0", "::", "")
+_SECONDS_TO_FINISH = 5
+"""How long the requests in hand are given when the server stops."""
+_SECONDS_BETWEEN_CHECKS = 0.5
+"""On some systems Ctrl-C cannot interrupt a wait that has no end."""
+
+
+def _token_for(host: str) -> str | None:
+    """The user's token, or else a new one if other machines can reach this host."""
+    token = os.environ.get("MARKSCHEME_TOKEN")
+    if not token:
+        return None if is_loopback(host) else secrets.token_urlsafe(_TOKEN_BYTES)
+    if len(token) < _SHORTEST_TOKEN or not token.isascii():
+        raise InputError(
+            f"MARKSCHEME_TOKEN must be at least {_SHORTEST_TOKEN} ASCII characters. "
+            "Lengthen it, or unset it."
+        )
+    return token
+
+
+def _is_ipv6(host: str) -> bool:
+    return ":" in host
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if _is_ipv6(host) else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        why = str(error)
+        # A name that cannot be looked up has a negative number, and no system message.
+        if isinstance(error, OSError) and error.errno and error.errno > 0:
+            why = os.strerror(error.errno)
+        raise InputError(
+            f"Cannot listen on {host}, port {port} ({why}). "
+            "Choose another --port or --host."
+        ) from None
+
+
+def _url(host: str, port: int, token: str | None) -> str:
+    if host in _EVERY_INTERFACE:
+        host = socket.gethostname()
+    elif _is_ipv6(host):
+        host = f"[{host}]"
+    url = f"http://{host}:{port}/"
+    if token:
+        url += f"?token={quote(token)}"
+    return url
 
 
 class Server:
@@ -31,51 +81,28 @@ class Server:
         self, routes: Sequence[Route], host: str, port: int, close: Callable[[], None]
     ) -> None:
         self._close = close
-        token = os.environ.get("MARKSCHEME_TOKEN") or (
-            None if is_loopback(host) else secrets.token_urlsafe(24)
-        )
-        if token and not (len(token) >= _SHORTEST_TOKEN and token.isascii()):
-            raise InputError(
-                f"MARKSCHEME_TOKEN must be at least {_SHORTEST_TOKEN} ASCII characters. Lengthen it, or unset it."
-            )
-        try:
-            listener = socket.create_server(
-                (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-            )
-        except (OSError, OverflowError) as error:
-            why = (
-                os.strerror(error.errno or 0)
-                if isinstance(error, OSError) and (error.errno or 0) > 0
-                else error
-            )
-            raise InputError(
-                f"Cannot listen on {host}, port {port} ({why}). Choose another --port or --host."
-            ) from None
+        token = _token_for(host)
+        listener = _listen(host, port)
+        # With port 0, the system has chosen one.
         port = listener.getsockname()[1]
-        name = (
-            socket.gethostname()
-            if host in ("0.0.0.0", "::", "")
-            else f"[{host}]"
-            if ":" in host
-            else host
+        self.url = _url(host, port, token)
+
+        guard = Guard(token, port, is_loopback(host))
+        app = Starlette(
+            routes=[*routes, *pages.static_files()],
+            middleware=[Middleware(BaseHTTPMiddleware, dispatch=guard)],
         )
-        self.url = f"http://{name}:{port}/" + (
-            f"?token={quote(token)}" if token else ""
-        )
-        guard = Middleware(
-            BaseHTTPMiddleware, dispatch=Guard(token, port, is_loopback(host))
-        )
-        app = Starlette(routes=[*routes, *pages.static_files()], middleware=[guard])
-        # An access log would hold the token.
         settings = uvicorn.Config(
             app,
             log_config=None,
+            # An access log would hold the token.
             access_log=False,
             lifespan="off",
             ws="none",
-            timeout_graceful_shutdown=5,
+            timeout_graceful_shutdown=_SECONDS_TO_FINISH,
         )
-        self._server, self._ended = uvicorn.Server(settings), threading.Event()
+        self._server = uvicorn.Server(settings)
+        self._ended = threading.Event()
         threading.Thread(target=self._run, args=(listener,), daemon=True).start()
 
     def _run(self, listener: socket.socket) -> None:
@@ -88,10 +115,11 @@ class Server:
 
     def wait(self) -> None:
         """Blocks until it is stopped."""
-        while not self._ended.wait(0.5):
+        while not self._ended.wait(_SECONDS_BETWEEN_CHECKS):
             pass
 
     def stop(self) -> None:
+        """Ends it, and waits until it has ended."""
         self._server.should_exit = True
         self.wait()
 
