@@ -52,20 +52,24 @@ __all__ = [
 ]
 
 
-_MODULES = {
-    "Agreement": "schema.trust",
-    "Audit": "schema.trust",
-    "Check": "exams.check",
-    "Comparison": "schema.findings",
-    "Server": "web.server",
+_MODULE_OF_TYPE = {
+    "Agreement": "markscheme.schema.trust",
+    "Attempt": "markscheme.schema.results",
+    "Audit": "markscheme.schema.trust",
+    "Built": "markscheme.schema.results",
+    "Check": "markscheme.exams.check",
+    "Comparison": "markscheme.schema.findings",
+    "Metric": "markscheme.schema.results",
+    "RunScore": "markscheme.schema.results",
+    "Scores": "markscheme.schema.results",
+    "Server": "markscheme.web.server",
 }
 
 
 def __getattr__(name: str) -> Any:
-    """The result types load on first use, which keeps `markscheme --help` instant."""
-    if name not in __all__:
+    """A result type, loaded on first use so that `markscheme --help` is instant."""
+    if name not in _MODULE_OF_TYPE:
         raise AttributeError(f"module 'markscheme' has no attribute '{name}'")
     from importlib import import_module
 
-    module = _MODULES.get(name, "schema.results")
-    return getattr(import_module(f"markscheme.{module}"), name)
+    return getattr(import_module(_MODULE_OF_TYPE[name]), name)
