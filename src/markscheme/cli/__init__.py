@@ -18,6 +18,7 @@ from markscheme.cli import (
     compare,
     demo,
     exams,
+    exit_codes,
     export,
     import_,
     mark,
@@ -37,26 +38,26 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for module in (
-    demo,
-    exams,
-    check,
-    run,
-    mark,
-    score,
-    compare,
-    report,
-    serve,
-    agreement,
-    audit,
-    build,
-    export,
-    import_,
-):
-    app.command(module.__name__.rpartition(".")[2].rstrip("_"))(module.command)
+# In the order in which --help lists them.
+app.command("demo")(demo.command)
+app.command("exams")(exams.command)
+app.command("check")(check.command)
+app.command("run")(run.command)
+app.command("mark")(mark.command)
+app.command("score")(score.command)
+app.command("compare")(compare.command)
+app.command("report")(report.command)
+app.command("serve")(serve.command)
+app.command("agreement")(agreement.command)
+app.command("audit")(audit.command)
+app.command("build")(build.command)
+app.command("export")(export.command)
+app.command("import")(import_.command)
+
+_LEVEL_LABELS = {logging.WARNING: "Warning: ", logging.ERROR: "Error: "}
 
 
-def _version(wanted: bool) -> None:
+def _show_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
 
@@ -65,48 +66,59 @@ def _version(wanted: bool) -> None:
 
 
 @app.callback()
-def _options(
+def _options_before_the_command(
     version: bool = typer.Option(
-        False, "--version", callback=_version, is_eager=True, help="Show the version."
+        False,
+        "--version",
+        callback=_show_version,
+        is_eager=True,
+        help="Show the version.",
     ),
 ) -> None:
     pass
 
 
 class _ToStandardError(logging.Handler):
-    """Looks the stream up each time, since a progress bar replaces it while it is shown."""
+    """Prints log messages, with "?" for any character that could steer a terminal.
+
+    It looks the stream up each time, since a progress bar replaces it while shown.
+    """
 
     def emit(self, record: logging.LogRecord) -> None:
-        text = "".join(
-            c if c.isprintable() or c.isspace() else "?" for c in record.getMessage()
-        )
-        label = {logging.WARNING: "Warning: ", logging.ERROR: "Error: "}.get(
-            record.levelno, ""
-        )
-        print(label + text, file=sys.stderr)
+        line = _LEVEL_LABELS.get(record.levelno, "")
+        for char in record.getMessage():
+            line += char if char.isprintable() or char.isspace() else "?"
+        print(line, file=sys.stderr)
+
+
+def _set_encodings() -> None:
+    """Makes piped output UTF-8 whatever the locale. A terminal shows what it can."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="replace", newline="")
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # JSON and CSV are UTF-8 whatever the locale, and a terminal shows what it can.
-            stream.reconfigure(
-                encoding=stream.encoding if stream.isatty() else "utf-8",
-                errors="replace",
-                newline="",
-            )
-    # A scheduler ends a job with SIGTERM, which should save the calls in flight as Ctrl-C does.
+    """Runs the command that the process was given, and exits with its code."""
+    _set_encodings()
+    # A scheduler ends a job with SIGTERM. That should save the calls in flight, as
+    # Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     log.handlers[:] = [_ToStandardError()]
     log.setLevel(logging.INFO)
     log.propagate = False
     try:
         app(prog_name="markscheme")
+    except InputError as error:
+        log.error(str(error))
+        sys.exit(exit_codes.BAD_INPUT)
     except MarkschemeError as error:
         log.error(str(error))
-        sys.exit(2 if isinstance(error, InputError) else 3)
+        sys.exit(exit_codes.UNFINISHED)
     except BrokenPipeError:
+        # The reader has gone, as `head` does, and the last flush must not fail too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     finally:
-        # The process is about to end, and need not first collect all that the SDKs loaded.
+        # The process is about to end, and need not first collect what the SDKs loaded.
         atexit.register(gc.freeze)

@@ -5,7 +5,7 @@ from typer import Option
 
 import markscheme
 from markscheme.api import arguments
-from markscheme.cli import options
+from markscheme.cli import options, printing
 from markscheme.errors import log
 
 
@@ -63,7 +63,7 @@ def command(
       markscheme agreement results
       markscheme agreement --table ratings.csv --human rater_1,rater_2 --judge score
     """
-    from markscheme.report.trust import agreement_tables
+    from markscheme.report.tables.trust import agreement_tables
 
     found = markscheme.agreement(
         folder,
@@ -77,10 +77,9 @@ def command(
         random_sample=random_sample,
     )
     if as_json:
-        options.print_json(found)
+        printing.print_json(found)
     else:
-        options.print_tables(
-            each for pair in found.pairs for each in agreement_tables(pair)
-        )
+        for pair in found.pairs:
+            printing.print_tables(agreement_tables(pair))
     for warning in found.warnings:
         log.warning(warning)

@@ -5,7 +5,7 @@ from typer import Exit, Option
 
 import markscheme
 from markscheme.api import arguments
-from markscheme.cli import options
+from markscheme.cli import exit_codes, options, parsing, printing
 from markscheme.errors import log
 
 
@@ -49,7 +49,7 @@ def command(
     Example:
       markscheme audit genexam --judge openai/JUDGE --judge google/MODEL --max-cost 10
     """
-    from markscheme.report.trust import audit_tables
+    from markscheme.report.tables.trust import audit_tables
 
     found = markscheme.audit(
         exam,
@@ -58,11 +58,11 @@ def command(
         out=out,
         data=data,
         subset=subset,
-        only=options.filters(only),
+        only=parsing.filters(only),
         limit=limit,
         repeats=repeats,
         as_released=as_released,
-        judge_options=options.key_values(judge_option, "--judge-option"),
+        judge_options=parsing.key_values(judge_option, "--judge-option"),
         concurrency=concurrency,
         timeout=timeout,
         max_cost=max_cost,
@@ -73,13 +73,14 @@ def command(
         gpus=gpus,
     )
     if found.needed is not None:
-        options.print_needed(found.needed, as_json)
+        printing.print_needed(found.needed, as_json)
     elif as_json:
-        options.print_json(found)
+        printing.print_json(found)
     else:
-        options.print_tables(audit_tables(found.judges))
+        printing.print_tables(audit_tables(found.judges))
         log.info(
-            f'For each answer with its verdicts: markscheme report {out} --run "{found.run}"'
+            "For each answer with its verdicts: "
+            f'markscheme report {out} --run "{found.run}"'
         )
     if not found.finished:
-        raise Exit(3)
+        raise Exit(exit_codes.UNFINISHED)

@@ -5,7 +5,7 @@ from typer import Argument, Exit, Option
 
 import markscheme
 from markscheme.api import arguments
-from markscheme.cli import options
+from markscheme.cli import exit_codes, options, parsing, printing
 
 
 def command(
@@ -13,7 +13,10 @@ def command(
         Path,
         Argument(
             metavar="SOURCE",
-            help="A PDF, Markdown, a sheet, a folder of images, or a taxonomy for keywords.",
+            help=(
+                "A PDF, Markdown, a sheet, a folder of images, "
+                "or a taxonomy for keywords."
+            ),
         ),
     ],
     to: Annotated[Path, Option(metavar="FOLDER", help="The exam's folder.")],
@@ -65,7 +68,7 @@ def command(
     Example:
       markscheme build booklet.pdf --key answers.pdf --to my-exam
     """
-    from markscheme.report.terminal import show_built
+    from markscheme.report.terminal.exams import show_built
 
     built = markscheme.build(
         source,
@@ -77,16 +80,16 @@ def command(
         taxonomy=taxonomy,
         language=language,
         format=format,
-        model_options=options.key_values(model_option, "--model-option"),
-        judge_options=options.key_values(judge_option, "--judge-option"),
+        model_options=parsing.key_values(model_option, "--model-option"),
+        judge_options=parsing.key_values(judge_option, "--judge-option"),
         concurrency=concurrency,
         timeout=timeout,
         max_cost=max_cost,
         batch=batch,
     )
     if as_json:
-        options.print_json(built)
+        printing.print_json(built)
     else:
         show_built(built, reviewable=format == "exam")
     if not built.finished:
-        raise Exit(3)
+        raise Exit(exit_codes.UNFINISHED)

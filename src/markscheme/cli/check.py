@@ -1,7 +1,7 @@
 import typer
 
 import markscheme
-from markscheme.cli import options
+from markscheme.cli import exit_codes, options
 from markscheme.errors import log
 
 
@@ -17,14 +17,14 @@ def command(
     Example:
       markscheme check my-exam.csv
     """
-    from markscheme.report.terminal import show_check
+    from markscheme.report.terminal.exams import show_check
 
     found = markscheme.check(exam, data=data, as_released=as_released)
     if as_json:
         print(found.model_dump_json(indent=2))
     else:
         show_check(found)
-    if not found.usable:
-        first = next(problem for problem in found.problems if problem.blocking)
-        log.error(f"The exam cannot be sat as it is. {first.message}")
-        raise typer.Exit(2)
+    for problem in found.problems:
+        if problem.blocking:
+            log.error(f"The exam cannot be sat as it is. {problem.message}")
+            raise typer.Exit(exit_codes.BAD_INPUT)

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import markscheme
 from markscheme.api import arguments
-from markscheme.cli import options
+from markscheme.cli import options, printing
 from markscheme.errors import log
 
 
@@ -20,22 +20,21 @@ def command(
       markscheme compare results --published
     """
     from markscheme.report.sentences import findings
-    from markscheme.report.tables import tables_of
-    from markscheme.report.terminal import say
+    from markscheme.report.tables.board import tables_of
+    from markscheme.report.terminal.output import say
 
     comparison = markscheme.compare(
         folder, run=run or (), marker=marker or (), published=published
     )
     if as_json:
-        options.print_json(comparison, indent=None)
+        printing.print_json(comparison, indent=None)
     for board in comparison.exams:
         if not as_json:
             say(board.title, "bold")
             say("".join(f"- {finding}\n" for finding in findings(board)))
-            options.print_tables(tables_of(board))
-        for warning in board.warnings + [
-            f"{e.label}: {warning}"
-            for e in board.entries
-            for warning in e.score.warnings
-        ]:
+            printing.print_tables(tables_of(board))
+        for warning in board.warnings:
             log.warning(warning)
+        for entry in board.entries:
+            for warning in entry.score.warnings:
+                log.warning(f"{entry.label}: {warning}")

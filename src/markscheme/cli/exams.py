@@ -11,14 +11,11 @@ def command(as_json: options.AsJson = False) -> None:
     Example:
       markscheme exams
     """
-    from markscheme.report.terminal import show_exams
+    from markscheme.report.terminal.exams import show_exams
 
     listings = markscheme.list_exams()
     if as_json:
-        print(
-            json.dumps(
-                {"exams": [listing.model_dump() for listing in listings]}, indent=2
-            )
-        )
+        exams = [listing.model_dump() for listing in listings]
+        print(json.dumps({"exams": exams}, indent=2))
     else:
         show_exams(listings)

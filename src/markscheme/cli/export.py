@@ -15,7 +15,10 @@ def command(
         Option(
             "--format",
             metavar="FORMAT",
-            help="jsonl, csv, genexam (result files), drawings (<id>.png) or sheet (to mark by hand).",
+            help=(
+                "jsonl, csv, genexam (result files), drawings (<id>.png) "
+                "or sheet (to mark by hand)."
+            ),
         ),
     ] = "jsonl",
     to: Annotated[

@@ -5,7 +5,7 @@ from typer import Argument, Option
 
 import markscheme
 from markscheme.api import arguments
-from markscheme.cli import options
+from markscheme.cli import options, printing
 
 
 def command(
@@ -13,7 +13,10 @@ def command(
         Path,
         Argument(
             metavar="PATH",
-            help="GenExam result files, Gakucho run folders, Inspect logs, or a sheet of marks.",
+            help=(
+                "GenExam result files, Gakucho run folders, Inspect logs, "
+                "or a sheet of marks."
+            ),
         ),
     ],
     out: options.Out = Path(arguments.RESULTS),
@@ -52,4 +55,4 @@ def command(
         drawings=drawings,
         as_released=as_released,
     )
-    options.finish(scores, as_json)
+    printing.finish(scores, as_json)

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import markscheme
 from markscheme.api import arguments
-from markscheme.cli import options
+from markscheme.cli import options, parsing, printing
 
 
 def command(
@@ -30,7 +30,7 @@ def command(
         folder,
         judge=judge or (),
         run=run or (),
-        judge_options=options.key_values(judge_option, "--judge-option"),
+        judge_options=parsing.key_values(judge_option, "--judge-option"),
         concurrency=concurrency,
         timeout=timeout,
         max_cost=max_cost,
@@ -40,4 +40,4 @@ def command(
         replicas=replicas,
         gpus=gpus,
     )
-    options.finish(scores, as_json)
+    printing.finish(scores, as_json)

@@ -1,20 +1,9 @@
-"""Options and endings that several commands have."""
+"""The arguments and options that several commands have."""
 
-from __future__ import annotations
-
-import json
-from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
-import typer
 from typer import Argument, Option
-
-from markscheme.errors import InputError, log
-
-if TYPE_CHECKING:
-    from markscheme.report.tables import ReportTable
-    from markscheme.schema.results import Needed, Scores
 
 ExamName = Annotated[
     str,
@@ -74,7 +63,9 @@ ModelOptions = Annotated[
     list[str] | None,
     Option(
         metavar="K=V",
-        help="base_url, max_tokens, draw=svg, ... SPEC:K=V is for one model. Repeatable.",
+        help=(
+            "base_url, max_tokens, draw=svg, ... SPEC:K=V is for one model. Repeatable."
+        ),
     ),
 ]
 JudgeOptions = Annotated[
@@ -137,86 +128,3 @@ Gpus = Annotated[
         metavar="N", help="With --ray, GPUs for each replica.  [default: 1, if any]"
     ),
 ]
-
-_ALWAYS_TEXT = ("api_key", "api_key_env", "base_url", "revision")
-
-
-def pairs(given: Sequence[str] | None, flag: str) -> list[tuple[str, str]]:
-    split = [pair.partition("=") for pair in given or ()]
-    # The value is not echoed, since it may be a key.
-    if not all(name.strip() and equals for name, equals, _ in split):
-        raise InputError(f"{flag} takes NAME=VALUE, with no space round the sign.")
-    return [(name.strip(), value) for name, _, value in split]
-
-
-def filters(only: Sequence[str] | None) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for field, value in pairs(only, "--only"):
-        found.setdefault(field, []).append(value)
-    return found
-
-
-def print_json(value: object, indent: int | None = 2) -> None:
-    from markscheme.schema.results import json_fields
-
-    print(json.dumps(value, default=json_fields, ensure_ascii=False, indent=indent))
-
-
-def print_tables(tables: Iterable[ReportTable]) -> None:
-    from markscheme.report.terminal import say, table
-
-    for each in tables:
-        say(each.title, "bold")
-        table(each.headers, each.rows, each.left, each.note)
-
-
-def key_values(given: Sequence[str] | None, flag: str) -> dict[str, Any]:
-    """Values that are JSON (numbers, true, lists, objects) are taken as such, and the rest as text."""
-    found: dict[str, Any] = {}
-    for name, text in pairs(given, flag):
-        try:
-            literal = text.lower() if text in ("True", "False") else text
-            found[name] = (
-                text if name.rpartition(":")[2] in _ALWAYS_TEXT else json.loads(literal)
-            )
-        except (ValueError, RecursionError):
-            found[name] = text
-    return found
-
-
-def show(scores: Scores, as_json: bool, by: Sequence[str] = ()) -> None:
-    if as_json:
-        # Indenting is slow, so a large folder's JSON is left on one line.
-        print_json({"runs": scores.runs}, 2 if len(scores.runs) < 5 else None)
-    else:
-        from markscheme.report.terminal import show_scores
-
-        show_scores(scores.runs, by)
-    for run in scores.runs:
-        for warning in run.warnings:
-            log.warning(f"{run.name}: {warning}")
-
-
-def print_needed(needed: Sequence[Needed], as_json: bool) -> None:
-    from markscheme.report.terminal import show_needed
-    from markscheme.schema.results import Needed
-
-    known = all(need.low is not None for need in needed)
-    low, high = (
-        sum(getattr(need, end) for need in needed) if known else None
-        for end in ("low", "high")
-    )
-    total = Needed("", "", "", sum(need.calls for need in needed), low, high)
-    if as_json:
-        print_json({"calls": total.calls, "low": low, "high": high, "needed": needed})
-    else:
-        show_needed(needed, total)
-
-
-def finish(scores: Scores, as_json: bool) -> None:
-    if scores.needed is not None:
-        print_needed(scores.needed, as_json)
-        return
-    show(scores, as_json)
-    if not scores.finished:
-        raise typer.Exit(3)

@@ -32,14 +32,13 @@ def command(
     Example:
       markscheme report results --to report.html --figures pdf --tables latex
     """
-    print(
-        markscheme.write_report(
-            folder,
-            to=to,
-            run=run or (),
-            marker=marker or (),
-            published=published,
-            figures=figures,
-            tables=tables,
-        )
+    page = markscheme.write_report(
+        folder,
+        to=to,
+        run=run or (),
+        marker=marker or (),
+        published=published,
+        figures=figures,
+        tables=tables,
     )
+    print(page)

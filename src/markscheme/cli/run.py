@@ -5,7 +5,7 @@ from typer import Option
 
 import markscheme
 from markscheme.api import arguments
-from markscheme.cli import options
+from markscheme.cli import options, parsing, printing
 
 
 def command(
@@ -18,7 +18,9 @@ def command(
         Path | None,
         Option(
             metavar="PATH",
-            help="A JSONL or CSV file of id and reply, or a folder of <id>.png drawings.",
+            help=(
+                "A JSONL or CSV file of id and reply, or a folder of <id>.png drawings."
+            ),
         ),
     ] = None,
     judge: options.Judges = None,
@@ -64,13 +66,13 @@ def command(
         name=name,
         data=data,
         subset=subset,
-        only=options.filters(only),
+        only=parsing.filters(only),
         limit=limit,
         repeats=repeats,
         images=not no_images,
         as_released=as_released,
-        model_options=options.key_values(model_option, "--model-option"),
-        judge_options=options.key_values(judge_option, "--judge-option"),
+        model_options=parsing.key_values(model_option, "--model-option"),
+        judge_options=parsing.key_values(judge_option, "--judge-option"),
         concurrency=concurrency,
         timeout=timeout,
         max_cost=max_cost,
@@ -80,4 +82,4 @@ def command(
         replicas=replicas,
         gpus=gpus,
     )
-    options.finish(scores, as_json)
+    printing.finish(scores, as_json)

@@ -5,7 +5,7 @@ from typer import Option
 
 import markscheme
 from markscheme.api import arguments
-from markscheme.cli import options
+from markscheme.cli import options, printing
 from markscheme.errors import log
 
 
@@ -17,7 +17,10 @@ def command(
         list[str] | None,
         Option(
             metavar="FIELD",
-            help="Tables by subject, difficulty, image_type, format, taxonomy, taxonomy_2, ... or all.",
+            help=(
+                "Tables by subject, difficulty, image_type, format, taxonomy, "
+                "taxonomy_2, ... or all."
+            ),
         ),
     ] = None,
     as_json: options.AsJson = False,
@@ -31,4 +34,4 @@ def command(
     scores = markscheme.score(folder, run=run or (), marker=marker or ())
     if not scores.runs:
         log.warning(f"{folder} holds no runs yet.")
-    options.show(scores, as_json, by or ())
+    printing.print_scores(scores, as_json, by or ())

@@ -37,6 +37,7 @@ def command(
     ) as server:
         print(server.url, flush=True)
         log.info(
-            "Open that address in a browser. Everything is saved as it is done, and Ctrl-C stops the server."
+            "Open that address in a browser. "
+            "Everything is saved as it is done, and Ctrl-C stops the server."
         )
         server.wait()

@@ -1,1 +1,1 @@
-"""Terminal tables and exports."""
+"""What a person reads: tables for the terminal, the page, figures and exports."""

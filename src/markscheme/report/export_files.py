@@ -95,7 +95,7 @@ def _files_of_earlier_export(target: Path, run: str) -> set[str]:
 
 
 def _clear(target: Path, suffix: str, run: str) -> None:
-    """Removes this run's earlier export. Any other files would be averaged in with ours."""
+    """Removes this run's earlier export. Other files would be averaged in with ours."""
     ours = _files_of_earlier_export(target, run)
     present = list(target.rglob(f"*{suffix}"))
     has_others = any(

@@ -1,25 +1,32 @@
-"""The report's pictures as SVG or PDF files, for a paper."""
+"""The report's pictures as SVG or PDF files, for a paper. Sizes are in inches."""
 
+import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import matplotlib
 import numpy as np
 from matplotlib import font_manager
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from markscheme.analysis.compare import Leaderboard
 from markscheme.errors import log
-from markscheme.marking.methods.scoring_points import SCALES as _SCALES
-from markscheme.report.sentences import widest_splits
+from markscheme.marking.methods import METRICS
+from markscheme.marking.methods.base import MetricSpec
+from markscheme.marking.methods.right_or_wrong import ACCURACY
+from markscheme.report.metrics import dimensions, has_heatmap, students_beside
+from markscheme.report.splits import Split, widest_splits
+from markscheme.report.tables.table import one_line
 from markscheme.schema.findings import Board, Entry
+from markscheme.schema.results import Metric
+from markscheme.stats.arrays import Floats
 
-SCALES = [scale.name for scale in _SCALES]
-
-_BLUE, _GREY = "#7fb0e3", "#c5cad2"
-_JAPANESE = (
+_BLUE = "#7fb0e3"
+_GREY = "#c5cad2"
+_JAPANESE_FONTS = (
     "Noto Sans CJK JP",
     "Noto Sans JP",
     "Hiragino Sans",
@@ -29,212 +36,208 @@ _JAPANESE = (
     "IPAGothic",
 )
 _LABELLED_ITEMS = 120
+"""With more items than this, a heatmap grows no wider and leaves out their ids."""
+_LONGEST_ANSWER = 12
+"""The characters of an answer that fit beside its bar."""
+_UNDER_THE_BAR = 0.36
+"""How far below the middle of a run's row the students' marker stands."""
 
 
 def _panels(
-    count: int, width: float, height: float, across: int = 3, **shared: Any
-) -> tuple[Figure, list[Any]]:
+    count: int, *, width: float, height: float, across: int = 3, sharey: bool = False
+) -> tuple[Figure, list[Axes]]:
+    """A figure with a grid of so many panels, each of this size."""
     columns = min(count, across)
-    rows = -(-count // columns)
+    rows = math.ceil(count / columns)
     figure = Figure(figsize=(width * columns, height * rows), layout="constrained")
-    axes = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
-    for unused in axes[count:]:
+    panels = list(figure.subplots(rows, columns, squeeze=False, sharey=sharey).flat)
+    for unused in panels[count:]:
         unused.remove()
-    return figure, axes[:count]
+    return figure, panels[:count]
 
 
-def _bars(board: Board, names: list[str]) -> Figure:
-    figure, axes = _panels(
-        len(names),
-        2.6 + 3 / len(names),
-        1.1 + 0.35 * len(board.entries),
+def _in_percent(fractions: Sequence[Sequence[float | None]]) -> Floats:
+    """Rows of fractions as an array, with NaN for None."""
+    return np.array(fractions, dtype=np.float64) * 100
+
+
+def _draw_bar(panel: Axes, row: int, score: Metric, scale: int) -> None:
+    if score.value is None or score.low is None or score.high is None:
+        return
+    reach = np.array([[score.value - score.low], [score.high - score.value]]) * scale
+    panel.barh(row, score.value * scale, 0.6, xerr=reach, color=_BLUE, capsize=3)
+
+
+def _draw_metric(panel: Axes, board: Board, metric: MetricSpec) -> None:
+    """Draws a bar for each run, and under it the students' score if there is one."""
+    if metric.top == 1:
+        scale = 100
+        label = f"{metric.name}, %"
+    else:
+        scale = 1
+        label = metric.name
+    for row, entry in enumerate(board.entries):
+        if score := entry.score.metrics.get(metric.name):
+            _draw_bar(panel, row, score, scale)
+        students = students_beside(entry, metric.name)
+        if students and students.value is not None:
+            panel.plot(students.value * scale, row + _UNDER_THE_BAR, "k^", markersize=5)
+    if metric == ACCURACY and board.students:
+        label += f"; ▲ {board.students}"
+    panel.set(xlim=(0, metric.top * scale), xlabel=label)
+
+
+def _bars(board: Board, metrics: Sequence[MetricSpec]) -> Figure:
+    """A panel of bars for each metric."""
+    figure, panels = _panels(
+        len(metrics),
+        width=2.6 + 3 / len(metrics),
+        height=1.1 + 0.35 * len(board.entries),
         across=4,
         sharey=True,
     )
-    for panel, name in zip(axes, names, strict=True):
-        scale = 1 if name in SCALES else 100
-        for row, entry in enumerate(board.entries):
-            metric, students = (
-                entry.score.metrics.get(name),
-                entry.score.metrics.get("student_accuracy"),
-            )
-            if (
-                metric
-                and metric.value is not None
-                and metric.low is not None
-                and metric.high is not None
-            ):
-                reach = (
-                    np.array(
-                        [[metric.value - metric.low], [metric.high - metric.value]]
-                    )
-                    * scale
-                )
-                panel.barh(
-                    row, metric.value * scale, 0.6, xerr=reach, color=_BLUE, capsize=3
-                )
-            if name == "accuracy" and students and students.value is not None:
-                panel.plot(students.value * 100, row + 0.36, "k^", markersize=5)
-        students_note = next(
-            (
-                f"; ▲ {e.score.students}"
-                for e in board.entries
-                if e.score.students and name == "accuracy"
-            ),
-            "",
-        )
-        panel.set(
-            xlim=(0, 2 if name in SCALES else 100),
-            xlabel=f"{name}{'' if name in SCALES else ', %'}{students_note}",
-        )
-    labels = [
-        entry.label + ("" if entry.score.complete else " (incomplete)")
-        for entry in board.entries
-    ]
-    axes[0].set(
+    for panel, metric in zip(panels, metrics, strict=True):
+        _draw_metric(panel, board, metric)
+    labels = []
+    for entry in board.entries:
+        suffix = "" if entry.score.complete else " (incomplete)"
+        labels.append(entry.label + suffix)
+    # The axis runs downward, so that the best run is at the top.
+    panels[0].set(
         yticks=range(len(labels)), yticklabels=labels, ylim=(len(labels) - 0.4, -0.6)
     )
     return figure
 
 
 def _heatmap(leaderboard: Leaderboard) -> Figure:
+    """How often the students and each run got each question right."""
     items = leaderboard.questions
-    rows = {
-        c.entry.label: [c.values.get("accuracy", {}).get(item.id) for item in items]
-        for c in leaderboard.runs
-    }
-    if students := next(
-        (
-            entry.score.students
-            for entry in leaderboard.board.entries
-            if entry.score.students
-        ),
-        None,
-    ):
-        rows = {students: [item.student_correct_rate for item in items], **rows}
+    rows = {}
+    if students := leaderboard.board.students:
+        rows[students] = [item.student_correct_rate for item in items]
+    for run in leaderboard.runs:
+        by_id = run.values.get(ACCURACY.name, {})
+        rows[run.entry.label] = [by_id.get(item.id) for item in items]
+
     figure, (panel,) = _panels(
-        1, 5 + 0.17 * min(len(items), _LABELLED_ITEMS), 2.2 + 0.3 * len(rows)
+        1,
+        width=5 + 0.17 * min(len(items), _LABELLED_ITEMS),
+        height=2.2 + 0.3 * len(rows),
     )
+    # The hatching shows through wherever a cell has no value.
     panel.patch.set(hatch="////", edgecolor=_GREY)
-    mesh = panel.pcolormesh(
-        np.array(list(rows.values()), dtype=float) * 100, cmap="Blues", vmin=0, vmax=100
-    )
+    cells = _in_percent(list(rows.values()))
+    mesh = panel.pcolormesh(cells, cmap="Blues", vmin=0, vmax=100)
     panel.set_yticks(np.arange(len(rows)) + 0.5, list(rows))
     if len(items) <= _LABELLED_ITEMS:
-        panel.set_xticks(
-            np.arange(len(items)) + 0.5,
-            [item.id for item in items],
-            rotation=90,
-            fontsize=7,
-        )
+        ids = [item.id for item in items]
+        panel.set_xticks(np.arange(len(items)) + 0.5, ids, rotation=90, fontsize=7)
     panel.invert_yaxis()
     figure.colorbar(mesh, label="right, % (hatched: no mark)", pad=0.01)
     return figure
 
 
-def _difficulty(compared: list[Entry]) -> Figure:
-    figure, axes = _panels(len(compared), 3.6, 3.3)
-    for panel, entry in zip(axes, compared, strict=True):
-        assert entry.against_students is not None
+def _difficulty(compared: Sequence[Entry]) -> Figure:
+    """For each run, its result on each item against the students'."""
+    figure, panels = _panels(len(compared), width=3.6, height=3.3)
+    for panel, entry in zip(panels, compared, strict=True):
         found = entry.against_students
-        items = (
-            np.array([(item.students, item.model) for item in found.items], dtype=float)
-            * 100
-        )
-        bands = (
-            np.array(
-                [(band.students, band.accuracy.value) for band in found.bands],
-                dtype=float,
-            )
-            * 100
-        )
+        assert found is not None
+        items = [(item.students, item.model) for item in found.items]
+        bands = [(band.students, band.accuracy.value) for band in found.bands]
         panel.plot([0, 100], [0, 100], "--", color="grey", linewidth=1)
-        panel.plot(*items.T, "o", fillstyle="none", label="item")
-        panel.plot(*bands.T, "kD", label="band mean")
+        panel.plot(*_in_percent(items).T, "o", fillstyle="none", label="item")
+        panel.plot(*_in_percent(bands).T, "kD", label="band mean")
         panel.set(
             title=entry.label, xlabel="students right, %", ylabel="model right, %"
         )
-    axes[0].legend(loc="center left")
+    panels[0].legend(loc="center left")
     figure.supxlabel(f"Students: {compared[0].score.students}", fontsize=8)
     return figure
 
 
-def _distributions(compared: list[Entry]) -> Iterator[Figure]:
-    if shown := widest_splits(compared):
-        figure, axes = _panels(len(shown), 4, 2.2)
-        for panel, (item, givers) in zip(axes, shown, strict=True):
-            kinds = [
-                kind
-                for kind in item.types
-                if (kind.students or 0) >= 0.01 or givers.get(kind.id)
-            ]
-            colours = [_BLUE if kind.correct else _GREY for kind in kinds]
-            bars = panel.barh(
-                range(len(kinds)),
-                [100 * (kind.students or 0) for kind in kinds],
-                color=colours,
-            )
-            panel.bar_label(
-                bars,
-                [
-                    " ".join(f"[{run}]" for run in givers.get(kind.id, []))
-                    for kind in kinds
-                ],
-                padding=3,
-            )
-            labels = [
-                f"{'✓' if kind.correct else '✗'} {' '.join(kind.text.split())[:12]}"
-                for kind in kinds
-            ]
-            panel.set(
-                title=item.id,
-                xlim=(0, 100),
-                xlabel="students, %",
-                yticks=range(len(kinds)),
-                yticklabels=labels,
-            )
-            panel.invert_yaxis()
-        key = ", ".join(
-            f"[{number}] {entry.label}" for number, entry in enumerate(compared, 1)
-        )
-        figure.supxlabel(f"{key}\nStudents: {compared[0].score.students}", fontsize=8)
-        yield figure
+def _draw_split(panel: Axes, split: Split) -> None:
+    """Draws a bar for each answer type, with the numbers of the runs that gave it."""
+    shares = []
+    colours = []
+    answers = []
+    givers = []
+    for kind in split.types:
+        shares.append(100 * (kind.students or 0))
+        colours.append(_BLUE if kind.correct else _GREY)
+        sign = "✓" if kind.correct else "✗"
+        answers.append(f"{sign} {one_line(kind.text)[:_LONGEST_ANSWER]}")
+        givers.append(" ".join(f"[{run}]" for run in split.givers[kind.id]))
+    rows = range(len(split.types))
+    bars = panel.barh(rows, shares, color=colours)
+    panel.bar_label(bars, givers, padding=3)
+    panel.set(
+        title=split.item_id,
+        xlim=(0, 100),
+        xlabel="students, %",
+        yticks=rows,
+        yticklabels=answers,
+    )
+    panel.invert_yaxis()
+
+
+def _distributions(compared: Sequence[Entry], splits: Sequence[Split]) -> Figure:
+    """A panel for each split, over a key to the runs' numbers."""
+    figure, panels = _panels(len(splits), width=4, height=2.2)
+    for panel, split in zip(panels, splits, strict=True):
+        _draw_split(panel, split)
+    runs = [f"[{number}] {entry.label}" for number, entry in enumerate(compared, 1)]
+    students = compared[0].score.students
+    figure.supxlabel(f"{', '.join(runs)}\nStudents: {students}", fontsize=8)
+    return figure
 
 
 def _figures(leaderboard: Leaderboard) -> Iterator[tuple[str, Figure]]:
+    """Each figure that the leaderboard has data for, after its name."""
     board = leaderboard.board
-    yield "leaderboard", _bars(board, board.metrics)
-    if "relaxed" in board.metrics:
-        yield "dimensions", _bars(board, ["semantic", *SCALES])
-    if "accuracy" in board.metrics:
+    yield "leaderboard", _bars(board, [METRICS[name] for name in board.metrics])
+    if terms := dimensions(board):
+        yield "dimensions", _bars(board, terms)
+    if has_heatmap(board):
         yield "heatmap", _heatmap(leaderboard)
-    if compared := [entry for entry in board.entries if entry.against_students]:
+    compared = [entry for entry in board.entries if entry.against_students]
+    if compared:
         yield "difficulty", _difficulty(compared)
-        yield from (("distributions", figure) for figure in _distributions(compared))
+        if splits := widest_splits(compared):
+            yield "distributions", _distributions(compared, splits)
 
 
-def write_figures(leaderboard: Leaderboard, stem: Path, kind: str) -> list[Path]:
+def _style() -> dict[Any, Any]:
     installed = {font.name for font in font_manager.fontManager.ttflist}
-    style = {
-        "font.family": [
-            "DejaVu Sans",
-            *[name for name in _JAPANESE if name in installed][:1],
-        ],
+    fonts = ["DejaVu Sans"]
+    for name in _JAPANESE_FONTS:
+        if name in installed:
+            fonts.append(name)
+            break
+    return {
+        "font.family": fonts,
         "font.size": 9,
+        # A run's name may have dollar signs in it.
         "text.parse_math": False,
         "axes.spines.top": False,
         "axes.spines.right": False,
     }
+
+
+def write_figures(leaderboard: Leaderboard, stem: Path, kind: str) -> list[Path]:
+    """Writes each figure as STEM-NAME.KIND, and returns their paths."""
     written = []
     with (
-        matplotlib.rc_context(style),
+        matplotlib.rc_context(_style()),
         warnings.catch_warnings(record=True, action="always") as caught,
-    ):  # type: ignore[arg-type]
+    ):
         for name, figure in _figures(leaderboard):
-            written.append(stem.with_name(f"{stem.name}-{name}.{kind}"))
-            figure.savefig(written[-1])
+            path = stem.with_name(f"{stem.name}-{name}.{kind}")
+            figure.savefig(path)
+            written.append(path)
     if any("Glyph" in str(warning.message) for warning in caught):
         log.warning(
-            "Some characters in the figures have no font here. Install Noto Sans CJK, and clear matplotlib's cache."
+            "Some characters in the figures have no font here. "
+            "Install Noto Sans CJK, and clear matplotlib's cache."
         )
     return written

@@ -54,7 +54,7 @@ def _with_stand_ins(text: str) -> tuple[str, Formulas]:
 
 
 def _loses_words(text: str, tokens: Sequence[Token]) -> bool:
-    """Whether parsing dropped anything, as it does a row's cells beyond the header's."""
+    """Whether parsing dropped anything, such as a row's cells beyond the header's."""
     parsed = "".join(token.info + token.content for token in tokens)
     return len(re.findall(r"\w", parsed)) < len(re.findall(r"\w", text))
 

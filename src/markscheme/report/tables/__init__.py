@@ -1,0 +1,1 @@
+"""Tables that are made once for the terminal, the page, Markdown and LaTeX."""

@@ -1,0 +1,160 @@
+"""The tables of one exam's runs: the leaderboard, and the differences between them."""
+
+from collections.abc import Sequence
+
+from markscheme.analysis.measures import NO_VALUE
+from markscheme.report.metrics import headline_header, side_columns
+from markscheme.report.numbers import number, percent, points, with_interval
+from markscheme.report.tables.students import student_tables
+from markscheme.report.tables.table import ReportTable
+from markscheme.schema.findings import Board, Contrast, Entry, Pair, Published
+
+_SMALLEST_P = 0.001
+"""The least p-value that three decimal places can show."""
+_CHANGES_AT_EACH_END = 8
+"""A long list of changed items is cut to this many gains and as many losses."""
+
+_CONTRAST_TITLES = {
+    "images": "With images, less without",
+    "edition": "Corrected, less as released",
+}
+_CONDITIONS = {
+    "images": ("with images", "without"),
+    "edition": ("corrected", "as released"),
+}
+
+
+def coverage(entry: Entry) -> str:
+    """How many of the entry's attempts are marked, as in "48 of 50"."""
+    counts = entry.score.counts
+    return f"{counts['marked']:,} of {sum(counts.values()):,}"
+
+
+def _leaderboard(board: Board) -> ReportTable:
+    beside = side_columns(board)
+    rows = []
+    for entry in board.entries:
+        score = entry.score
+        label = entry.label
+        if score.drawn_by_code:
+            label += " (drawn by code)"
+        row = [label, score.edition, score.judge or "-"]
+        for name in board.metrics:
+            row.append(with_interval(score.metrics.get(name, NO_VALUE)))
+        for name in beside:
+            row.append(number(score.metrics.get(name, NO_VALUE).value))
+        row.append(coverage(entry))
+        rows.append(row)
+    headlines = map(headline_header, board.metrics)
+    return ReportTable(
+        name="leaderboard",
+        title="Leaderboard",
+        headers=["run", "edition", "judge", *headlines, *beside.values(), "marked"],
+        rows=rows,
+        left=3,
+        note=f"Students: {board.students}." if board.students else "",
+    )
+
+
+def _p_value(p: float) -> str:
+    return f"<{_SMALLEST_P}" if p < _SMALLEST_P else f"{p:.3f}"
+
+
+def _paired_differences(pairs: Sequence[Pair]) -> ReportTable:
+    rows = []
+    for pair in pairs:
+        row = [
+            pair.first,
+            pair.second,
+            pair.metric,
+            "differ" if pair.distinct else "cannot tell apart",
+            str(pair.difference.n),
+            points(pair.difference),
+            _p_value(pair.p_adjusted),
+        ]
+        rows.append(row)
+    return ReportTable(
+        name="pairs",
+        title="Paired differences",
+        headers=[
+            "first",
+            "second",
+            "metric",
+            "verdict",
+            "items",
+            "difference (95%)",
+            "adjusted p",
+        ],
+        rows=rows,
+        left=4,
+        note=(
+            "On common items. The p-values are adjusted by Holm's method, "
+            "and the intervals are not."
+        ),
+        topic="between",
+    )
+
+
+def _contrast_by_subject(name: str, contrast: Contrast) -> ReportTable:
+    differences = [("all", contrast.difference), *contrast.by_subject.items()]
+    rows = []
+    for subject, difference in differences:
+        rows.append([subject, str(difference.n), points(difference)])
+    return ReportTable(
+        name=name,
+        title=f"{_CONTRAST_TITLES[contrast.kind]}: {contrast.first}",
+        headers=["subject", "items", f"{contrast.metric} (95%)"],
+        rows=rows,
+        topic="between",
+    )
+
+
+def _changed_items(name: str, contrast: Contrast) -> ReportTable:
+    rows = []
+    for change in contrast.changed:
+        rows.append([change.id, percent(change.first), percent(change.second)])
+    note = ""
+    if len(rows) > 2 * _CHANGES_AT_EACH_END:
+        note = (
+            f"The {_CHANGES_AT_EACH_END} at each end, of {len(rows)}. "
+            "'compare --json' has all."
+        )
+        rows = rows[:_CHANGES_AT_EACH_END] + rows[-_CHANGES_AT_EACH_END:]
+    return ReportTable(
+        name=name,
+        title=f"Items that changed: {contrast.first}",
+        headers=["item", *_CONDITIONS[contrast.kind]],
+        rows=rows,
+        note=note,
+        topic="between",
+    )
+
+
+def _published(board: Board, published: Published) -> ReportTable:
+    # The scores are those of the best run's benchmark, on that run's headlines.
+    best = board.entries[0].score
+    headlines = [name for name in board.metrics if name in best.metrics]
+    rows = []
+    for model, *scores in published.rows:
+        rows.append([model, *map(percent, scores)])
+    return ReportTable(
+        name="published",
+        title="Published scores, from another judge",
+        headers=["model", *headlines],
+        rows=rows,
+        note=f"{published.caution} {published.credit}",
+        topic="published",
+    )
+
+
+def tables_of(board: Board) -> list[ReportTable]:
+    """Each of the board's tables that has rows, the leaderboard first."""
+    tables = [_leaderboard(board), _paired_differences(board.pairs)]
+    for place, contrast in enumerate(board.contrasts, 1):
+        name = f"{contrast.kind}-{place}"
+        tables.append(_contrast_by_subject(name, contrast))
+        tables.append(_changed_items(f"{name}-items", contrast))
+    tables += student_tables(board)
+    if board.published:
+        tables.append(_published(board, board.published))
+    return [table for table in tables if table.rows]

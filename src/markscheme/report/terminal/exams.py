@@ -1,0 +1,111 @@
+"""Exams: those known by name, one that was checked, and one that was built."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from markscheme.errors import count, some
+from markscheme.exams.catalog import Listing
+from markscheme.exams.check import Check, CheckedItem, key_text
+from markscheme.report.metrics import STUDENTS_HEADER
+from markscheme.report.numbers import number
+from markscheme.report.terminal.output import print_table, say
+from markscheme.schema.results import Built
+
+_LONGEST_KEY = 24
+"""A model answer can be a paragraph, and an item should keep to one line."""
+# Ends the gist of a flag, as the first stop does in "It was moved here. Check it."
+_END_OF_GIST = re.compile(r"[.:] ")
+
+
+def show_exams(listings: Sequence[Listing]) -> None:
+    rows = []
+    for exam in listings:
+        state = "ready" if exam.available else "downloads on first use"
+        rows.append([exam.name, exam.title, exam.source, state])
+    print_table(["exam", "what it is", "from", ""], rows, left=4)
+    say(
+        "An exam of your own is a folder with exam.yaml, or a CSV or xlsx sheet: "
+        "give its path."
+    )
+
+
+def _show_flags(flags_by_id: Mapping[str, Sequence[str]]) -> None:
+    """Prints each kind of flag once, with the items that have it."""
+    ids_by_gist: dict[str, list[str]] = {}
+    for item_id, flags in flags_by_id.items():
+        for flag in flags:
+            gist = _END_OF_GIST.split(flag)[0].rstrip(".")
+            ids = ids_by_gist.setdefault(gist, [])
+            if item_id not in ids:
+                ids.append(item_id)
+    for gist, ids in ids_by_gist.items():
+        say(f"Flagged ({some(ids)}): {gist}.")
+
+
+def _show_coverage(coverage: Mapping[str, int]) -> None:
+    rows = [[topic, str(items)] for topic, items in sorted(coverage.items())]
+    covered = sum(items > 0 for items in coverage.values())
+    note = f"{covered} of {count(len(coverage), 'topic')} have an item."
+    say()
+    print_table(["topic", "items"], rows, note=note)
+
+
+def show_built(built: Built, *, reviewable: bool) -> None:
+    """Prints what a build made. It is `reviewable` if `serve` can open its folder."""
+    say(
+        f"{built.folder}: {count(built.items, 'item')}, {built.keyed} with a key, "
+        f"{count(built.drafts, 'draft')}",
+        "bold",
+    )
+    _show_flags(built.flags)
+    for note in built.notes:
+        say(note)
+    if built.kept:
+        kept = some(built.kept, 20)
+        say(f"Left as a person made them, though this build differs: {kept}.")
+    if built.coverage:
+        _show_coverage(built.coverage)
+    if built.drafts and reviewable:
+        say(f"Review the drafts with: markscheme serve {built.folder}")
+
+
+def _item_row(item: CheckedItem) -> list[str]:
+    format: str = item.format
+    if item.kind:
+        format += f" ({item.kind})"
+    if item.draft:
+        format += ", draft"
+    key = " ".join(key_text(item.key).split())
+    if len(key) > _LONGEST_KEY:
+        key = key[: _LONGEST_KEY - 1] + "…"
+    students = number(item.student_correct_rate)
+    return [item.id, format, key, str(len(item.images)), students]
+
+
+def show_check(check: Check) -> None:
+    title = check.title or check.exam
+    size = count(len(check.items), "item")
+    say(f"{title} ({check.edition} edition, {size})", "bold")
+    if check.judge_prompt:
+        say(f"Drawings are judged with the {check.judge_prompt} prompt.")
+    headers = ["id", "format", "key", "images", STUDENTS_HEADER]
+    print_table(headers, map(_item_row, check.items), left=3)
+
+    if check.student_means:
+        means = []
+        for subject, mean in check.student_means.items():
+            means.append(f"{subject} {number(mean)}")
+        say(f"Mean correct rate of {check.students.label}: {', '.join(means)}\n")
+    if check.corrections:
+        say(count(len(check.corrections), "correction"), "bold")
+        for correction in check.corrections:
+            say(f"{some(correction.items, 4)}: {correction.problem}")
+            say(f"  Fix: {correction.fix}")
+            say(f"  Evidence: {correction.evidence}")
+        say()
+    say(count(len(check.problems), "problem"), "bold")
+    for problem in check.problems:
+        if problem.blocking or not problem.id:
+            say(problem.message)
+        else:
+            say(f"{problem.id}: {problem.message}")

@@ -1,0 +1,164 @@
+"""Runs' scores, each with its heading and its breakdowns."""
+
+from collections.abc import Mapping, Sequence
+
+from markscheme.errors import InputError, count, some
+from markscheme.marking.methods import HEADLINES, top_of
+from markscheme.report.metrics import STUDENTS_HEADER, headline_header, score_labels
+from markscheme.report.numbers import number, span, with_interval
+from markscheme.report.tables.students import (
+    STANDING_HEADERS,
+    STANDING_NOTE,
+    standing_rows,
+)
+from markscheme.report.tables.trust import CORRECTED_NOTE
+from markscheme.report.terminal.output import print_table, say
+from markscheme.schema.results import CORRECTED, STUDENT_ACCURACY, Cell, RunScore
+
+
+def _with_options(spec: str, options: Mapping[str, object]) -> str:
+    if not options:
+        return spec
+    listed = ", ".join(f"{name}={value}" for name, value in options.items())
+    return f"{spec} ({listed})"
+
+
+def _exam_line(run: RunScore) -> str:
+    notes = [
+        f"{run.edition} edition",
+        f"{run.items:,} of {count(run.exam_items, 'item')}",
+    ]
+    if run.subset:
+        notes.append(f"subset {run.subset}")
+    if not run.images:
+        notes.append("no images")
+    if run.differs:
+        notes.append("copy differs from the release")
+    return f"{run.exam}: {', '.join(notes)}"
+
+
+def _tally(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{times:,} {name}" for name, times in counts.items())
+
+
+def _show_heading(run: RunScore) -> None:
+    say(run.name if run.complete else f"{run.name}  INCOMPLETE", "bold")
+    say(f"exam       {_exam_line(run)}")
+    candidate = _with_options(run.candidate, run.candidate_options)
+    if run.drawn_by_code:
+        candidate += ": drawn by code"
+    say(f"candidate  {candidate}")
+    if run.judge:
+        judge = _with_options(run.judge, run.judge_options)
+        if run.judge_prompt:
+            judge += f": {run.judge_mode} mode, {run.judge_prompt} prompt"
+        say(f"marked by  {judge}")
+    if run.students:
+        say(f"students   {run.students}")
+    say(f"attempts   {_tally(run.counts)}")
+    say(f"outcomes   {_tally(run.outcomes)}")
+    for role, spend in run.usage.items():
+        if spend.calls:
+            say(f"spent on   {role}: {spend}")
+    say()
+
+
+def _show_totals(run: RunScore) -> None:
+    labels = score_labels(with_macros=len(run.by["subject"]) > 1)
+    for name in run.metrics:
+        # A baseline's score has the name of its model, as in clip/NAME.
+        if "/" in name:
+            labels[name] = name
+
+    rows = []
+    for name, label in labels.items():
+        metric = run.metrics.get(name)
+        if metric is None or (not metric.n and metric.least is None):
+            continue
+        top = top_of(name)
+        unit = "%" if metric.n and top == 1 else " "
+        row = [
+            label,
+            number(metric.value, top) + unit,
+            span(metric.low, metric.high, top),
+            str(metric.n),
+        ]
+        if not run.complete:
+            row.append(span(metric.least, metric.most, top))
+        rows.append(row)
+
+    headers = ["", "score", "95% interval", "items"]
+    if not run.complete:
+        headers.append("could end at")
+    print_table(headers, rows)
+
+
+def _show_corrected(run: RunScore) -> None:
+    rows = []
+    for name, metric in run.metrics.items():
+        if metric.more is not None:
+            label = name.removesuffix(CORRECTED)
+            rows.append([label, with_interval(metric), str(metric.n), str(metric.more)])
+    if rows:
+        headers = ["corrected by people", "% (95%)", "random marks", "more to halve it"]
+        print_table(headers, rows, note=CORRECTED_NOTE)
+
+
+def _show_breakdown(run: RunScore, field: str, cells: Mapping[str, Cell]) -> None:
+    headlines = [name for name in HEADLINES if name in run.metrics]
+    has_students = STUDENT_ACCURACY in run.metrics
+    rows = []
+    for value, cell in cells.items():
+        row = [value]
+        for name in headlines:
+            row.append(with_interval(cell.metrics[name]))
+        if has_students:
+            row.append(number(cell.metrics[STUDENT_ACCURACY].value))
+        row.append(f"{cell.counts['marked']} of {sum(cell.counts.values())}")
+        rows.append(row)
+
+    headers = [field.replace("_", " "), *map(headline_header, headlines)]
+    if has_students:
+        headers.append(STUDENTS_HEADER)
+    headers.append("marked")
+    print_table(headers, rows)
+
+
+def _selects(given: str, field: str) -> bool:
+    """Whether a value of --by asks for this field, as taxonomy does for taxonomy_2."""
+    return given == "all" or field.startswith(given)
+
+
+def _check_fields(runs: Sequence[RunScore], by: Sequence[str]) -> None:
+    known: list[str] = []
+    for run in runs:
+        known += [field for field in run.by if field not in known]
+    for given in by:
+        if not any(_selects(given, field) for field in known):
+            raise InputError(
+                f"--by {given}: these runs can be broken down by {some(known, 10)}, "
+                "or all."
+            )
+
+
+def _is_wanted(field: str, cells: Mapping[str, Cell], by: Sequence[str]) -> bool:
+    if not cells:
+        return False
+    if by:
+        return any(_selects(given, field) for given in by)
+    # A taxonomy's tables are long, so they have to be asked for.
+    return len(cells) > 1 and not field.startswith("taxonomy")
+
+
+def show_scores(runs: Sequence[RunScore], by: Sequence[str] = ()) -> None:
+    """Prints each run's scores, broken down by these fields or by the usual ones."""
+    _check_fields(runs, by)
+    for run in runs:
+        _show_heading(run)
+        _show_totals(run)
+        _show_corrected(run)
+        if rows := standing_rows(run):
+            print_table(STANDING_HEADERS, rows, note=STANDING_NOTE)
+        for field, cells in run.by.items():
+            if _is_wanted(field, cells, by):
+                _show_breakdown(run, field, cells)
