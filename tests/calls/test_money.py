@@ -1,3 +1,4 @@
+import signal
 import time
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from services import Hang, Raw, Say, verdict
 
 import markscheme
 from markscheme import InputError
+from markscheme.store.replies import Replies
 
 PRICES = {"price_input": 2, "price_output": 10}
 CALL = (100 * 2 + 20 * 10) / 1e6
@@ -44,6 +46,20 @@ def test_a_reply_with_no_usage_has_no_cost(server):
     server.respond = lambda call: Raw({"choices": [{"message": {"content": "A"}}]})
     markscheme.run(quiz(1), model="openai/gpt-5")
     assert cost() is None
+
+
+def test_ctrl_c_stops_a_dry_run_where_it_is(server, cli, monkeypatch):
+    looked_up = []
+
+    def interrupted(replies, digest, run):
+        looked_up.append(digest)
+        signal.raise_signal(signal.SIGINT)
+
+    exam = quiz(20)
+    markscheme.run(exam, model="openai/m", limit=1)
+    monkeypatch.setattr(Replies, "find", interrupted)
+    assert cli("run", exam, "--model", "openai/m", "--dry-run").code == 130
+    assert len(looked_up) == 1
 
 
 def test_a_dry_run_counts_what_is_still_needed_and_touches_nothing(server, cli):

@@ -64,7 +64,7 @@ def _by_criterion(run: ComparedRun) -> list[Loss]:
             continue
         marked[attempt.item.id] += 1
         # An attempt that gave no answer misses no criterion in particular.
-        if attempt.key_mark is None:
+        if attempt.answer.outcome == "answered":
             for index, met in enumerate(method_of(attempt.item).criteria_met(mark)):
                 if not met:
                     missed[attempt.item.id, index] += 1

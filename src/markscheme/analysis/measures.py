@@ -141,8 +141,8 @@ def fractions_earned(marking: Marking) -> Floats:
 def _baseline_score(attempt: AttemptRecord, mark: Mark | None) -> float | None:
     if isinstance(mark, BaselineMark):
         return mark.score
-    gave_no_picture = attempt.item.wants_picture and attempt.key_mark is not None
-    return 0 if gave_no_picture else None
+    gave_nothing = attempt.answer.outcome not in (None, "answered")
+    return 0 if attempt.item.wants_picture and gave_nothing else None
 
 
 def baselines(marking: Marking) -> dict[str, Measure]:

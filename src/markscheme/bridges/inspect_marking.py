@@ -20,10 +20,8 @@ from inspect_ai.util import JSONSchema
 from markscheme import images
 from markscheme.marking.judges.asking import Fetched, ask_judge
 from markscheme.marking.judges.inquiries import describe_judge
-from markscheme.marking.methods import method_of, worth_of
+from markscheme.marking.methods import FAMILIES, method_of, worth_of
 from markscheme.marking.methods.base import Method
-from markscheme.marking.methods.right_or_wrong import RightOrWrong
-from markscheme.marking.methods.scoring_points import ScoringPoints
 from markscheme.marking.precedence import mark_that_counts
 from markscheme.models.base import CallError, first_line
 from markscheme.runner.inspect_samples import attempt_of, reply_of
@@ -150,17 +148,23 @@ def scorers(
     Whatever has no mark is unscored, and never wrong.
     """
     marker = _SampleMarker(exam, drawings, judge)
-
-    @scorer(metrics=[accuracy(), stderr(cluster="group")])
-    def questions() -> Scorer:
-        return marker.scorer_for(RightOrWrong, all_metrics=False)
-
-    @scorer(metrics={each.name: [mean(), stderr()] for each in ScoringPoints.metrics})
-    def drawing() -> Scorer:
-        return marker.scorer_for(ScoringPoints, all_metrics=True)
-
     found = []
-    for family, make_scorer in ((RightOrWrong, questions), (ScoringPoints, drawing)):
+    for family in FAMILIES:
         if any(isinstance(method_of(item), family) for item in items):
-            found.append(make_scorer())
+            found.append(_named_scorer(marker, family))
     return found
+
+
+def _named_scorer(marker: _SampleMarker, family: type[Method[Any]]) -> Scorer:
+    """A family's scorer. It gives one number, or several where a mark has several."""
+    names = [metric.name for metric in family.metrics if metric.from_mark]
+    has_several = len(names) > 1
+    metrics: Any = [accuracy(), stderr(cluster="group")]
+    if has_several:
+        metrics = {name: [mean(), stderr()] for name in names}
+
+    @scorer(metrics=metrics, name=family.family)
+    def make_scorer() -> Scorer:
+        return marker.scorer_for(family, all_metrics=has_several)
+
+    return make_scorer()

@@ -3,10 +3,11 @@
 It asks as a real run does, but only of stored replies. Nothing is called or written.
 """
 
-from collections.abc import Sequence
+from collections.abc import Coroutine, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, cast
 
 from markscheme.calls.prices import Price
 from markscheme.marking.judges.asking import Fetched, ask_judge, ask_until_usable
@@ -15,7 +16,6 @@ from markscheme.marking.prompts import candidate_request
 from markscheme.models.base import Model
 from markscheme.runner.answers import with_text
 from markscheme.runner.options import CallOptions, Judge
-from markscheme.runner.threads import run_to_end
 from markscheme.runner.work import came_marked, is_for_judge
 from markscheme.schema.attempts import AttemptKey, AttemptRecord, Run, RunInfo
 from markscheme.schema.calls import NotNow, Reply, Request
@@ -34,6 +34,19 @@ _STAND_IN = Answer(
 def existing_store(folder: Path) -> AbstractContextManager[Store | None]:
     """The results folder, opened to be read, or None where there is none yet."""
     return Store(folder) if Store.exists(folder) else nullcontext()
+
+
+def _without_loop(estimate: Coroutine[Any, Any, list[Needed]]) -> list[Needed]:
+    """Runs an estimate, which shares a real run's coroutines but never has to wait.
+
+    It stays on this thread, so that Ctrl-C stops it. It starts no event loop, since a
+    notebook has one running already.
+    """
+    try:
+        estimate.send(None)
+    except StopIteration as end:
+        return cast(list[Needed], end.value)
+    raise RuntimeError("a dry run waited for something")
 
 
 class _StoredReplies:
@@ -73,7 +86,7 @@ class Estimator:
         judges: Sequence[Judge],
     ) -> list[Needed]:
         """What is still needed: by the model, if there is one, then by each judge."""
-        return run_to_end(self._estimate(attempts, model, judges))
+        return _without_loop(self._estimate(attempts, model, judges))
 
     async def _estimate(
         self,

@@ -85,6 +85,8 @@ class Method(ABC, Generic[M]):
     """How one item is asked, marked and scored. `M` is its kind of mark."""
 
     mark_type: type[M]
+    family: ClassVar[str]
+    """Its name among the `FAMILIES`, which Inspect's logs give to its scorer."""
     metrics: ClassVar[tuple[MetricSpec, ...]]
     """All that a run with such an item reports."""
     main_metric: ClassVar[MetricSpec]

@@ -47,6 +47,7 @@ class RightOrWrong(Method[RightOrWrongMark]):
     """Marks an answer right or wrong, and names its answer type if the item has any."""
 
     mark_type = RightOrWrongMark
+    family = "questions"
     metrics = (ACCURACY, EXACT_MATCH, CHAR_F1)
     main_metric = ACCURACY
     content_metric = ACCURACY

@@ -87,6 +87,7 @@ class ScoringPoints(Method[PointsMark]):
     """Marks each scoring point met or missed, and each scale 0, 1 or 2."""
 
     mark_type = PointsMark
+    family = "drawing"
     metrics = (STRICT, RELAXED, SEMANTIC, *SCALES)
     main_metric = RELAXED
     content_metric = SEMANTIC
