@@ -15,9 +15,8 @@ from markscheme.errors import InputError
 from markscheme.exams.assemble import assemble, exam_fields
 from markscheme.exams.catalog import exam_files
 from markscheme.exams.examfile import load_exam_file
-from markscheme.exams.fields import VERSION, field_name
+from markscheme.exams.fields import VERSION, Defect, field_name
 from markscheme.exams.figures import Folder, references
-from markscheme.exams.schemes import Defect
 from markscheme.files.writing import replacing, replacing_bytes
 from markscheme.files.yamlfile import as_read, read_yaml, to_yaml
 from markscheme.schema.exam import Item

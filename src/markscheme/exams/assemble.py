@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from markscheme.errors import InputError, some, suggest
 from markscheme.exams.fields import (
+    Defect,
     ExamFields,
     ExampleFields,
     ItemFields,
@@ -19,7 +20,7 @@ from markscheme.exams.fields import (
     TypeFields,
 )
 from markscheme.exams.figures import Folder, references
-from markscheme.exams.schemes import Defect, build_scheme, build_types
+from markscheme.exams.schemes import build_scheme, build_types
 from markscheme.schema.exam import (
     AnswerType,
     Choice,

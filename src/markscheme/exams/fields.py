@@ -12,6 +12,16 @@ VERSION = 1
 _ABSENT = {"", "-", "—", "―", "n/a", "na", "#n/a", "null", "none", "nan"}
 
 
+class Defect(ValueError):
+    """What is wrong with one field of an item, so that the item cannot be built."""
+
+    def __init__(self, kind: str, field: str, message: str) -> None:
+        super().__init__(message)
+        self.kind = kind
+        """The `kind` of the problem that reports it."""
+        self.field = field
+
+
 def _decimal(value: Any) -> Any:
     if not isinstance(value, str):
         return value

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from markscheme import images
-from markscheme.exams.schemes import Defect
+from markscheme.exams.fields import Defect
 from markscheme.schema.exam import Figure
 
 REFERENCE = re.compile(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from string import ascii_uppercase
 
 from markscheme.errors import some
-from markscheme.exams.fields import Given, ItemFields, Options, TypeFields
+from markscheme.exams.fields import Defect, Given, ItemFields, Options, TypeFields
 from markscheme.notation.plain import plain
 from markscheme.notation.values import case_matters, infer_kind, parses_as
 from markscheme.schema.exam import (
@@ -44,12 +44,6 @@ _USES: dict[Format, set[str]] = {
     "choice+reason": {*_OPTIONS, *_RUBRIC, "answer"},
     "drawing": {"reference", "points"},
 }
-
-
-class Defect(ValueError):
-    def __init__(self, kind: str, field: str, message: str) -> None:
-        super().__init__(message)
-        self.kind, self.field = kind, field
 
 
 def _options(

@@ -11,8 +11,8 @@ from markscheme.authoring.markdown.lead_ins import figure_lines, move_lead_ins
 from markscheme.authoring.markdown.outline import OutlineEntry, read_outline
 from markscheme.authoring.options import Options, choices_in, is_numeral, set_labels
 from markscheme.errors import count, some
+from markscheme.exams.fields import Defect
 from markscheme.exams.figures import REFERENCE, Folder, path_in
-from markscheme.exams.schemes import Defect
 from markscheme.notation.numbering import Label, label_at
 
 _SUFFIXES = (".md", ".markdown")
