@@ -1,45 +1,97 @@
-"""Text without its markup and width variants. Every step takes time in proportion to the length."""
+"""Text without its markup and width variants.
+
+Every step takes time in proportion to the length of the text.
+"""
 
 import re
 import unicodedata
 from dataclasses import dataclass
 
 from markscheme.notation import money
+from markscheme.notation.latex import BOX_OFF, BOX_ON, without_latex
 
 Span = tuple[int, int]
+"""Where a stretch of text starts, and where it ends."""
 
-_BOLD_ON, _BOLD_OFF, _BOX_ON, _BOX_OFF = "\x01\x02\x03\x04"
+# Control characters can serve as marks, because `fold_width` removes the text's own.
+_BOLD_ON = "\x01"
+_BOLD_OFF = "\x02"
+_OPENED_BY = {_BOLD_OFF: _BOLD_ON, BOX_OFF: BOX_ON}
+_ANY_MARK = f"[{_BOLD_ON}-{BOX_OFF}]"
+
+# Width
+
 _INVISIBLE = re.compile(
-    "\x1b\\[[0-9;]{0,20}m|[\x00-\x08\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufe0e\ufe0f\ufeff]"
+    "\x1b\\[[0-9;]{0,20}m"  # a terminal's colour code: ESC[31m
+    # Control characters, soft hyphens, zero-width spaces and the like
+    "|[\x00-\x08\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufe0e\ufe0f\ufeff]"
 )
-# NFKC would make the blank ① look like the label 1, and 2² like 22, and … like the end of a sentence.
+# NFKC would make the blank ① look like the label 1, and … like the end of a sentence.
 _KEPT = re.compile("([①-⑳…]+)")
+# NFKC would make 2² look like 22.
 _SUPERSCRIPT = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+")
+# NFKC would make 1½ look like 11/2.
+_BEFORE_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
+# Each kind of dash, cross, dot and quote becomes one: "−3" gives "-3".
 _SIGNS = str.maketrans("−‐‑–‒﹣⁄✕✖⋅∙“”‘’\r\t", "------/××··\"\"''\n ")
 
-_LATEX = re.compile(r"\\([a-zA-Z]+)\*? ?(\{)?|([\^_])\{|\\([^a-zA-Z])|(\}\{|[{}])")
-_COMMANDS = {
-    "times": "×", "cdot": "·", "div": "÷", "pm": "±", "to": "→", "rightarrow": "→", "Rightarrow": "→",
-    "longrightarrow": "→", "implies": "→", "therefore": "∴", "pi": "π", "circ": "°", "degree": "°",
-    "le": "≤", "leq": "≤", "ge": "≥", "geq": "≥", "ne": "≠", "neq": "≠", "approx": "≈", "sqrt": "√",
-    "angle": "∠", "triangle": "△", "quad": " ", "qquad": " ", "left": "", "right": "", "displaystyle": "",
-}  # fmt: skip
-_WRAPPERS = re.compile(r"text\w*|math\w+|operatorname|mbox|bm|boldsymbol|underline|ce")
-_ENVIRONMENT = re.compile(r"\\(?:begin|end)\{[a-z*]{1,20}\}(?:\{[lcr]{1,9}\})?")
+# Markup
+
+# <answer> and </answer>
+_ANSWER_OPENS = re.compile(r"<(?:final_)?answer>|<\|begin_of_box\|>", re.I)
+_ANSWER_CLOSES = re.compile(r"</(?:final_)?answer>|<\|end_of_box\|>", re.I)
+# <b>
+_BOLD_TAG = re.compile(r"</?(?:b|strong)>")
+# <br/>
 _TAG = re.compile(r"</?(?:su[bp]|p|br|i|em|u|span|div|code|ruby|rb) ?/?>", re.I)
+# The backticks of `x`, and the line that opens a block of code
+_CODE_MARK = re.compile(r"```[a-z]{0,12}\n|`")
+# The _ of "H_2O"
+_SUBSCRIPT_MARK = re.compile(r"_(?=\d)")
+# "**B**" or "__B__", but not the stars of "2**3**2"
 _BOLD = re.compile(r"(?<![0-9)])\*\*(?=\S)([^*\n]{1,300})\*\*|__([^_\n]{1,300})__")
+# The ** of "2**3"
+_POWER = re.compile(r"(?<=\d)\*\*(?=\d)")
+# "*B*" or "_B_", but not the stars of "2*3*4"
 _ITALIC = re.compile(
     r"(?<![0-9A-Za-z)])([*_])([^*_\s][^*_\n]{0,100})\1(?![0-9A-Za-z(])"
 )
+
+# Forms for comparing
+
+_MEANINGLESS_SIGN = re.compile(
+    r"(?<!\d)[./]|[./](?!\d)"  # a stop or a slash outside a number: "and/or"
+    r"|-(?![\d.a-z])"  # a dash that is no minus: "yes - no"
+    r"|(?<=[a-z]{2})-(?=[a-z]{2})"  # a hyphen: "well-known"
+)
+_MEANINGFUL_SIGNS = "-./%#"
+# Unicode's punctuation, separators and control characters
+_DROPPED_CATEGORIES = "PZC"
 _SYMBOLIC = re.compile(
-    r"\d|[+=^]|(?<![A-Za-z])[A-Za-z] ?[-/*(] ?[A-Za-z(](?![A-Za-z])|[A-Za-z]-$|^-[A-Za-z]$"
+    r"\d|[+=^]"  # "3:4", "a+b"
+    r"|(?<![A-Za-z])[A-Za-z] ?[-/*(] ?[A-Za-z(](?![A-Za-z])"  # "a/b", "f(x)"
+    r"|[A-Za-z]-$"  # "Cl-"
+    r"|^-[A-Za-z]$"  # "-x"
+)
+# Any kana or kanji: the "組" of "2組"
+_JAPANESE = re.compile("[ぁ-ヶ一-鿿]")
+# The ", " of "1, 2", which must not come to read as 12
+_BETWEEN_NUMBERS = re.compile(r"(?<=\d)(?:, ?| )(?=\d)")
+_MEANINGLESS_IN_FORMULA = re.compile(
+    r"(?<=[a-z]{2})-(?=[a-z]{2})"  # the second hyphen of "2-methyl-propane"
+    r"|\^(?=\d?[-+]$)"  # the ^ before an ion's charge: "Cu^2+"
+    r"|\.(?!\d)|!$"  # the end of a sentence: "x=2!"
+    r"|[\s\"]"
 )
 
 
 @dataclass(frozen=True)
 class Plain:
+    """A text with its markup taken off, and where the markup that matters stood."""
+
     text: str
     stressed: tuple[Span, ...]
+    """What stood in bold."""
     boxed: tuple[Span, ...]
     """What stood in `\\boxed` or between answer tags."""
     currencies: dict[int, str]
@@ -47,135 +99,128 @@ class Plain:
 
 
 def fold_width(text: str) -> str:
+    """Each character in its usual form: `Ａ１` gives `A1`, `2²` gives `2^2`."""
     text = _INVISIBLE.sub("", text.replace("\r\n", "\n"))
     text = _SUPERSCRIPT.sub(lambda match: "^" + match[0], text)
-    pieces = _KEPT.split(re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text))
-    pieces[::2] = [unicodedata.normalize("NFKC", piece) for piece in pieces[::2]]
+    text = _BEFORE_FRACTION.sub(" ", text)
+    pieces = _KEPT.split(text)
+    # Every second piece is one to keep as it is.
+    for index in range(0, len(pieces), 2):
+        pieces[index] = unicodedata.normalize("NFKC", pieces[index])
     return "".join(pieces).translate(_SIGNS)
 
 
-def _without_latex(text: str) -> str:
-    closers: list[str] = []
+def _without_html(text: str) -> str:
+    """The text with answer tags as box marks, and bold tags as Markdown's stars."""
+    text = _ANSWER_OPENS.sub(BOX_ON, text)
+    text = _ANSWER_CLOSES.sub(BOX_OFF, text)
+    text = _BOLD_TAG.sub("**", text).replace("<sup>", "^")
+    return _TAG.sub("", text)
 
-    def opened(before: str, closer: str) -> str:
-        closers.append(closer)
-        return before
 
-    def replace(match: re.Match[str]) -> str:
-        command, brace, script, escaped, bare = match.groups()
-        if script:
-            return opened("^(", ")") if script == "^" else opened("", "")
-        if escaped:
-            return {
-                "\\": "\n",
-                "%": "%",
-                "$": "",
-                "(": "",
-                ")": "",
-                "[": "",
-                "]": "",
-                "!": "",
-            }.get(escaped, " ")
-        if bare == "{":
-            return opened("", "")
-        if bare:
-            closer = closers.pop() if closers else ""
-            if bare == "}":
-                return closer.removesuffix("/")
-            return opened(")/(", ")") if closer == ")/" else opened(closer, "")
-        if not brace:
-            return _COMMANDS.get(
-                command, "" if _WRAPPERS.fullmatch(command) else command
-            )
-        if command in ("boxed", "fbox"):
-            return opened(_BOX_ON, _BOX_OFF)
-        if command in ("frac", "dfrac", "tfrac"):
-            return opened("(", ")/")
-        if _WRAPPERS.fullmatch(command):
-            return opened("", "")
-        return opened(_COMMANDS.get(command, command) + "(", ")")
+def _without_emphasis(text: str) -> str:
+    """The text with what was bold between bold marks, and with no italics."""
 
-    text = _LATEX.sub(replace, _ENVIRONMENT.sub("", text).replace("&=", "="))
-    text = re.sub(
-        r"\((-?[\w.]{1,20})\)/\(([\w.]{1,20})\)",
-        r"\1/\2",
-        re.sub(r"(?<=\d)(?=\(\d+\)/\()", " ", text),
-    )
-    return (
-        re.sub(r"([\^√])\((-?[\w°]{1,20})\)", r"\1\2", text)
-        .replace("^°", "°")
-        .replace("$", "")
+    def marked(bold: re.Match[str]) -> str:
+        return _BOLD_ON + (bold[1] or bold[2]) + _BOLD_OFF
+
+    text = _BOLD.sub(marked, text.replace("***", "**"))
+    text = _POWER.sub("^", text).replace("**", "")
+    return _ITALIC.sub(r"\2", text)
+
+
+def _without_spare_space(text: str) -> str:
+    """The text with single spaces, none at a line's ends, and single blank lines."""
+    text = re.sub(r" +", " ", text)
+    text = re.sub(r" ?\n ?", "\n", text)
+    return re.sub(r"\n{3,}", "\n\n", text).strip()
+
+
+def _lift_marks(text: str, lift_money: bool) -> Plain:
+    """Takes the marks, and perhaps currencies, out of the text and notes where."""
+    lifted = _ANY_MARK
+    if lift_money:
+        lifted += f"|{money.BESIDE_NUMBER}|{money.DOLLAR}"
+    kept: list[str] = []
+    length = 0
+    opened_at: dict[str, int] = {}
+    spans: dict[str, list[Span]] = {_BOLD_ON: [], BOX_ON: []}
+    currencies: dict[int, str] = {}
+    for index, piece in enumerate(re.split(f"({lifted})", text)):
+        # The pieces alternate between text and what is lifted out of it.
+        if index % 2 == 0:
+            kept.append(piece)
+            length += len(piece)
+        elif piece in (_BOLD_ON, BOX_ON):
+            opened_at[piece] = length
+        elif piece in (_BOLD_OFF, BOX_OFF):
+            opener = _OPENED_BY[piece]
+            if opener in opened_at:
+                spans[opener].append((opened_at.pop(opener), length))
+        else:
+            currencies[length] = money.sign_of(piece)
+    return Plain(
+        text="".join(kept),
+        stressed=tuple(spans[_BOLD_ON]),
+        boxed=tuple(spans[BOX_ON]),
+        currencies=currencies,
     )
 
 
 def to_plain(source: str, lift_money: bool = False) -> Plain:
-    """With `lift_money`, currency signs leave the text, so that a sum of prices reads as any other sum does."""
+    """The text with no HTML, LaTeX or Markdown, and where it was bold or boxed.
+
+    With `lift_money`, currency signs leave the text, so that a sum of prices reads as
+    any other sum does.
+    """
     text = fold_width(source)
     if lift_money:
         text = money.with_dollars_marked(text)
-    text = re.sub(r"<(?:final_)?answer>|<\|begin_of_box\|>", _BOX_ON, text, flags=re.I)
-    text = re.sub(r"</(?:final_)?answer>|<\|end_of_box\|>", _BOX_OFF, text, flags=re.I)
-    text = re.sub(r"</?(?:b|strong)>", "**", text).replace("<sup>", "^")
-    text = re.sub(r"```[a-z]{0,12}\n|`", "", _TAG.sub("", text))
-    text = re.sub(r"_(?=\d)", "", _without_latex(text)).replace("***", "**")
-    text = _BOLD.sub(lambda match: _BOLD_ON + (match[1] or match[2]) + _BOLD_OFF, text)
-    text = _ITALIC.sub(r"\2", re.sub(r"(?<=\d)\*\*(?=\d)", "^", text).replace("**", ""))
-    text = re.sub(
-        r"\n{3,}", "\n\n", re.sub(r" ?\n ?", "\n", re.sub(r" +", " ", text))
-    ).strip()
-
-    kept: list[str] = []
-    length = 0
-    starts: dict[str, int] = {}
-    spans: dict[str, list[Span]] = {_BOLD_OFF: [], _BOX_OFF: []}
-    currencies: dict[int, str] = {}
-    lifted = f"|{money.BESIDE_NUMBER}|{money.DOLLAR}" if lift_money else ""
-    for index, piece in enumerate(re.split(f"([\x01-\x04]{lifted})", text)):
-        if piece in (_BOLD_ON, _BOX_ON):
-            starts[chr(ord(piece) + 1)] = length
-        elif piece in spans:
-            if piece in starts:
-                spans[piece].append((starts.pop(piece), length))
-        elif index % 2:
-            currencies[length] = money.sign_of(piece)
-        else:
-            kept.append(piece)
-            length += len(piece)
-    return Plain(
-        "".join(kept), tuple(spans[_BOLD_OFF]), tuple(spans[_BOX_OFF]), currencies
-    )
+    text = _without_html(text)
+    text = _CODE_MARK.sub("", text)
+    text = without_latex(text)
+    text = _SUBSCRIPT_MARK.sub("", text)
+    text = _without_emphasis(text)
+    text = _without_spare_space(text)
+    return _lift_marks(text, lift_money)
 
 
 def plain(source: str) -> str:
+    """The text with no markup: `**$x^{2}$**` gives `x^2`."""
     return to_plain(source).text.strip()
 
 
 def bare(source: str) -> str:
-    """The normal form for exact match and character F1: no markup, case, spaces or punctuation.
+    """The normal form for exact match and character F1.
 
-    Signs that change a number's meaning stay: a minus, a decimal point, a slash, a percent sign.
+    It has no markup, case, spaces or punctuation. Signs that change a number's meaning
+    stay: a minus, a decimal point, a slash, a percent sign. So `About -1.5%, I think.`
+    gives `about-1.5%ithink`.
     """
-    text = plain(source).casefold()
-    text = re.sub(
-        r"(?<!\d)[./]|[./](?!\d)|-(?![\d.a-z])|(?<=[a-z]{2})-(?=[a-z]{2})", "", text
-    )
-    return "".join(
-        c for c in text if c in "-./%#" or unicodedata.category(c)[0] not in "PZC"
-    )
+    text = _MEANINGLESS_SIGN.sub("", plain(source).casefold())
+    kept = []
+    for character in text:
+        category = unicodedata.category(character)[0]
+        if character in _MEANINGFUL_SIGNS or category not in _DROPPED_CATEGORIES:
+            kept.append(character)
+    return "".join(kept)
 
 
 def comparable(source: str, match_case: bool = False) -> str:
-    """What must agree between a short answer and its key. In a formula, a ratio or a date, the signs count too."""
+    """What must agree between a short answer and its key.
+
+    For words, that is their `bare` form. In a formula, a ratio or a date the signs
+    count too, so `3:4` is not `34`.
+    """
     text = plain(source).strip("\"'<> .。")
-    symbolic = _SYMBOLIC.search(text) and not re.search("[ぁ-ヶ一-鿿]", text)
-    if not (symbolic or match_case):
-        return bare(text)
-    text = re.sub(
-        r"(?<=\d)(?:, ?| )(?=\d)", ";", text if match_case else text.casefold()
-    )
-    text = re.sub(
-        r"(?<=[a-z]{2})-(?=[a-z]{2})|\^(?=\d?[-+]$)|\.(?!\d)|!$|[\s\"]",
-        "",
-        re.sub(r"[*·]", "×", text),
-    )
-    return text if re.search(r"[(\[]", text) else text.replace(",", "")
+    if not match_case:
+        if not _SYMBOLIC.search(text) or _JAPANESE.search(text):
+            return bare(text)
+        text = text.casefold()
+    text = _BETWEEN_NUMBERS.sub(";", text)
+    text = text.replace("*", "×").replace("·", "×")
+    text = _MEANINGLESS_IN_FORMULA.sub("", text)
+    # Between brackets a comma counts: (a, b) is not (ab).
+    if "(" in text or "[" in text:
+        return text
+    return text.replace(",", "")
