@@ -60,7 +60,10 @@ def _values(path: Path, numbers_as_text: bool) -> Iterator[tuple[str, Any]]:
 def read_records(
     path: Path, numbers_as_text: bool = False
 ) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each object in the file, after its place. `numbers_as_text` keeps 1.10 as typed."""
+    """Each object in the file, after its place.
+
+    `numbers_as_text` keeps 1.10 as it was typed.
+    """
     for place, value in _values(path, numbers_as_text):
         if not isinstance(value, dict):
             raise InputError(

@@ -1,8 +1,6 @@
-"""Tables from CSV and xlsx files: find the header, then give each row by column name."""
+"""Tables from CSV and xlsx files: find the header, then give rows by column name."""
 
 import contextlib
-import csv
-import io
 import itertools
 import re
 import unicodedata
@@ -12,59 +10,42 @@ from pathlib import Path
 
 from markscheme import limits
 from markscheme.errors import InputError, log, some
+from markscheme.files.cells import LostCell, NumberedRow
+from markscheme.files.csvfile import csv_lines
 from markscheme.files.text import decode, read_bytes
 
 _DELIMITERS = ",;\t|"
 _ROWS_BEFORE_HEADER = 50
+"""Titles and notes may stand above the header, but not without end."""
+_HEADER_CHARS = 200
+"""Only this much of a cell is read as a column's name, since any cell may be tried."""
+_XLSX_START = b"PK\x03\x04"
+_OLD_EXCEL_START = b"\xd0\xcf\x11\xe0"
+"""The first bytes of an xls file, and of an xlsx file that has a password."""
 
-YES_OR_NO = {
-    **dict.fromkeys(
-        (
-            "1",
-            "y",
-            "yes",
-            "true",
-            "correct",
-            "right",
-            "pass",
-            "○",
-            "〇",
-            "◯",
-            "✓",
-            "wahr",
-            "vrai",
-        ),
-        1,
-    ),
-    **dict.fromkeys(
-        (
-            "0",
-            "n",
-            "no",
-            "false",
-            "incorrect",
-            "wrong",
-            "fail",
-            "×",
-            "✗",
-            "falsch",
-            "faux",
-        ),
-        0,
-    ),
-}
-"""As people, and spreadsheets in other languages, write them."""
+# The place between the words of "percentCorrect"
+_CAMEL_CASE_GAP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
+# The " - " of "option - a"
+_BETWEEN_WORDS = re.compile(r"[\W_]+")
 
-Line = tuple[int, list[str]]
-
-
-class LostCell(str):
-    """A cell whose value the spreadsheet has lost. The text says how."""
+_YES = (
+    "1", "y", "yes", "true", "correct", "right", "pass",
+    "○", "〇", "◯", "✓", "wahr", "vrai",
+)  # fmt: skip
+_NO = (
+    "0", "n", "no", "false", "incorrect", "wrong", "fail",
+    "×", "✗", "falsch", "faux",
+)  # fmt: skip
+YES_OR_NO = dict.fromkeys(_YES, 1) | dict.fromkeys(_NO, 0)
+"""Words for 1 and 0, as people, and spreadsheets in other languages, write them."""
 
 
 @dataclass(frozen=True)
 class Row:
+    """One row under the header. `row["name"]` is empty if there is no such column."""
+
     place: str
+    """What messages call it, such as "quiz.csv, line 3"."""
     cells: dict[str, str]
 
     def __getitem__(self, column: str) -> str:
@@ -76,153 +57,152 @@ class Row:
 
 @dataclass(frozen=True)
 class Table:
+    """A file's header, and the rows under it that are not empty."""
+
     headers: dict[str, str]
     """Each column's name, and the header as it was typed."""
     rows: list[Row]
     delimiter: str | None
+    """None for a workbook."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Grid:
+    """One way to see a file as rows: a sheet, or its text under one delimiter."""
+
+    path: Path
+    lines: Iterator[NumberedRow]
+    sheet: str | None = None
+    delimiter: str | None = None
+
+    @property
+    def name(self) -> str:
+        if self.sheet is None:
+            return str(self.path)
+        return f"{self.path}, sheet '{self.sheet}'"
+
+    def place(self, number: int) -> str:
+        if self.sheet is None:
+            return f"{self.name}, line {number}"
+        return f"{self.name}, row {number}"
 
 
 def column_name(header: str) -> str:
-    """`Percent correct`, `percentCorrect` and `% correct` are one name."""
+    """A header as a name: `percentCorrect` and `% correct` give `percent_correct`."""
     name = unicodedata.normalize("NFKC", header).strip(" \t\n\ufeff\u200b\"'")
-    name = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", name).casefold()
-    return re.sub(r"[\W_]+", "_", re.sub(r"^%", "percent ", name)).strip("_")
+    name = _CAMEL_CASE_GAP.sub(" ", name).casefold()
+    if name.startswith("%"):
+        name = f"percent {name[1:]}"
+    return _BETWEEN_WORDS.sub("_", name).strip("_")
 
 
 def read_table(
     path: Path, required: Collection[str], rename: Callable[[str], str] = str
 ) -> Table:
-    """`rename` maps a column's other names to the one that the caller uses."""
-    data = read_bytes(path, limits.TABLE_BYTES)
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError(
-            f"{path} is an old or password-protected Excel file. Save it as .xlsx or CSV."
-        )
+    """The one table in the file whose header has the required columns.
 
-    def names(cells: Sequence[str]) -> list[str]:
-        return [rename(column_name(cell[:200])) for cell in cells]
-
-    nearest: list[str] = []
-    found: list[tuple[str, Table]] = []
-    for place, delimiter, lines in _readings(path, data):
-        for cells in _opening_rows(lines):
-            columns = names(cells)
-            if set(required) <= set(columns):
-                rows = _rows(
-                    place, columns, lines, names, strict_width=delimiter is not None
-                )
-                headers = {
-                    name: cell.strip()
-                    for name, cell in zip(columns, cells, strict=True)
-                    if name
-                }
-                found.append((place, Table(headers, rows, delimiter)))
+    `rename` maps a column's other names to the one that the caller uses.
+    """
+    tables: list[Table] = []
+    sheets = []
+    fewest_absent = list(required)
+    for grid in _grids(path):
+        for cells in _opening_rows(grid):
+            columns = _names(cells, rename)
+            absent = [name for name in required if name not in columns]
+            if not absent:
+                tables.append(_table(grid, cells, rename))
+                sheets.append(f"sheet '{grid.sheet}'")
                 break
-            if len(set(required) & set(columns)) > len(set(required) & set(nearest)):
-                nearest = columns
-        if found and delimiter:
+            if len(set(absent)) < len(set(fewest_absent)):
+                fewest_absent = absent
+        # The first delimiter that fits is the right one, but every sheet is looked at.
+        if tables and grid.delimiter:
             break
-    if not found:
-        absent = [name for name in required if name not in nearest]
+    if not tables:
         raise InputError(
             f"{path} has no header row with the columns {', '.join(required)}: "
-            f"{some(absent)} not found. Add or rename them."
+            f"{some(fewest_absent)} not found. Add or rename them."
         )
-    if len(found) > 1:
-        sheets = some(
-            [
-                place.removeprefix(f"{path}, ").removesuffix(", row")
-                for place, _ in found
-            ]
-        )
+    if len(tables) > 1:
         raise InputError(
-            f"{path} has such a table on several sheets ({sheets}). Keep one, or join them."
+            f"{path} has such a table on several sheets ({some(sheets)}). "
+            "Keep one, or join them."
         )
-    return found[0][1]
+    return tables[0]
 
 
-def _opening_rows(lines: Iterator[Line]) -> Iterator[list[str]]:
-    # Under the wrong delimiter, quotes seem to be out of place.
-    with contextlib.suppress(InputError):
-        for _, cells in itertools.islice(lines, _ROWS_BEFORE_HEADER):
-            yield cells
-
-
-def _readings(
-    path: Path, data: bytes
-) -> Iterator[tuple[str, str | None, Iterator[Line]]]:
-    """Each way to see the file as rows: its sheets, or its text under each delimiter."""
-    if data.startswith(b"PK\x03\x04"):
+def _grids(path: Path) -> Iterator[_Grid]:
+    data = read_bytes(path, limits.TABLE_BYTES)
+    if data.startswith(_OLD_EXCEL_START):
+        raise InputError(
+            f"{path} is an old or password-protected Excel file. "
+            "Save it as .xlsx or CSV."
+        )
+    if data.startswith(_XLSX_START):
         from markscheme.files.workbook import read_sheets
 
-        for title, lines in read_sheets(path, data, LostCell):
-            yield f"{path}, sheet '{title}', row", None, iter(lines)
+        for title, lines in read_sheets(path, data):
+            yield _Grid(path=path, lines=iter(lines), sheet=title)
         return
     text = decode(data, path)
     for delimiter in _DELIMITERS:
-        yield f"{path}, line", delimiter, _csv_lines(path, text, delimiter)
+        split = csv_lines(path, text, delimiter)
+        yield _Grid(path=path, lines=split, delimiter=delimiter)
 
 
-def _csv_lines(path: Path, text: str, delimiter: str) -> Iterator[Line]:
-    csv.field_size_limit(max(csv.field_size_limit(), limits.TABLE_BYTES))
-    # The reader takes a quote that is never closed to run to the end. A last line shows that.
-    end = "\x00end"
-    source = io.StringIO(f"{text}\n{end}")
-    reader = csv.reader(source, delimiter=delimiter, skipinitialspace=True)
-    start = 1
-    for cells in reader:
-        if cells == [end]:
-            return
-        if cells and cells[-1].endswith(end):
-            raise InputError(
-                f'{path}, line {start}: a quote opens and never closes. Close it, or double it ("").'
-            )
-        if reader.line_num > start:
-            _refuse_stray_quote(path, text, delimiter, start, cells)
-        yield start, cells
-        start = reader.line_num + 1
+def _opening_rows(grid: _Grid) -> Iterator[list[str]]:
+    """The rows that could be the header. Each is used up as it is given."""
+    # Under the wrong delimiter, quotes seem to be out of place.
+    with contextlib.suppress(InputError):
+        for line in itertools.islice(grid.lines, _ROWS_BEFORE_HEADER):
+            yield line.cells
 
 
-def _refuse_stray_quote(
-    path: Path, text: str, delimiter: str, line: int, cells: list[str]
-) -> None:
-    """A stray quote that a later one closes swallows the rows between them."""
-    for cell in cells:
-        if "\n" in cell and delimiter in cell:
-            quoted = cell.replace('"', '""') + '"'
-            if quoted not in text and quoted[:-1].rstrip() + '"' not in text:
-                raise InputError(
-                    f'{path}, line {line}: a quote opens here and swallows the next rows. Close it, or double it ("").'
-                )
+def _names(cells: Sequence[str], rename: Callable[[str], str]) -> list[str]:
+    """The columns' names, if these cells are the header."""
+    return [rename(column_name(cell[:_HEADER_CHARS])) for cell in cells]
 
 
-def _rows(
-    place: str,
-    columns: list[str],
-    lines: Iterator[Line],
-    names: Callable[[Sequence[str]], list[str]],
-    strict_width: bool,
-) -> list[Row]:
-    repeated = sorted({name for name in columns if name and columns.count(name) > 1})
-    if repeated:
-        raise InputError(
-            f"{place.rsplit(', ', 1)[0]} has the column '{repeated[0]}' twice. Keep one."
-        )
-    width = max(index for index, name in enumerate(columns) if name) + 1
+def _is_empty(cells: Sequence[str]) -> bool:
+    return not "".join(cells).strip()
+
+
+def _table(grid: _Grid, header: list[str], rename: Callable[[str], str]) -> Table:
+    """The table that the rest of the grid makes under this header."""
+    columns = _names(header, rename)
+    for name in sorted(columns):
+        if name and columns.count(name) > 1:
+            raise InputError(f"{grid.name} has the column '{name}' twice. Keep one.")
+    headers = {}
+    width = 0
+    for index, name in enumerate(columns):
+        if name:
+            headers[name] = header[index].strip()
+            width = index + 1
+
+    def repeats_header(cells: list[str]) -> bool:
+        # The first cell rules out nearly every row, and naming cells is slow.
+        if _names(cells[:1], rename) != columns[:1]:
+            return False
+        return _names(cells[:width], rename) == columns[:width]
+
     rows = []
-    for number, cells in lines:
-        if not any(cell.strip() for cell in cells):
+    for number, cells in grid.lines:
+        if _is_empty(cells) or repeats_header(cells):
             continue
-        if names(cells[:1]) == columns[:1] and names(cells[:width]) == columns[:width]:
-            continue
-        if any(cell.strip() for cell in cells[width:]):
-            if strict_width:
-                raise InputError(
-                    f"{place} {number}: the row has more cells than the header has names. "
-                    "Put quotes round a cell that holds the separator, or name the column."
-                )
-            log.warning(
-                f"{place} {number}: cells to the right of the last named column were not read."
-            )
-        rows.append(Row(f"{place} {number}", dict(zip(columns, cells, strict=False))))
-    return rows
+        place = grid.place(number)
+        if not _is_empty(cells[width:]):
+            _report_spare_cells(grid, place)
+        rows.append(Row(place, dict(zip(columns, cells, strict=False))))
+    return Table(headers, rows, grid.delimiter)
+
+
+def _report_spare_cells(grid: _Grid, place: str) -> None:
+    """In a CSV file spare cells mean that one was split. In a sheet they are notes."""
+    if grid.delimiter:
+        raise InputError(
+            f"{place}: the row has more cells than the header has names. "
+            "Put quotes round a cell that holds the separator, or name the column."
+        )
+    log.warning(f"{place}: cells to the right of the last named column were not read.")

@@ -26,8 +26,9 @@ def read_bytes(path: Path, most: int) -> bytes:
         size = path.stat().st_size
         if size > most:
             raise InputError(
-                f"{path} is {size / limits.MEGABYTE:,.0f} MB; the limit for such a file "
-                f"is {most // limits.MEGABYTE} MB. Split it or make it smaller."
+                f"{path} is {size / limits.MEGABYTE:,.0f} MB; "
+                f"the limit for such a file is {most // limits.MEGABYTE} MB. "
+                "Split it or make it smaller."
             )
         return path.read_bytes()
     except FileNotFoundError:
