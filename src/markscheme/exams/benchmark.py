@@ -1,4 +1,4 @@
-"""What a built-in exam offers. A new one is a `Benchmark` and a line in `catalog.py`."""
+"""What a built-in exam offers. A new one is a `Benchmark`, listed in `catalog.py`."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass

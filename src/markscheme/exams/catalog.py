@@ -1,4 +1,4 @@
-"""From a name or a path to an exam, and from an exam to the items that a run asks for."""
+"""From a name or a path to an exam, and from an exam to the items of a run."""
 
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
@@ -28,20 +28,35 @@ SAMPLES = {
 }
 SAMPLE_DRAWINGS = _SAMPLES / "drawings" / "answers"
 
-_FIELDS: dict[str, Callable[[Item], list[str | None]]] = {
+_EXAM_FILE_NAMES = ("exam.yaml", "exam.yml", "exam.csv", "exam.xlsx")
+_MOST_SHOWN = 10
+"""How many faults, or values of a field, a message lists."""
+
+
+def _taxonomy_paths(item: Item) -> list[str | None]:
+    """`Physics` and `Physics/Optics`, so that a level selects all that is under it."""
+    paths: list[str | None] = []
+    for depth in range(1, len(item.taxonomy) + 1):
+        paths.append("/".join(item.taxonomy[:depth]))
+    return paths
+
+
+_FILTERS: dict[str, Callable[[Item], list[str | None]]] = {
     "id": lambda item: [item.id],
     "subject": lambda item: [item.subject],
     "group": lambda item: [item.group],
     "format": lambda item: [item.format],
     "difficulty": lambda item: [item.difficulty],
     "image_type": lambda item: [item.image_type],
-    "taxonomy": lambda item: [
-        "/".join(item.taxonomy[: n + 1]) for n in range(len(item.taxonomy))
-    ],
+    "taxonomy": _taxonomy_paths,
 }
+"""For each field that `--only` takes, the values by which an item is selected."""
+_FILTER_ALIASES = {"img_type": "image_type"}
 
 
 class Listing(Frozen):
+    """An exam that can be given by its name."""
+
     name: str
     title: str
     source: str
@@ -50,34 +65,33 @@ class Listing(Frozen):
 
 
 def listings() -> list[Listing]:
-    releases = [
-        Listing(
-            name=name,
-            title=benchmark.title,
-            source=f"{benchmark.release.repository} at {benchmark.release.commit[:8]}",
-            available=benchmark.release.cache.is_dir(),
+    """The benchmarks, then the samples."""
+    found = []
+    for name, benchmark in BENCHMARKS.items():
+        release = benchmark.release
+        found.append(
+            Listing(
+                name=name,
+                title=benchmark.title,
+                source=f"{release.repository} at {release.commit[:8]}",
+                available=release.cache.is_dir(),
+            )
         )
-        for name, benchmark in BENCHMARKS.items()
-    ]
-    samples = [
-        Listing(
-            name=name,
-            title=open_exam(name).info.title,
-            source="built in",
-            available=True,
-        )
-        for name in SAMPLES
-    ]
-    return releases + samples
+    for name in SAMPLES:
+        title = open_exam(name).info.title
+        found.append(Listing(name=name, title=title, source="built in", available=True))
+    return found
 
 
 def exam_files(folder: Path) -> list[Path]:
-    names = ("exam.yaml", "exam.yml", "exam.csv", "exam.xlsx")
-    return (
-        sorted(child for child in folder.iterdir() if child.name.casefold() in names)
-        if folder.is_dir()
-        else []
-    )
+    """The files in a folder that are named as an exam's own file is."""
+    if not folder.is_dir():
+        return []
+    files = []
+    for child in folder.iterdir():
+        if child.name.casefold() in _EXAM_FILE_NAMES:
+            files.append(child)
+    return sorted(files)
 
 
 def open_exam(
@@ -86,35 +100,34 @@ def open_exam(
     """The exam with all its problems, blocking ones too."""
     if isinstance(name, str) and name in BENCHMARKS:
         return BENCHMARKS[name].load(data, as_released)
-    path = (
-        SAMPLES.get(name)
-        if isinstance(name, str) and name in SAMPLES
-        else Path(name).expanduser()
-    )
-    if path is None or not path.exists():
+    if isinstance(name, str) and name in SAMPLES:
+        path = SAMPLES[name]
+    else:
+        path = Path(name).expanduser()
+    if not path.exists():
         known = [*BENCHMARKS, *SAMPLES]
         raise InputError(
-            f"'{name}' is not a file, a folder or a known exam ({', '.join(known)}).{suggest(str(name), known)}"
+            f"'{name}' is not a file, a folder or a known exam "
+            f"({', '.join(known)}).{suggest(str(name), known)}"
         )
     if data is not None or as_released:
         raise InputError(
-            f"--data and --as-released apply only to {' and '.join(BENCHMARKS)}. Leave them out."
+            f"--data and --as-released apply only to {' and '.join(BENCHMARKS)}. "
+            "Leave them out."
         )
     if path.is_dir():
-        found = exam_files(path)
-        if len(found) != 1:
-            what = (
-                "has no exam.yaml"
-                if not found
-                else f"has {some([child.name for child in found])}"
-            )
-            raise InputError(f"{path} {what}. Give the path of the exam's own file.")
-        path = found[0]
-    return (
-        load_exam_file(path)
-        if path.suffix.casefold() in (".yaml", ".yml", ".json")
-        else load_sheet(path)
-    )
+        path = _only_exam_file(path)
+    if path.suffix.casefold() in (".yaml", ".yml", ".json"):
+        return load_exam_file(path)
+    return load_sheet(path)
+
+
+def _only_exam_file(folder: Path) -> Path:
+    files = exam_files(folder)
+    if len(files) == 1:
+        return files[0]
+    held = some([file.name for file in files]) or "no exam.yaml"
+    raise InputError(f"{folder} has {held}. Give the path of the exam's own file.")
 
 
 def load_exam(
@@ -122,11 +135,13 @@ def load_exam(
 ) -> Exam:
     """An exam that is fit to be sat."""
     exam = open_exam(name, data, as_released)
-    if faults := [problem.message for problem in exam.problems if problem.blocking]:
-        rest = [f"and {len(faults) - 10} more, which 'markscheme check' lists."] * (
-            len(faults) > 10
-        )
-        raise InputError("\n".join(faults[:10] + rest))
+    faults = [problem.message for problem in exam.problems if problem.blocking]
+    if faults:
+        lines = faults[:_MOST_SHOWN]
+        if len(faults) > _MOST_SHOWN:
+            more = len(faults) - _MOST_SHOWN
+            lines.append(f"and {more} more, which 'markscheme check' lists.")
+        raise InputError("\n".join(lines))
     if not exam.items:
         raise InputError(
             f"Every item of {name} is rejected. Take some back with 'markscheme serve'."
@@ -135,56 +150,67 @@ def load_exam(
 
 
 def fold_id(name: str) -> str:
-    """Ids as people retype them: width, case and stray spaces do not tell two apart."""
+    """An id without what changes when people retype it: width, case, stray spaces."""
     return unicodedata.normalize("NFKC", name).strip().replace("\\", "/").casefold()
 
 
 def select(
     exam: Exam, subset: str | None, only: Mapping[str, Sequence[str]], limit: int | None
 ) -> list[Item]:
-    """Values of one field are alternatives, and different fields must all hold."""
+    """The items that `--subset`, `--only` and `--limit` leave.
+
+    Values of one field are alternatives, and different fields must all hold.
+    """
     items = list(exam.items)
     if subset is not None:
-        if subset not in exam.subsets:
-            known = (
-                f"It has: {some(list(exam.subsets))}."
-                if exam.subsets
-                else "Leave out --subset."
-            )
-            raise InputError(f"{exam.info.name} has no subset '{subset}'. {known}")
-        ids = set(exam.subsets[subset])
+        ids = _subset_ids(exam, subset)
         items = [item for item in items if item.id in ids]
     for field, wanted in only.items():
-        values_of = _FIELDS.get({"img_type": "image_type"}.get(field, field))
+        values_of = _FILTERS.get(_FILTER_ALIASES.get(field, field))
         if values_of is None:
             raise InputError(
-                f"--only cannot filter on '{field}'. Use one of {', '.join(_FIELDS)}."
+                f"--only cannot filter on '{field}'. Use one of {', '.join(_FILTERS)}."
             )
-        present = list(
-            dict.fromkeys(
-                value for item in exam.items for value in values_of(item) if value
-            )
-        )
-        chosen = set()
-        for given in wanted:
-            for piece in [given] if given in present else given.split(","):
-                alike = (
-                    [piece]
-                    if piece in present
-                    else [v for v in present if fold_id(v) == fold_id(piece)]
-                )
-                if not alike:
-                    hint = (
-                        suggest(piece, present)
-                        or f" It has: {some(present, 10) or 'none'}."
-                    )
-                    raise InputError(
-                        f"No item of {exam.info.name} has {field} '{piece}'.{hint}"
-                    )
-                chosen.update(alike)
+        present: list[str] = []
+        for item in exam.items:
+            present += filter(None, values_of(item))
+        chosen = _values_meant(exam, field, wanted, list(dict.fromkeys(present)))
         items = [item for item in items if chosen.intersection(values_of(item))]
     if not items:
         raise InputError(
             "No item meets all of --subset and --only together. Loosen one."
         )
     return items[:limit]
+
+
+def _subset_ids(exam: Exam, subset: str) -> set[str]:
+    if subset in exam.subsets:
+        return set(exam.subsets[subset])
+    hint = "Leave out --subset."
+    if exam.subsets:
+        hint = f"It has: {some(list(exam.subsets))}."
+    raise InputError(f"{exam.info.name} has no subset '{subset}'. {hint}")
+
+
+def _values_meant(
+    exam: Exam, field: str, wanted: Sequence[str], present: list[str]
+) -> set[str]:
+    """Which of the values that a field has in the exam are the ones that were typed."""
+    typed = []
+    for given in wanted:
+        # A comma parts two values, unless it stands in one.
+        typed += [given] if given in present else given.split(",")
+    chosen = set()
+    for given in typed:
+        if given in present:
+            chosen.add(given)
+            continue
+        alike = [value for value in present if fold_id(value) == fold_id(given)]
+        if not alike:
+            listed = some(present, _MOST_SHOWN) or "none"
+            hint = suggest(given, present) or f" It has: {listed}."
+            raise InputError(
+                f"No item of {exam.info.name} has {field} '{given}'.{hint}"
+            )
+        chosen.update(alike)
+    return chosen

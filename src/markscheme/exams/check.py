@@ -19,9 +19,12 @@ from markscheme.schema.exam import (
 )
 
 Key = str | list[str] | dict[str, str] | None
+"""One answer, several labels, labels by the names of their blanks, or no key."""
 
 
 class CheckedItem(Frozen):
+    """One item as it was understood, so that its author can see whether rightly."""
+
     id: str
     format: Format
     subject: str | None
@@ -35,37 +38,47 @@ class CheckedItem(Frozen):
 
 
 class Check(Frozen):
+    """What `markscheme check` reports: what an exam holds, and what is wrong."""
+
     exam: str
     title: str
     edition: str
     differs: bool
+    """The copy is not the pinned release."""
     judge_prompt: str | None
+    """Whose prompt a judge of drawings gets. None where nothing is drawn."""
     students: Students
     student_means: dict[str, float]
+    """By subject, the mean of its items' student rates."""
     items: list[CheckedItem]
     problems: list[Problem]
     corrections: list[Correction]
 
     @property
     def usable(self) -> bool:
+        """Whether the exam can be sat."""
         return not any(problem.blocking for problem in self.problems)
 
 
 def key_of(item: Item) -> Key:
+    """The item's key as it is shown to people. A written item's is its model answer."""
     scheme = item.scheme
     if isinstance(scheme, Drawing) or not item.has_key:
         return None
     if isinstance(scheme, Short):
         return scheme.key
     if isinstance(scheme, Slots):
-        named = {
-            slot.name: label
-            for slot, label in zip(scheme.slots, scheme.key, strict=True)
-        }
-        return list(scheme.key) if scheme.pick_any else named
+        if scheme.pick_any:
+            return list(scheme.key)
+        names = [slot.name for slot in scheme.slots]
+        return dict(zip(names, scheme.key, strict=True))
+    if len(scheme.key) == 1:
+        return scheme.key[0]
     if scheme.key:
-        return scheme.key[0] if len(scheme.key) == 1 else list(scheme.key)
-    return None if isinstance(scheme, Choice) else scheme.model_answer or None
+        return list(scheme.key)
+    if isinstance(scheme, Choice):
+        return None
+    return scheme.model_answer or None
 
 
 def key_text(key: Key) -> str:
@@ -78,37 +91,40 @@ def key_text(key: Key) -> str:
 
 
 def check_exam(exam: Exam) -> Check:
-    problems = [*exam.problems, *defects(exam)]
-    rates: dict[str, list[float]] = {}
-    for item in exam.items:
-        if item.student_correct_rate is not None:
-            rates.setdefault(item.subject or "all", []).append(
-                item.student_correct_rate
-            )
+    """The exam in outline, with the problems from loading it and from the rules."""
+    has_drawings = any(item.format == "drawing" for item in exam.items)
     return Check(
         exam=exam.info.name,
         title=exam.info.title,
         edition=exam.info.edition,
         differs=exam.info.differs,
-        judge_prompt=exam.info.judge_prompt_name
-        if any(item.format == "drawing" for item in exam.items)
-        else None,
+        judge_prompt=exam.info.judge_prompt_name if has_drawings else None,
         students=exam.info.students,
-        student_means={subject: fmean(found) for subject, found in rates.items()},
-        items=[
-            CheckedItem(
-                id=item.id,
-                format=item.format,
-                subject=item.subject,
-                key=key_of(item),
-                kind=item.scheme.kind if isinstance(item.scheme, Short) else None,
-                images=[figure.path for figure in item.all_figures],
-                student_correct_rate=item.student_correct_rate,
-                shares_unreliable=item.shares_unreliable,
-                draft=item.draft,
-            )
-            for item in exam.items
-        ],
-        problems=problems,
+        student_means=_student_means(exam),
+        items=[_checked(item) for item in exam.items],
+        problems=[*exam.problems, *defects(exam)],
         corrections=list(exam.corrections),
+    )
+
+
+def _student_means(exam: Exam) -> dict[str, float]:
+    rates_by_subject: dict[str, list[float]] = {}
+    for item in exam.items:
+        if item.student_correct_rate is not None:
+            rates = rates_by_subject.setdefault(item.subject or "all", [])
+            rates.append(item.student_correct_rate)
+    return {subject: fmean(rates) for subject, rates in rates_by_subject.items()}
+
+
+def _checked(item: Item) -> CheckedItem:
+    return CheckedItem(
+        id=item.id,
+        format=item.format,
+        subject=item.subject,
+        key=key_of(item),
+        kind=item.scheme.kind if isinstance(item.scheme, Short) else None,
+        images=[figure.path for figure in item.all_figures],
+        student_correct_rate=item.student_correct_rate,
+        shares_unreliable=item.shares_unreliable,
+        draft=item.draft,
     )

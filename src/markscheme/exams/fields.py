@@ -1,4 +1,7 @@
-"""The fields of `exam.yaml`, version 1. Sheets and both releases are turned into these too."""
+"""The fields of `exam.yaml`, version 1.
+
+Sheets and both releases are turned into these too. docs/exams.md describes each field.
+"""
 
 import re
 from typing import Annotated, Any, Literal
@@ -10,6 +13,12 @@ from markscheme.schema.exam import Format, ShortKind
 
 VERSION = 1
 _ABSENT = {"", "-", "—", "―", "n/a", "na", "#n/a", "null", "none", "nan"}
+"""How people and programs write that a number is not known."""
+
+# 44.3, 44,3 or 4.43e1
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
+# The sign of "44%" or "%44"
+_PERCENT_SIGN = re.compile(r"^\s*[%％]|[%％]\s*$")
 
 
 class Defect(ValueError):
@@ -23,28 +32,31 @@ class Defect(ValueError):
 
 
 def _decimal(value: Any) -> Any:
+    """Text as a number, with a point or a comma. Any other value is left as it is."""
     if not isinstance(value, str):
         return value
     text = fold_width(value).strip()
     if text.casefold() in _ABSENT:
         return None
-    if not re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?", text):
+    if not _NUMBER.fullmatch(text):
         raise ValueError(f"'{value}' is not a number. Write it like 44.3")
     return float(text.replace(",", "."))
 
 
 def parse_percent(value: Any) -> float | None:
-    number = _decimal(
-        re.sub(r"^\s*[%％]|[%％]\s*$", "", value) if isinstance(value, str) else value
-    )
-    if number is not None and not (
-        isinstance(number, int | float) and 0 <= number <= 100
-    ):
+    """A percentage from 0 to 100, with or without its sign. None if it is not known."""
+    number = value
+    if isinstance(value, str):
+        number = _decimal(_PERCENT_SIGN.sub("", value))
+    if number is None:
+        return None
+    if not (isinstance(number, int | float) and 0 <= number <= 100):
         raise ValueError(f"'{value}' is not a percentage from 0 to 100")
-    return None if number is None else float(number)
+    return float(number)
 
 
 def _listed(value: Any) -> Any:
+    """Lets one text stand for a list of one."""
     return [value] if isinstance(value, str) else value
 
 
@@ -52,14 +64,19 @@ Percent = Annotated[float | None, BeforeValidator(parse_percent)]
 Amount = Annotated[float, BeforeValidator(_decimal), Field(ge=0)]
 Texts = Annotated[list[str], BeforeValidator(_listed)]
 Options = dict[str, str | None] | list[str]
+"""Texts by label, or a plain list."""
 Given = str | list[str] | dict[str, str]
+"""An answer as an author gives it: `A, C`, `[A, C]` or `{X: A, Y: C}`."""
 
 
 def field_name(typed: str) -> str:
-    return re.sub(r"[ -]", "_", typed.strip().casefold())
+    """A field's name however it was typed: `Model answer` gives `model_answer`."""
+    return typed.strip().casefold().replace(" ", "_").replace("-", "_")
 
 
 class Fields(BaseModel):
+    """Fields that a person typed: their names may be in any case, but must be known."""
+
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
 
     @model_validator(mode="before")
@@ -74,6 +91,8 @@ class Fields(BaseModel):
 
 
 class TypeFields(Fields):
+    """A kind of answer that students gave, and how many of them gave it."""
+
     id: int
     text: str = ""
     correct: bool = False
@@ -83,17 +102,23 @@ class TypeFields(Fields):
 
 
 class ExampleFields(Fields):
+    """A written answer with the mark that the examiners gave it."""
+
     text: str
     correct: bool
     type: int | None = None
 
 
 class PointFields(Fields):
+    """A scoring point of a drawing."""
+
     question: str = Field(min_length=1)
     weight: Amount | None = None
 
 
 class ReviewFields(Fields):
+    """Where an item that was drafted from a source stands in its review."""
+
     status: Literal["draft", "accepted", "rejected"] = "draft"
     drafted_by: str | None = None
     """A model, or nothing where rules alone read the source."""
@@ -109,6 +134,8 @@ class ReviewFields(Fields):
 
 
 class ItemFields(Fields):
+    """One item. Which fields it may have depends on its format: see `schemes.py`."""
+
     id: str = Field(min_length=1, max_length=200)
     question: str = ""
     images: Texts = []
@@ -156,12 +183,16 @@ class ItemFields(Fields):
 
 
 class StudentFields(Fields):
+    """Who the students were whose shares the items give."""
+
     description: str = ""
     made_up: bool = False
     total_sd: dict[str, Amount] = {}
 
 
 class ExamFields(Fields):
+    """The top level of the file."""
+
     version: int
     name: str | None = None
     title: str = ""
@@ -173,3 +204,4 @@ class ExamFields(Fields):
     subsets: dict[str, list[str]] = {}
     judge_prompt: str | None = None
     items: list[Any] = Field(min_length=1)
+    """Each is checked by itself, so that one faulty item does not hide the next."""

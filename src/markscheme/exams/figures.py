@@ -11,21 +11,35 @@ from markscheme.exams.fields import Defect
 from markscheme.schema.exam import Figure
 
 REFERENCE = re.compile(
-    r"!\[[^\]\n]{0,500}\]\( *(?:<([^>\n]{1,500})>|((?:[^()\n\"]|\([^()\n]{0,50}\)){1,500}?))(?: +\"[^\"\n]{0,500}\")? *\)"
+    r"!\[[^\]\n]{0,500}\]\( *"  # ![a graph](
+    r"(?:<([^>\n]{1,500})>"  # <my graph.png>
+    r"|((?:[^()\n\"]|\([^()\n]{0,50}\)){1,500}?))"  # or graph (1).png
+    r"(?: +\"[^\"\n]{0,500}\")? *\)"  # "a title")
+    # <img src="graph.png">
     r"|<img\b[^>]{0,500}?\bsrc=[\"']([^\"'\n]{1,500})[\"'][^>]{0,500}>"
 )
+"""A picture in Markdown or in HTML. `path_in` gives its path."""
+
+# The start of "C:/a.png", "https://a.png" or "~/a.png"
+_STARTS_ELSEWHERE = re.compile(r"[A-Za-z][A-Za-z+.-]*:|~/")
+_NAME_CHARS_SHOWN = 80
 
 
 def path_in(reference: re.Match[str]) -> str:
+    """The path in a match of `REFERENCE`, whichever of its groups holds it."""
     return reference[reference.lastindex or 1].strip()
 
 
 def references(markdown: str) -> list[str]:
+    """The paths of the pictures that a text shows."""
     return list(map(path_in, REFERENCE.finditer(markdown)))
 
 
 def as_words(text: str) -> str:
-    """A page's or a model's words must not pull a file into a question."""
+    """The text with its references to pictures broken.
+
+    A page's or a model's words must not pull a file into a question.
+    """
     return text.replace("![", "[").replace("<img", "< img")
 
 
@@ -33,7 +47,26 @@ def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
+def _child(folder: Path, name: str) -> Path:
+    """The file of this name in the folder, or else the only one with a name like it.
+
+    Windows and macOS ignore case and how accents are composed, so exams that were made
+    there may rely on that.
+    """
+    exact = folder / name
+    if exact.exists() or not folder.is_dir():
+        return exact
+    wanted = _folded(unquote(name))
+    alike = [child for child in folder.iterdir() if _folded(child.name) == wanted]
+    return alike[0] if len(alike) == 1 else exact
+
+
 class Folder:
+    """An exam's folder, which turns the paths that its author typed into figures.
+
+    Each method takes the `field` that a path stood in, to name it in a Defect.
+    """
+
     def __init__(self, root: Path, rotate: Mapping[str, int]) -> None:
         self.root = root.resolve()
         self._rotate = rotate
@@ -42,66 +75,56 @@ class Folder:
         """Why a figure has no image, by its path."""
 
     def figure(self, given: str, field: str) -> Figure:
-        if given not in self._seen:
-            path = self._locate(given, field)
-            name = path.relative_to(self.root).as_posix()
-            try:
-                image = images.content_name(images.read_file(path))
-            except images.BadImage as error:
-                image, self.trouble[name] = None, str(error)
-            self._seen[given] = Figure(
-                path=name, image=image, rotate=self._rotate.get(given, 0) % 360
-            )
+        """The figure at a path. If its file cannot be read, it has no image."""
+        if given in self._seen:
+            return self._seen[given]
+        path = self._locate(given, field)
+        name = path.relative_to(self.root).as_posix()
+        try:
+            image = images.content_name(images.read_file(path))
+        except images.BadImage as error:
+            image = None
+            self.trouble[name] = str(error)
+        degrees = self._rotate.get(given, 0) % 360
+        self._seen[given] = Figure(path=name, image=image, rotate=degrees)
         return self._seen[given]
 
+    def split(self, markdown: str, field: str) -> tuple[str | Figure, ...]:
+        """Text and figures in reading order.
+
+        File names and alt text, which can give answers away, are dropped.
+        """
+        parts: list[str | Figure] = []
+        position = 0
+        for match in REFERENCE.finditer(markdown):
+            if text := markdown[position : match.start()].strip():
+                parts.append(text)
+            parts.append(self.figure(path_in(match), field))
+            position = match.end()
+        if text := markdown[position:].strip():
+            parts.append(text)
+        return tuple(parts)
+
     def _locate(self, given: str, field: str) -> Path:
+        """The file that a path means, which even by a link may not be elsewhere."""
         outside = Defect(
             "image_outside",
             field,
-            f"the image '{given}' is outside the exam's folder. Copy it in, and give its path from there.",
+            f"the image '{given}' is outside the exam's folder. "
+            "Copy it in, and give its path from there.",
         )
         relative = PurePosixPath(given.replace("\\", "/"))
-        if relative.is_absolute() or re.match(r"[A-Za-z][A-Za-z+.-]*:|~/", given):
+        if relative.is_absolute() or _STARTS_ELSEWHERE.match(given):
             raise outside
         try:
             path = self.root
             for part in relative.parts:
-                path = self._child(path, part)
+                path = _child(path, part)
             path = path.resolve()
         except (OSError, ValueError, RuntimeError):
-            raise Defect(
-                "image_missing",
-                field,
-                f"'{given[:80]}' is not a usable file name. Correct it.",
-            ) from None
+            shown = given[:_NAME_CHARS_SHOWN]
+            message = f"'{shown}' is not a usable file name. Correct it."
+            raise Defect("image_missing", field, message) from None
         if not path.is_relative_to(self.root):
             raise outside
         return path
-
-    def _child(self, folder: Path, name: str) -> Path:
-        """Windows and macOS ignore case and accents' composition, so exams made there may rely on that."""
-        if (folder / name).exists() or not folder.is_dir():
-            return folder / name
-        alike = [
-            child
-            for child in folder.iterdir()
-            if _folded(child.name) == _folded(unquote(name))
-        ]
-        return alike[0] if len(alike) == 1 else folder / name
-
-    def split(self, markdown: str, field: str) -> tuple[str | Figure, ...]:
-        """Text and figures in reading order. File names and alt text, which can give answers away, are dropped."""
-        parts: list[str | Figure] = []
-        position = 0
-        for match in REFERENCE.finditer(markdown):
-            parts += [
-                markdown[position : match.start()],
-                self.figure(path_in(match), field),
-            ]
-            position = match.end()
-        parts.append(markdown[position:])
-        return tuple(
-            p.strip() if isinstance(p, str) else p
-            for p in parts
-            if not isinstance(p, str) or p.strip()
-        )

@@ -1,4 +1,4 @@
-"""A published benchmark at a pinned commit: fetching it once, and telling whether a copy differs."""
+"""A benchmark at a pinned commit: fetching it once, and telling if a copy differs."""
 
 import hashlib
 import os
@@ -21,82 +21,110 @@ from markscheme import limits
 from markscheme.errors import InputError, count, log, some
 from markscheme.schema.exam import Exam, Problem
 
-_TIMEOUT = 30
+_TIMEOUT_SECONDS = 30
+_DIGEST_CHARS = 64
+"""The length of a SHA-256 in hexadecimal, with which an image's name starts."""
+_FILES_SHOWN = 3
+_DOWNLOAD_ERRORS = (
+    OSError,
+    HTTPException,
+    tarfile.TarError,
+    zlib.error,
+    EOFError,
+    ValueError,
+)
+"""All that a failed connection, a full disk or a damaged archive can raise."""
 
 
 @dataclass(frozen=True)
 class Release:
+    """A benchmark's repository on GitHub, at the one commit that markscheme knows."""
+
     name: str
     repository: str
     commit: str
     digest_file: Path
+    """The files that are used, as `sha256sum` lists them."""
     landmark: str
     """A folder that every copy has."""
 
     @property
     def digests(self) -> dict[str, str]:
-        lines = self.digest_file.read_text(encoding="utf-8").splitlines()
-        return {line[66:]: line[:64] for line in lines if not line.startswith("#")}
+        """Each pinned file's SHA-256, by its path."""
+        digests = {}
+        for line in self.digest_file.read_text(encoding="utf-8").splitlines():
+            if not line.startswith("#"):
+                digest, _, name = line.partition("  ")
+                digests[name] = digest
+        return digests
 
     @property
     def cache(self) -> Path:
+        """Where the downloaded copy is kept."""
         root = os.environ.get("MARKSCHEME_CACHE") or user_cache_path(
             "markscheme", appauthor=False
         )
         return Path(root) / f"{self.name}-{self.commit[:12]}"
 
     def locate(self, data: Path | None) -> Path:
-        """The top folder of the user's copy, or of the cached one, which is fetched if need be."""
+        """The top folder of the user's copy, or else of one that is fetched once."""
         if data is None:
             return self._cached()
-        # People also point at the folder above or the one below.
-        for root in (
-            data,
-            data / self.name,
-            data.resolve().parent,
-            data.resolve().parent.parent,
-        ):
-            if data.is_dir() and (root / self.landmark).is_dir():
-                return root
+        if data.is_dir():
+            # People also point at the folder above, or at one inside.
+            parent = data.resolve().parent
+            for root in (data, data / self.name, parent, parent.parent):
+                if (root / self.landmark).is_dir():
+                    return root
         raise InputError(
-            f"{data} is not a copy of {self.name}: it has no {self.landmark}/ folder. Point --data at a clone of "
-            f"{self.repository}, or leave it out to download one."
+            f"{data} is not a copy of {self.name}: it has no {self.landmark}/ folder. "
+            f"Point --data at a clone of {self.repository}, "
+            "or leave it out to download one."
         )
 
     def compared(self, exam: Exam, root: Path, read: Iterable[Path]) -> Exam:
-        """The exam, with a note of the files in use that are absent or not the pinned ones."""
-        pinned, root = self.digests, root.resolve()
-        found = {
-            path.resolve(): hashlib.sha256(path.read_bytes()).hexdigest()
-            for path in read
-        }
-        figures = [figure for item in exam.items for figure in item.all_figures]
-        found |= {
-            exam.root / figure.path: figure.image[:64]
-            for figure in figures
-            if figure.image
-        }
-        names = {
-            Path(os.path.relpath(path, root)).as_posix(): digest
-            for path, digest in found.items()
-        }
-        changed = [name for name, digest in names.items() if pinned.get(name) != digest]
+        """The exam, with a note of its files that are absent or not the pinned ones.
+
+        `read` lists the files that it was read from, apart from its images.
+        """
+        found = {}
+        for path in read:
+            found[path.resolve()] = hashlib.sha256(path.read_bytes()).hexdigest()
+        absent = set()
+        for item in exam.items:
+            for figure in item.all_figures:
+                if figure.image:
+                    found[exam.root / figure.path] = figure.image[:_DIGEST_CHARS]
+                else:
+                    absent.add(figure.path)
+        changed = self._changed(found, root.resolve())
         problems = list(exam.problems)
         if changed:
-            message = f"This copy differs from the pinned release of {self.name} in {some(changed, 3)}."
+            message = (
+                f"This copy differs from the pinned release of {self.name} "
+                f"in {some(changed, _FILES_SHOWN)}."
+            )
             log.warning(f"{message} It is used as it is, and results say so.")
             problems.append(Problem(id=None, kind="copy_differs", message=message))
-        if absent := sorted(
-            {figure.path for figure in figures if figure.image is None}
-        ):
-            message = (
-                f"This copy lacks {count(len(absent), 'image')}: {some(absent, 3)}."
-            )
+        if absent:
+            names = some(sorted(absent), _FILES_SHOWN)
+            message = f"This copy lacks {count(len(absent), 'image')}: {names}."
             problems.append(Problem(id=None, kind="image_missing", message=message))
         info = exam.info.model_copy(update={"differs": bool(changed)})
         return exam.model_copy(update={"info": info, "problems": tuple(problems)})
 
+    def _changed(self, found: dict[Path, str], root: Path) -> list[str]:
+        """The names of those of these files whose digests are not the pinned ones."""
+        pinned = self.digests
+        changed = []
+        for path, digest in found.items():
+            name = Path(os.path.relpath(path, root)).as_posix()
+            if pinned.get(name) != digest:
+                changed.append(name)
+        return changed
+
     def _cached(self) -> Path:
+        """The downloaded copy, which appears whole or not at all."""
         target = self.cache
         if target.is_dir():
             return target
@@ -107,22 +135,17 @@ class Release:
             target.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(target.with_suffix(".lock")):
                 try:
+                    # Another process may have fetched it while this one waited.
                     if not target.is_dir():
                         shutil.rmtree(partial, ignore_errors=True)
                         self._download(url, partial)
                         partial.rename(target)
                 finally:
                     shutil.rmtree(partial, ignore_errors=True)
-        except (
-            OSError,
-            HTTPException,
-            tarfile.TarError,
-            zlib.error,
-            EOFError,
-            ValueError,
-        ) as error:
+        except _DOWNLOAD_ERRORS as error:
+            why = getattr(error, "reason", error)
             raise InputError(
-                f"{self.name} could not be downloaded from {url}: {getattr(error, 'reason', error)}.\n"
+                f"{self.name} could not be downloaded from {url}: {why}.\n"
                 "Try again, or clone it by hand:\n"
                 f"  git clone https://github.com/{self.repository} {self.name}-data\n"
                 f"  git -C {self.name}-data checkout {self.commit}\n"
@@ -134,12 +157,13 @@ class Release:
         log.info(f"Downloading {self.name} into {self.cache}.")
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
         with (
-            urllib.request.urlopen(url, timeout=_TIMEOUT) as response,
+            urllib.request.urlopen(url, timeout=_TIMEOUT_SECONDS) as response,
             Progress(
                 *columns, console=Console(stderr=True), transient=True
             ) as progress,
         ):
-            # Archives are made on demand and often come with no length, so progress counts files.
+            # Archives are made on demand and often come with no length, so progress
+            # counts files.
             wanted = self.digests
             task = progress.add_task(self.name, total=len(wanted))
             for _ in _unpack(response, folder, wanted):
@@ -147,22 +171,25 @@ class Release:
 
 
 def _unpack(stream: IO[bytes], folder: Path, wanted: dict[str, str]) -> Iterable[str]:
-    """Writes only files on the pinned list, under the names on that list, so no member can escape."""
+    """Writes the wanted files of an archive, and gives each one's name when it is done.
+
+    Only names on the pinned list are written, so no member can escape the folder.
+    """
     with tarfile.open(fileobj=stream, mode="r|gz") as archive:
         for member in archive:
+            # GitHub puts everything under one folder, named after the commit.
             name = member.name.partition("/")[2]
             if name not in wanted or not member.isfile():
                 continue
-            content = (
-                archive.extractfile(member)
-                if member.size <= limits.IMAGE_BYTES
-                else None
-            )
-            data = content.read() if content else b""
+            # A file that is too large is not read, and so fails the check below.
+            data = b""
+            if member.size <= limits.IMAGE_BYTES:
+                if content := archive.extractfile(member):
+                    data = content.read()
             if hashlib.sha256(data).hexdigest() != wanted.pop(name):
                 raise ValueError(f"{name} does not have its pinned digest")
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(data)
             yield name
     if wanted:
-        raise ValueError(f"the archive lacks {some(list(wanted), 3)}")
+        raise ValueError(f"the archive lacks {some(list(wanted), _FILES_SHOWN)}")

@@ -1,178 +1,226 @@
 """A user's exam as a sheet, with one row for each question."""
 
 import re
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from markscheme.errors import InputError, log, suggest
-from markscheme.exams.assemble import Placer, Steps, assemble, exam_fields
+from markscheme.exams.assemble import assemble, exam_fields
 from markscheme.exams.fields import VERSION, parse_percent
+from markscheme.exams.validation import Placer, item_placer
 from markscheme.files.table import Row, Table, read_table
 from markscheme.notation.plain import fold_width
 from markscheme.schema.exam import Exam
 
 _REQUIRED = ("id", "question", "answer")
+_TAGS = ("subject", "group", "difficulty", "image_type")
 _COPIED = (
-    *_REQUIRED, "subject", "group", "difficulty", "image_type", "taxonomy", "language", "format", "kind",
-    "tolerance", "match_case", "conditions", "model_answer", "percent_correct",
+    *_REQUIRED, *_TAGS, "taxonomy", "language", "format", "kind", "tolerance",
+    "match_case", "conditions", "model_answer", "percent_correct",
 )  # fmt: skip
+"""Columns that are fields of `exam.yaml` as they stand."""
 _SERIES = ("abcdefghijklmnopqrstuvwxyz", "アイウエオカキクケコ", "123456789")
+"""What the columns of options may be called."""
+_USUAL_OPTIONS = 5
+"""A column named by one of a series' first five signs was surely meant as an option."""
 _ALIASES = {
-    "question_id": "id", "item_id": "id", "correct_answer": "answer", "key": "answer", "images": "image",
-    "問題番号": "id", "問題": "question", "問題文": "question", "正答": "answer", "正解": "answer",
-    "画像": "image", "教科": "subject", "正答率": "percent_correct",
+    "question_id": "id", "item_id": "id", "問題番号": "id",
+    "問題": "question", "問題文": "question",
+    "correct_answer": "answer", "key": "answer", "正答": "answer", "正解": "answer",
+    "images": "image", "画像": "image",
+    "教科": "subject", "正答率": "percent_correct",
 }  # fmt: skip
+
+# The option_ of "option_a"
+_OPTION_PREFIX = re.compile(r"^(?:option|choice|選択肢)_?(?=.$)")
+# The percent of "percentcorrect" or "percenta"
+_RUN_ON_PERCENT = re.compile(r"^percent(?=correct$|.$)")
+# "2,5 cm": the whole part, the mark, the digits after it, and the unit
+_MARKED_NUMBER = re.compile(r"([-+]?\d+)([.,])(\d+)( ?[^\d,]*)")
+
+
+def load_sheet(path: Path) -> Exam:
+    """The exam in a CSV or xlsx file, named after the file."""
+    items, place = sheet_items(path)
+    raw = {"version": VERSION, "name": path.stem, "items": items}
+    return assemble(exam_fields(raw, place), path.parent, place, source=path)
+
+
+def sheet_items(path: Path) -> tuple[list[dict[str, Any]], Placer]:
+    """The rows as items of `exam.yaml`, and what names their places."""
+    table = read_table(path, _REQUIRED, _rename)
+    labels = _option_columns(table)
+    _report_unused_columns(path, table, labels)
+    if not table.rows:
+        raise InputError(f"{path} has a header but no questions. Add one on each row.")
+    refuse_fractions(path, table)
+    decimal_commas = _has_decimal_commas(table)
+    items = [_item(row, labels, decimal_commas) for row in table.rows]
+    _unify_spellings(items)
+    return items, item_placer([row.place for row in table.rows], path)
+
+
+# Columns
 
 
 def _rename(name: str) -> str:
-    name = re.sub(r"^(?:option|choice|選択肢)_?(?=.$)", "", name)
-    return _ALIASES.get(name) or re.sub(r"^percent(?=correct$|.$)", "percent_", name)
+    """The standard name of a column that has another."""
+    name = _OPTION_PREFIX.sub("", name)
+    return _ALIASES.get(name) or _RUN_ON_PERCENT.sub("percent_", name)
+
+
+def _option_columns(table: Table) -> list[str]:
+    """The columns of options: a, b, c and so on, as far as the first that is absent."""
+    for series in _SERIES:
+        labels = []
+        for label in series:
+            if label not in table.headers:
+                break
+            labels.append(label)
+        if labels:
+            return labels
+    return []
+
+
+def _percent_columns(table: Table) -> list[str]:
+    return [name for name in table.headers if name.startswith("percent_")]
+
+
+def _report_unused_columns(path: Path, table: Table, labels: list[str]) -> None:
+    """Warns of each unknown column, and refuses an option that follows a gap."""
+    known = [*_COPIED, "image", "accept", *labels]
+    for name in (*labels, "blank", "other"):
+        known.append(f"percent_{name}")
+    # With a and b there and c absent, d was meant as an option too.
+    reach = max(len(labels) + 2, _USUAL_OPTIONS)
+    likely_options: set[str] = set()
+    for series in _SERIES:
+        likely_options.update(series[:reach])
+    for name, typed in table.headers.items():
+        if name in known:
+            continue
+        if name in likely_options:
+            raise InputError(
+                f"{path}: the option column '{typed}' has none just before it. "
+                "Use A, B, C and so on."
+            )
+        log.warning(f"{path}: the column '{typed}' is not used.{suggest(name, known)}")
+
+
+# Numbers
+
+
+def _has_digit(cell: str) -> bool:
+    return re.search(r"\d", cell) is not None
 
 
 def refuse_fractions(path: Path, table: Table) -> None:
-    """0.44 could mean 44% or 0.44%."""
-    shares = [name for name in table.headers if name.startswith("percent_")]
-    for columns in (
-        ["percent_correct"],
-        [name for name in shares if name != "percent_correct"],
-    ):
-        cells = [
-            (row, row[name])
-            for row in table.rows
-            for name in columns
-            if re.search(r"\d", row[name])
-        ]
+    """Refuses students' shares that are all 1 or less: 0.44 could be 44% or 0.44%."""
+    of_options = [name for name in _percent_columns(table) if name != "percent_correct"]
+    for columns in (["percent_correct"], of_options):
+        cells = []
+        places = []
+        for row in table.rows:
+            for name in columns:
+                if _has_digit(row[name]):
+                    cells.append(row[name])
+                    places.append(row.place)
         try:
-            numbers = [parse_percent(cell) or 0 for _, cell in cells]
+            percents = [parse_percent(cell) or 0 for cell in cells]
         except ValueError:
+            # The item with that cell reports it.
             return
-        if (
-            numbers
-            and 0 < max(numbers) <= 1
-            and not any(re.search("[%％]", cell) for _, cell in cells)
-        ):
+        has_sign = any("%" in cell or "％" in cell for cell in cells)
+        if 0 < max(percents, default=0) <= 1 and not has_sign:
             raise InputError(
-                f"{cells[0][0].place}: every value under {table.headers[columns[0]]} is 1 or less, such as "
-                f"'{cells[0][1]}', so they look like fractions. Write percentages (44.3), or add the % sign."
+                f"{places[0]}: every value under {table.headers[columns[0]]} is 1 or "
+                f"less, such as '{cells[0]}', so they look like fractions. "
+                "Write percentages (44.3), or add the % sign."
             )
 
 
+def _has_decimal_commas(table: Table) -> bool:
+    """Whether the sheet writes 44,3 for 44.3, to judge by its shares and separator."""
+    columns = _percent_columns(table)
+    characters: set[str] = set()
+    for row in table.rows:
+        for name in columns:
+            characters.update(row[name])
+    if "," in characters:
+        return True
+    # Spreadsheets part cells by semicolons where the comma is the decimal mark.
+    return table.delimiter == ";" and "." not in characters
+
+
 def _answer(row: Row, decimal_commas: bool) -> str:
-    """A key such as `2,5` is a decimal only in a sheet that writes its decimals so."""
+    """The key of a row with no options, with a decimal comma turned into a point."""
     answer = row["answer"].strip()
-    if row["kind"].strip() not in ("", "number") or row["format"].strip() not in (
-        "",
-        "short",
-    ):
+    if row["kind"].strip() not in ("", "number"):
         return answer
-    match = re.fullmatch(r"([-+]?\d+)([.,])(\d+)( ?[^\d,]*)", fold_width(answer))
+    if row["format"].strip() not in ("", "short"):
+        return answer
+    match = _MARKED_NUMBER.fullmatch(fold_width(answer))
     if match is None:
         return answer
     whole, mark, part, unit = match.groups()
-    thousands = len(part) == 3 and len(whole.lstrip("+-")) <= 3 and int(whole) != 0
-    if (
-        mark == ","
-        and not thousands
-        and (decimal_commas or int(whole) == 0 or unit.strip())
-    ):
+    # 1,250 or 1.250, but not 0,125 or 1250,125
+    could_be_thousands = (
+        len(part) == 3 and len(whole.lstrip("+-")) <= 3 and int(whole) != 0
+    )
+    decimal_or_pair = mark == "," and not could_be_thousands
+    # "0,5" and "2,5 cm" are decimals, whatever the rest of the sheet does.
+    if decimal_or_pair and (decimal_commas or int(whole) == 0 or unit.strip()):
         return f"{whole}.{part}{unit}"
-    if (thousands and decimal_commas) or (mark == "," and not thousands):
+    if decimal_or_pair or (could_be_thousands and decimal_commas):
         raise InputError(
-            f"{row.place}: the answer '{answer}' can be read in two ways. Write a decimal with a point and "
-            "other than three places (2.5, 1.2500), thousands with no mark (1250), or a pair in brackets."
+            f"{row.place}: the answer '{answer}' can be read in two ways. "
+            "Write a decimal with a point and other than three places (2.5, 1.2500), "
+            "thousands with no mark (1250), or a pair in brackets."
         )
     return answer
 
 
+# Rows
+
+
 def _item(row: Row, labels: list[str], decimal_commas: bool) -> dict[str, Any]:
+    """One row as the fields of an item."""
     item: dict[str, Any] = {name: row[name] for name in _COPIED if row[name].strip()}
     for name in ("format", "kind"):
         if name in item:
             item[name] = item[name].strip().casefold()
-    if options := {label.upper(): row[label] for label in labels if row[label].strip()}:
+    options = {label.upper(): row[label] for label in labels if row[label].strip()}
+    if options:
         item["options"] = options
-        shares = {
-            name: row[f"percent_{name.casefold()}"]
-            for name in (*options, "blank", "other")
-        }
-        if any(re.search(r"\d", share) for share in shares.values()):
+        shares = {}
+        for name in (*options, "blank", "other"):
+            shares[name] = row[f"percent_{name.casefold()}"]
+        if any(map(_has_digit, shares.values())):
             item["percent"] = shares
     elif "answer" in item:
         item["answer"] = _answer(row, decimal_commas)
-        if (
-            labels
-            and item["answer"].casefold() in labels
-            and row["image"].strip()
-            and "format" not in item
-        ):
+        key_is_label = item["answer"].casefold() in labels
+        if key_is_label and row["image"].strip() and "format" not in item:
             # The options stand in the picture.
             item["labels"] = [label.upper() for label in labels]
-    for column, field, separator in (
-        ("image", "images", "[;|\n]"),
-        ("accept", "accept", "[|\n]"),
-    ):
-        if listed := [
-            piece.strip() for piece in re.split(separator, row[column]) if piece.strip()
-        ]:
-            item[field] = listed
+    if images := _listed(row["image"], ";|\n"):
+        item["images"] = images
+    if accepted := _listed(row["accept"], "|\n"):
+        item["accept"] = accepted
     return item
 
 
-def sheet_items(path: Path) -> tuple[list[dict[str, Any]], Placer]:
-    """The rows as items of `exam.yaml`."""
-    table = read_table(path, _REQUIRED, _rename)
-    series = next((series for series in _SERIES if series[0] in table.headers), "")
-    labels = list(takewhile(table.headers.__contains__, series))
-    known = [
-        *_COPIED,
-        "image",
-        "accept",
-        *labels,
-        *(f"percent_{name}" for name in (*labels, "blank", "other")),
-    ]
-    for name, typed in table.headers.items():
-        if name in known:
-            continue
-        if len(name) == 1 and any(
-            name in series[: max(len(labels) + 2, 5)] for series in _SERIES
-        ):
-            raise InputError(
-                f"{path}: the option column '{typed}' has none just before it. Use A, B, C and so on."
-            )
-        log.warning(f"{path}: the column '{typed}' is not used.{suggest(name, known)}")
-    if not table.rows:
-        raise InputError(f"{path} has a header but no questions. Add one on each row.")
-    refuse_fractions(path, table)
-    shares = [
-        row[name]
-        for row in table.rows
-        for name in table.headers
-        if name.startswith("percent_")
-    ]
-    decimal_commas = any("," in cell for cell in shares) or (
-        table.delimiter == ";" and not any("." in cell for cell in shares)
-    )
-
-    def place(steps: Steps) -> str:
-        return (
-            table.rows[steps[1]].place
-            if len(steps) > 1 and isinstance(steps[1], int)
-            else str(path)
-        )
-
-    items = [_item(row, labels, decimal_commas) for row in table.rows]
-    # "Math" and "math" in one column are one subject, spelt as it first was.
-    spellings: dict[tuple[str, str], str] = {}
-    for item in items:
-        for name in item.keys() & {"subject", "group", "difficulty", "image_type"}:
-            item[name] = spellings.setdefault(
-                (name, fold_width(item[name]).casefold().strip(" .")), item[name]
-            )
-    return items, place
+def _listed(cell: str, separators: str) -> list[str]:
+    """The entries of a cell that lists several, such as `a.png; b.png`."""
+    pieces = re.split(f"[{separators}]", cell)
+    return [piece.strip() for piece in pieces if piece.strip()]
 
 
-def load_sheet(path: Path) -> Exam:
-    items, place = sheet_items(path)
-    raw = {"version": VERSION, "name": path.stem, "items": items}
-    return assemble(exam_fields(raw, place), path.parent, place, source=path)
+def _unify_spellings(items: list[dict[str, Any]]) -> None:
+    """Makes "Math" and "math" in one column one subject, spelt as it first was."""
+    for name in _TAGS:
+        spellings: dict[str, str] = {}
+        for item in items:
+            if name in item:
+                folded = fold_width(item[name]).casefold().strip(" .")
+                item[name] = spellings.setdefault(folded, item[name])

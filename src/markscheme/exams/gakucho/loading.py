@@ -5,17 +5,22 @@ from pathlib import Path
 from typing import Any
 
 from markscheme.errors import InputError
-from markscheme.exams.assemble import Steps, assemble, exam_fields
+from markscheme.exams.assemble import assemble, exam_fields
 from markscheme.exams.defects import option_fault
 from markscheme.exams.fields import VERSION
 from markscheme.exams.gakucho.errata import apply_errata
 from markscheme.exams.release import Release
 from markscheme.exams.scoring_records import scoring_fields
+from markscheme.exams.validation import item_placer
 from markscheme.files.records import read_records
 from markscheme.notation.plain import fold_width
-from markscheme.schema.exam import Exam, Option, Problem
+from markscheme.schema.exam import Correction, Exam, Option, Problem
 
 TITLE = "Gakucho: Japan's 2022 national assessment, grade 9"
+_CREDIT = (
+    "Takami, Tateisi, Sekine and Miyao, arXiv 2605.11663. Items and rates are from "
+    "Japan's National Assessment of Academic Ability, 2022."
+)
 RELEASE = Release(
     name="gakucho",
     repository="KyosukeTakami/gakucho-benchmark",
@@ -30,105 +35,124 @@ SUBJECTS = {
     "science": ("jsonl/22m_science.jsonl", "22exam_Science"),
 }
 
+# The start of a picture, up to its path: ![図1](
+_PICTURE_START = re.compile(r"!\[[^\]]*\]\(")
 
-def _fields(record: dict[str, Any], subject: str, folder: str) -> dict[str, Any]:
+
+def load(data: Path | None, as_released: bool) -> Exam:
+    """Gakucho from the user's copy or the cache, corrected unless `as_released`."""
+    root = RELEASE.locate(data)
+    items, places = _read_items(root)
+    raw: dict[str, Any] = {
+        "version": VERSION,
+        "name": RELEASE.name,
+        "title": TITLE,
+        "credit": _CREDIT,
+        "language": "ja",
+        "students": {"description": "about 900,000 grade-9 students in Japan, 2022"},
+        "items": items,
+    }
+    corrections: list[Correction] = []
+    problems: list[Problem] = []
+    if not as_released:
+        corrections, problems = apply_errata(raw)
+    for item in items:
+        if item["format"] == "written" and "options" in item:
+            problems += _keyless_choice_problems(item)
+        _fit_to_format(item)
+
+    place = item_placer(places, root)
+    exam = assemble(exam_fields(raw, place), root / "markdown", place)
+    edition = "as-released" if as_released else "corrected"
+    exam = exam.model_copy(
+        update={
+            "info": exam.info.model_copy(update={"edition": edition}),
+            "corrections": tuple(corrections),
+            "problems": (*exam.problems, *problems),
+        }
+    )
+    return RELEASE.compared(exam, root, [root / file for file, _ in SUBJECTS.values()])
+
+
+def _read_items(root: Path) -> tuple[list[dict[str, Any]], list[str]]:
+    """The fields of every item, and the file and line of each."""
+    items = []
+    places = []
+    for subject, (file, folder) in SUBJECTS.items():
+        for place, record in read_records(root / file):
+            try:
+                items.append(_item_fields(record, subject, folder))
+            except (KeyError, TypeError, ValueError, AttributeError) as error:
+                raise InputError(
+                    f"{place}: not a Gakucho record ({error} is missing or wrong). "
+                    "Restore it."
+                ) from None
+            places.append(place)
+    return items, places
+
+
+def _item_fields(record: dict[str, Any], subject: str, folder: str) -> dict[str, Any]:
     """An item just as the release has it."""
     text = "\n\n".join(filter(None, (record["main_text"], record.get("sub_text"))))
+    # Q6-1 and Q6-2 are parts of Q6.
+    group = record["question_id"].partition("-")[0]
     item: dict[str, Any] = {
         "id": f"{subject}/{record['question_id']}",
         "subject": subject,
-        "group": f"{subject}/{record['question_id'].partition('-')[0]}",
-        "question": re.sub(r"!\[[^\]]*\]\(", f"![]({folder}/", text),
+        "group": f"{subject}/{group}",
+        "question": _PICTURE_START.sub(f"![]({folder}/", text),
         **scoring_fields(record, record["answer_distribution"]),
         "model_answer": record["correct_answer"],
         "format": "written",
     }
     if record["answer_style"] == "multipleChoice":
         labels = dict(zip(record["choices"], record["choices_labels"], strict=True))
-        item["options"] = {
-            fold_width(labels[name]): text for name, text in record["choices"].items()
-        }
+        item["options"] = {}
+        for choice_id, option in record["choices"].items():
+            item["options"][fold_width(labels[choice_id])] = option
         # With no usable key, only a judge can mark the item.
         if key := labels.get(record["correct_answer_choice_id"]):
-            item |= {"format": "choice", "answer": key}
+            item["format"] = "choice"
+            item["answer"] = key
     return item
 
 
-def _settled(item: dict[str, Any]) -> dict[str, Any]:
-    """Keeps the fields that the item's final format uses, and ties a choice's types to its labels."""
+def _keyless_choice_problems(item: dict[str, Any]) -> list[Problem]:
+    """What to report of an item that has options, but that a judge has to mark."""
+    message = (
+        "It is typed as a choice but has no key among its options, so a judge marks it."
+    )
+    problems = [Problem(id=item["id"], kind="key_outside_options", message=message)]
+    options = []
+    for label, text in item["options"].items():
+        options.append(Option(label=label, text=text))
+    if fault := option_fault(options):
+        problems.append(Problem(id=item["id"], kind="garbled_options", message=fault))
+    return problems
+
+
+def _fit_to_format(item: dict[str, Any]) -> None:
+    """Leaves an item with the fields that its format, once corrected, has a use for."""
     form = item["format"]
     if form == "choice":
-        labels = item.get("labels") or item["options"]
         item.setdefault("answer", item["model_answer"])
-        for kind in item["types"]:
-            named = fold_width(kind["text"]).strip().split("または")
-            kind["answers"] = named if all(label in labels for label in named) else []
-    unused = (
-        ["model_answer", "conditions", "examples"]
-        if form in ("choice", "slots", "short")
-        else []
-    )
-    unused += ["options"] if form not in ("choice", "choice+reason") else []
-    # The release prints its options in the question's text.
-    printed = {"print_options": False} if form not in ("short", "written") else {}
-    return {name: value for name, value in item.items() if name not in unused} | printed
+        _tie_types_to_labels(item)
+    if form in ("choice", "slots", "short"):
+        for name in ("model_answer", "conditions", "examples"):
+            del item[name]
+    if form not in ("choice", "choice+reason"):
+        item.pop("options", None)
+    if form not in ("short", "written"):
+        # The release prints its options in the question's text.
+        item["print_options"] = False
 
 
-def load(data: Path | None, as_released: bool) -> Exam:
-    root = RELEASE.locate(data)
-    places, items = [], []
-    for subject, (file, folder) in SUBJECTS.items():
-        for where, record in read_records(root / file):
-            try:
-                items.append(_fields(record, subject, folder))
-            except (KeyError, TypeError, ValueError, AttributeError) as error:
-                raise InputError(
-                    f"{where}: not a Gakucho record ({error} is missing or wrong). Restore it."
-                ) from None
-            places.append(where)
-    raw: dict[str, Any] = {
-        "version": VERSION,
-        "name": RELEASE.name,
-        "title": TITLE,
-        "credit": "Takami, Tateisi, Sekine and Miyao, arXiv 2605.11663. Items and rates are from Japan's "
-        "National Assessment of Academic Ability, 2022.",
-        "language": "ja",
-        "students": {"description": "about 900,000 grade-9 students in Japan, 2022"},
-        "items": items,
-    }
-    corrections, problems = ([], []) if as_released else apply_errata(raw)
-    for item in items:
-        if item["format"] == "written" and "options" in item:
-            message = "It is typed as a choice but has no key among its options, so a judge marks it."
-            problems.append(
-                Problem(id=item["id"], kind="key_outside_options", message=message)
-            )
-            if fault := option_fault(
-                [
-                    Option(label=label, text=text)
-                    for label, text in item["options"].items()
-                ]
-            ):
-                problems.append(
-                    Problem(id=item["id"], kind="garbled_options", message=fault)
-                )
-    raw["items"] = [_settled(item) for item in items]
-
-    def place(steps: Steps) -> str:
-        return (
-            places[steps[1]]
-            if len(steps) > 1 and isinstance(steps[1], int)
-            else str(root)
-        )
-
-    exam = assemble(exam_fields(raw, place), root / "markdown", place)
-    exam = exam.model_copy(
-        update={
-            "info": exam.info.model_copy(
-                update={"edition": "as-released" if as_released else "corrected"}
-            ),
-            "corrections": tuple(corrections),
-            "problems": (*exam.problems, *problems),
-        }
-    )
-    return RELEASE.compared(exam, root, [root / file for file, _ in SUBJECTS.values()])
+def _tie_types_to_labels(item: dict[str, Any]) -> None:
+    """Lists the answers of each type whose text is labels, such as `アまたはイ`."""
+    labels = item.get("labels") or item["options"]
+    for kind in item["types"]:
+        named = fold_width(kind["text"]).strip().split("または")
+        if all(label in labels for label in named):
+            kind["answers"] = named
+        else:
+            kind["answers"] = []

@@ -1,6 +1,8 @@
-"""The release's run folders, each with a `preds.jsonl` of `question_id` and `prediction`."""
+"""The release's run folders: a `preds.jsonl` of `question_id` and `prediction`."""
 
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from markscheme.errors import InputError, log, some
 from markscheme.exams.gakucho.loading import SUBJECTS
@@ -10,28 +12,30 @@ from markscheme.schema.base import storable
 from markscheme.schema.exam import Exam
 
 FILE = "preds.jsonl"
+_ID_CHARS_SHOWN = 80
+
+_Ids = dict[str, str]
+"""The items that a `question_id` could mean: their ids, by subject."""
 
 
-def _subject_named(given: object) -> str | None:
-    return next(
-        (subject for subject in SUBJECTS if subject in str(given).casefold()), None
-    )
+@dataclass(frozen=True)
+class _Prediction:
+    """One line of the file."""
+
+    ids: _Ids
+    reply: str | None
 
 
 def _read_predictions(
     path: Path, exam: Exam, subject: str | None
 ) -> dict[str, list[str | None]]:
-    """Replies by item id. A run folder is one subject's, and its ids do not say which."""
+    """Replies by item id. A run is of one subject, but its ids do not say which."""
     if subject is not None and subject not in SUBJECTS:
         raise InputError(
             f"--subject must be one of {', '.join(SUBJECTS)}, not '{subject}'."
         )
-    owners: dict[str, dict[str, str]] = {}
-    for item in exam.items:
-        owner, _, short = item.id.partition("/")
-        for name in (short, item.id):
-            owners.setdefault(fold_width(name), {})[owner] = item.id
-    lines = []
+    ids_by_name = _ids_by_name(exam)
+    predictions = []
     for place, record in read_records(path, numbers_as_text=True):
         if "prediction" not in record or not isinstance(
             record["prediction"], str | None
@@ -39,33 +43,74 @@ def _read_predictions(
             raise InputError(
                 f"{place}: there is no 'prediction' in text. Mend or remove the line."
             )
-        found = owners.get(fold_width(str(record.get("question_id"))).strip(), {})
-        named = _subject_named(record.get("subject")) or subject
-        found = {owner: name for owner, name in found.items() if named in (None, owner)}
-        if not found:
-            given = storable(str(record.get("question_id"))[:80])
+        question_id = str(record.get("question_id"))
+        named = _subject_of(record) or subject
+        ids = ids_by_name.get(fold_width(question_id).strip(), {})
+        if named:
+            ids = {owner: item_id for owner, item_id in ids.items() if owner == named}
+        if not ids:
+            shown = storable(question_id[:_ID_CHARS_SHOWN])
             raise InputError(
-                f"{place}: {named or exam.info.name} has no question_id '{given}'. Check it, and --subject."
+                f"{place}: {named or exam.info.name} has no question_id '{shown}'. "
+                "Check it, and --subject."
             )
-        if record.get("error"):
-            log.warning(
-                f"{place} records an error in place of a reply, so it counts as missing."
-            )
-        lines.append((found, None if record.get("error") else record["prediction"]))
-    if not lines:
+        predictions.append(_Prediction(ids, _reply(place, record)))
+    if not predictions:
         raise InputError(f"{path} holds no predictions.")
-    fitting = set.intersection(*(set(found) for found, _ in lines))
-    if len(fitting) != 1 and (
-        unclear := [list(found.values()) for found, _ in lines if len(found) > 1]
-    ):
-        raise InputError(
-            f"{path} has ids that several subjects use ({some(unclear[0])}). Say which it is with --subject, "
-            "or give each line a 'subject'."
+    return _replies_by_id(path, predictions)
+
+
+def _ids_by_name(exam: Exam) -> dict[str, _Ids]:
+    """What each `question_id` could mean, as `Q6-1` and as `math/Q6-1`."""
+    ids: dict[str, _Ids] = {}
+    for item in exam.items:
+        subject, _, short = item.id.partition("/")
+        for name in (short, item.id):
+            ids.setdefault(fold_width(name), {})[subject] = item.id
+    return ids
+
+
+def _subject_of(record: dict[str, Any]) -> str | None:
+    """The subject that a line names, in any such form as `Mathematics`."""
+    given = str(record.get("subject")).casefold()
+    for subject in SUBJECTS:
+        if subject in given:
+            return subject
+    return None
+
+
+def _reply(place: str, record: dict[str, Any]) -> str | None:
+    if record.get("error"):
+        log.warning(
+            f"{place} records an error in place of a reply, so it counts as missing."
         )
+        return None
+    if record["prediction"] is None:
+        return None
+    return storable(record["prediction"])
+
+
+def _replies_by_id(
+    path: Path, predictions: list[_Prediction]
+) -> dict[str, list[str | None]]:
+    """Settles which item each line means, by the one subject that fits every line."""
+    fitting = set(predictions[0].ids)
+    for prediction in predictions:
+        fitting.intersection_update(prediction.ids)
     replies: dict[str, list[str | None]] = {}
-    for found, reply in lines:
-        name = found[next(iter(fitting or found))]
-        replies.setdefault(name, []).append(reply and storable(reply))
+    for prediction in predictions:
+        ids = list(prediction.ids.values())
+        if len(fitting) == 1:
+            (subject,) = fitting
+            item_id = prediction.ids[subject]
+        elif len(ids) == 1:
+            item_id = ids[0]
+        else:
+            raise InputError(
+                f"{path} has ids that several subjects use ({some(ids)}). "
+                "Say which it is with --subject, or give each line a 'subject'."
+            )
+        replies.setdefault(item_id, []).append(prediction.reply)
     return replies
 
 

@@ -4,8 +4,8 @@ from markscheme.schema.findings import Published
 
 CREDIT = "From the README of OpenGVLab/GenExam at 6f324dd1 (Wang et al., MIT licence)."
 CAUTION = (
-    "Judged by GPT-5 on all 1,000 items as released, so not comparable with scores from another judge. "
-    "Nearly all are means over subjects."
+    "Judged by GPT-5 on all 1,000 items as released, so not comparable with scores "
+    "from another judge. Nearly all are means over subjects."
 )
 # The model, its strict score and its relaxed score, in percent.
 SCORES = (

@@ -1,4 +1,4 @@
-"""The release's result files: an `<id>.json` for each drawing, which its scorer reads."""
+"""The release's result files, which its scorer reads: an `<id>.json` per drawing."""
 
 import json
 from dataclasses import dataclass

@@ -1,0 +1,89 @@
+"""One item's fields, turned into the item: its prompt, its scheme and its tags."""
+
+import re
+from collections.abc import Sequence
+
+from markscheme.errors import suggest
+from markscheme.exams.answer_types import build_types, correct_rate, implausible_total
+from markscheme.exams.fields import Defect, ExamFields, ItemFields
+from markscheme.exams.figures import Folder
+from markscheme.exams.schemes import build_scheme
+from markscheme.schema.exam import Choice, Item, Option, Scheme, Slots, Written
+
+# Two kana in a row, as in 選びなさい. One alone may be the label of an option.
+_JAPANESE = re.compile("[ぁ-んァ-ン]{2}")
+
+
+def build_item(fields: ItemFields, exam: ExamFields, folder: Folder) -> Item:
+    """The item, with its pictures from the folder. Raises Defect if it is unsound."""
+    if exam.groups and fields.group and fields.group not in exam.groups:
+        hint = suggest(fields.group, exam.groups)
+        raise Defect("group", "group", f"'{fields.group}' is not under 'groups'.{hint}")
+    passage = exam.groups.get(fields.group or "", "")
+    if not (fields.question or fields.images or passage):
+        message = "the question is empty. Write it, or give an image."
+        raise Defect("question", "question", message)
+    reference = None
+    if fields.reference:
+        reference = folder.figure(fields.reference, "reference")
+    scheme = build_scheme(fields, reference)
+    types = build_types(fields, scheme)
+
+    prompt = list(folder.split(f"{passage}\n\n{fields.question}", "question"))
+    for path in fields.images:
+        prompt.append(folder.figure(path, "images"))
+    if fields.print_options:
+        prompt += folder.split(_printed_options(scheme), "options")
+
+    language = fields.language or exam.language
+    if not language:
+        language = "ja" if _JAPANESE.search(fields.question + passage) else "en"
+    return Item(
+        id=fields.id,
+        prompt=tuple(prompt),
+        scheme=scheme,
+        language=language,
+        instruction=fields.instruction,
+        types=types,
+        subject=fields.subject or None,
+        group=fields.group or None,
+        difficulty=fields.difficulty or None,
+        image_type=fields.image_type or None,
+        taxonomy=_levels(fields.taxonomy or ""),
+        student_correct_rate=correct_rate(fields, types),
+        shares_unreliable=(
+            fields.shares_unreliable or implausible_total(types) is not None
+        ),
+        draft=fields.is_draft,
+    )
+
+
+def _levels(taxonomy: str) -> tuple[str, ...]:
+    """`Physics / Optics` gives ("Physics", "Optics")."""
+    return tuple(level.strip() for level in taxonomy.split("/") if level.strip())
+
+
+def _printed_options(scheme: Scheme) -> str:
+    """The options as the candidate sees them under the question."""
+    if isinstance(scheme, Choice | Written):
+        return _option_lines(scheme.options)
+    if not isinstance(scheme, Slots):
+        return ""
+    # Slots that all have the same options need them only once.
+    if len({slot.options for slot in scheme.slots}) == 1:
+        return _option_lines(scheme.slots[0].options)
+    blocks = []
+    for slot in scheme.slots:
+        if lines := _option_lines(slot.options):
+            blocks.append(f"{slot.name}:\n{lines}")
+    return "\n\n".join(blocks)
+
+
+def _option_lines(options: Sequence[Option]) -> str:
+    """A line for each option that has text, such as `A. copper` or `ア 銅`."""
+    lines = []
+    for option in options:
+        if option.text:
+            stop = "." if option.label.isascii() else ""
+            lines.append(f"{option.label}{stop} {option.text}")
+    return "\n".join(lines)
