@@ -182,10 +182,16 @@ def test_yaml_values_stay_as_typed():
 
 @pytest.mark.parametrize(
     "saved",
-    [YAML.encode("cp932"), YAML.encode("utf-16"), YAML.replace("\n", "\r\n").encode("utf-8-sig"), f"---\n{YAML}...\n",
-     YAML.replace("44.3", "44,3%"), YAML.replace("answer:", "Answer:").replace("items", "Items")],
+    [
+        YAML.encode("cp932"),
+        YAML.encode("utf-16"),
+        YAML.replace("\n", "\r\n").encode("utf-8-sig"),
+        f"---\n{YAML}...\n",
+        YAML.replace("44.3", "44,3%"),
+        YAML.replace("answer:", "Answer:").replace("items", "Items"),
+    ],
     ids=range(6),
-)  # fmt: skip
+)
 def test_yaml_as_people_save_it(saved):
     assert (
         load_exam(write("a/exam.yaml", saved)).items
@@ -305,17 +311,20 @@ def test_check_lists_every_fault_at_once(cli):
     [
         (
             "a.jsonl",
-            '\ufeff{"id": "q1", "reply": "答え：A"}\r\n\r\n{"ID": "Q2 ", "Reply": "B,\\nsure", "x": 1}',
+            '\ufeff{"id": "q1", "reply": "答え：A"}\r\n\r\n'
+            '{"ID": "Q2 ", "Reply": "B,\\nsure", "x": 1}',
         ),
         (
             "a.json",
-            '[\n {"id": "q1",\n  "reply": "答え：A"},\n {"id": "q2", "reply": "B,\\nsure"}\n]',
+            '[\n {"id": "q1",\n  "reply": "答え：A"},\n'
+            ' {"id": "q2", "reply": "B,\\nsure"}\n]',
         ),
         (
             "a.csv",
-            'Model answers\r\n\r\nReply;ID\r\n答え：A;q1\r\n;\r\n"B,\r\nsure";q2\r\n'.encode(
-                "cp932"
-            ),
+            (
+                "Model answers\r\n\r\nReply;ID\r\n"
+                '答え：A;q1\r\n;\r\n"B,\r\nsure";q2\r\n'
+            ).encode("cp932"),
         ),
     ],
 )

@@ -187,7 +187,7 @@ def test_the_mini_subset_through_a_loopback_judge(genexam_data, server):
 
 @pytest.fixture
 def small_genexam(genexam_data):
-    """A copy with one item, whose reference has its labels only in the alpha channel."""
+    """A copy with one item, whose reference has labels only in its alpha channel."""
     lines = (
         (genexam_data / "data/annotations/All_Subjects.jsonl").read_bytes().splitlines()
     )
@@ -204,16 +204,17 @@ def small_genexam(genexam_data):
 
 
 def test_the_releases_prompt_is_read_and_never_run(small_genexam, server, tmp_path):
-    source = 'open("ran", "w")\nprompt_for_eval = """Judge {{this}}: {prompt}\n{scoring_points}"""\n'
+    source = (
+        'open("ran", "w")\n'
+        'prompt_for_eval = """Judge {{this}}: {prompt}\n{scoring_points}"""\n'
+    )
     write("copy/eval_prompt.py", source)
     server.respond = lambda call: verdict([1] * len(call.points))
     (run,) = markscheme.run(**small_genexam).runs
     (item,) = load_exam("genexam", tmp_path / "copy").items
     (call,) = server.calls
-    assert (
-        call.parts[0]
-        == f"Judge {{this}}: {item.text}\n{[point.question for point in item.scheme.points]}"
-    )
+    questions = [point.question for point in item.scheme.points]
+    assert call.parts[0] == f"Judge {{this}}: {item.text}\n{questions}"
     assert [image.size == (40, 30) for image in call.images] == [True, False]
     assert run.judge_prompt == "release"
     assert not (tmp_path / "ran").exists()
