@@ -92,6 +92,7 @@ def test_a_warning_names_an_encoding_other_than_utf_8(encoding, name, question, 
     path = write("saved.csv", f"id,question,answer\n1,{question},2\n", encoding)
     assert load_exam(path).items[0].prompt == (question,)
     assert f"saved.csv is not UTF-8 and was read as {name}" in caplog.text
+    assert f"which gives '{question.lstrip('O')[:5]}" in caplog.text
 
 
 @pytest.mark.parametrize("question", ["x² × y³ ÷ π ≤ √2?", "∠ABC = 30°?", "½ ± ¼?"])
@@ -150,9 +151,10 @@ def test_a_cell_that_the_spreadsheet_spoiled(value, cause):
         (sheet(rows=ROWS[:1]), "no questions"),
         ("", "no header row"),
         (CLEAN.encode() + b"3,caf\xe9,,,x\n", "the encoding is mixed"),
+        ("id,question,answer\n1,Why?,2\n".encode("utf-16-le"), "encoding is mixed"),
         (b"PK\x03\x04 cut off", "not a readable xlsx"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_an_ambiguous_or_broken_sheet_names_the_cause(text, cause):
     with pytest.raises(InputError, match=rf"test\.csv.*{cause}"):

@@ -1,6 +1,7 @@
 """Reading a file's bytes within a limit, and turning them into text."""
 
 import math
+import re
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -51,17 +52,23 @@ def decode(data: bytes, path: Path) -> str:
         threshold=math.inf,
         preemptive_behaviour=False,
     )
-    if not matches:
+    match = min(matches, key=lambda each: each.encoding != "utf_8", default=None)
+    if match is None or "\x00" in str(match).partition("\n")[0]:
         raise InputError(
-            f"{path}: the encoding is mixed or unknown. "
-            "Save the file as UTF-8 (in Excel, 'CSV UTF-8')."
-        )
-    match = min(matches, key=lambda each: each.encoding != "utf_8")
-    if match.encoding != "utf_8":
-        log.warning(
-            f"{path} is not UTF-8 and was read as {_ENCODINGS[match.encoding]}. "
-            "If that is wrong, save it as UTF-8."
+            f"{path}: the encoding is mixed or unknown, or it is not a text file. "
+            "Save it as UTF-8 (in Excel, 'CSV UTF-8')."
         )
     # Old Windows programs end a file with Ctrl-Z.
     text = str(match).lstrip("\ufeff").removesuffix("\x1a")
+    if match.encoding != "utf_8":
+        log.warning(
+            f"{path} is not UTF-8 and was read as {_ENCODINGS[match.encoding]}"
+            f"{_sample(text)}. If that is wrong, save it as UTF-8."
+        )
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _sample(text: str) -> str:
+    """Words that quote the first text beyond ASCII, where a wrong encoding shows."""
+    found = re.search(r"[^\x00-\x7f].{0,20}", text)
+    return f", which gives {found[0]!r}" if found else ""
