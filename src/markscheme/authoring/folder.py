@@ -196,7 +196,7 @@ class ExamFolder:
 
     def load_item(self, exam: Fields, item: Fields) -> Item:
         """The item as a run would have it. Raises InputError if it cannot be sat."""
-        alone = {}
+        alone: Fields = {}
         for name in ("version", "language", "groups", "rotate"):
             if name in exam:
                 alone[name] = exam[name]

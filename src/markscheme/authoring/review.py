@@ -67,8 +67,8 @@ class FigureChange(Frozen):
 
 
 def find_item(exam: Fields, name: str) -> Fields:
-    item: Fields
-    for item in exam["items"]:
+    items: list[Fields] = exam["items"]
+    for item in items:
         if item["id"] == name:
             return item
     raise InputError(f"The exam has no item '{name[:_QUOTED_NAME]}'.")

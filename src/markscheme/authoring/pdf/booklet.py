@@ -10,7 +10,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageOps
 
 from markscheme import images
-from markscheme.authoring.drafts import Draft, Drafts
+from markscheme.authoring.drafts import Draft, Drafts, Excerpt
 from markscheme.authoring.options import Options, choices_in, find_options, set_labels
 from markscheme.authoring.pdf import ocr
 from markscheme.authoring.pdf.document import Document
@@ -283,7 +283,7 @@ def _mend_labels(scanned: Sequence[Draft]) -> None:
 
 def read_pdf(
     path: Path, drafts: Drafts, prefix: str, language: str | None
-) -> tuple[list[Draft], dict[str, tuple[list[str], str]]]:
+) -> tuple[list[Draft], dict[str, Excerpt]]:
     """The drafts, and each shared passage's crops and text."""
     with Document(path) as document:
         pages = readable_pages(document, language)
@@ -375,7 +375,7 @@ def read_pdf(
             f"{path} has only blank pages. Check that it is the right file."
         )
     return made, {
-        prefix + name: (
+        prefix + name: Excerpt(
             [c for r in reads for c in r.crops],
             "\n".join(r.text for r in reads),
         )

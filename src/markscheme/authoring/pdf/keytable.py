@@ -21,6 +21,16 @@ _LEADER = re.compile(r"(?: ?[.…·]){2,} ?")
 _FEWEST = 3
 
 
+@dataclass(frozen=True)
+class KeyEntry:
+    """One question's row in a table of keys."""
+
+    number: str
+    place: str
+    answer: str
+    flags: tuple[str, ...]
+
+
 @dataclass(eq=False)
 class _Cell:
     text: str
@@ -162,11 +172,11 @@ def _beside(chain: list[_Cell], cells: list[_Cell], down: bool) -> list[list[_Ce
     return [[cell] if cell and cell.box[not down] < edge else [] for cell in nearest]
 
 
-def read_key_table(path: Path) -> list[tuple[str, str, str, tuple[str, ...]]]:
+def read_key_table(path: Path) -> list[KeyEntry]:
     """Each entry's number, place, answer and flags."""
     with Document(path) as document:
         pages = readable_pages(document, None)
-    entries: list[tuple[str, str, str, tuple[str, ...]]] = []
+    entries: list[KeyEntry] = []
     headers: list[_Cell] = []
     last = -1
     for page in pages:
@@ -211,7 +221,9 @@ def read_key_table(path: Path) -> list[tuple[str, str, str, tuple[str, ...]]]:
                     "Every key in its column is the same, so the wrong column may have been read."
                 ] * alike
                 entries.append(
-                    (cell.text, f"{path}, page {page.index + 1}", text, tuple(flags))
+                    KeyEntry(
+                        cell.text, f"{path}, page {page.index + 1}", text, tuple(flags)
+                    )
                 )
             used.update(chain, *answers)
             last = max(last, chain[-1].number or 0)

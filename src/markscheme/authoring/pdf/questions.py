@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from markscheme.authoring.options import ASKS, SPEAKS_OF_FIGURE, find_options
+from markscheme.authoring.options import ASKS, find_options
 from markscheme.authoring.pdf.layout import Line
 from markscheme.errors import count, some
 from markscheme.notation.numbering import Label, label_at
@@ -21,6 +21,7 @@ _BACK_MATTER = re.compile(
     r"|計算用紙|下書き?用紙|(?:これで)?問題は.{0,8}終わり.{0,3})\W*$",
     re.I,
 )
+_SPEAKS_OF_FIGURE = re.compile(r"図|グラフ|figure|diagram|graph", re.I)
 _RIDER = re.compile(r"\W*(?:ただし|なお|注|※|note\b|source\b)", re.I)
 _SETS_TASKS = re.compile(
     r"次の.{0,20}(?:計算|解き|答え|求め|書き)|^(?:Solve|Simplify|Calculate|Evaluate|Work out|Factori?[sz]?e?)\b.*(?:each|following)"
@@ -198,7 +199,7 @@ def _lead_in(lines: Sequence[Line]) -> int:
     ):
         return len(lines)
     lacks_figure = not any(line.figure for line in lines[: options.last]) and any(
-        SPEAKS_OF_FIGURE.search(x.text) for x in lines
+        _SPEAKS_OF_FIGURE.search(x.text) for x in lines
     )
     for n in range(options.last + 1, len(lines)):
         last, line = lines[n - 1], lines[n]
