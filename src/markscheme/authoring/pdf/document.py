@@ -3,9 +3,8 @@
 import ctypes
 import math
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -14,6 +13,7 @@ from PIL import Image
 
 from markscheme import limits
 from markscheme.authoring.pdf.shapes import Box, Glyph, Page, around
+from markscheme.authoring.pdf.text_layer import UNMAPPED, TextLayer
 from markscheme.errors import InputError, missing_extra
 from markscheme.files.text import read_bytes
 
@@ -23,192 +23,177 @@ try:
 except ImportError:
     raise missing_extra("Reading a PDF", "pdf") from None
 
-UNMAPPED = "glyphs with no known character"
-_SYMBOL_FONT = re.compile(
-    r"Math|Symbol|Pi(?![a-z])|MT-?Extra|dings|Dingbat|CM(?:SY|EX|MI)|MS[AB]M|Euclid|GreekwithM"
-)
-_BOLD_FONT = re.compile(r"bold|black|heavy|futo|demi", re.I)
+IS_A_SCAN = "it is a scan"
+"""Why a page is unreadable, where it is one large photograph."""
+
+# UTF-8 that was read as Windows-1252 or as Shift JIS: "Ã©", "縺"
 _MOJIBAKE = re.compile("[ÃÂãâ][\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹Œ‘’“”•–—˜™š›œ]|[縺繧繝]")
+
+_HEAD_BYTES = 1024
+"""How far into a file its "%PDF-" may be."""
+_TAIL_BYTES = 4096
+"""How far from a file's end its "%%EOF" may be."""
+_SMALLEST_PAGE = 10
+"""In points, the length that each side of a page must exceed."""
+_POINTS_PER_INCH = 72
 _MOST_PIXELS = 24_000_000
+"""The most pixels in a page's picture. A larger page is drawn more coarsely."""
+_NEARLY_WHITE = 250
+"""Out of 255, the level of red, green and blue above which ink does not show."""
+_FEW_GLYPHS = 20
+"""How many glyphs a page may have, as in a stamp, without having real text."""
+_SCAN_COVER = 0.5
+"""The share of a page that photographs must cover for it to be a scan."""
+_GARBLED_SHARE = 0.15
+"""The share of a page's glyphs that may be garbled before OCR is preferred."""
+_GLYPHS_PER_MOJIBAKE = 2
+"""How many garbled glyphs one piece of mojibake counts as."""
+_MANY_DRAWINGS = 200
+"""How many drawings a page with no text may have before they are taken for letters."""
 
 
-def _normal(char: str) -> str:
-    """Radicals, ligatures and vertical forms stand for ordinary characters."""
-    if not re.match(
-        "[\u2e80-\u2fdf\ufb00-\ufb06\ufe10-\ufe4f\U0001d400-\U0001d7ff]", char
-    ):
-        return {"\x02": "-", "\ufffe": "-", "\xad": "-"}.get(char, char)
-    return {"⻑": "長", "⻄": "西", "⻘": "青", "⺠": "民", "⻝": "食", "⻩": "黄"}.get(
-        char
-    ) or unicodedata.normalize("NFKC", char)
+def _colour_shows(shape: Any, read_colour: Callable[..., bool]) -> bool:
+    """Whether a colour can be seen on paper. One that cannot be read is taken to."""
+    red, green, blue, alpha = (ctypes.c_uint() for _ in range(4))
+    if not read_colour(shape, red, green, blue, alpha):
+        return True
+    white = min(red.value, green.value, blue.value) > _NEARLY_WHITE
+    return not white and alpha.value > 0
 
 
-def _doubt(char: str, font: str, unmapped: bool, ink: Box, size: float) -> str | None:
-    if (
-        unmapped
-        or char == "\ufffd"
-        or unicodedata.category(char[0]) in ("Co", "Cc", "Cn", "Cs")
-    ):
-        return UNMAPPED
-    if _SYMBOL_FONT.search(font) and char < "\u0370":
-        return "a symbol font"
-    # A font may say 1 where it draws a plus, whatever its name.
-    squat_digit = (
-        char.isdigit()
-        and char.isascii()
-        and 0 < ink.height < max(0.4 * size, ink.width * 0.95 + 0.05 * size)
-    )
-    wide_stop = char in ",." and min(ink.width, ink.height) > 0.4 * size
-    return (
-        "glyphs that are not shaped like their characters"
-        if squat_digit or wide_stop
-        else None
-    )
+def _path_shows(shape: Any) -> bool:
+    """Whether a path is outlined or filled in a colour that can be seen."""
+    filled = ctypes.c_int()
+    outlined = ctypes.c_int()
+    raw.FPDFPath_GetDrawMode(shape, filled, outlined)
+    if outlined.value and _colour_shows(shape, raw.FPDFPageObj_GetStrokeColor):
+        return True
+    return bool(filled.value) and _colour_shows(shape, raw.FPDFPageObj_GetFillColor)
 
 
-def _glyphs(text: Any) -> Iterator[Glyph]:
-    """In the PDF's own coordinates, with y upward."""
-    spaced = False
-    name, matrix, x, y = (
-        ctypes.create_string_buffer(200),
-        raw.FS_MATRIX(),
-        ctypes.c_double(),
-        ctypes.c_double(),
-    )
-    for index in range(text.count_chars()):
-        code, unmapped = (
-            raw.FPDFText_GetUnicode(text, index),
-            raw.FPDFText_HasUnicodeMapError(text, index) == 1,
-        )
-        if (
-            0xD800 <= code < 0xDC00
-            and 0xDC00 <= (low := raw.FPDFText_GetUnicode(text, index + 1)) < 0xE000
-        ):
-            code = 0x10000 + ((code - 0xD800) << 10) + low - 0xDC00
-        char = "\ufffd" if 0xD800 <= code < 0xDC00 or code > 0x10FFFF else chr(code)
-        if 0xDC00 <= code < 0xE000 or (char.isspace() and not unmapped):
-            spaced = char == " " and not raw.FPDFText_IsGenerated(text, index)
-            continue
-        raw.FPDFText_GetFontInfo(text, index, name, len(name), None)
-        raw.FPDFText_GetMatrix(text, index, matrix)
-        raw.FPDFText_GetCharOrigin(text, index, x, y)
-        size = raw.FPDFText_GetFontSize(text, index) * math.hypot(matrix.c, matrix.d)
-        angle = round(math.degrees(math.atan2(matrix.b, matrix.a)) / 90) * 90 % 360
-        ink, box = (
-            Box(*text.get_charbox(index)),
-            Box(*text.get_charbox(index, loose=True)),
-        )
-        if not size > 0.5:
-            continue
-        # The em square, since fonts disagree widely on their ascent and descent.
-        squares = {
-            0: box._replace(y0=y.value - 0.15 * size, y1=y.value + 0.85 * size),
-            90: box._replace(x0=x.value - 0.85 * size, x1=x.value + 0.15 * size),
-            180: box._replace(y0=y.value - 0.85 * size, y1=y.value + 0.15 * size),
-            270: box._replace(x0=x.value - 0.15 * size, x1=x.value + 0.85 * size),
-        }
-        box = (
-            squares[angle]
-            if squares[angle].grown(0.1 * size).holds(ink) or not ink.width
-            else box
-        )
-        font, char = (
-            name.value.decode("latin-1").rpartition("+")[2],
-            _normal(char) if not unmapped else "\ufffd",
-        )
-        doubt = _doubt(char, font, unmapped, ink.flow(angle in (90, 270)), size)
-        yield Glyph(
-            "\ufffd" if doubt == UNMAPPED else char,
-            box,
-            size,
-            bool(_BOLD_FONT.search(font)),
-            angle,
-            doubt,
-            spaced,
-        )
-        spaced = False
-
-
-def _invisible(shape: Any) -> bool:
-    fill, stroke, colour = (
-        ctypes.c_int(),
-        ctypes.c_int(),
-        [ctypes.c_uint() for _ in range(4)],
-    )
-    raw.FPDFPath_GetDrawMode(shape, fill, stroke)
-    for drawn, read in (
-        (stroke, raw.FPDFPageObj_GetStrokeColor),
-        (fill, raw.FPDFPageObj_GetFillColor),
-    ):
-        if drawn.value and not (
-            read(shape, *colour)
-            and (min(c.value for c in colour[:3]) > 250 or not colour[3].value)
-        ):
-            return False
-    return True
-
-
-def _objects(page: Any) -> Iterator[tuple[Any, Box]]:
-    above: list[Any] = []
-    for each in page.get_objects():
-        del above[each.level :]
+def _objects(source: Any) -> Iterator[tuple[Any, Box]]:
+    """Yields a page's texts, images and visible paths, with their places on it."""
+    # An object inside a form is placed by the matrix of each form around it.
+    form_matrices: list[Any] = []
+    for each in source.get_objects():
+        del form_matrices[each.level :]
         if each.type == raw.FPDF_PAGEOBJ_FORM:
-            above.append(each.get_matrix())
-        elif each.type != raw.FPDF_PAGEOBJ_PATH or not _invisible(each):
+            form_matrices.append(each.get_matrix())
+        elif each.type != raw.FPDF_PAGEOBJ_PATH or _path_shows(each):
             bounds = each.get_bounds()
-            for matrix in reversed(above):
+            for matrix in reversed(form_matrices):
                 bounds = matrix.on_rect(*bounds)
             yield each, Box(*bounds)
 
 
-def _upright(frame: Box, turn: int) -> Callable[[Box], Box]:
-    def placed(box: Box) -> Box:
-        box, width, height = (
-            Box(
-                box.x0 - frame.x0,
-                frame.y1 - box.y1,
-                box.x1 - frame.x0,
-                frame.y1 - box.y0,
-            ),
-            frame.width,
-            frame.height,
-        )
-        for _ in range(turn // 90):
-            box, width, height = (
-                Box(height - box.y1, box.x0, height - box.y0, box.x1),
-                height,
-                width,
-            )
-        return box
+def _upright(box: Box, frame: Box, turn: int) -> Box:
+    """Moves a box from the PDF's coordinates to those of the upright page."""
+    box = Box(
+        box.x0 - frame.x0, frame.y1 - box.y1, box.x1 - frame.x0, frame.y1 - box.y0
+    )
+    width = frame.width
+    height = frame.height
+    for _ in range(turn // 90):
+        box = Box(height - box.y1, box.x0, height - box.y0, box.x1)
+        width, height = height, width
+    return box
 
-    return placed
+
+def _upright_glyphs(glyphs: Sequence[Glyph], frame: Box, turn: int) -> list[Glyph]:
+    """The glyphs as they stand on the upright page, each of them once."""
+    # Bold is often faked by printing a glyph several times over.
+    unique = {}
+    for glyph in glyphs:
+        place = (glyph.text, round(glyph.box.x0), round(glyph.box.y0))
+        box = _upright(glyph.box, frame, turn)
+        unique[place] = replace(glyph, box=box, angle=(glyph.angle - turn) % 360)
+    return list(unique.values())
+
+
+def _why_unreadable(
+    page: Page, glyphs: Sequence[Glyph], has_hidden_text: bool
+) -> str | None:
+    """Why a page needs OCR, if it does. `glyphs` are as printed, with any repeats."""
+    has_text = len(glyphs) >= _FEW_GLYPHS
+    covered = around(page.photos).area if page.photos else 0
+    # Hidden text over a photograph is another program's OCR.
+    if covered > _SCAN_COVER * page.box.area and (has_hidden_text or not has_text):
+        return IS_A_SCAN
+    unmapped = sum(1 for glyph in glyphs if glyph.doubt == UNMAPPED)
+    mojibake = _MOJIBAKE.findall("".join(glyph.text for glyph in glyphs))
+    if unmapped + _GLYPHS_PER_MOJIBAKE * len(mojibake) > _GARBLED_SHARE * len(glyphs):
+        return "its text layer is garbled"
+    if not has_text and len(page.drawings) > _MANY_DRAWINGS:
+        return "its letters are drawn as shapes"
+    return None
+
+
+def _doubt_mojibake(glyphs: Sequence[Glyph]) -> None:
+    one_char_each = "".join(glyph.text[0] for glyph in glyphs)
+    for match in _MOJIBAKE.finditer(one_char_each):
+        glyphs[match.start()].doubt = "mojibake"
+
+
+def _take_apart(index: int, source: Any, text_page: Any, frame: Box) -> Page:
+    """Makes a `Page` from PDFium's page, whose edges are `frame`."""
+    glyphs = [each for each in TextLayer(text_page).glyphs() if frame.holds(each.box)]
+    if len(glyphs) > _FEW_GLYPHS:
+        turn, _ = Counter(glyph.angle for glyph in glyphs).most_common(1)[0]
+    else:
+        turn = source.get_rotation()
+    page = Page(
+        index, _upright(frame, frame, turn), turn, _upright_glyphs(glyphs, frame, turn)
+    )
+    has_hidden_text = False
+    for each, box in _objects(source):
+        if each.type == raw.FPDF_PAGEOBJ_TEXT:
+            mode = raw.FPDFTextObj_GetTextRenderMode(each)
+            if mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
+                has_hidden_text = True
+        elif box.gap(frame) < 0:
+            if each.type == raw.FPDF_PAGEOBJ_IMAGE:
+                page.photos.append(_upright(box, frame, turn))
+            else:
+                page.drawings.append(_upright(box, frame, turn))
+    page.unreadable = _why_unreadable(page, glyphs, has_hidden_text)
+    _doubt_mojibake(page.glyphs)
+    return page
+
+
+def _open(path: Path) -> Any:
+    """Opens a PDF with PDFium, or says what is wrong with the file."""
+    data = read_bytes(path, limits.PDF_BYTES)
+    if b"%PDF-" not in data[:_HEAD_BYTES]:
+        raise InputError(f"{path} is not a PDF. Download or export it again.")
+    # The library would repair a file that is cut off, and quietly lose its last pages.
+    if b"%%EOF" not in data.rstrip(b"\0 \r\n")[-_TAIL_BYTES:]:
+        raise InputError(
+            f"{path} is cut off before its end. Download or export it again."
+        )
+    try:
+        pdf = pdfium.PdfDocument(data)
+    except pdfium.PdfiumError as error:
+        if re.search("password|security", str(error), re.I):
+            raise InputError(
+                f"{path} is encrypted. "
+                "Open it with its password, and save a copy that needs none."
+            ) from None
+        raise InputError(f"{path} is damaged. Download or export it again.") from None
+    if len(pdf) > limits.PDF_PAGES:
+        raise InputError(
+            f"{path} has {len(pdf):,} pages, over the limit of {limits.PDF_PAGES}. "
+            "Split it."
+        )
+    return pdf
 
 
 class Document:
+    """An open PDF, which gives its pages taken apart or as pictures."""
+
     def __init__(self, path: Path) -> None:
-        self.path, data = path, read_bytes(path, limits.PDF_BYTES)
-        if b"%PDF-" not in data[:1024]:
-            raise InputError(f"{path} is not a PDF. Download or export it again.")
-        # The library would repair a file that is cut off, and quietly lose its last pages.
-        if b"%%EOF" not in data.rstrip(b"\0 \r\n")[-4096:]:
-            raise InputError(
-                f"{path} is cut off before its end. Download or export it again."
-            )
-        try:
-            self._pdf = pdfium.PdfDocument(data)
-        except pdfium.PdfiumError as error:
-            if re.search("password|security", str(error), re.I):
-                raise InputError(
-                    f"{path} is encrypted. Open it with its password, and save a copy that needs none."
-                ) from None
-            raise InputError(
-                f"{path} is damaged. Download or export it again."
-            ) from None
-        if len(self._pdf) > limits.PDF_PAGES:
-            raise InputError(
-                f"{path} has {len(self._pdf):,} pages, over the limit of {limits.PDF_PAGES}. Split it."
-            )
-        self._rendered: dict[tuple[int, int, float, float], Image.Image] = {}
+        self.path = path
+        self._pdf = _open(path)
+        self._last_rendered: dict[tuple[int, int, float, float], Image.Image] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -222,93 +207,45 @@ class Document:
                 yield self._page(index)
             except pdfium.PdfiumError:
                 raise InputError(
-                    f"{self.path}, page {index + 1} is damaged. Download or export the file again."
+                    f"{self.path}, page {index + 1} is damaged. "
+                    "Download or export the file again."
                 ) from None
 
     def _page(self, index: int) -> Page:
-        page, where = self._pdf[index], f"{self.path}, page {index + 1}"
-        frame = Box(*page.get_bbox())
-        if (
-            not 10
-            < min(frame.width, frame.height)
-            <= max(frame.width, frame.height)
-            <= limits.PDF_POINTS
-        ):
+        """Takes a page apart, unless it is over the limits."""
+        source = self._pdf[index]
+        where = f"{self.path}, page {index + 1}"
+        frame = Box(*source.get_bbox())
+        fits = _SMALLEST_PAGE < frame.short_side <= frame.long_side <= limits.PDF_POINTS
+        if not fits:
             raise InputError(
-                f"{where} is {frame.width:.0f} by {frame.height:.0f} points; the limit is {limits.PDF_POINTS:,}. Print it to a usual size."
+                f"{where} is {frame.width:.0f} by {frame.height:.0f} points; "
+                f"the limit is {limits.PDF_POINTS:,}. Print it to a usual size."
             )
-        text = page.get_textpage()
-        if (
-            max(raw.FPDFPage_CountObjects(page), text.count_chars())
-            > limits.PDF_PAGE_OBJECTS
-        ):
+        text_page = source.get_textpage()
+        pieces = max(raw.FPDFPage_CountObjects(source), text_page.count_chars())
+        if pieces > limits.PDF_PAGE_OBJECTS:
             raise InputError(
-                f"{where} has over the limit of {limits.PDF_PAGE_OBJECTS:,} shapes or characters. Print it as an image."
+                f"{where} has over the limit of {limits.PDF_PAGE_OBJECTS:,} shapes "
+                "or characters. Print it as an image."
             )
-        glyphs = [glyph for glyph in _glyphs(text) if frame.holds(glyph.box)]
-        turn = (
-            Counter(glyph.angle for glyph in glyphs).most_common(1)[0][0]
-            if len(glyphs) > 20
-            else page.get_rotation()
-        )
-        placed = _upright(frame, turn)
-        # Bold is often faked by printing a glyph several times over.
-        unique = {
-            (g.text, round(g.box.x0), round(g.box.y0)): replace(
-                g, box=placed(g.box), angle=(g.angle - turn) % 360
-            )
-            for g in glyphs
-        }
-        result, hidden = Page(index, placed(frame), turn, list(unique.values())), 0
-        for each, box in _objects(page):
-            if each.type == raw.FPDF_PAGEOBJ_TEXT:
-                hidden += (
-                    raw.FPDFTextObj_GetTextRenderMode(each)
-                    == raw.FPDF_TEXTRENDERMODE_INVISIBLE
-                )
-            elif box.gap(frame) < 0:
-                (
-                    result.photos
-                    if each.type == raw.FPDF_PAGEOBJ_IMAGE
-                    else result.drawings
-                ).append(placed(box))
-        covered = around(result.photos or [Box(0, 0, 0, 0)])
-        garbled = sum(glyph.doubt == UNMAPPED for glyph in glyphs) + 2 * len(
-            _MOJIBAKE.findall("".join(g.text for g in glyphs))
-        )
-        if covered.width * covered.height > 0.5 * frame.width * frame.height and (
-            hidden or len(glyphs) < 20
-        ):
-            result.unreadable = "it is a scan"
-        elif garbled > 0.15 * len(glyphs):
-            result.unreadable = "its text layer is garbled"
-        elif len(glyphs) < 20 and len(result.drawings) > 200:
-            result.unreadable = "its letters are drawn as shapes"
-        for match in _MOJIBAKE.finditer(
-            "".join(glyph.text[0] for glyph in result.glyphs)
-        ):
-            result.glyphs[match.start()].doubt = "mojibake"
-        return result
+        return _take_apart(index, source, text_page, frame)
 
     def render(self, page: Page, dpi: int) -> tuple[Image.Image, float]:
-        """The upright page without its annotations, and its pixels to a point."""
-        scale = min(
-            dpi / 72, math.sqrt(_MOST_PIXELS / page.box.width / page.box.height)
-        )
-        if (key := (page.index, page.turn, page.skew, scale)) not in self._rendered:
-            source = self._pdf[page.index]
-            image = source.render(
-                scale,
-                (page.turn - source.get_rotation()) % 360,
-                draw_annots=False,
-                may_draw_forms=False,
-            ).to_pil()
-            image = image.convert("RGB")
-            self._rendered = {
-                key: image.rotate(
-                    page.skew, Image.Resampling.BICUBIC, fillcolor="white"
-                )
-                if page.skew
-                else image
-            }
-        return self._rendered[key], scale
+        """Draws the upright page. Also returns how many pixels there are to a point."""
+        largest_scale = math.sqrt(_MOST_PIXELS / page.box.width / page.box.height)
+        scale = min(dpi / _POINTS_PER_INCH, largest_scale)
+        key = (page.index, page.turn, page.skew, scale)
+        if key not in self._last_rendered:
+            self._last_rendered = {key: self._draw(page, scale)}
+        return self._last_rendered[key], scale
+
+    def _draw(self, page: Page, scale: float) -> Image.Image:
+        """The page's picture, upright and straight, without its annotations."""
+        source = self._pdf[page.index]
+        turn = (page.turn - source.get_rotation()) % 360
+        bitmap = source.render(scale, turn, draw_annots=False, may_draw_forms=False)
+        image: Image.Image = bitmap.to_pil().convert("RGB")
+        if page.skew:
+            return image.rotate(page.skew, Image.Resampling.BICUBIC, fillcolor="white")
+        return image

@@ -1,18 +1,72 @@
-"""A page's drawings, sorted into figures, panels of text, and marks within lines."""
+"""A page's drawings, sorted into figures, frames round text, and marks within lines."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from markscheme.authoring.pdf.shapes import WIDE, Box, Glyph, Page, around
+from markscheme.authoring.options import is_numeral
+from markscheme.authoring.pdf.frames import TOUCHING, Cluster, clusters, is_border
+from markscheme.authoring.pdf.shapes import Box, Glyph, Page, around
 from markscheme.authoring.pdf.text_runs import TextRun
 from markscheme.notation.numbering import label_at
 
-DRAWN = "marks that are drawn and not text, such as fraction bars or boxes"
+_DRAWN = "marks that are drawn and not text, such as fraction bars or boxes"
+"""The doubt about a run with a drawing in it."""
+
+_MARK_TOUCHES = 0.3
+"""In ems, the gap under which a mark touches a run."""
+_MARK_REACH = 1.5
+"""In ems, the gap under which a mark may be on a run's line."""
+_MARK_DROP = 0.3
+"""In ems, how far below a line the middle of a mark in it may be."""
+_THICKEST_MARK = 2.2
+"""In ems, the short side that a mark within a line is under."""
+_THICKEST_DASH = 0.2
+"""In ems, the thickness that a dash or the rule of a blank is under."""
+_BLANK_HEIGHT = 0.3
+"""In ems, how near the foot of its line a rule is a blank to fill, and not a dash."""
+_LONGEST_MARK = 8
+"""In ems, the width above which a drawing of many parts is no mark."""
+_MOST_PARTS_IN_MARK = 5
+"""How many parts a simple mark, such as a box, may be drawn in."""
+_LABEL_CHARS = 4
+"""How many characters at the start of a run are searched for a label."""
+
+_BACKGROUND = 0.9
+"""The share of a page's area from which a photograph is only its background."""
+_SMALLEST_FIGURE = 3
+"""In ems, the least that a figure measures on its long side."""
+_THINNEST_FIGURE = 0.4
+"""In ems, the least that a figure of few parts measures on its short side."""
+_PARTS_IN_THIN_FIGURE = 4
+"""How many parts make a thinner drawing a figure, such as a number line."""
+_GAP_IN_FIGURE = 1.2
+"""In ems, the gap under which two drawings are parts of one figure."""
+_CAPTION_REACH = 1.3
+"""In ems, how far from a figure its words may be."""
+_TITLE_OFF_CENTRE = 2
+"""In ems, how far the middle of a figure's title may be from the figure's own."""
+_PROSE_REACH = 3
+"""In ems, the gap under which a short run belongs with the prose on its line."""
+_SAME_LINE = 0.3
+"""In ems, how much the feet of two runs on one line may differ."""
+_GATHERING_ROUNDS = 3
+"""How many times a figure takes in the words near it, and grows to reach more."""
+
+_SIDEWAYS_REACH = 1.5
+"""In ems, the gap under which sideways glyphs go with each other or with a figure."""
+_SIDEWAYS_FIGURE = 20
+"""How many sideways glyphs make a figure with no drawing, such as a turned table."""
+_SIDEWAYS_TO_TURN = 10
+"""The fewest sideways glyphs in a figure that is printed on its side."""
+_SIDEWAYS_RATIO = 2
+"""How many times its upright glyphs such a figure's sideways ones must exceed."""
 
 
 @dataclass(eq=False)
 class PageFigure:
+    """A drawing, a table or a photograph, with the words that belong to it."""
+
     box: Box
     turn: int = 0
     """Degrees clockwise that make it upright."""
@@ -20,200 +74,158 @@ class PageFigure:
     runs: list[TextRun] = field(default_factory=list)
 
 
-def _clusters(boxes: Sequence[Box], reach: float) -> list[tuple[Box, int]]:
-    """Each with the number of boxes in it."""
-    found: list[tuple[Box, int]] = []
-    for box in sorted(boxes, key=lambda each: -each.width - each.height):
-        size = 1
-        while near := [(other, n) for other, n in found if other.gap(box) < reach]:
-            found = [each for each in found if each not in near]
-            box, size = (
-                around([box, *(other for other, _ in near)]),
-                size + sum(n for _, n in near),
-            )
-        found.append((box, size))
-    return found
-
-
-def _is_sentence(run: TextRun) -> bool:
-    return run.is_prose or sum("ぁ" <= glyph.text <= "ん" for glyph in run.glyphs) >= 3
-
-
-def _frames(
-    page: Page, runs: Sequence[TextRun], em: float
-) -> tuple[list[Box], list[Box]]:
-    """The outlines round sentences, such as speech balloons, and the drawings that are left."""
-    lines = [
-        box
-        for box in page.drawings
-        if min(box.width, box.height) < 0.3 * em and max(box.width, box.height) > 3 * em
-    ]
-    shapes = [box for box in page.drawings if min(box.width, box.height) > 1.2 * em]
-    frames = []
-    for box in sorted(
-        [*shapes, *(box for box, n in _clusters(lines, 1) if n <= 6)],
-        key=lambda each: each.width * each.height,
-    ):
-        inside = [
-            run
-            for run in runs
-            if box.holds(run.box) and around([box.grown(em), run.box]) == box.grown(em)
-        ]
-        across = [
-            line
-            for line in lines
-            if box.grown(-em / 2).holds(line)
-            and (line.width > 0.9 * box.width or line.height > 0.9 * box.height)
-        ]
-        words = sum(len(run.glyphs) for run in inside if _is_sentence(run))
-        whole_page = box.width * box.height > 0.4 * page.box.width * page.box.height
-        if (
-            len(across) < 2
-            and words
-            and (whole_page or words > 0.5 * sum(len(run.glyphs) for run in inside))
-        ):
-            frames.append(box)
-
-    def on_frame(box: Box) -> bool:
-        for frame in frames:
-            within, same = (
-                around([frame.grown(1.5 * em), box]) == frame.grown(1.5 * em),
-                around([box.grown(em), frame]) == box.grown(em),
-            )
-            if within and (same or box.gap(frame.grown(-0.4 * em)) > 0):
-                return True
+def _is_on_line(box: Box, run: TextRun, em: float, drop: float = 0) -> bool:
+    """Whether a drawing is near a run, and level with it or up to `drop` ems below."""
+    if run.box.gap(box) >= _MARK_REACH * em:
         return False
-
-    return frames, [box for box in page.drawings if not on_frame(box)]
-
-
-def _mark_line(box: Box, runs: Sequence[TextRun], em: float) -> None:
-    touched = [run for run in runs if run.box.gap(box) < 0.3 * em]
-    level = [
-        run
-        for run in runs
-        if run.box.gap(box) < 1.5 * em
-        and run.flow.y0 < box.flow(run.vertical).middle[1] < run.flow.y1
-    ]
-    flat = (
-        level
-        and box.flow(level[0].vertical).height < 0.2 * em
-        and all(run.box.gap(box) > 0 for run in touched)
-    )
-    if flat and all(run in level for run in touched):
-        on_baseline = (
-            box.flow(level[0].vertical).middle[1] > level[0].flow.y1 - 0.3 * em
-        )
-        level[0].take(
-            [Glyph("____" if on_baseline else "―", box, level[0].size, spaced=True)]
-        )
-        return
-    for run in (touched or level)[:1]:
-        run.box = around([run.box, box])
-    for run in touched or level:
-        run.doubts.add(DRAWN)
+    return run.flow.y0 < box.flow(run.vertical).middle_y < run.flow.y1 + drop * em
 
 
-def _numbers(box: Box, run: TextRun) -> bool:
-    """Whether the box is round a question's number."""
-    inside, label = (
-        [glyph for glyph in run.glyphs if box.holds(glyph.box)],
-        label_at(run.text),
-    )
-    return bool(
-        label
-        and label.style[-1] in "1一"
-        and inside
-        and inside == run.glyphs[: len(label.sign)]
-    )
+def _add_rule(box: Box, run: TextRun, em: float) -> None:
+    """Writes a short rule into its run, as a blank to fill or as a dash."""
+    at_foot = box.flow(run.vertical).middle_y > run.flow.y1 - _BLANK_HEIGHT * em
+    run.take([Glyph("____" if at_foot else "―", box, run.size, spaced=True)])
+
+
+def _add_mark(box: Box, runs: Sequence[TextRun], em: float) -> None:
+    """Gives a small drawing to its line, as text if it can be and else as a doubt."""
+    touched = [run for run in runs if run.box.gap(box) < _MARK_TOUCHES * em]
+    level = [run for run in runs if _is_on_line(box, run, em)]
+    if level:
+        thin = box.flow(level[0].vertical).height < _THICKEST_DASH * em
+        # A fraction bar or an underline has text over or under it.
+        clear = all(run in level and run.box.gap(box) > 0 for run in touched)
+        if thin and clear:
+            _add_rule(box, level[0], em)
+            return
+    marked = touched or level
+    if marked:
+        marked[0].box = around([marked[0].box, box])
+    for run in marked:
+        run.doubts.add(_DRAWN)
+
+
+def _boxes_a_number(cluster: Cluster, runs: Sequence[TextRun], em: float) -> bool:
+    """Whether a drawing is the box round a question's number."""
+    too_large = cluster.box.long_side >= _SMALLEST_FIGURE * em
+    if too_large or cluster.members > _MOST_PARTS_IN_MARK:
+        return False
+    for run in runs:
+        inside = [glyph for glyph in run.glyphs if cluster.box.holds(glyph.box)]
+        label = label_at(run.text) if inside else None
+        if label and is_numeral(label) and inside == run.glyphs[: len(label.sign)]:
+            return True
+    return False
+
+
+def _is_running_text(run: TextRun) -> bool:
+    """Whether a run is a sentence or an option, unlike a number on an axis."""
+    if run.is_sentence:
+        return True
+    label = label_at(run.text[:_LABEL_CHARS] + " ")
+    return label is not None and not run.text.isdecimal()
+
+
+def _is_mark(cluster: Cluster, runs: Sequence[TextRun], em: float) -> bool:
+    """Whether a drawing is a mark within a line of text, such as a fraction bar."""
+    box = cluster.box
+    if box.short_side >= _THICKEST_MARK * em:
+        return False
+    if box.width > _LONGEST_MARK * em and cluster.members > _MOST_PARTS_IN_MARK:
+        return False
+    for run in runs:
+        if _is_on_line(box, run, em, _MARK_DROP) and _is_running_text(run):
+            return True
+    return False
+
+
+def _is_beside_prose(run: TextRun, runs: Sequence[TextRun], em: float) -> bool:
+    for other in runs:
+        near = other.box.gap(run.box) < _PROSE_REACH * em
+        level = abs(other.flow.y1 - run.flow.y1) < _SAME_LINE * em
+        if near and level and other.is_prose:
+            return True
+    return False
 
 
 def _belongs(run: TextRun, figure: Box, runs: Sequence[TextRun], em: float) -> bool:
-    label = label_at(run.text)
+    """Whether a run is a figure's own words: a label in it, or its title."""
     if figure.holds(run.box):
-        return not (run.is_prose and run.flow.width > figure.flow(run.vertical).width)
-    if run.box.gap(figure) > 1.3 * em or (
-        label and run.text[label.end :] and label.style != "bare 1"
-    ):
+        wider = run.flow.width > figure.flow(run.vertical).width
+        return not (wider and run.is_prose)
+    if run.box.gap(figure) > _CAPTION_REACH * em:
         return False
-    if _is_sentence(run):
-        return (
-            not label
-            and all(glyph.bold for glyph in run.glyphs)
-            and abs(run.box.middle[0] - figure.middle[0]) < 2 * em
-        )
-    starts_line = (
-        other.is_prose
-        and other.box.gap(run.box) < 3 * em
-        and abs(other.flow.y1 - run.flow.y1) < 0.3 * em
-        for other in runs
-    )
-    ends_sentence = run.text[-1] in ".?。" or (
-        WIDE.match(run.text[-1:]) is not None and run.text[-1] in "、，"
-    )
-    return not ends_sentence and not any(starts_line)
+    label = label_at(run.text)
+    is_option = label and run.text[label.end :] and label.style != "bare 1"
+    if is_option:
+        return False
+    if run.is_sentence:
+        bold = all(glyph.bold for glyph in run.glyphs)
+        centred = abs(run.box.middle_x - figure.middle_x) < _TITLE_OFF_CENTRE * em
+        return bold and centred and not label
+    ends_clause = run.text[-1] in ".?。、，"
+    return not ends_clause and not _is_beside_prose(run, runs, em)
 
 
-def sort_drawings(
-    page: Page, runs: list[TextRun], sideways: Sequence[Glyph], em: float
-) -> tuple[list[PageFigure], list[Box]]:
-    """The figures and the frames. A figure's own words are taken out of `runs`."""
-    frames, drawings = _frames(page, runs, em)
-    photos = [
-        box
-        for box in page.photos
-        if box.width * box.height < 0.9 * page.box.width * page.box.height
-    ]
-    turned = [
-        box
-        for box, n in _clusters([glyph.box for glyph in sideways], 1.5 * em)
-        if n >= 20
-    ]
+def _gather_words(
+    figure: PageFigure, runs: list[TextRun], sideways: Sequence[Glyph], em: float
+) -> None:
+    """Moves a figure's own words out of `runs`, and finds from them which way is up."""
+    reach = _SIDEWAYS_REACH * em
+    for _ in range(_GATHERING_ROUNDS):
+        own = [run for run in runs if _belongs(run, figure.box, runs, em)]
+        lying = [glyph for glyph in sideways if glyph.box.gap(figure.box) < reach]
+        for run in own:
+            runs.remove(run)
+            figure.runs.append(run)
+            figure.box = around([figure.box, run.box])
+        for glyph in lying:
+            figure.box = around([figure.box, glyph.box])
+    upright = sum(len(run.glyphs) for run in figure.runs)
+    if len(lying) >= _SIDEWAYS_TO_TURN and len(lying) > _SIDEWAYS_RATIO * upright:
+        figure.turn, _ = Counter(glyph.angle for glyph in lying).most_common(1)[0]
+
+
+def _is_too_slight(cluster: Cluster, em: float) -> bool:
+    """Whether a drawing is too small or too thin to be a figure."""
+    if cluster.box.long_side < _SMALLEST_FIGURE * em:
+        return True
+    thin = cluster.box.short_side < _THINNEST_FIGURE * em
+    return thin and cluster.members < _PARTS_IN_THIN_FIGURE
+
+
+def find_figures(
+    page: Page,
+    frames: Sequence[Box],
+    runs: list[TextRun],
+    sideways: Sequence[Glyph],
+    em: float,
+) -> list[PageFigure]:
+    """Finds a page's figures, and takes their words out of `runs`.
+
+    Drawings that are neither figures nor frames go to the runs that they stand in.
+    """
+    drawings = [box for box in page.drawings if not is_border(box, frames, em)]
+    photos = [box for box in page.photos if box.area < _BACKGROUND * page.box.area]
     shapes = []
-    for box, n in _clusters([*drawings, *photos], 1):
-        if (
-            n <= 5
-            and box not in photos
-            and max(box.width, box.height) < 3 * em
-            and any(_numbers(box, run) for run in runs)
-        ):
+    for cluster in clusters([*drawings, *photos], TOUCHING):
+        if cluster.box not in photos and _boxes_a_number(cluster, runs, em):
             continue
-        in_line = min(box.width, box.height) < 2.2 * em and any(
-            run.box.gap(box) < 1.5 * em
-            and run.flow.y0 < box.flow(run.vertical).middle[1] < run.flow.y1 + 0.3 * em
-            for run in runs
-            if _is_sentence(run)
-            or (label_at(run.text[:4] + " ") and not run.text.isdecimal())
-        )
-        if in_line and not (box.width > 8 * em and n > 5):
-            _mark_line(box, runs, em)
+        if _is_mark(cluster, runs, em):
+            _add_mark(cluster.box, runs, em)
         else:
-            shapes.append(box)
+            shapes.append(cluster.box)
+    turned_text = []
+    for cluster in clusters([glyph.box for glyph in sideways], _SIDEWAYS_REACH * em):
+        if cluster.members >= _SIDEWAYS_FIGURE:
+            turned_text.append(cluster.box)
     figures = []
-    for box, n in _clusters([*shapes, *turned], 1.2 * em):
-        if max(box.width, box.height) < 3 * em or (
-            min(box.width, box.height) < 0.4 * em and n < 4
-        ):
-            for shape in filter(box.holds, shapes):
-                _mark_line(shape, runs, em)
-            continue
-        figure = PageFigure(box, photo=box in photos)
-        for _ in range(3):
-            figure.runs += (
-                own := [run for run in runs if _belongs(run, figure.box, runs, em)]
-            )
-            runs[:] = [run for run in runs if run not in own]
-            laid = [glyph for glyph in sideways if glyph.box.gap(figure.box) < 1.5 * em]
-            figure.box = around(
-                [
-                    figure.box,
-                    *(each.box for each in own),
-                    *(glyph.box for glyph in laid),
-                ]
-            )
-        if len(laid) >= 10 and len(laid) > 2 * sum(
-            len(run.glyphs) for run in figure.runs
-        ):
-            figure.turn = Counter(glyph.angle for glyph in laid).most_common(1)[0][0]
-        figures.append(figure)
-    return figures, frames
+    for cluster in clusters([*shapes, *turned_text], _GAP_IN_FIGURE * em):
+        if _is_too_slight(cluster, em):
+            for shape in filter(cluster.box.holds, shapes):
+                _add_mark(shape, runs, em)
+        else:
+            figure = PageFigure(cluster.box, photo=cluster.box in photos)
+            _gather_words(figure, runs, sideways, em)
+            figures.append(figure)
+    return figures

@@ -1,24 +1,52 @@
-"""Keys from a PDF's table: numbers that count down a column or along a row, each with the cell beside it."""
+"""Keys from a PDF's table.
+
+A table of keys has numbers that count down a column or along a row, each with its key
+in the cell beside it or under a title such as "Answer".
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import dropwhile, pairwise, takewhile
 from pathlib import Path
 from statistics import median
 
 from markscheme.authoring.pdf import ocr
 from markscheme.authoring.pdf.document import Document
-from markscheme.authoring.pdf.layout import readable_pages
-from markscheme.authoring.pdf.shapes import Box, Page, around
-from markscheme.authoring.pdf.text_runs import TextRun, runs_of
+from markscheme.authoring.pdf.page_text import read_text
+from markscheme.authoring.pdf.shapes import Box, Page, around, box_of
+from markscheme.authoring.pdf.text_runs import TextRun, split_at_gaps
 from markscheme.errors import InputError
 from markscheme.notation.plain import fold_width
 
+# "12", "問3", "No. 4", "(5)"
 _NUMBER = re.compile(r"(?:問題?|Q|No\.?|[A-Z]{1,2}|\()? ?(\d{1,3})[.)]?")
-_KEY_HEADER = re.compile(r"key|answer|response|correct|正\s?[答解]|解\s?答|答え", re.I)
+# A number and its key with only a space between them: "12. B", "(3) ア"
+_NUMBER_AND_KEY = re.compile(r"(\(?\d{1,3}[.)]) (\S.*)")
+# "Scoring Key", "正 解"
+_KEY_TITLE = re.compile(r"key|answer|response|correct|正\s?[答解]|解\s?答|答え", re.I)
+# The dots that lead the eye along a row: "1 . . . . 3"
 _LEADER = re.compile(r"(?: ?[.…·]){2,} ?")
-_FEWEST = 3
+
+_CELL_GAP = 0.7
+"""In ems, the gap between two glyphs above which they are in different cells."""
+_ALIGNMENT_SLACK = 2
+"""In points, how far cells of a column may miss, and those of a row must overlap."""
+_SHORTEST_CHAIN = 3
+"""The fewest numbers in a chain, unless it carries on from the last number read."""
+_TITLE_REACH = 4.5
+"""In heights of a cell, how far above a column's first number its titles may be."""
+_WIDEST_TITLE = 18
+"""In heights of a cell, the width that a column's title is under, unlike a caption."""
+_TITLES_WITH_KEY = 2
+"""The fewest titles that head a table, if one of them speaks of a key."""
+_TITLES_WITHOUT_KEY = 3
+"""The fewest titles that head another kind of table, in which no cell is a key."""
+_COLUMN_SLACK = 2
+"""In heights of a cell, how much further than the nearest key another may start."""
+_LONGEST_USUAL_KEY = 20
+"""In characters, the median length above which cells with no title are sentences."""
+_MOST_ALIKE_KEYS = 5
+"""How many keys of one column may all be the same before that is suspect."""
 
 
 @dataclass(frozen=True)
@@ -33,202 +61,247 @@ class KeyEntry:
 
 @dataclass(eq=False)
 class _Cell:
+    """A piece of text that stands apart from the rest of its line."""
+
     text: str
     box: Box
     doubtful: bool
 
     @property
     def number(self) -> int | None:
+        """The question's number that it may be."""
         found = _NUMBER.fullmatch(self.text)
         return int(found[1]) if found else None
 
+    @property
+    def speaks_of_key(self) -> bool:
+        return _KEY_TITLE.search(self.text) is not None
 
-def _cells(page: Page) -> Iterator[_Cell]:
-    for run in runs_of(page.glyphs)[0]:
-        glyphs = run.glyphs
-        cuts = [
-            n
-            for n, (a, b) in enumerate(pairwise(glyphs), 1)
-            if a.box.gap(b.box) > 0.7 * run.size
-        ]
-        for a, b in pairwise([0, *cuts, len(glyphs)]):
-            box = around(glyph.box for glyph in glyphs[a:b])
-            text = _LEADER.sub(
-                " ", fold_width(TextRun(glyphs[a:b], run.vertical, box, run.size).text)
-            ).strip()
-            doubtful = any(glyph.doubt for glyph in glyphs[a:b])
-            if listed := re.fullmatch(r"(\(?\d{1,3}[.)]) (\S.*)", text):
-                yield _Cell(listed[1], box._replace(x1=box.x0 + run.size), doubtful)
-                text, box = listed[2], box._replace(x0=box.x0 + run.size + 1)
-            yield from [_Cell(text, box, doubtful)] * bool(text)
+    def facing(self, down: bool) -> Box:
+        """Its box, with x and y exchanged if the search goes down a column."""
+        box = self.box
+        return Box(box.y0, box.x0, box.y1, box.x1) if down else box
 
 
-def _next(cell: _Cell, cells: list[_Cell], down: bool) -> _Cell | None:
-    def placed(each: _Cell) -> Box:
-        return (
-            Box(each.box.y0, each.box.x0, each.box.y1, each.box.x1)
-            if down
-            else each.box
-        )
+@dataclass(frozen=True)
+class _NumberChain:
+    """Cells whose numbers count upward by one, down a column or along a row."""
 
-    ours, slack = placed(cell), 2 if down else -2
-    after = [
-        c
-        for c in cells
-        if placed(c).x0 > ours.middle[0]
-        and placed(c).y0 < ours.y1 + slack
-        and placed(c).y1 > ours.y0 - slack
-    ]
-    return min(after, key=lambda each: placed(each).x0, default=None)
+    cells: list[_Cell]
+    down: bool
 
 
-def _chains(cells: list[_Cell]) -> Iterator[tuple[list[_Cell], bool]]:
-    for down in (True, False):
-        links = {
-            c: n
-            for c in cells
-            if c.number is not None
-            and (n := _next(c, cells, down))
-            and n.number == c.number + 1
-        }
-        for cell in (cell for cell in links if cell not in links.values()):
-            chain = [cell]
-            while chain[-1] in links:
-                chain.append(links[chain[-1]])
-            yield chain, down
+def _cells(page: Page) -> list[_Cell]:
+    cells = []
+    for run in read_text(page.glyphs).runs:
+        for glyphs in split_at_gaps(run.glyphs, _CELL_GAP * run.size):
+            box = box_of(glyphs)
+            piece = TextRun(glyphs, run.vertical, box, run.size)
+            text = _LEADER.sub(" ", fold_width(piece.text)).strip()
+            doubtful = any(glyph.doubt for glyph in glyphs)
+            if both := _NUMBER_AND_KEY.fullmatch(text):
+                # The number is given the first em, and the key the rest.
+                cut = box.x0 + run.size
+                cells.append(_Cell(both[1], box._replace(x1=cut), doubtful))
+                cells.append(_Cell(both[2], box._replace(x0=cut + 1), doubtful))
+            elif text:
+                cells.append(_Cell(text, box, doubtful))
+    return cells
 
 
-def _headers(first: _Cell, cells: list[_Cell]) -> list[_Cell]:
-    """The titles over a column of numbers and those to its right, each with all its lines."""
-    reach = 4.5 * first.box.height
+def _next_cell(cell: _Cell, cells: Sequence[_Cell], down: bool) -> _Cell | None:
+    """The nearest cell below this one, or else to its right."""
+    own = cell.facing(down)
+    slack = _ALIGNMENT_SLACK if down else -_ALIGNMENT_SLACK
+    further = []
+    for other in cells:
+        box = other.facing(down)
+        in_line = box.y0 < own.y1 + slack and box.y1 > own.y0 - slack
+        if in_line and box.x0 > own.middle_x:
+            further.append(other)
+    return min(further, key=lambda each: each.facing(down).x0, default=None)
+
+
+def _chains(cells: Sequence[_Cell], down: bool) -> list[_NumberChain]:
+    """The chains of two or more numbers that run in one direction."""
+    successors = {}
+    for cell in cells:
+        if cell.number is None:
+            continue
+        following = _next_cell(cell, cells, down)
+        if following and following.number == cell.number + 1:
+            successors[cell] = following
+    chains = []
+    for first in successors:
+        if first in successors.values():
+            continue
+        chain = [first]
+        while chain[-1] in successors:
+            chain.append(successors[chain[-1]])
+        chains.append(_NumberChain(chain, down))
+    return chains
+
+
+def _add_to_titles(titles: list[_Cell], cell: _Cell) -> None:
+    """Adds a cell as a further line of the title in its column, or as a new title."""
+    for title in titles:
+        if title.box.overlaps_in_x(cell.box):
+            title.text = f"{title.text} {cell.text}"
+            title.box = around([title.box, cell.box])
+            return
+    titles.append(replace(cell))
+
+
+def _titles_over(first: _Cell, cells: Sequence[_Cell]) -> list[_Cell]:
+    """The titles over a column's first number and over the columns to its right."""
+    height = first.box.height
     titles: list[_Cell] = []
     for cell in cells:
-        if (
-            0 < first.box.y0 - cell.box.middle[1] < reach
-            and cell.box.x1 > first.box.x0
-            and cell.box.width < 4 * reach
-        ):
+        just_above = 0 < first.box.y0 - cell.box.middle_y < _TITLE_REACH * height
+        narrow = cell.box.width < _WIDEST_TITLE * height
+        if just_above and narrow and cell.box.x1 > first.box.x0:
             if cell.number is not None:
                 return []  # the rows above are the table's own
-            if same := next(
-                (
-                    t
-                    for t in titles
-                    if t.box.x0 < cell.box.x1 and cell.box.x0 < t.box.x1
-                ),
-                None,
-            ):
-                same.text, same.box = (
-                    f"{same.text} {cell.text}",
-                    around([same.box, cell.box]),
-                )
-            else:
-                titles.append(replace(cell))
-    # Several titles with no key among them are another kind of table, in which no cell will be under a key.
-    return (
-        titles
-        if len(titles)
-        > (1 if any(_KEY_HEADER.search(title.text) for title in titles) else 2)
-        else []
-    )
+            _add_to_titles(titles, cell)
+    has_key = any(title.speaks_of_key for title in titles)
+    fewest = _TITLES_WITH_KEY if has_key else _TITLES_WITHOUT_KEY
+    return titles if len(titles) >= fewest else []
 
 
-def _under_key(number: _Cell, cells: list[_Cell], headers: list[_Cell]) -> list[_Cell]:
-    """The cells of its row under the first titles that speak of a key, of which there may be several."""
-
-    def title(cell: _Cell) -> _Cell:
-        return min(
-            headers, key=lambda header: abs(header.box.middle[0] - cell.box.middle[0])
-        )
-
-    after = sorted(
-        (h for h in headers if h.box.x0 > title(number).box.x0),
-        key=lambda header: header.box.x0,
-    )
-    keyed = list(
-        takewhile(
-            lambda h: _KEY_HEADER.search(h.text),
-            dropwhile(lambda h: not _KEY_HEADER.search(h.text), after),
-        )
-    )
-    row = (
-        cell
-        for cell in cells
-        if abs(cell.box.middle[1] - number.box.middle[1]) < number.box.height / 2
-    )
-    return sorted(
-        (cell for cell in row if cell is not number and title(cell) in keyed),
-        key=lambda cell: cell.box.x0,
-    )
+def _title_of(cell: _Cell, titles: Sequence[_Cell]) -> _Cell:
+    return min(titles, key=lambda title: abs(title.box.middle_x - cell.box.middle_x))
 
 
-def _beside(chain: list[_Cell], cells: list[_Cell], down: bool) -> list[list[_Cell]]:
-    nearest = [_next(cell, cells, not down) for cell in chain]
+def _key_titles(number: _Cell, titles: Sequence[_Cell]) -> list[_Cell]:
+    """The first titles to a number's right that speak of a key, side by side."""
+    own_edge = _title_of(number, titles).box.x0
+    found = []
+    for title in sorted(titles, key=lambda each: each.box.x0):
+        if title.box.x0 > own_edge and title.speaks_of_key:
+            found.append(title)
+        elif found:
+            break
+    return found
+
+
+def _keys_under_titles(
+    number: _Cell, cells: Sequence[_Cell], titles: Sequence[_Cell]
+) -> list[_Cell]:
+    """The cells of a number's row that are under the titles of its key."""
+    key_titles = _key_titles(number, titles)
+    keys = []
+    for cell in cells:
+        in_row = abs(cell.box.middle_y - number.box.middle_y) < number.box.height / 2
+        if in_row and cell is not number and _title_of(cell, titles) in key_titles:
+            keys.append(cell)
+    return sorted(keys, key=lambda cell: cell.box.x0)
+
+
+def _keys_beside(chain: _NumberChain, cells: Sequence[_Cell]) -> list[list[_Cell]]:
+    """For each number the cell next to it, or no cell if that one is empty."""
+    keys_below = not chain.down
+    nearest = [_next_cell(number, cells, keys_below) for number in chain.cells]
+    starts = [cell.facing(keys_below).x0 for cell in nearest if cell]
     # Beyond an empty cell lies another column.
-    edge = (
-        min((cell.box[not down] for cell in nearest if cell), default=0)
-        + 2 * chain[0].box.height
+    limit = min(starts, default=0) + _COLUMN_SLACK * chain.cells[0].box.height
+    keys = []
+    for cell in nearest:
+        if cell and cell.facing(keys_below).x0 < limit:
+            keys.append([cell])
+        else:
+            keys.append([])
+    return keys
+
+
+def _answer(key: Sequence[_Cell]) -> str:
+    return ", ".join(cell.text for cell in key)
+
+
+def _entries(
+    chain: _NumberChain, keys: Sequence[Sequence[_Cell]], place: str
+) -> list[KeyEntry]:
+    """Pairs each number with its key, and flags the keys that are suspect."""
+    answers = [_answer(key) for key in keys]
+    all_alike = (
+        len(answers) > _MOST_ALIKE_KEYS
+        and len(set(answers)) == 1
+        and answers[0].isalnum()
     )
-    return [[cell] if cell and cell.box[not down] < edge else [] for cell in nearest]
+    entries = []
+    for number, key, answer in zip(chain.cells, keys, answers, strict=True):
+        flags = []
+        if any(cell.doubtful for cell in key):
+            flags.append("Its key was read from suspect text. Check it.")
+        if all_alike:
+            flags.append(
+                "Every key in its column is the same, "
+                "so the wrong column may have been read."
+            )
+        entries.append(KeyEntry(number.text, place, answer, tuple(flags)))
+    return entries
+
+
+class _TableReader:
+    """Reads the tables of keys on one page after another."""
+
+    def __init__(self) -> None:
+        self.entries: list[KeyEntry] = []
+        self._titles: list[_Cell] = []
+        self._highest_number = -1
+
+    def read(self, page: Page, place: str) -> None:
+        cells = _cells(page)
+        chains = _chains(cells, down=True) + _chains(cells, down=False)
+        # Keys can count upward by chance, so the longest chains use up cells first.
+        chains.sort(key=lambda chain: (-len(chain.cells), chain.cells[0].box.x0))
+        used: set[_Cell] = set()
+        for chain in chains:
+            carries_on = chain.cells[0].number == self._highest_number + 1
+            too_short = len(chain.cells) < _SHORTEST_CHAIN and not carries_on
+            if too_short or not used.isdisjoint(chain.cells):
+                continue
+            self._titles = self._titles_for(chain, cells)
+            keys = self._keys_for(chain, cells)
+            if any(keys):
+                self.entries += _entries(chain, keys, place)
+                used.update(chain.cells, *keys)
+                last_number = chain.cells[-1].number or 0
+                self._highest_number = max(self._highest_number, last_number)
+
+    def _titles_for(self, chain: _NumberChain, cells: list[_Cell]) -> list[_Cell]:
+        if not chain.down:
+            return []
+        first = chain.cells[0]
+        if titles := _titles_over(first, cells):
+            return titles
+        # A table that runs over to the next page may not repeat its titles.
+        if any(title.box.overlaps_in_x(first.box) for title in self._titles):
+            return self._titles
+        return []
+
+    def _keys_for(self, chain: _NumberChain, cells: list[_Cell]) -> list[list[_Cell]]:
+        """The cells of each number's key, or nothing if it numbers sentences."""
+        if self._titles:
+            return [_keys_under_titles(x, cells, self._titles) for x in chain.cells]
+        keys = _keys_beside(chain, cells)
+        if median(len(_answer(key)) for key in keys) > _LONGEST_USUAL_KEY:
+            return []
+        return keys
 
 
 def read_key_table(path: Path) -> list[KeyEntry]:
-    """Each entry's number, place, answer and flags."""
+    """Reads the entries of all the tables of keys in a PDF."""
     with Document(path) as document:
-        pages = readable_pages(document, None)
-    entries: list[KeyEntry] = []
-    headers: list[_Cell] = []
-    last = -1
+        pages = ocr.readable_pages(document, None)
+    reader = _TableReader()
     for page in pages:
+        place = f"{path}, page {page.number}"
         if page.unreadable:
-            raise InputError(
-                f"{path}, page {page.index + 1} needs OCR, as {page.unreadable}. {ocr.INSTALL}"
-            )
-        cells = list(_cells(page))
-        used: set[_Cell] = set()
-        # Keys can count upward by chance, so the longest chains go first and use up their cells.
-        for chain, down in sorted(
-            _chains(cells), key=lambda found: (-len(found[0]), found[0][0].box.x0)
-        ):
-            if not used.isdisjoint(chain) or (
-                len(chain) < _FEWEST and chain[0].number != last + 1
-            ):
-                continue
-            # A table that runs over to the next page may not repeat its titles.
-            over = [
-                h
-                for h in headers
-                if h.box.x0 < chain[0].box.x1 and chain[0].box.x0 < h.box.x1
-            ]
-            headers = (
-                (_headers(chain[0], cells) or (headers if over else [])) if down else []
-            )
-            answers = (
-                [_under_key(cell, cells, headers) for cell in chain]
-                if headers
-                else _beside(chain, cells, down)
-            )
-            texts = [", ".join(cell.text for cell in answer) for answer in answers]
-            numbered_sentences = not headers and median(map(len, texts)) > 20
-            if not any(answers) or numbered_sentences:
-                continue
-            alike = len(texts) > 5 and len(set(texts)) == 1 and texts[0].isalnum()
-            for cell, answer, text in zip(chain, answers, texts, strict=True):
-                flags = ["Its key was read from suspect text. Check it."] * any(
-                    each.doubtful for each in answer
-                )
-                flags += [
-                    "Every key in its column is the same, so the wrong column may have been read."
-                ] * alike
-                entries.append(
-                    KeyEntry(
-                        cell.text, f"{path}, page {page.index + 1}", text, tuple(flags)
-                    )
-                )
-            used.update(chain, *answers)
-            last = max(last, chain[-1].number or 0)
-    if not entries:
+            raise InputError(f"{place} needs OCR, as {page.unreadable}. {ocr.INSTALL}")
+        reader.read(page, place)
+    if not reader.entries:
         raise InputError(
-            f"{path} has no table of question numbers and keys that could be read. Give --key a sheet."
+            f"{path} has no table of question numbers and keys that could be read. "
+            "Give --key a sheet."
         )
-    return entries
+    return reader.entries

@@ -1,24 +1,32 @@
 """A document as lines and figures in reading order, without its running heads."""
 
-import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count, pairwise
 from statistics import median
 
-from markscheme.authoring.options import ASKS
-from markscheme.authoring.pdf import ocr
-from markscheme.authoring.pdf.document import Document
-from markscheme.authoring.pdf.figures import PageFigure, sort_drawings
-from markscheme.authoring.pdf.shapes import Box, Page, around
-from markscheme.authoring.pdf.text_runs import TextRun, runs_of
-from markscheme.errors import log
-from markscheme.notation.numbering import label_at
-
-_PAGE_NUMBER = re.compile(
-    r"[\W一ー]*(?:(?i:page|p\.) ?)?[0-9０-９]{1,3}(?: ?(?:/|of) ?\d+)?[\W一ー]*"
+from markscheme.authoring.pdf.figures import PageFigure, find_figures
+from markscheme.authoring.pdf.frames import find_frames
+from markscheme.authoring.pdf.page_text import PageText, read_text
+from markscheme.authoring.pdf.reading_order import (
+    Block,
+    Panel,
+    runs_among,
+    split_columns,
+    split_rows,
 )
+from markscheme.authoring.pdf.running_heads import recurring_wordings, running_heads
+from markscheme.authoring.pdf.shapes import USUAL_EM, Box, Page, around
+from markscheme.authoring.pdf.text_runs import WORD_GAP, TextRun
+
+_PAGE_EDGE = 0.03
+"""The share of a page's width, at each edge, in which drawings are printers' marks."""
+_HEAD_ORNAMENT = 2
+"""In ems, how near a running head and how low a drawing must be to go with it."""
+_SPECK_REACH = 2
+"""In ems, the gap under which ink that OCR did not read goes with the nearest block."""
+_LARGEST_BALLOON = 0.15
+"""The share of a page's area under which a crop shows a frame whole."""
 
 
 @dataclass(eq=False)
@@ -27,6 +35,7 @@ class Line:
 
     page: Page
     column: int
+    """A number that it shares with the other lines of its column on its page."""
     box: Box
     text: str = ""
     """Runs that stand apart on the line have a tab between them."""
@@ -38,337 +47,212 @@ class Line:
     short_by: float = 0
     """In ems, how far it ends from the other edge."""
     panel: int = 0
+    """A number that it shares with the other lines in its frame, or 0 outside any."""
     doubts: set[str] = field(default_factory=set)
+    """Why its text may not be what is printed."""
     figure: PageFigure | None = None
     frame: Box | None = None
+    """The balloon or box round it, which a crop should show whole."""
 
     @property
     def flow(self) -> Box:
+        """Its box, turned so that its text runs along x."""
         return self.box.flow(self.vertical)
 
     @property
     def texts(self) -> list[str]:
-        return [run.text for run in self.figure.runs] if self.figure else [self.text]
+        """Its text, or the words in its figure."""
+        if self.figure:
+            return [run.text for run in self.figure.runs]
+        return [self.text]
+
+    def shares_column(self, other: "Line") -> bool:
+        return self.page is other.page and self.column == other.column
+
+    def gap_after(self, last: "Line") -> float:
+        """In points, the blank between an earlier line of its column and this one."""
+        return self.flow.y0 - last.flow.y1
 
 
-@dataclass(eq=False)
-class _Panel:
-    box: Box
-    members: list["_Block"]
+@dataclass(frozen=True)
+class Layout:
+    """What stands on a document's pages."""
+
+    lines: list[Line]
+    heads: dict[int, list[Box]]
+    """Where the running heads are, by the index of their page."""
+
+    def lines_on(self, page: Page) -> list[Line]:
+        return [line for line in self.lines if line.page is page]
 
 
-_Block = TextRun | PageFigure | _Panel
+@dataclass(frozen=True)
+class _Region:
+    """A page, a column or a panel, within which lines follow each other."""
+
+    page: Page
+    vertical: bool
+    column: int = 0
+    panel: int = 0
 
 
-def readable_pages(document: Document, language: str | None) -> list[Page]:
-    pages = list(document.pages())
-    if (unread := [page for page in pages if page.unreadable]) and ocr.installed():
-        log.info(
-            f"Reading {len(unread)} of {len(pages)} pages by OCR, since {unread[-1].unreadable}."
-        )
-        reader = ocr.Reader(document, language)
-        for page in unread:
-            reader.read(page)
-    return pages
+def _joined_text(runs: Sequence[TextRun]) -> str:
+    """The text of the runs on one line, with a tab between those over an em apart."""
+    size = runs[0].size
+    text = runs[0].text
+    for last, run in pairwise(runs):
+        gap = last.box.gap(run.box)
+        if gap > size:
+            text += "\t"
+        elif gap > WORD_GAP * size:
+            text += " "
+        text += run.text
+    return text
 
 
-def _furniture(pages: Sequence[tuple[Page, list[TextRun]]]) -> set[TextRun]:
-    """Page numbers, and whatever recurs in the top or bottom margin of several pages."""
+def _doubts_of(runs: Sequence[TextRun]) -> set[str]:
+    doubts = set()
+    for run in runs:
+        doubts |= run.doubts
+        for glyph in run.glyphs:
+            if glyph.doubt:
+                doubts.add(glyph.doubt)
+    return doubts
 
-    def in_margin(page: Page, run: TextRun, share: float) -> bool:
-        return (
-            run.box.y1 < share * page.box.height
-            or run.box.y0 > (1 - share) * page.box.height
-        )
 
-    def shape(run: TextRun) -> str:
-        return re.sub(r"\d+", "0", re.sub(r"\s", "", run.text))
-
-    def numbered(run: TextRun) -> bool:
-        return bool(
-            (label := label_at(run.text)) and not label.style.startswith("square")
-        ) or bool(ASKS.search(run.text))
-
-    seen = Counter(
-        each
-        for page, runs in pages
-        for each in {
-            shape(r) for r in runs if in_margin(page, r, 0.14) and not numbered(r)
-        }
+def _text_line(runs: Sequence[TextRun], region: _Region, all_text: Box) -> Line:
+    """Makes a line of the runs in one row. `all_text` is round its region's text."""
+    box = around(run.box for run in runs)
+    size = runs[0].size
+    flow = box.flow(region.vertical)
+    edges = all_text.flow(region.vertical)
+    return Line(
+        region.page,
+        region.column,
+        box,
+        text=_joined_text(runs),
+        size=size,
+        vertical=region.vertical,
+        bold=runs[0].glyphs[0].bold,
+        indent=(flow.x0 - edges.x0) / size,
+        short_by=(edges.x1 - flow.x1) / size,
+        panel=region.panel,
+        doubts=_doubts_of(runs),
     )
-    recurring = {
-        each
-        for each, times in seen.items()
-        if times >= max(min(3, max(2, len(pages))), len(pages) / 5)
-    }
-    found = set()
-    for page, runs in pages:
-        for run in runs:
-            beside = [
-                other
-                for other in runs
-                if other is not run and other.box.gap(run.box) < 2.5 * run.size
-            ]
-            alone = not any(len(other.glyphs) > 2 for other in beside)
-            number = _PAGE_NUMBER.fullmatch(run.text) or (
-                page.scanned and len(run.text) < 14 and re.search(r"\d", run.text)
-            )
-            at_foot = run.box.y0 > 0.88 * page.box.height and not any(
-                other.box.y0 > run.box.y1 + 3 * run.size for other in runs
-            )
-            misread = page.scanned and len(run.text) < 8 and in_margin(page, run, 0.07)
-            if misread or (
-                number and alone and (at_foot or in_margin(page, run, 0.06))
-            ):
-                found |= {run, *beside}
-            elif shape(run) in recurring and (
-                len(shape(run)) >= 12
-                or (in_margin(page, run, 0.14) and not numbered(run))
-            ):
-                found.add(run)
-    return found
 
 
-def _split(blocks: Sequence[_Block], vertical: bool) -> list[list[_Block]] | None:
-    """Bands from the top down, with each band that has two columns as its two columns."""
-
-    def flow(block: _Block) -> Box:
-        return block.box.flow(vertical)
-
-    def is_column(side: Sequence[_Block]) -> bool:
-        prose = [
-            block for block in side if isinstance(block, TextRun) and block.is_prose
-        ]
-        return (
-            any(ASKS.search(run.text) for run in prose)
-            or sum(label_at(run.text) is None for run in prose) >= 2
-        )
-
-    best: tuple[int, list[list[_Block]] | None] = 0, None
-    for edge in sorted(
-        {int(flow(block).x0) for block in blocks if isinstance(block, TextRun)}
-    ):
-        parts: list[list[_Block]] = []
-        band: list[_Block] = []
-        gained = 0
-        for block in [*sorted(blocks, key=lambda each: flow(each).y0), None]:
-            if block is not None and not (
-                flow(block).x0 < edge and flow(block).x1 > edge - 4
-            ):
-                band.append(block)
-                continue
-            left, right = (
-                [each for each in band if (flow(each).x0 < edge) == side]
-                for side in (True, False)
-            )
-            if is_column(left) and is_column(right):
-                parts, gained = [*parts, left, right, []], gained + len(band)
-            else:
-                parts = [*parts[:-1], [*(parts[-1] if parts else ()), *band]]
-            parts[-1] += [block] if block else []
-            band = []
-        best = max(best, (gained, parts), key=lambda each: each[0])
-    return best[1]
-
-
-def _rows(blocks: Sequence[_Block], vertical: bool) -> list[list[_Block]]:
-    """Runs on one line go together, with the parts of a fraction. Panels side by side go in the order of reading."""
-
-    def level(block: _Block) -> float:
-        box = block.box.flow(vertical)
-        if isinstance(block, _Panel):
-            # A speaker's name beside a balloon comes before what is said in it.
-            names = [
-                run
-                for run in blocks
-                if isinstance(run, TextRun)
-                and not run.is_prose
-                and box.y0 - 2 < run.flow.middle[1] < box.y1
-            ]
-            return max(
-                [
-                    box.y0 + 4,
-                    *(
-                        level(run) + 0.01
-                        for run in names
-                        if run.flow.x1 < box.x0 or len(names) == 1
-                    ),
-                ]
-            )
-        return (
-            median(g.box.flow(vertical).middle[1] for g in block.glyphs)
-            if isinstance(block, TextRun)
-            else box.y0 + 4
-        )
-
-    rows: list[list[_Block]] = []
-    for block in sorted(blocks, key=level):
-        last = rows[-1][-1] if rows else None
-        together = (
-            isinstance(last, _Panel)
-            and isinstance(block, _Panel)
-            and level(block) - level(last) < 8
-        )
-        if (
-            isinstance(last, TextRun)
-            and isinstance(block, TextRun)
-            and last.vertical == block.vertical == vertical
-        ):
-            rise = (level(block) - level(last)) / block.size
-            stacked = (
-                0.3 < rise < 0.85
-                and block.glyphs[0].doubt != ocr.DOUBT
-                and [each for each in rows[-1] if each.box.gap(block.box) < block.size]
-            )
-            block.doubts |= {"maths that is stacked"} if stacked else set()
-            together = rise <= 0.3 or bool(stacked)
-        rows += [] if together else [[]]
-        rows[-1].append(block)
-    return [sorted(row, key=lambda each: each.box.flow(vertical).x0) for row in rows]
-
-
-class _Reader:
-    def __init__(self) -> None:
-        self._numbers = count(1)
-
-    def lines(
-        self,
-        page: Page,
-        blocks: Sequence[_Block],
-        vertical: bool,
-        column: int = 0,
-        panel: int = 0,
-    ) -> Iterator[Line]:
-        if parts := _split(blocks, vertical):
-            for part in filter(None, parts):
-                yield from self.lines(page, part, vertical, next(self._numbers), panel)
-            return
-        text = [
-            block.box.flow(vertical) for block in blocks if isinstance(block, TextRun)
-        ]
-        edges = around(text) if text else page.box
-        for row in _rows(blocks, vertical):
-            runs = [block for block in row if isinstance(block, TextRun)]
-            if runs:
-                box, size = around(run.box for run in runs), runs[0].size
-                doubts = {
-                    doubt
-                    for run in runs
-                    for doubt in (*run.doubts, *(glyph.doubt for glyph in run.glyphs))
-                    if doubt
-                }
-                indent, short_by = (
-                    (box.flow(vertical).x0 - edges.x0) / size,
-                    (edges.x1 - box.flow(vertical).x1) / size,
-                )
-                joints = [
-                    "\t"
-                    if a.box.gap(b.box) > size
-                    else " " * (a.box.gap(b.box) > 0.17 * size)
-                    for a, b in pairwise(runs)
-                ]
-                words = "".join(
-                    joint + run.text
-                    for joint, run in zip(["", *joints], runs, strict=True)
-                )
+def _lines_in(
+    blocks: Sequence[Block], region: _Region, numbers: Iterator[int]
+) -> Iterator[Line]:
+    """Yields a region's lines in order. Its columns and panels take new `numbers`."""
+    if columns := split_columns(blocks, region.vertical):
+        for column in columns:
+            yield from _lines_in(column, replace(region, column=next(numbers)), numbers)
+        return
+    page = region.page
+    text_boxes = [run.box for run in runs_among(blocks)]
+    all_text = around(text_boxes or [page.box])
+    for row in split_rows(blocks, region.vertical):
+        if runs := runs_among(row):
+            yield _text_line(runs, region, all_text)
+        for block in row:
+            if isinstance(block, PageFigure):
                 yield Line(
                     page,
-                    column,
-                    box,
-                    words,
-                    size,
-                    vertical,
-                    runs[0].glyphs[0].bold,
-                    indent,
-                    short_by,
-                    panel,
-                    doubts,
+                    region.column,
+                    block.box,
+                    vertical=region.vertical,
+                    figure=block,
                 )
-            for block in row:
-                if isinstance(block, PageFigure):
-                    yield Line(page, column, block.box, vertical=vertical, figure=block)
-                elif isinstance(block, _Panel):
-                    down = (
-                        sum(
-                            len(m.glyphs) * (1 if m.vertical else -1)
-                            for m in block.members
-                            if isinstance(m, TextRun)
-                        )
-                        > 0
-                    )
-                    for line in self.lines(
-                        page, block.members, down, column, next(self._numbers)
-                    ):
-                        # A crop shows the whole of a balloon, and not the whole of a frame round the page.
-                        small = (
-                            block.box.width * block.box.height
-                            < 0.15 * page.box.width * page.box.height
-                        )
-                        yield replace(line, frame=block.box) if small else line
+            elif isinstance(block, Panel):
+                inside = replace(region, vertical=block.vertical, panel=next(numbers))
+                for line in _lines_in(block.members, inside, numbers):
+                    if block.box.area < _LARGEST_BALLOON * page.box.area:
+                        line.frame = block.box
+                    yield line
 
 
-def _append(lines: list[Line], line: Line) -> None:
-    """Figures with no text between them stay together, as a plot does with its axis."""
+def _without_ornaments(
+    boxes: Sequence[Box], page: Page, heads: Sequence[Box], em: float
+) -> list[Box]:
+    """Drops the drawings at the very edge of a page, and those by its running heads."""
+    printed_area = page.box.grown(-_PAGE_EDGE * page.box.width)
+    reach = _HEAD_ORNAMENT * em
+    kept = []
+    for box in boxes:
+        by_head = any(head.grown(reach).holds(box) for head in heads)
+        is_ornament = by_head and box.height < reach
+        if printed_area.holds(box) and not is_ornament:
+            kept.append(box)
+    return kept
+
+
+def _cover_speck(speck: Box, blocks: Sequence[Block], em: float) -> None:
+    """Grows the nearest block over ink that OCR did not read, so that crops show it."""
+    if not blocks or any(block.box.holds(speck) for block in blocks):
+        return
+    nearest = min(blocks, key=lambda block: block.box.gap(speck))
+    if nearest.box.gap(speck) < _SPECK_REACH * em:
+        nearest.box = around([nearest.box, speck])
+
+
+def _with_panel(blocks: Sequence[Block], frame: Box) -> list[Block]:
+    """The blocks, with those in the frame made into one panel."""
+    inside = []
+    outside = []
+    for block in blocks:
+        if frame.holds(block.box) and block.box.area <= frame.area:
+            inside.append(block)
+        else:
+            outside.append(block)
+    if inside:
+        outside.append(Panel(frame, inside))
+    return outside
+
+
+def _blocks_of(page: Page, text: PageText, heads: Sequence[Box]) -> list[Block]:
+    """A page's runs, figures and panels. `text` is without the running `heads`."""
+    runs = list(text.runs)
+    sizes = []
+    for run in runs:
+        sizes += [glyph.size for glyph in run.glyphs]
+    em = median(sizes or [USUAL_EM])
+    page.drawings = _without_ornaments(page.drawings, page, heads, em)
+    page.specks = _without_ornaments(page.specks, page, heads, em)
+    frames = find_frames(page, runs, em)
+    figures = find_figures(page, frames, runs, text.sideways, em)
+    blocks: list[Block] = [*runs, *figures]
+    for speck in page.specks:
+        _cover_speck(speck, blocks, em)
+    for frame in frames:
+        blocks = _with_panel(blocks, frame)
+    return blocks
+
+
+def _add_line(lines: list[Line], line: Line) -> None:
+    """Adds a line. Figures with no text between them become one, as a plot and axis."""
     last = lines[-1] if lines else None
-    if (
-        last
-        and last.figure
-        and line.figure
-        and (last.page, last.column, last.figure.turn)
-        == (line.page, line.column, line.figure.turn)
-    ):
-        last.box, last.figure.photo = around([last.box, line.box]), False
-        last.figure.runs += line.figure.runs
-    else:
-        lines.append(line)
+    if last and last.figure and line.figure:
+        if last.shares_column(line) and last.figure.turn == line.figure.turn:
+            last.box = around([last.box, line.box])
+            last.figure.photo = False
+            last.figure.runs += line.figure.runs
+            return
+    lines.append(line)
 
 
-def read_lines(pages: Sequence[Page]) -> tuple[list[Line], dict[int, list[Box]]]:
-    """Also the boxes of each page's running heads."""
-    taken_apart = [
-        (page, *runs_of(page.glyphs)) for page in pages if not page.unreadable
-    ]
-    furniture = _furniture([(page, runs) for page, runs, _, _ in taken_apart])
-    reader, dropped = _Reader(), {}
-    lines: list[Line] = []
-    for page, runs, vertical, sideways in taken_apart:
-        dropped[page.index] = heads = [run.box for run in runs if run in furniture]
-        runs = [run for run in runs if run not in furniture]
-        em = median([glyph.size for run in runs for glyph in run.glyphs] or [10])
-        outer = page.box.grown(-0.03 * page.box.width)
-        for boxes in (page.drawings, page.specks):
-            boxes[:] = [
-                b
-                for b in boxes
-                if outer.holds(b)
-                and not any(
-                    head.grown(2 * em).holds(b) and b.height < 2 * em for head in heads
-                )
-            ]
-        figures, frames = sort_drawings(page, runs, sideways, em)
-        blocks: list[_Block] = [*runs, *figures]
-        for speck in (
-            speck
-            for speck in page.specks
-            if blocks and not any(block.box.holds(speck) for block in blocks)
-        ):
-            nearest = min(blocks, key=lambda block: block.box.gap(speck))
-            nearest.box = (
-                around([nearest.box, speck])
-                if nearest.box.gap(speck) < 2 * em
-                else nearest.box
-            )
-        for frame in frames:
-            inside = [
-                block
-                for block in blocks
-                if frame.holds(block.box)
-                and block.box.width * block.box.height <= frame.width * frame.height
-            ]
-            blocks = [
-                *(block for block in blocks if block not in inside),
-                *[_Panel(frame, inside)] * bool(inside),
-            ]
-        for line in reader.lines(page, blocks, vertical):
-            _append(lines, line)
-    return lines, dropped
+def read_layout(pages: Sequence[Page]) -> Layout:
+    """Finds the lines and the running heads of all the pages that can be read."""
+    texts = [(page, read_text(page.glyphs)) for page in pages if not page.unreadable]
+    recurring = recurring_wordings([(page, text.runs) for page, text in texts])
+    layout = Layout(lines=[], heads={})
+    numbers = count(1)
+    for page, text in texts:
+        heads = running_heads(page, text.runs, recurring)
+        body = [run for run in text.runs if run not in heads]
+        head_boxes = [run.box for run in text.runs if run in heads]
+        layout.heads[page.index] = head_boxes
+        blocks = _blocks_of(page, replace(text, runs=body), head_boxes)
+        for line in _lines_in(blocks, _Region(page, text.vertical), numbers):
+            _add_line(layout.lines, line)
+    return layout

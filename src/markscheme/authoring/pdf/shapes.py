@@ -5,10 +5,20 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+# A full-width character: "あ", "問", "（"
 WIDE = re.compile("[\u3000-\u9fff\uf900-\ufaff\uff00-\uff60]")
+
+BELOW_BASELINE = 0.15
+"""The share of an em square that lies below the baseline."""
+ABOVE_BASELINE = 0.85
+"""The share of an em square that lies above the baseline."""
+USUAL_EM = 10
+"""In points, the size of type that is assumed for a page with no text."""
 
 
 class Box(NamedTuple):
+    """A rectangle, by its left, top, right and bottom edges."""
+
     x0: float
     y0: float
     x1: float
@@ -23,14 +33,31 @@ class Box(NamedTuple):
         return self.y1 - self.y0
 
     @property
-    def middle(self) -> tuple[float, float]:
-        return (self.x0 + self.x1) / 2, (self.y0 + self.y1) / 2
+    def short_side(self) -> float:
+        return min(self.width, self.height)
+
+    @property
+    def long_side(self) -> float:
+        return max(self.width, self.height)
+
+    @property
+    def area(self) -> float:
+        return self.width * self.height
+
+    @property
+    def middle_x(self) -> float:
+        return (self.x0 + self.x1) / 2
+
+    @property
+    def middle_y(self) -> float:
+        return (self.y0 + self.y1) / 2
 
     def grown(self, by: float) -> "Box":
+        """The box with each edge moved outward, or inward by a negative length."""
         return Box(self.x0 - by, self.y0 - by, self.x1 + by, self.y1 + by)
 
     def gap(self, other: "Box") -> float:
-        """Below 0 where they overlap."""
+        """The distance between two boxes, which is below 0 where they overlap."""
         return max(
             self.x0 - other.x1,
             other.x0 - self.x1,
@@ -39,37 +66,69 @@ class Box(NamedTuple):
         )
 
     def holds(self, other: "Box") -> bool:
-        x, y = other.middle
-        return self.x0 <= x <= self.x1 and self.y0 <= y <= self.y1
+        """Whether the middle of the other box is in this one."""
+        return (
+            self.x0 <= other.middle_x <= self.x1
+            and self.y0 <= other.middle_y <= self.y1
+        )
+
+    def encloses(self, other: "Box") -> bool:
+        """Whether the whole of the other box is in this one."""
+        return around([self, other]) == self
+
+    def overlaps_in_x(self, other: "Box") -> bool:
+        """Whether some of one box is straight above or below the other."""
+        return self.x0 < other.x1 and other.x0 < self.x1
 
     def flow(self, vertical: bool) -> "Box":
-        """Turned so that text runs along x and lines follow down y, which lets one set of rules read both ways."""
-        return Box(self.y0, -self.x1, self.y1, -self.x0) if vertical else self
+        """The box turned so that text runs along x and lines follow down y.
+
+        This lets one set of rules read both horizontal and vertical text.
+        """
+        if vertical:
+            return Box(self.y0, -self.x1, self.y1, -self.x0)
+        return self
 
 
 def around(boxes: Iterable[Box]) -> Box:
+    """The smallest box that encloses them all."""
     x0, y0, x1, y1 = zip(*boxes, strict=True)
     return Box(min(x0), min(y0), max(x1), max(y1))
 
 
 @dataclass(eq=False)
 class Glyph:
+    """One printed character."""
+
     text: str
     box: Box
     size: float
+    """Its em, in points."""
     bold: bool = False
     angle: int = 0
     """Degrees counter-clockwise."""
     doubt: str | None = None
     """Why its text may not be what is printed."""
     spaced: bool = False
+    """Whether a space is known to come before it."""
     before: str = ""
     after: str = ""
     """With `before`, the markup for ruby, superscripts and subscripts."""
 
+    @property
+    def is_wide(self) -> bool:
+        return WIDE.match(self.text) is not None
+
+
+def box_of(glyphs: Iterable[Glyph]) -> Box:
+    """The smallest box that encloses the glyphs."""
+    return around(glyph.box for glyph in glyphs)
+
 
 @dataclass
 class Page:
+    """One page, taken apart into its glyphs, drawings and photographs."""
+
     index: int
     box: Box
     turn: int
@@ -82,4 +141,11 @@ class Page:
     unreadable: str | None = None
     """Why its own text will not do, until OCR has replaced it."""
     scanned: bool = False
+    """Whether its glyphs were read by OCR."""
     skew: float = 0
+    """Degrees counter-clockwise that straighten a crooked scan."""
+
+    @property
+    def number(self) -> int:
+        """Its place in the file as a person counts it, from 1."""
+        return self.index + 1

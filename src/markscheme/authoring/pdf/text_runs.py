@@ -1,246 +1,154 @@
-"""Glyphs into runs of text, across or down, with ruby, superscripts and subscripts kept apart."""
+"""Runs of text: glyphs of one size that follow each other on one line."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import median
 
-from markscheme.authoring.pdf.shapes import WIDE, Box, Glyph, around
+from markscheme.authoring.pdf.shapes import Box, Glyph, around, box_of
 
-_KANA, _KANJI = re.compile("[ぁ-ヿ]"), re.compile("[々\u3400-\u9fff\uf900-\ufaff]")
-_APART = 1.45
-"""In ems, the gap that ends a run: more than a full-width space, and less than a gutter."""
+# Where one superscript or subscript ends and another starts: "</sup><sup>"
+_REOPENED_TAG = re.compile(r"</(su[bp])> ?<\1>")
+
+WORD_GAP = 0.17
+"""In ems, the gap between Latin letters above which there is a space."""
+_MIXED_WORD_GAP = 0.4
+"""In ems, the same between a Latin letter and a full-width character."""
+_FULL_WIDTH_GAP = 0.7
+"""In ems, the gap by a full-width character above which there is a full-width space."""
+_RUN_GAP = 1.45
+"""In ems, the gap that ends a run: over a full-width space, and under a gutter."""
+
+_SHORTEST_PROSE = 10
+"""In ems, the least length of a run of prose."""
+_LETTERS_IN_PROSE = 0.5
+"""The share of its glyphs that letters must exceed, for a run to be prose."""
+_HIRAGANA_IN_SENTENCE = 3
+"""The fewest hiragana in a sentence. A figure's labels have hardly any."""
+
+_SMALLEST_IN_ROW = 0.83
+_LARGEST_IN_ROW = 1.2
+"""Between these, the size of a glyph as a multiple of that of the first in its row."""
+_ROW_DRIFT = 0.3
+"""In ems, how far below the middle of its row a glyph's own middle may be."""
+_OPEN_ROWS = 4
+"""How many of the latest rows a glyph may join. Each size of type makes its own."""
 
 
 @dataclass(eq=False)
 class TextRun:
+    """A stretch of one line of text with no wide gap in it."""
+
     glyphs: list[Glyph]
     vertical: bool
     box: Box
     size: float
     doubts: set[str] = field(default_factory=set)
+    """Why its text may not be what is printed, apart from its glyphs' own doubts."""
 
     @property
     def flow(self) -> Box:
+        """Its box, turned so that its text runs along x."""
         return self.box.flow(self.vertical)
 
     @property
     def text(self) -> str:
-        pieces = [self.glyphs[0].before + self.glyphs[0].text + self.glyphs[0].after]
+        """Its words, with markup for ruby, superscripts and subscripts."""
+        first = self.glyphs[0]
+        pieces = [first.before, first.text, first.after]
         for last, glyph in pairwise(self.glyphs):
-            gap = (
-                glyph.box.flow(self.vertical).x0 - last.box.flow(self.vertical).x1
-            ) / self.size
-            wide = sum(bool(WIDE.match(each.text)) for each in (last, glyph))
-            space = (
-                "\u3000"
-                if wide and gap > 0.7
-                else " "
-                if wide < 2 and (glyph.spaced or gap > (0.4 if wide else 0.17))
-                else ""
-            )
+            space = self._space_between(last, glyph)
             pieces += [space, glyph.before, glyph.text, glyph.after]
-        return re.sub(r"</(su[bp])> ?<\1>", "", "".join(pieces))
+        return _REOPENED_TAG.sub("", "".join(pieces))
 
     @property
     def is_prose(self) -> bool:
-        return self.flow.width >= 10 * self.size and sum(
-            glyph.text.isalpha() for glyph in self.glyphs
-        ) > 0.5 * len(self.glyphs)
+        """Whether it is long and mostly letters, unlike a label or a formula."""
+        if self.flow.width < _SHORTEST_PROSE * self.size:
+            return False
+        letters = sum(1 for glyph in self.glyphs if glyph.text.isalpha())
+        return letters > _LETTERS_IN_PROSE * len(self.glyphs)
+
+    @property
+    def is_sentence(self) -> bool:
+        """Whether it is prose, or short Japanese with the hiragana of a sentence."""
+        if self.is_prose:
+            return True
+        hiragana = sum(1 for glyph in self.glyphs if "ぁ" <= glyph.text <= "ん")
+        return hiragana >= _HIRAGANA_IN_SENTENCE
 
     def take(self, glyphs: Sequence[Glyph]) -> None:
+        """Adds glyphs, each in its place along the line."""
         self.glyphs = _in_order([*self.glyphs, *glyphs], self.vertical)
-        self.box = around([self.box, *(glyph.box for glyph in glyphs)])
+        self.box = around([self.box, box_of(glyphs)])
+
+    def _space_between(self, last: Glyph, glyph: Glyph) -> str:
+        gap = _gap_along(last, glyph, self.vertical) / self.size
+        either_wide = last.is_wide or glyph.is_wide
+        if either_wide and gap > _FULL_WIDTH_GAP:
+            return "\u3000"
+        if last.is_wide and glyph.is_wide:
+            return ""
+        word_gap = _MIXED_WORD_GAP if either_wide else WORD_GAP
+        if glyph.spaced or gap > word_gap:
+            return " "
+        return ""
+
+
+def _gap_along(last: Glyph, glyph: Glyph, vertical: bool) -> float:
+    """The distance from one glyph to the next, along their line."""
+    return glyph.box.flow(vertical).x0 - last.box.flow(vertical).x1
 
 
 def _in_order(glyphs: Sequence[Glyph], vertical: bool) -> list[Glyph]:
-    # Two digits may stand side by side in a vertical line.
-    return sorted(
-        glyphs,
-        key=lambda glyph: (
-            (round(glyph.box.y0, 1), glyph.box.x0) if vertical else glyph.box.middle[:1]
-        ),
-    )
+    """The glyphs of one line, in the order of reading."""
+    if vertical:
+        # Two digits may stand side by side in a vertical line.
+        return sorted(glyphs, key=lambda glyph: (round(glyph.box.y0, 1), glyph.box.x0))
+    return sorted(glyphs, key=lambda glyph: glyph.box.middle_x)
 
 
-def _votes(glyphs: Sequence[Glyph]) -> dict[Glyph, bool]:
-    """Whether each glyph's nearest neighbour is above or below it, where it has one."""
-    cell, grid = 3 * median(glyph.size for glyph in glyphs), defaultdict(list)
-    for glyph in glyphs:
-        grid[glyph.box.x0 // cell, glyph.box.y0 // cell].append(glyph)
-    votes = {}
-    for (column, row), members in list(grid.items()):
-        near = [
-            other
-            for dx in (-1, 0, 1)
-            for dy in (-1, 0, 1)
-            for other in grid[column + dx, row + dy]
-        ]
-        for glyph in members:
-            gaps = [0.5 * glyph.size] * 2
-            for other in near:
-                if (
-                    other is not glyph
-                    and abs(other.size - glyph.size) < 0.15 * glyph.size
-                ):
-                    for down in (False, True):
-                        if (
-                            abs(other.box.middle[not down] - glyph.box.middle[not down])
-                            < 0.2 * glyph.size
-                        ):
-                            gaps[down] = min(
-                                gaps[down], max(0, glyph.box.gap(other.box))
-                            )
-            if abs(gaps[0] - gaps[1]) > 0.02 * glyph.size:
-                votes[glyph] = gaps[1] < gaps[0]
-    return votes
+def split_at_gaps(glyphs: Sequence[Glyph], widest_gap: float) -> list[list[Glyph]]:
+    """Cuts a run's glyphs wherever two are more than `widest_gap` points apart."""
+    pieces = [[glyphs[0]]]
+    for last, glyph in pairwise(glyphs):
+        if last.box.gap(glyph.box) > widest_gap:
+            pieces.append([])
+        pieces[-1].append(glyph)
+    return pieces
 
 
-def _rows(glyphs: Sequence[Glyph], vertical: bool) -> Iterator[TextRun]:
+def _rows(glyphs: Sequence[Glyph], vertical: bool) -> list[list[Glyph]]:
+    """Groups the glyphs that are level with each other and of about one size."""
+
+    def level(glyph: Glyph) -> float:
+        return glyph.box.flow(vertical).middle_y
+
     rows: list[list[Glyph]] = []
-    for glyph in sorted(glyphs, key=lambda each: each.box.flow(vertical).middle[1]):
-        level = glyph.box.flow(vertical).middle[1]
-        for row in reversed(rows[-4:]):
-            if (
-                0.83 < glyph.size / row[0].size < 1.2
-                and level - row[len(row) // 2].box.flow(vertical).middle[1]
-                < 0.3 * glyph.size
-            ):
+    for glyph in sorted(glyphs, key=level):
+        for row in reversed(rows[-_OPEN_ROWS:]):
+            same_size = _SMALLEST_IN_ROW < glyph.size / row[0].size < _LARGEST_IN_ROW
+            drift = level(glyph) - level(row[len(row) // 2])
+            if same_size and drift < _ROW_DRIFT * glyph.size:
                 row.append(glyph)
                 break
         else:
             rows.append([glyph])
-    for row in rows:
-        row, size = _in_order(row, vertical), median(glyph.size for glyph in row)
-        gaps = (
-            b.box.flow(vertical).x0 - a.box.flow(vertical).x1 for a, b in pairwise(row)
-        )
-        cuts = [
-            0,
-            *(n for n, gap in enumerate(gaps, 1) if gap > _APART * size),
-            len(row),
-        ]
-        yield from (
-            TextRun(row[a:b], vertical, around(glyph.box for glyph in row[a:b]), size)
-            for a, b in pairwise(cuts)
-        )
+    return rows
 
 
-def _add_ruby(base: TextRun, ruby: TextRun) -> None:
-    words = [[ruby.glyphs[0]]]
-    for last, glyph in pairwise(ruby.glyphs):
-        words += [[]] * (glyph.box.gap(last.box) > 1.2 * ruby.size)
-        words[-1] = [*words[-1], glyph]
-    for word in words:
-        span = around(glyph.box for glyph in word).flow(base.vertical)
-        under = [
-            g
-            for g in base.glyphs
-            if span.x0 - 0.2 * base.size
-            < g.box.flow(base.vertical).middle[0]
-            < span.x1 + 0.2 * base.size
-        ]
-        if under := [glyph for glyph in under if _KANJI.match(glyph.text)] or under:
-            under[0].before, under[-1].after = (
-                "<ruby>",
-                f"<rt>{''.join(glyph.text for glyph in word)}</rt></ruby>",
-            )
-    base.box = around([base.box, ruby.box])
-
-
-def _attach(
-    small: TextRun, hosts: Sequence[TextRun], bands: dict[TextRun, Box]
-) -> bool:
-    """Puts smaller type into the run that it belongs to, if there is one."""
-    flow = small.flow
-    hosts = [
-        host
-        for host in hosts
-        if small.size < 0.85 * host.size and host.box.gap(small.box) < host.size
-    ]
-    if all(_KANA.match(glyph.text) for glyph in small.glyphs) and (
-        below := [
-            h
-            for h in hosts
-            if small.size < 0.7 * h.size
-            and -0.3 < (bands[h].y0 - flow.y1) / h.size < 0.5
-            and h.flow.x0 < flow.x1
-            and flow.x0 < h.flow.x1
-        ]
-    ):
-        _add_ruby(below[0], small)
-        return True
-    if not (
-        beside := [
-            host
-            for host in hosts
-            if bands[host].y0 - 0.1 * host.size
-            < flow.middle[1]
-            < bands[host].y1 + 0.1 * host.size
-        ]
-    ):
-        return False
-    host = min(beside, key=lambda each: each.box.gap(small.box))
-    # Small type on the same baseline is merely small.
-    rise = (
-        bands[host].y1 - 0.15 * host.size - (flow.y1 - 0.15 * small.size)
-    ) / host.size
-    tag = "" if small.vertical or abs(rise) < 0.07 else "sup" if rise > 0 else "sub"
-    for glyph in small.glyphs if tag else ():
-        glyph.before, glyph.after = f"<{tag}>", f"</{tag}>"
-    host.take(small.glyphs)
-    return True
-
-
-def _runs_one_way(glyphs: Sequence[Glyph], vertical: bool) -> list[TextRun]:
-    kept: list[TextRun] = []
-    runs = sorted(_rows(glyphs, vertical), key=lambda run: -run.size)
-    bands = {run: run.flow for run in runs}
-    for run in runs:
-        if not _attach(run, kept, bands):
-            kept.append(run)
-    return kept
-
-
-def runs_of(glyphs: Sequence[Glyph]) -> tuple[list[TextRun], bool, list[Glyph]]:
-    """The runs, whether most of the text is vertical, and the glyphs that lie on their side."""
-    upright = [glyph for glyph in glyphs if not glyph.angle]
-    votes = _votes(upright) if any(WIDE.match(glyph.text) for glyph in upright) else {}
-    tally = Counter(down for glyph, down in votes.items() if WIDE.match(glyph.text))
-    vertical = tally[True] > tally[False]
-    # A vertical line lays Latin letters and dashes on their side.
-    laid = {
-        g
-        for g in glyphs
-        if vertical
-        and g.angle == 270
-        and not _KANJI.match(g.text)
-        and not re.match("[ぁ-ヶ]", g.text)
-    }
-    others = [glyph for glyph in upright if votes.get(glyph, vertical) != vertical]
-    crossing = [
-        run for run in _runs_one_way(others, not vertical) if len(run.glyphs) > 3
-    ]
-    crossing = [
-        run
-        for run in crossing
-        if vertical or sum(bool(WIDE.match(g.text)) for g in run.glyphs) > 3
-    ]
-    taken = {
-        glyph for glyph in others if any(run.box.holds(glyph.box) for run in crossing)
-    }
-    main = _runs_one_way(
-        [
-            glyph
-            for glyph in glyphs
-            if (not glyph.angle and glyph not in taken) or glyph in laid
-        ],
-        vertical,
-    )
-    return (
-        main + crossing,
-        vertical,
-        [glyph for glyph in glyphs if glyph.angle and glyph not in laid],
-    )
+def find_runs(glyphs: Sequence[Glyph], vertical: bool) -> list[TextRun]:
+    """Makes runs of glyphs that all read one way. Small type gets runs of its own."""
+    runs = []
+    for row in _rows(glyphs, vertical):
+        size = median(glyph.size for glyph in row)
+        ordered = _in_order(row, vertical)
+        pieces = [[ordered[0]]]
+        for last, glyph in pairwise(ordered):
+            if _gap_along(last, glyph, vertical) > _RUN_GAP * size:
+                pieces.append([])
+            pieces[-1].append(glyph)
+        for piece in pieces:
+            runs.append(TextRun(piece, vertical, box_of(piece), size))
+    return runs

@@ -1,0 +1,151 @@
+"""Finds where a question ends, which may be well before the next one starts."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from markscheme.authoring.options import ASKS, SURE_SERIES, any_asks, find_options
+from markscheme.authoring.pdf.layout import Line
+from markscheme.notation.numbering import label_at
+from markscheme.notation.plain import fold_width
+
+NEW_PART = re.compile(
+    # "Part II", "Section B: Reading"
+    r"(?:part|section) (?:[IVX]+|[A-F](?:[–-]\d)?|\d)(?: ?[:–—(].{0,40}| - .{0,40})?$"
+    # "第2部"
+    r"|第[\d一二三四五]部(?: .{0,20})?$",
+    re.I,
+)
+BACK_MATTER = re.compile(
+    # "Scrap Graph Paper", "Algebra I Reference Sheet"
+    r"\W*(?:scrap (?:graph )?paper.{0,40}|.{0,30}reference sheet[^.?]{0,30}"
+    # "This page left blank", "End of test"
+    r"|this page .{0,30}blank|blank page|end of (?:the )?(?:test|exam|paper)"
+    # "以下余白", "計算用紙"
+    r"|(?:このページは|以下)?余白(?:です)?|計算用紙|下書き?用紙"
+    # "これで問題は終わりです"
+    r"|(?:これで)?問題は.{0,8}終わり.{0,3})\W*$",
+    re.I,
+)
+PASSAGE_OPENING = re.compile(
+    # "Base your answers to questions 5 and 6 on the map"
+    r"(?:base your answers|read the|use the|refer to).{0,80}questions?"
+    # "Questions 3-5 refer to the passage"
+    r"|questions? \d+.{0,20}(?:refer|relate|are based)"
+    # "次の文章を読んで、問いに答えなさい"
+    r"|次の.{0,30}読[みん].{0,60}答え"
+    # "表を見て、問3から問5に答えなさい"
+    r"|.{0,40}問題?\s?\d+\s?(?:[〜~、,-]|から|と).{0,12}答え",
+    re.I,
+)
+# The first and last question on a passage: "questions 5 through 8", "問3〜問5"
+QUESTION_RANGE = re.compile(
+    r"(?:questions?|問題?|[、,])\s?(\d+)\s?(?:[-–〜~、,]|から|と|to|through|and)"
+    r"\s?問?題?\s?(?:\d+, (?:and )?)*(\d+)",
+    re.I,
+)
+# A remark after the options that is still the question's: "ただし、", "Source: "
+_RIDER = re.compile(r"\W*(?:ただし|なお|注|※|note\b|source\b)", re.I)
+# "図1のように", "in the diagram"
+_SPEAKS_OF_FIGURE = re.compile(r"図|グラフ|figure|diagram|graph", re.I)
+
+TOP_LINES = 4
+"""Within how many lines from its start back matter has its title."""
+_PARAGRAPH_GAP = 0.8
+"""In ems, the blank above which a line stands apart from the options."""
+_OUTDENT = 0.5
+"""In ems, how far left of the options a line must start to stand apart from them."""
+_LONGEST_FRAGMENT = 15
+"""The most characters in a line that is too short to open a lead-in."""
+_FULL_LINE = 2
+"""In ems, how far short of the edge a line may end and yet run on."""
+
+
+def is_back_matter(line: Line) -> bool:
+    """Whether a line, or a word in its figure, heads what follows the questions."""
+    return any(BACK_MATTER.match(text) for text in line.texts)
+
+
+def _opens_paragraph(line: Line, last: Line, options_indent: float) -> bool:
+    """Whether a line after the options is a new sentence that stands apart."""
+    if len(line.text) <= _LONGEST_FRAGMENT or "\t" in line.text:
+        return False
+    if _RIDER.match(line.text) or last.figure:
+        return False
+    if not line.shares_column(last):
+        return last.short_by > _FULL_LINE
+    after_blank = line.gap_after(last) > _PARAGRAPH_GAP * line.size
+    return after_blank or line.indent < options_indent - _OUTDENT
+
+
+def start_of_lead_in(lines: Sequence[Line]) -> int:
+    """Where, after a question's options, something starts that is the next one's.
+
+    Returns the number of lines if nothing does.
+    """
+    texts = [line.text for line in lines]
+    options = find_options(texts)
+    if options is None or len(options.texts) < SURE_SERIES:
+        return len(lines)
+    if any_asks(texts[options.last :]):
+        return len(lines)
+    has_figure = any(line.figure for line in lines[: options.last])
+    speaks_of_figure = any(_SPEAKS_OF_FIGURE.search(text) for text in texts)
+    lacks_figure = speaks_of_figure and not has_figure
+    for index in range(options.last + 1, len(lines)):
+        last = lines[index - 1]
+        line = lines[index]
+        if line.figure and not line.shares_column(last) and not lacks_figure:
+            return index
+        if _opens_paragraph(line, last, lines[options.last].indent):
+            return index
+    return len(lines)
+
+
+def _start_of_back_matter(lines: Sequence[Line], title: int) -> int:
+    """Where back matter starts: at the top of its page, if its title is near that."""
+    top = 0
+    while lines[top].page is not lines[title].page:
+        top += 1
+    if top > 0 and title - top < TOP_LINES:
+        return top
+    return title
+
+
+def _opens_shared_passage(lines: Sequence[Line], index: int) -> bool:
+    """Whether a line opens a passage and names the questions on it."""
+    # Straight after its heading, such words are the question's own.
+    if index <= 1 or not fold_width(lines[index].text):
+        return False
+    opening = fold_width(" ".join(line.text for line in lines[index : index + 2]))
+    return bool(PASSAGE_OPENING.match(opening) and QUESTION_RANGE.search(opening))
+
+
+def _page_goes_on(lines: Sequence[Line], top: int) -> bool:
+    """Whether the page that starts at `top` holds more of the question before it."""
+    page = lines[top].page
+    if page.index > lines[top - 1].page.index + 1:
+        return False
+    on_page = [line for line in lines[top:] if line.page is page]
+    if all(line.figure for line in on_page):
+        return True
+    return any(ASKS.search(line.text) or label_at(line.text) for line in on_page)
+
+
+def end_of_question(
+    lines: Sequence[Line], is_last: bool, continued: Collection[int]
+) -> int:
+    """How many of the lines from a question's heading up to the next are its own.
+
+    `continued` has the indexes of the pages that say they go on with a question.
+    """
+    for index in range(1, len(lines)):
+        line = lines[index]
+        if is_back_matter(line):
+            return _start_of_back_matter(lines, index)
+        if NEW_PART.match(fold_width(line.text)) or _opens_shared_passage(lines, index):
+            return index
+        new_page = line.page is not lines[index - 1].page
+        if is_last and new_page and line.page.index not in continued:
+            if not _page_goes_on(lines, index):
+                return index
+    return len(lines) if is_last else start_of_lead_in(lines)
