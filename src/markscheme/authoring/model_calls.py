@@ -24,6 +24,9 @@ from markscheme.schema.exam import ExamInfo, Item
 from markscheme.schema.marks import Answer, FailedMark, PointsMark
 from markscheme.store.folder import Store
 
+_QUOTED_ERROR = 200
+"""In characters, how much of what is wrong with a reply is quoted."""
+
 T = TypeVar("T")
 
 
@@ -72,7 +75,7 @@ class ModelCalls:
             try:
                 return read(found)
             except (ValueError, TypeError, KeyError) as error:
-                why = f"the reply cannot be used ({str(error)[:200]})"
+                why = f"the reply cannot be used ({str(error)[:_QUOTED_ERROR]})"
                 raise UnusableReply(why) from None
 
         request = Request(parts=parts, json_schema=schema)

@@ -1,11 +1,11 @@
 """A PDF's questions as drafts."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from markscheme.authoring.drafts import Draft, Drafts, Excerpt, image_link
+from markscheme.authoring.joining import usual_labels
 from markscheme.authoring.options import SURE_SERIES, set_labels
 from markscheme.authoring.pdf import ocr
 from markscheme.authoring.pdf.crops import Cropper
@@ -21,9 +21,6 @@ from markscheme.errors import InputError, some
 # Two hiragana together, which no other language has: "です"
 _JAPANESE = re.compile("[ぁ-ん]{2}")
 
-_QUESTIONS_PER_USUAL = 3
-"""Labels are a booklet's usual ones if over one in this many questions have them."""
-
 
 def _mend_labels(scanned: Sequence[Draft]) -> None:
     """Gives the booklet's usual labels to scanned questions that seem to lack some.
@@ -31,19 +28,14 @@ def _mend_labels(scanned: Sequence[Draft]) -> None:
     OCR often misses a lone label, and the questions that it read whole show what the
     others have.
     """
-    seen: Counter[tuple[str, ...]] = Counter()
-    for draft in scanned:
-        if len(draft.labels) >= SURE_SERIES:
-            seen[tuple(draft.labels)] += 1
-    if not seen:
-        return
-    labels, times = seen.most_common(1)[0]
-    if times <= max(1, len(scanned) / _QUESTIONS_PER_USUAL):
+    read_whole = [draft for draft in scanned if len(draft.labels) >= SURE_SERIES]
+    usual, times = usual_labels(read_whole, among=len(scanned))
+    if times <= 1:
         return
     for draft in scanned:
         text = draft.review["text"].replace("\n", "")
-        if draft.labels != list(labels) and ASKS_WHICH.search(text):
-            draft.fields["labels"] = list(labels)
+        if draft.labels != usual and ASKS_WHICH.search(text):
+            draft.fields["labels"] = usual
             draft.flag(
                 "Its options were not all read, "
                 "so it was given the booklet's usual labels."
