@@ -1,4 +1,4 @@
-"""Exams from Markdown, sheets and images, their review, and the defects that `check` finds."""
+"""Exams from Markdown, sheets and images, their review, and what `check` finds."""
 
 import json
 import re
@@ -371,9 +371,11 @@ def test_check_finds_repeats_spare_images_and_harmful_transparency():
 
 def test_markdown_as_people_write_it():
     lines = [
-        "# Quiz", "## Question 1", "Which gas? Choose two.", "- A. neon", "- B. iron", "- C. argon",
+        "# Quiz", "## Question 1", "Which gas? Choose two.",
+        "- A. neon", "- B. iron", "- C. argon",
         "## Reading", "Tom has five apples.",
-        "## Question 2", "```", "# 3 is a comment", "```", "Which is right?", "**A.** 5", "**B.** 6",
+        "## Question 2", "```", "# 3 is a comment", "```",
+        "Which is right?", "**A.** 5", "**B.** 6",
         "## Question 3", "### (1)", "Look.", "#### a)", "Say why.",
         "## Answer key", "1. A", "2. B",
     ]  # fmt: skip

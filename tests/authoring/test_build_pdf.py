@@ -167,17 +167,18 @@ def test_a_vertical_booklet_is_read_from_its_text_layer(browser):
     items = load_exam("exam").items
     passage = items[0].text.partition("美咲が足を")[0]
     assert [(item.id, item.format, item.group) for item in items] == [
-        ("Q1", "choice", "Q1-passage"), ("Q2", "written", "Q1-passage"), ("Q3", "choice", "Q1-passage"),
-    ]  # fmt: skip
+        ("Q1", "choice", "Q1-passage"),
+        ("Q2", "written", "Q1-passage"),
+        ("Q3", "choice", "Q1-passage"),
+    ]
     assert "<ruby>図書館<rt>としょかん</rt></ruby>" in passage and items[
         2
     ].scheme.key == ("2",)
     read = passage + "".join(
         item["review"]["text"] for item in built_items("exam").values()
     )
-    print(
-        f"text layer: {(rate := error_rate(folded(read), folded(vertical_truth()))):.2%} of {len(vertical_truth())} characters"
-    )
+    rate = error_rate(folded(read), folded(vertical_truth()))
+    print(f"text layer: {rate:.2%} of {len(vertical_truth())} characters")
     assert rate < 0.01
 
 
@@ -209,7 +210,8 @@ def test_columns_sub_questions_passages_and_a_sideways_panel(browser):
     items = {item.id: item for item in load_exam("exam").items}
     assert list(items) == ["Q1", "Q2-a", "Q2-b", "Q3", "Q4"]
     assert items["Q1"].text.endswith(
-        "own food?\nA. oxygen\nB. carbon dioxide, which is written CO<sub>2</sub>\nC. nitrogen"
+        "own food?\nA. oxygen\n"
+        "B. carbon dioxide, which is written CO<sub>2</sub>\nC. nitrogen"
     )
     assert (
         "6 cm<sup>2</sup>" in items["Q2-b"].text
@@ -228,7 +230,10 @@ def test_columns_sub_questions_passages_and_a_sideways_panel(browser):
 
 
 def test_a_model_transcribes_the_crops_and_differences_are_flagged(browser, server):
-    said = "Which of these gases do green plants take in from the air when they make their own food?\nA. argon\n"
+    said = (
+        "Which of these gases do green plants take in from the air "
+        "when they make their own food?\nA. argon\n"
+    )
     server.respond = lambda call: (
         said + "B. carbon dioxide, which is written $CO_2$\nC. nitrogen"
     )
@@ -251,7 +256,10 @@ def test_a_model_transcribes_the_crops_and_differences_are_flagged(browser, serv
 
 
 def test_a_key_table_may_run_along_its_rows(browser):
-    table = "<table cellpadding=14><tr><td>No.<td>1<td>2<td>3<td>4<tr><td>Key<td>B<td><td>B<td>boots</table>"
+    table = (
+        "<table cellpadding=14><tr><td>No.<td>1<td>2<td>3<td>4"
+        "<tr><td>Key<td>B<td><td>B<td>boots</table>"
+    )
     markscheme.build(
         booklets.printed(browser, booklets.TWO_COLUMNS, "t.pdf"),
         key=booklets.printed(browser, table, "k.pdf"),
@@ -336,10 +344,15 @@ def test_a_key_table_is_read_by_its_titles(browser):
 
 def test_lead_ins_tables_and_lines_that_look_like_breaks(browser):
     options = "<p>(1) 7<p>(2) 8<p>(3) 9"
-    html = f"""<style>p {{ margin: 3px }} h4 {{ margin: 20px 0 3px }} td {{ width: 90px }}</style>
-    <p>1. A hall has two sections.<p>Section A has 3 seats and<p>Section B has 4. Which is the total?{options}
-    <h4></h4><p>A car goes at nine metres a second for a minute.<p>2. Which is its speed?{options}
-    <h4></h4><p>3. The table counts pets.<table><tr><td>Year<td>Cats<td>Dogs<tr><td>Last<td><td>7</table><p>Which is right?{options}
+    html = f"""<style>p {{ margin: 3px }} h4 {{ margin: 20px 0 3px }}
+    td {{ width: 90px }}</style>
+    <p>1. A hall has two sections.<p>Section A has 3 seats and
+    <p>Section B has 4. Which is the total?{options}
+    <h4></h4><p>A car goes at nine metres a second for a minute.
+    <p>2. Which is its speed?{options}
+    <h4></h4><p>3. The table counts pets.
+    <table><tr><td>Year<td>Cats<td>Dogs<tr><td>Last<td><td>7</table>
+    <p>Which is right?{options}
     <h4></h4><p>4. Simplify each of these.<p>(1) 3 + 5<p>(2) 7 - 9
     <p style="break-before: page">Question 4 continued<p>(3) 6 + 2"""
     markscheme.build(booklets.printed(browser, html, "t.pdf"), to="exam")
