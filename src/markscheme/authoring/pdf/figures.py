@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from markscheme.authoring.options import is_numeral
-from markscheme.authoring.pdf.frames import TOUCHING, Cluster, clusters, is_border
+from markscheme.authoring.pdf.frames import TOUCHING, BoxCluster, clusters, is_border
 from markscheme.authoring.pdf.shapes import Box, Glyph, Page, around
 from markscheme.authoring.pdf.text_runs import TextRun
 from markscheme.notation.numbering import label_at
@@ -105,7 +105,7 @@ def _add_mark(box: Box, runs: Sequence[TextRun], em: float) -> None:
         run.doubts.add(_DRAWN)
 
 
-def _boxes_a_number(cluster: Cluster, runs: Sequence[TextRun], em: float) -> bool:
+def _boxes_a_number(cluster: BoxCluster, runs: Sequence[TextRun], em: float) -> bool:
     """Whether a drawing is the box round a question's number."""
     too_large = cluster.box.long_side >= _SMALLEST_FIGURE * em
     if too_large or cluster.members > _MOST_PARTS_IN_MARK:
@@ -126,7 +126,7 @@ def _is_running_text(run: TextRun) -> bool:
     return label is not None and not run.text.isdecimal()
 
 
-def _is_mark(cluster: Cluster, runs: Sequence[TextRun], em: float) -> bool:
+def _is_mark(cluster: BoxCluster, runs: Sequence[TextRun], em: float) -> bool:
     """Whether a drawing is a mark within a line of text, such as a fraction bar."""
     box = cluster.box
     if box.short_side >= _THICKEST_MARK * em:
@@ -186,7 +186,7 @@ def _gather_words(
         figure.turn, _ = Counter(glyph.angle for glyph in lying).most_common(1)[0]
 
 
-def _is_too_slight(cluster: Cluster, em: float) -> bool:
+def _is_too_slight(cluster: BoxCluster, em: float) -> bool:
     """Whether a drawing is too small or too thin to be a figure."""
     if cluster.box.long_side < _SMALLEST_FIGURE * em:
         return True

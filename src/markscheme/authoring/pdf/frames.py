@@ -37,7 +37,7 @@ _SAME_OUTLINE = 1
 """In ems, how much smaller than a frame a second outline of it may be."""
 
 
-class Cluster(NamedTuple):
+class BoxCluster(NamedTuple):
     """Boxes that are near each other."""
 
     box: Box
@@ -45,9 +45,9 @@ class Cluster(NamedTuple):
     """How many boxes it is made of."""
 
 
-def clusters(boxes: Sequence[Box], reach: float) -> list[Cluster]:
+def clusters(boxes: Sequence[Box], reach: float) -> list[BoxCluster]:
     """Merges boxes until no two are less than `reach` points apart."""
-    found: list[Cluster] = []
+    found: list[BoxCluster] = []
     for box in sorted(boxes, key=lambda each: -each.width - each.height):
         members = 1
         # A box that has grown may be near clusters that it was not near before.
@@ -56,7 +56,7 @@ def clusters(boxes: Sequence[Box], reach: float) -> list[Cluster]:
                 found.remove(each)
                 box = around([box, each.box])
                 members += each.members
-        found.append(Cluster(box, members))
+        found.append(BoxCluster(box, members))
     return found
 
 
