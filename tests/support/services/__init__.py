@@ -105,7 +105,12 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_POST(self):
-        data = self.rfile.read(int(self.headers.get("content-length", 0)))
+        length = int(self.headers.get("content-length", 0))
+        data = self.rfile.read(length)
+        # A test may kill the client halfway through a request.
+        if len(data) < length:
+            self.close_connection = True
+            return
         self.server.seen_headers.append(self.headers)
         _, name, path = self.path.split("/", 2)
         wire = WIRES[name]
