@@ -95,7 +95,7 @@ def hundred_runs(out):
     """Copies the one run in the folder 99 times."""
     from markscheme.store.folder import Store
 
-    with Store(out, write=True) as store, store.together():
+    with Store(out, write=True) as store, store.transaction():
         (first,) = store.runs()
         (judge,), attempts = store.markers(first), store.attempts(first)
         marks = store.marks(first, judge)
