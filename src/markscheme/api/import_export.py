@@ -152,13 +152,14 @@ def import_results(
     Example:
         >>> scores = markscheme.import_results("marked.csv", out="results")
     """
+    from markscheme.files.table import TABLE_SUFFIXES
     from markscheme.people.assignments import HandMarking
-    from markscheme.people.sheet_import import SUFFIXES, read_sheet
+    from markscheme.people.sheet_import import read_sheet
     from markscheme.runner.importing import import_path
     from markscheme.runner.importing.options import ImportOptions
     from markscheme.store.folder import Store
 
-    if path_of(path).suffix.casefold() in SUFFIXES:
+    if path_of(path).suffix.casefold() in TABLE_SUFFIXES:
         with Store(path_of(out), write=True) as store:
             return score(out, run=read_sheet(HandMarking(store), path_of(path)))
     options = ImportOptions(

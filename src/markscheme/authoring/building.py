@@ -20,6 +20,7 @@ from markscheme.authoring.transcribing import transcribe
 from markscheme.errors import InputError, count, some
 from markscheme.exams.catalog import LAYOUTS, exam_files, load_exam, open_exam
 from markscheme.exams.defects import item_defects
+from markscheme.files.table import TABLE_SUFFIXES
 from markscheme.files.writing import replacing, replacing_bytes
 from markscheme.files.yamlfile import as_read
 from markscheme.runner.options import CallOptions
@@ -136,7 +137,7 @@ def _read_source(
     source = options.source
     suffix = source.suffix.casefold()
     booklets = find_booklets(source, drafts)
-    if options.model and (booklets or suffix in sheets.SUFFIXES):
+    if options.model and (booklets or suffix in TABLE_SUFFIXES):
         raise InputError(
             "Markdown and sheets are read with no model. Leave out --model."
         )
@@ -148,7 +149,7 @@ def _read_source(
         return draft_diagrams(source, topics, models, drafts, options.prefix)
     if suffix == ".pdf":
         return _from_pdf(options, drafts)
-    if suffix in sheets.SUFFIXES:
+    if suffix in TABLE_SUFFIXES:
         return _from_sheet(options, drafts)
     raise InputError(
         f"{source} is not a PDF, Markdown, a sheet, a taxonomy or a folder. "

@@ -13,7 +13,7 @@ from markscheme.authoring.model_calls import BuildModels, ModelCalls
 from markscheme.authoring.pictures import distinct_pictures
 from markscheme.authoring.taxonomy import topic_path
 from markscheme.exams.figures import as_words
-from markscheme.marking.judges.inquiries import json_object
+from markscheme.marking.judges.inquiries import TEXT, json_object
 from markscheme.schema.base import storable
 from markscheme.schema.calls import Picture
 from markscheme.schema.exam import Drawing, Figure, Item, Point
@@ -34,7 +34,6 @@ _CRITERIA = {
 }
 """What a picture is screened for: each field of the reply, and its name in a note."""
 _DIFFICULTIES = ("easy", "medium", "hard")
-_TEXT = {"type": "string"}
 
 _SCREENING_PROMPT = (
     "Could this picture be the model answer to an exam question that asks for a "
@@ -49,7 +48,7 @@ _SCREENING_PROMPT = (
     '{"text_amount": {"reason": "...", "ok": <true or false>}, '
     '"subject_density": {...}, "complexity": {...}}'
 )
-_CRITERION_SCHEMA = json_object(reason=_TEXT, ok={"type": "boolean"})
+_CRITERION_SCHEMA = json_object(reason=TEXT, ok={"type": "boolean"})
 _SCREENING_SCHEMA = json_object(**dict.fromkeys(_CRITERIA, _CRITERION_SCHEMA))
 
 _DRAFTING_PROMPT = (
@@ -71,13 +70,13 @@ _DRAFTING_PROMPT = (
     ' "image_type": "...", "difficulty": "..."}'
 )
 _DRAFTING_SCHEMA = json_object(
-    prompt=_TEXT,
+    prompt=TEXT,
     scoring_points={
         "type": "array",
-        "items": json_object(question=_TEXT, weight={"type": "number"}),
+        "items": json_object(question=TEXT, weight={"type": "number"}),
     },
-    taxonomy=_TEXT,
-    image_type=_TEXT,
+    taxonomy=TEXT,
+    image_type=TEXT,
     difficulty={"type": "string", "enum": list(_DIFFICULTIES)},
 )
 

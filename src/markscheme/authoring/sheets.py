@@ -10,8 +10,6 @@ from markscheme.exams.figures import REFERENCE, Folder, path_in
 from markscheme.exams.sheet import sheet_items
 from markscheme.notation.numbering import number_of
 
-SUFFIXES = (".csv", ".tsv", ".xlsx")
-
 
 def draft_sheet(path: Path, drafts: Drafts, prefix: str) -> list[Draft]:
     """Makes a draft of each row, and adds the pictures that it shows to `drafts`."""

@@ -39,6 +39,8 @@ _NO = (
 YES_OR_NO = dict.fromkeys(_YES, 1) | dict.fromkeys(_NO, 0)
 """Words for 1 and 0, as people, and spreadsheets in other languages, write them."""
 
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
+
 
 @dataclass(frozen=True)
 class Row:

@@ -16,8 +16,6 @@ from markscheme.people.marks import mark_by
 from markscheme.schema.attempts import KEY, SETTLED
 from markscheme.schema.marks import Mark
 
-SUFFIXES = (".csv", ".tsv", ".xlsx")
-
 _LEFT_BLANK = -1
 """Stands for a blank among the points, which the item's method then refuses."""
 

@@ -1,8 +1,6 @@
 """The data behind the page's list of items, which its script opens on demand."""
 
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 from urllib.parse import quote
 
@@ -17,6 +15,7 @@ from markscheme.schema.attempts import AttemptRecord
 from markscheme.schema.exam import Figure, Item
 from markscheme.schema.marks import Mark
 from markscheme.store.folder import Store
+from markscheme.threads import in_threads
 
 _IMAGE_BUDGET = 40 * limits.MEGABYTE
 _LONGEST_TEXT = 20_000
@@ -172,5 +171,4 @@ class ItemData:
 
         if len(self._pictures) > _MANY_PICTURES:
             log.info(f"Reducing {count(len(self._pictures), 'image')} for the report.")
-        with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as threads:
-            return list(threads.map(reduced, self._pictures))
+        return in_threads(reduced, list(self._pictures))

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from markscheme import images
 from markscheme.errors import InputError, count, log, some
-from markscheme.runner.threads import in_threads
 from markscheme.schema.attempts import AttemptRecord, Run
 from markscheme.schema.exam import Exam, Figure, Item
 from markscheme.store.folder import Store
 from markscheme.store.pictures import Pictures
+from markscheme.threads import in_threads
 
 
 def require_figures(

@@ -12,12 +12,12 @@ from markscheme.runner.answers import with_file, with_text
 from markscheme.runner.figures import keep_figures, require_figures
 from markscheme.runner.options import CallOptions, Judge, RunOptions
 from markscheme.runner.supplied import Supplied, read_supplied
-from markscheme.runner.threads import in_threads
 from markscheme.schema.attempts import NO_ANSWER, AttemptRecord, ModelConfig, RunInfo
 from markscheme.schema.base import digest
 from markscheme.schema.calls import Reply, UnusableReply
 from markscheme.schema.exam import Exam, Item
 from markscheme.store.pictures import Pictures
+from markscheme.threads import in_threads
 
 
 @dataclass(frozen=True)
