@@ -11,14 +11,16 @@ def mark_that_counts(
 ) -> Mark | None:
     """The mark by which an attempt is scored, or None while it is pending.
 
-    The key comes first, then the judge whose score this is. People fill in only
-    where that judge has given no mark, so that a score is never part corrected.
+    People can overrule any mark of the key's, and the judge whose score this is can
+    settle a doubtful one. Where the key gives no mark, that judge's counts. People
+    then only fill in for it, so that a judge's score is never part corrected.
     """
-    if attempt.key_mark is not None:
-        return attempt.key_mark
-    if judge is not None and not isinstance(judge, FailedMark):
-        return judge
-    return people or judge
+    verdict = None if isinstance(judge, FailedMark) else judge
+    if attempt.key_mark is None:
+        return verdict or people or judge
+    if attempt.is_doubtful:
+        return people or verdict or attempt.key_mark
+    return people or attempt.key_mark
 
 
 def people_who_count(marks: Sequence[Mark], settlement: Mark | None) -> list[Mark]:

@@ -111,6 +111,11 @@ class AttemptRecord:
         return self.answer.outcome is not None and self.key_mark is None
 
     @property
+    def is_doubtful(self) -> bool:
+        """The key marked it, but a judge or a person should check that mark."""
+        return self.key_mark is not None and self.key_mark.doubt is not None
+
+    @property
     def basis(self) -> str:
         """A digest of what a marker is shown: the item and the answer.
 

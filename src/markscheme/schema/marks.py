@@ -7,6 +7,8 @@ from markscheme.schema.base import Frozen
 
 Status = Literal["marked", "pending", "failed", "missing"]
 Outcome = Literal["answered", "blank", "unreadable", "refused", "truncated"]
+Doubt = Literal["reading", "meaning"]
+"""What the key is unsure of: what was answered, or whether that means the same."""
 
 STATUSES: tuple[Status, ...] = get_args(Status)
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
@@ -41,6 +43,10 @@ class Mark(Frozen):
     """How many of the judge's replies were no verdict."""
     by: str | None = None
     """The person who gave it."""
+    doubt: Doubt | None = None
+    """Set where the key's mark is only a best reading, which someone should check."""
+    rules: int | None = None
+    """The version of the rules, in a mark that the key gave to a reply in text."""
 
     @property
     def verdict(self) -> Hashable:

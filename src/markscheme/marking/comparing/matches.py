@@ -6,6 +6,7 @@ from typing import Literal
 
 from markscheme.marking.reading.mentions import FOREIGN
 from markscheme.schema.exam import AnswerType, Item
+from markscheme.schema.marks import Doubt
 
 Fits = Callable[[str], bool]
 """Whether the answer is the same as a form that the item lists."""
@@ -23,6 +24,8 @@ class KeyMatch:
     exact: bool = False
     """It is written as the key is, too."""
     reason: str = ""
+    doubt: Doubt | None = None
+    """Set where the result is only the best reading."""
 
 
 def _fitting_type(item: Item, is_key: bool, fits: Fits) -> AnswerType | None:
@@ -56,7 +59,9 @@ def compared(
 def no_answer(item: Item, reason: str = "") -> KeyMatch:
     """The match of a reply that gives no single answer."""
     type_id = item.type_with_role("other")
-    return KeyMatch(answer=None, result="different", type_id=type_id, reason=reason)
+    return KeyMatch(
+        answer=None, result="different", type_id=type_id, reason=reason, doubt="reading"
+    )
 
 
 def several_answers(item: Item, answers: Sequence[str]) -> KeyMatch:

@@ -84,9 +84,12 @@ def _compare_words(
     if offers_two or (writing != writings[0] and has_wrong_gloss):
         return replace(several_answers(item, answers), type_id=None)
 
-    return _against_forms(
+    match = _against_forms(
         answer, item, scheme, lambda form: _normal(form, scheme) == writing
     )
+    if match.result == "different" and not listed:
+        return replace(match, doubt="meaning")
+    return match
 
 
 def _against_forms(answer: str, item: Item, scheme: Short, fits: Fits) -> KeyMatch:

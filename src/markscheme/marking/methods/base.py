@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from markscheme.marking.judges.inquiries import Inquiry
 from markscheme.marking.methods.forms import Form, PersonInput
 from markscheme.marking.reading.outcomes import screen
+from markscheme.marking.rules import RULES_VERSION
 from markscheme.marking.wording import Wording
 from markscheme.schema.attempts import AttemptRecord, JudgeMode
 from markscheme.schema.calls import Ending
@@ -107,6 +108,12 @@ class Method(ABC, Generic[M]):
 
     def mark_text(self, reply: str, ending: Ending = "done") -> tuple[Answer, M | None]:
         """What was read from a reply in text, and its mark unless it needs a judge."""
+        answer, mark = self._mark_text(reply, ending)
+        if mark is None:
+            return answer, None
+        return answer, mark.model_copy(update={"rules": RULES_VERSION})
+
+    def _mark_text(self, reply: str, ending: Ending) -> tuple[Answer, M | None]:
         outcome, _ = screen(reply, ending)
         answer = Answer(outcome=outcome, reply=reply)
         if outcome == "answered":

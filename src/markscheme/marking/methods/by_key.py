@@ -59,8 +59,8 @@ class MarkedByKey(RightOrWrong):
     def applies(self, metric: MetricSpec) -> bool:
         return metric == ACCURACY or (metric == EXACT_MATCH and self.item.has_key)
 
-    def mark_text(
-        self, reply: str, ending: Ending = "done"
+    def _mark_text(
+        self, reply: str, ending: Ending
     ) -> tuple[Answer, RightOrWrongMark | None]:
         def answer(
             outcome: Outcome, read: str | None = None, exact: bool = False
@@ -86,6 +86,7 @@ class MarkedByKey(RightOrWrong):
             correct=match.result == "same",
             type_id=match.type_id,
             reason=match.reason or WHY_ZERO["unreadable"],
+            doubt=match.doubt,
         )
         if match.answer is None:
             return answer("unreadable"), mark

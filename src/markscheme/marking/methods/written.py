@@ -32,10 +32,10 @@ class WrittenMethod(RightOrWrong):
             return wording.choose_and_explain.format(label_list(self.scheme.options))
         return wording.write
 
-    def mark_text(
-        self, reply: str, ending: Ending = "done"
+    def _mark_text(
+        self, reply: str, ending: Ending
     ) -> tuple[Answer, RightOrWrongMark | None]:
-        answer, mark = super().mark_text(reply, ending)
+        answer, mark = super()._mark_text(reply, ending)
         # A reply that was cut off or refused gives nothing to read.
         text = without_reasoning(reply).text if answer.outcome == "answered" else ""
         read = {"read": self._choice_in(text), "char_f1": self._overlap(text)}
