@@ -3,11 +3,12 @@ VENV := .venv
 BIN := $(VENV)/bin
 
 GENEXAM ?= $(wildcard ../shared/data/genexam)
+REPLIES ?= ../shared/data/replies
 
 # Ray has no build for Python 3.15.
 RAY = $(shell $(BIN)/python -c 'import sys; print("ray," if sys.version_info < (3, 15) else "")')
 
-.PHONY: demo test test-all lint bench
+.PHONY: demo test test-all lint bench accuracy
 
 demo: $(VENV)/.has-local
 	$(BIN)/markscheme demo
@@ -29,6 +30,10 @@ lint: $(VENV)/.has-dev
 bench: $(VENV)/.has-dev .bench/inspect/bin/inspect
 	$(BIN)/python bench/speed.py --inspect .bench/inspect/bin/inspect $(if $(GENEXAM),--data $(GENEXAM)) $(BENCH_FLAGS)
 
+# The key's marks on real, labelled replies.
+accuracy: $(VENV)/.has-accuracy
+	$(BIN)/python bench/accuracy.py $(REPLIES) $(ACCURACY_FLAGS)
+
 .bench/inspect/bin/inspect:
 	$(PYTHON) -m venv .bench/inspect
 	.bench/inspect/bin/pip install --quiet inspect-ai openai pillow
@@ -38,6 +43,10 @@ $(BIN)/pip:
 
 $(VENV)/.has-test: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[test]'
+	touch $@
+
+$(VENV)/.has-accuracy: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable . math-verify
 	touch $@
 
 $(VENV)/.has-local: pyproject.toml constraints.txt | $(BIN)/pip

@@ -160,6 +160,7 @@ class ItemFields(Fields):
     refer: Texts = []
     tolerance: Amount = 0
     match_case: bool | None = None
+    keep_form: bool = False
     blank: str | None = None
     blanks: list[str] = []
 

@@ -31,6 +31,7 @@ _USES: dict[Format, set[str]] = {
         "refer",
         "tolerance",
         "match_case",
+        "keep_form",
         "blank",
         "blanks",
     },
@@ -178,6 +179,7 @@ def _short(fields: ItemFields, answer: Given) -> Short:
         refer=tuple(fields.refer),
         tolerance=fields.tolerance,
         match_case=kind == "text" and match_case,
+        keep_form=fields.keep_form,
         blank=fields.blank,
         blanks=tuple(fields.blanks),
     )

@@ -16,7 +16,7 @@ _REQUIRED = ("id", "question", "answer")
 _TAGS = ("subject", "group", "difficulty", "image_type")
 _COPIED = (
     *_REQUIRED, *_TAGS, "taxonomy", "language", "format", "kind", "tolerance",
-    "match_case", "conditions", "model_answer", "percent_correct",
+    "keep_form", "match_case", "conditions", "model_answer", "percent_correct",
 )  # fmt: skip
 """Columns that are fields of `exam.yaml` as they stand."""
 _SERIES = ("abcdefghijklmnopqrstuvwxyz", "アイウエオカキクケコ", "123456789")

@@ -69,6 +69,8 @@ class Short(Frozen):
     """Forms that the key does not settle, which go to a judge or a person."""
     tolerance: float = 0
     match_case: bool = False
+    keep_form: bool = False
+    """Another way to write the same thing does not earn the mark."""
     blank: str | None = None
     blanks: tuple[str, ...] = ()
     """Every blank that the question shows, in order, where only `blank` is marked."""

@@ -72,7 +72,8 @@
   evidence: This record and the next have the same text and images, and different keys.
   change:
     append: {question: ここでは、線部①についてだけ答えなさい。}
-    set: {format: short, kind: text, answer: 除, accept: [除く, 取り除く, 草を取り除く], blank: ①, blanks: [①, ②]}
+    set: {format: short, kind: text, answer: 除, accept: [除く, 取り除く, 草を取り除く], blank: ①, blanks: [①, ②],
+      keep_form: true}
 
 - items: [japanese/Q2-二②]
   kind: ambiguous_prompt
@@ -81,7 +82,8 @@
   evidence: This record and the one before have the same text and images, and different keys.
   change:
     append: {question: ここでは、線部②についてだけ答えなさい。}
-    set: {format: short, kind: text, answer: 喜, accept: [喜んで, 喜んでいる], blank: ②, blanks: [①, ②]}
+    set: {format: short, kind: text, answer: 喜, accept: [喜んで, 喜んでいる], blank: ②, blanks: [①, ②],
+      keep_form: true}
 
 - items: [japanese/Q2-三]
   kind: text_damage

@@ -10,22 +10,25 @@ from markscheme.marking.comparing.matches import (
     no_answer,
     several_answers,
 )
+from markscheme.marking.reading.claims import Reading
 from markscheme.marking.reading.mentions import FOREIGN
 from markscheme.marking.reading.slots import Filled
 from markscheme.schema.exam import WILDCARD, Choice, Item, Slots
 
 
-def compare_choice(labels: Sequence[str], item: Item, scheme: Choice) -> KeyMatch:
+def compare_choice(reading: Reading, item: Item, scheme: Choice) -> KeyMatch:
     """Compares the labels that were read from a reply to a choice."""
+    labels = reading.values
     if not labels:
         return no_answer(item)
     if len(labels) > 1:
         return several_answers(item, labels)
     (label,) = labels
     is_key = label in scheme.key
-    return compared(
+    match = compared(
         item, label, is_key=is_key, exact=is_key, fits=lambda form: form == label
     )
+    return match if reading.sure else match.doubted("reading")
 
 
 def _fits(given: Sequence[str | None], form: str, ordered: bool) -> bool:
@@ -54,7 +57,8 @@ def _half_answer(given: Sequence[str | None], item: Item, scheme: Slots) -> KeyM
 def compare_slots(filled: Filled, item: Item, scheme: Slots) -> KeyMatch:
     """Compares the labels that were read for several blanks."""
     given: list[str | None] = []
-    for in_slot in filled:
+    for reading in filled:
+        in_slot = reading.values
         is_one_offered_label = len(in_slot) == 1 and FOREIGN not in in_slot[0]
         given.append(in_slot[0] if is_one_offered_label else None)
     labels = [label for label in given if label is not None]
@@ -72,4 +76,6 @@ def compare_slots(filled: Filled, item: Item, scheme: Slots) -> KeyMatch:
     else:
         answer = ", ".join(labels)
     is_key = fits(",".join(scheme.key))
-    return compared(item, answer, is_key=is_key, exact=is_key, fits=fits)
+    match = compared(item, answer, is_key=is_key, exact=is_key, fits=fits)
+    is_sure = all(reading.sure for reading in filled)
+    return match if is_sure else match.doubted("reading")

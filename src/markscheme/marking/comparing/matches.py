@@ -1,7 +1,7 @@
 """The result of comparing an answer with the key, and the answer type that it fits."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from markscheme.marking.reading.mentions import FOREIGN
@@ -10,6 +10,11 @@ from markscheme.schema.marks import Doubt
 
 Fits = Callable[[str], bool]
 """Whether the answer is the same as a form that the item lists."""
+
+_WHY_DOUBT: dict[Doubt, str] = {
+    "reading": "The reply may mean another answer.",
+    "meaning": "The rules cannot be sure whether it means the same as the key.",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +31,12 @@ class KeyMatch:
     reason: str = ""
     doubt: Doubt | None = None
     """Set where the result is only the best reading."""
+
+    def doubted(self, doubt: Doubt) -> "KeyMatch":
+        """The same match, as one that a judge or a person should check."""
+        if self.doubt or self.result == "unsettled":
+            return self
+        return replace(self, doubt=doubt, reason=f"{self.reason} {_WHY_DOUBT[doubt]}")
 
 
 def _fitting_type(item: Item, is_key: bool, fits: Fits) -> AnswerType | None:

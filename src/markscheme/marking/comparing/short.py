@@ -4,6 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from markscheme.marking.comparing import words
+from markscheme.marking.comparing.formulas import (
+    compare_formula,
+    compare_statement,
+    is_compared_by_meaning,
+)
+from markscheme.marking.comparing.in_sentence import holds_key
 from markscheme.marking.comparing.matches import (
     Fits,
     KeyMatch,
@@ -12,10 +18,15 @@ from markscheme.marking.comparing.matches import (
     several_answers,
 )
 from markscheme.marking.comparing.maths import same_maths
+from markscheme.marking.comparing.meaning import looks_like_maths
+from markscheme.marking.reading.claims import Reading
 from markscheme.marking.reading.short import ShortReading
-from markscheme.notation.plain import bare
+from markscheme.marking.reading.unknowns import asks_for_point
+from markscheme.notation.plain import bare, plain
 from markscheme.notation.values import parses_as
 from markscheme.schema.exam import Item, Short
+
+_LONGEST_SHOWN = 300
 
 
 def compare_short(
@@ -26,17 +37,131 @@ def compare_short(
     # A listed phrase may itself look like a sentence or a hedge, so what the reply
     # states is first tried whole.
     if statement := _listed_statement(reading, scheme, phrases):
-        return _compare_words([statement], item, scheme, phrases)
-    if not reading.answers:
-        return no_answer(item)
+        match = _compare_words([statement], item, scheme, phrases)
+        is_contested = reading.written and reading.written.rivals
+        return (
+            match.doubted("reading")
+            if is_contested and not reading.picked.sure
+            else match
+        )
+
     if scheme.kind == "text":
-        return _compare_words(reading.answers, item, scheme, phrases)
-    if len(reading.answers) > 1:
-        return several_answers(item, reading.answers)
-    (answer,) = reading.answers
-    return _against_forms(
-        answer, item, scheme, lambda form: same_maths(scheme, answer, form, question)
-    )
+        match = _compare_text(reading, item, scheme, phrases)
+    else:
+        match = _compare_values(reading.picked, item, scheme, question)
+    if match.result == "unsettled":
+        return match
+    if is_compared_by_meaning(scheme):
+        return _compare_maths(reading, match, item, scheme)
+    if reading.written and reading.written.is_list:
+        return several_answers(item, [plain(reading.written.text)])
+    if scheme.kind == "text" and match.result == "different" and match.doubt:
+        return _key_in_sentence(reading.picked, item, scheme, phrases) or match
+    return match
+
+
+def _compare_text(
+    reading: ShortReading, item: Item, scheme: Short, phrases: dict[str, bool]
+) -> KeyMatch:
+    picked = reading.picked
+    if not picked.values:
+        return no_answer(item)
+    match = _compare_words(picked.values, item, scheme, phrases)
+    if picked.sure:
+        return match
+    # A judge that is asked about meaning sees the whole reply, so one call settles it.
+    return match.doubted("meaning")
+
+
+def _compare_values(
+    picked: Reading, item: Item, scheme: Short, question: str
+) -> KeyMatch:
+    """Compares the number, the values or the arithmetic that the rules picked out."""
+
+    def match_of(answer: str) -> KeyMatch:
+        return _against_forms(
+            answer,
+            item,
+            scheme,
+            lambda form: same_maths(scheme, answer, form, question),
+        )
+
+    if len(picked.values) > 1:
+        return several_answers(item, picked.values)
+    if picked.values:
+        match = match_of(picked.values[0])
+        return match if picked.sure else match.doubted("reading")
+    if scheme.kind == "number":
+        for match in map(match_of, picked.passing):
+            if match.result == "same":
+                return replace(match, exact=False).doubted("reading")
+    return no_answer(item)
+
+
+def _compare_maths(
+    reading: ShortReading, as_plain: KeyMatch, item: Item, scheme: Short
+) -> KeyMatch:
+    """The match by meaning of a reply, given its match as plain text."""
+    # A point may stand in any brackets or none, which an interval may not.
+    if scheme.kind == "tuple" and as_plain.answer and asks_for_point(item.text):
+        if as_plain.result == "same" or item.types:
+            return as_plain
+    statement = reading.written
+    if statement is None or not looks_like_maths(statement.text):
+        return _compare_maths_in_prose(reading, as_plain, item, scheme)
+    match = compare_statement(statement, as_plain, item, scheme)
+    if match.doubt and statement.has_prose and not statement.is_list:
+        in_prose = _compare_maths_in_prose(reading, as_plain, item, scheme)
+        if in_prose.answer is not None and match.result != "same":
+            return in_prose
+    return match
+
+
+def _compare_maths_in_prose(
+    reading: ShortReading, as_plain: KeyMatch, item: Item, scheme: Short
+) -> KeyMatch:
+    """The match by meaning of an answer that stands in a sentence."""
+    if len(reading.picked.values) > 1 and scheme.kind == "number":
+        return as_plain
+    if as_plain.result == "same" and as_plain.answer:
+        # Plain text has lost some of what tells "5 N m" from "5 nm".
+        match = compare_formula(as_plain.answer, item, scheme)
+        if match.result == "same" or match.doubt or item.types:
+            return as_plain
+
+    formula = reading.closing_formula
+    if formula and looks_like_maths(formula):
+        match = compare_formula(formula, item, scheme)
+        if match.result == "same" or as_plain.answer is None or scheme.kind == "text":
+            return replace(match, exact=False).doubted("reading")
+    if as_plain.answer is None or not looks_like_maths(as_plain.answer):
+        return as_plain.doubted("meaning")
+    match = compare_formula(as_plain.answer, item, scheme)
+    if match.result == as_plain.result:
+        match = replace(match, type_id=as_plain.type_id)
+    return match if reading.picked.sure else match.doubted("reading")
+
+
+def _key_in_sentence(
+    picked: Reading, item: Item, scheme: Short, phrases: dict[str, bool]
+) -> KeyMatch | None:
+    """A doubtful credit, if the part of the reply that answers holds the key."""
+    # The item's own list of wrong answers knows better.
+    is_listed = any(_normal(value, scheme) in phrases for value in picked.values)
+    if is_listed or scheme.keep_form:
+        return None
+    for passage in picked.passing:
+        if holds_key(passage, scheme, plain(item.text)):
+            match = compared(
+                item,
+                passage[:_LONGEST_SHOWN],
+                is_key=True,
+                exact=False,
+                fits=lambda form: False,
+            )
+            reason = "The reply seems to give the key among other words."
+            return replace(match, reason=reason).doubted("meaning")
+    return None
 
 
 def _normal(phrase: str, scheme: Short) -> str:
@@ -60,7 +185,12 @@ def _listed_statement(
     reading: ShortReading, scheme: Short, phrases: dict[str, bool]
 ) -> str | None:
     """The first of the reply's whole statements that the item lists."""
-    for statement in reading.statements:
+    statements = list(reading.statements)
+    if reading.written and reading.written.is_list:
+        statements = []
+    if reading.written and reading.written.closes and reading.written.rivals:
+        statements = [plain(reading.written.text)]
+    for statement in statements:
         phrase = words.opening_yes_or_no(statement, scheme.key)
         if _normal(phrase, scheme) in phrases:
             return phrase.strip("<>")
@@ -87,8 +217,9 @@ def _compare_words(
     match = _against_forms(
         answer, item, scheme, lambda form: _normal(form, scheme) == writing
     )
-    if match.result == "different" and not listed:
-        return replace(match, doubt="meaning")
+    is_closed = scheme.keep_form or words.of_one_closed_set(answer, scheme.key)
+    if match.result == "different" and not (listed or is_closed):
+        return match.doubted("meaning")
     return match
 
 

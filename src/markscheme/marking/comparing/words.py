@@ -31,6 +31,15 @@ def opening_yes_or_no(phrase: str, key: str) -> str:
     return phrase if _QUALIFIES.search("".join(rest)) else word
 
 
+def of_one_closed_set(answer: str, key: str) -> bool:
+    """Whether two words that differ must differ in meaning, as "yes" and "no" do."""
+    pair = {bare(answer), bare(key)}
+    if pair in ({"yes", "no"}, {"true", "false"}):
+        return True
+    # Labels of options that only a figure shows
+    return all(re.fullmatch("[a-h]", word) for word in pair)
+
+
 def is_hedge(phrase: str) -> bool:
     return bool(_HEDGE.search(phrase))
 

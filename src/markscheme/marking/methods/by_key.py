@@ -21,17 +21,27 @@ from markscheme.marking.methods.right_or_wrong import (
 )
 from markscheme.marking.reading.blanks import own_part
 from markscheme.marking.reading.choice import read_choice
-from markscheme.marking.reading.outcomes import screen
+from markscheme.marking.reading.claims import says_final
+from markscheme.marking.reading.languages import has_decimal_comma
+from markscheme.marking.reading.outcomes import only_declines, screen
 from markscheme.marking.reading.reply_text import ReplyText
+from markscheme.marking.reading.run_on import before_run_on
 from markscheme.marking.reading.shapes import ShortShape, SlotsShape
 from markscheme.marking.reading.short import read_short
 from markscheme.marking.reading.slots import read_slots
 from markscheme.marking.wording import Wording, label_list
 from markscheme.notation import values
+from markscheme.notation.decimals import SEPARATED, with_decimal_points
 from markscheme.notation.plain import plain
+from markscheme.notation.values import infer_kind
 from markscheme.schema.calls import Ending
 from markscheme.schema.exam import AnswerType, Choice, Item, Short, Slots
 from markscheme.schema.marks import Answer, Outcome, RightOrWrongMark
+
+_KEEP_FORM = (
+    "This question also tests how the answer is written. An answer in another form or "
+    "spelling than an accepted one is incorrect, even if it means the same."
+)
 
 
 class MarkedByKey(RightOrWrong):
@@ -42,12 +52,8 @@ class MarkedByKey(RightOrWrong):
         """What follows "Answer:" in the instruction."""
 
     @abstractmethod
-    def _match(self, reply: ReplyText) -> KeyMatch:
+    def _match(self, text: str) -> KeyMatch:
         """Reads the reply, then compares what was read with the key."""
-
-    def _own_part(self, text: str) -> str:
-        """As much of the reply as is about this item."""
-        return text
 
     def _overlap(self, read: str | None) -> float | None:
         """The character F1 of what was read, where the item has that metric."""
@@ -76,10 +82,9 @@ class MarkedByKey(RightOrWrong):
         if not self.item.has_key:
             return answer("answered"), None
 
-        reply_text = ReplyText(self._own_part(text))
-        match = self._match(reply_text)
-        if match.answer is None and reply_text.refuses:
-            return answer("refused"), self.zero("refused")
+        match = self._match_own_turn(text)
+        if match.answer is None and (refusal := self._refusal(text)):
+            return answer("refused"), refusal
         if match.result == "unsettled":
             return answer("answered", match.answer), None
         mark = RightOrWrongMark(
@@ -92,6 +97,29 @@ class MarkedByKey(RightOrWrong):
             return answer("unreadable"), mark
         return answer("answered", match.answer, match.exact), mark
 
+    def _match_own_turn(self, text: str) -> KeyMatch:
+        """The match of a reply, without any question that it goes on to make up."""
+        own_turn = before_run_on(text, self.item.text)
+        if own_turn is None:
+            return self._match(text)
+        match = self._match(own_turn)
+        if match.answer is None:
+            return self._match(text).doubted("reading")
+        # Some models reason by asking themselves questions, and then conclude.
+        if says_final(text[len(own_turn) :]) and not says_final(own_turn):
+            return match.doubted("reading")
+        return match
+
+    def _refusal(self, text: str) -> RightOrWrongMark | None:
+        """The zero of a reply that declines, which is doubtful if it says more."""
+        reply = ReplyText(text)
+        if not reply.refuses:
+            return None
+        zero = self.zero("refused")
+        if only_declines(reply):
+            return zero
+        return zero.model_copy(update={"doubt": "reading"})
+
 
 class ChoiceMethod(MarkedByKey):
     """One label from a list of options."""
@@ -103,9 +131,9 @@ class ChoiceMethod(MarkedByKey):
     def _answer_form(self, wording: Wording) -> str:
         return wording.label.format(label_list(self.scheme.options))
 
-    def _match(self, reply: ReplyText) -> KeyMatch:
-        labels = read_choice(reply, self.scheme.options)
-        return compare_choice(labels, self.item, self.scheme)
+    def _match(self, text: str) -> KeyMatch:
+        reading = read_choice(ReplyText(text, self.item.text), self.scheme.options)
+        return compare_choice(reading, self.item, self.scheme)
 
     def describe_type(self, kind: AnswerType) -> str:
         text = super().describe_type(kind)
@@ -138,12 +166,13 @@ class SlotsMethod(MarkedByKey):
             blanks.append(f"{slot.name}: {wording.label.format(labels)}")
         return ", ".join(blanks)
 
-    def _match(self, reply: ReplyText) -> KeyMatch:
+    def _match(self, text: str) -> KeyMatch:
         scheme = self.scheme
         shape = SlotsShape(
             slots=scheme.slots, ordered=scheme.ordered, pick_any=scheme.pick_any
         )
-        return compare_slots(read_slots(reply, shape), self.item, scheme)
+        filled = read_slots(ReplyText(text, self.item.text), shape)
+        return compare_slots(filled, self.item, scheme)
 
 
 class ShortMethod(MarkedByKey):
@@ -167,19 +196,45 @@ class ShortMethod(MarkedByKey):
             return ", ".join(f"{name} = …" for name in unknowns)
         return "(" + ", ".join("…" for _ in unknowns) + ")"
 
-    def _own_part(self, text: str) -> str:
-        return own_part(text, self.scheme.blank, self.scheme.blanks)
+    def _match(self, text: str) -> KeyMatch:
+        text = own_part(text, self.scheme.blank, self.scheme.blanks)
+        if not self._may_have_decimal_commas(text):
+            return self._match_as(text, self.scheme)
+        # "1,250" and "1.250" are the only numbers that either way of writing allows.
+        match = self._match_with_points(text, keep_ambiguous=False)
+        other = self._match_with_points(text, keep_ambiguous=True)
+        if other.result == "same" and match.result != "same":
+            return other if self.scheme.key in text else other.doubted("reading")
+        return match
 
-    def _match(self, reply: ReplyText) -> KeyMatch:
+    def _may_have_decimal_commas(self, text: str) -> bool:
+        """Whether a comma between digits is a decimal comma. In "(2,5)" it is not."""
+        key = self.scheme.key
+        if not SEPARATED.search(f"{text} {key}"):
+            return False
+        if infer_kind(with_decimal_points(key)) != "number" or key.startswith("("):
+            return False
+        return has_decimal_comma(self.item.language, self.item.text)
+
+    def _match_with_points(self, text: str, keep_ambiguous: bool) -> KeyMatch:
+        forms = []
+        for form in self.scheme.accepted:
+            forms.append(with_decimal_points(form, keep_ambiguous=True))
+        key, *accept = forms
+        changes = {"kind": "number", "key": key, "accept": tuple(accept)}
+        scheme = self.scheme.model_copy(update=changes)
+        return self._match_as(with_decimal_points(text, keep_ambiguous), scheme)
+
+    def _match_as(self, text: str, scheme: Short) -> KeyMatch:
         question = plain(self.item.text)
         shape = ShortShape(
-            kind=self.scheme.kind,
+            kind=scheme.kind,
             question=question,
             unknowns=self._unknowns(),
-            blank=self.scheme.blank,
+            blank=scheme.blank,
         )
-        reading = read_short(reply, shape)
-        return compare_short(reading, self.item, self.scheme, question)
+        reading = read_short(ReplyText(text, question), shape)
+        return compare_short(reading, self.item, scheme, question)
 
     def _overlap(self, read: str | None) -> float:
         return max(char_f1(read or "", form) for form in self.scheme.accepted)
@@ -189,7 +244,10 @@ class ShortMethod(MarkedByKey):
 
     def _scheme_for_judge(self) -> list[str]:
         accepted = "\n".join(self.scheme.accepted)
-        return [f"# Accepted answers\n{accepted}", rubrics.SAME_MEANING]
+        sections = [f"# Accepted answers\n{accepted}", rubrics.SAME_MEANING]
+        if self.scheme.keep_form:
+            sections.append(_KEEP_FORM)
+        return sections
 
     def form(self) -> Form:
         return Form(guide=[("Accepted answers", "\n".join(self.scheme.accepted))])

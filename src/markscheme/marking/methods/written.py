@@ -45,7 +45,7 @@ class WrittenMethod(RightOrWrong):
         """The one option that the reply picks, where the item asks for a choice too."""
         if not (self.scheme.options and self.item.has_key):
             return None
-        labels = read_choice(ReplyText(text), self.scheme.options)
+        labels = read_choice(ReplyText(text), self.scheme.options).values
         return labels[0] if len(labels) == 1 else None
 
     def _overlap(self, text: str) -> float | None:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from fractions import Fraction
 
-from markscheme.marking.reading.claims import Claim
+from markscheme.marking.reading.claims import Claim, Reading
 from markscheme.marking.reading.reply_text import ReplyText
 from markscheme.marking.reading.shapes import ShortShape
 from markscheme.marking.reading.working import result_of
@@ -25,7 +25,7 @@ _OPERATOR = r"(?: ?(?:[-+×*·・/÷xX]|times|かける) ?|\s?= ?|(?=\())"
 _EXPRESSION = re.compile(rf"(?<![A-Za-z\d.]){_TERM}(?:{_OPERATOR}{_TERM}){{0,60}}")
 
 
-def read_arithmetic(reply: ReplyText, shape: ShortShape) -> tuple[str, ...]:
+def read_arithmetic(reply: ReplyText, shape: ShortShape) -> Reading:
     """The expression that a reply gives: one, none, or several for a hedge."""
     in_question = set(map(values.number, re.findall(DECIMAL, shape.question)))
     question = shape.question.replace(" ", "")

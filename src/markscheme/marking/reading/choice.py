@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from markscheme.marking.reading import phrases
-from markscheme.marking.reading.claims import Claim, Stance, weigh
+from markscheme.marking.reading.claims import Claim, Reading, Stance, weigh
 from markscheme.marking.reading.final_answer import pick
 from markscheme.marking.reading.joins import joining
 from markscheme.marking.reading.mentions import FOREIGN, Mention, find_mentions
@@ -18,7 +18,7 @@ _SPEAKS_OF_BOTH = re.compile(r" ?(?:の(?:どちら|いずれ|両方)|も)")
 _POINTS_AT_LABEL = re.compile(r"(?:option|choice) $|\($", re.I)
 
 
-def read_choice(reply: ReplyText, options: Sequence[Option]) -> tuple[str, ...]:
+def read_choice(reply: ReplyText, options: Sequence[Option]) -> Reading:
     """The label chosen: one, several for a hedge, or none that is on offer."""
     claims = []
     for run in _runs(reply, find_mentions(reply, options)):
@@ -27,12 +27,39 @@ def read_choice(reply: ReplyText, options: Sequence[Option]) -> tuple[str, ...]:
         else:
             claims.append(_claim(run))
     weighed = [_weak_in_passing(reply, claim) for claim in weigh(reply, claims)]
-    chosen = pick(reply, weighed)
+    chosen = pick(reply, _opening_first(reply, weighed))
     if chosen is None:
-        return ()
+        return Reading()
     if len(chosen.values) == 1 and chosen.values[0].startswith(FOREIGN):
-        return ()
-    return tuple(label.removeprefix(FOREIGN) for label in chosen.values)
+        return Reading()
+    labels = tuple(label.removeprefix(FOREIGN) for label in chosen.values)
+    # An option's words turn up in ordinary sentences, which its label does not.
+    is_in_prose = not chosen.has_label and chosen.stance < Stance.CHOSEN
+    return Reading(labels, chosen.sure and not is_in_prose)
+
+
+def _opening_first(reply: ReplyText, claims: list[Claim]) -> list[Claim]:
+    """A reply that opens "B. Iron." has answered, and what follows explains that.
+
+    An option's text in the explanation then means little, unless it is chosen.
+    """
+    if not claims or claims[0].stance not in (Stance.LEADING, Stance.ALONE):
+        return claims
+    first, *later = claims
+    opens = not re.search(r"\w", reply.text[: first.start])
+    if not (opens and first.has_label and reply.ends_sentence(first.end)):
+        return claims
+    for claim in later:
+        if claim.has_label and not claim.weak and claim.values != first.values:
+            return claims
+    if phrases.RECONSIDERS.search(reply.text) or phrases.RETRACTS.search(reply.text):
+        return claims
+    explained = [replace(first, stance=Stance.ALONE)]
+    for claim in later:
+        if claim.stance in (Stance.CONCLUDED, Stance.THEREFORE):
+            claim = replace(claim, stance=Stance.PASSING)
+        explained.append(claim)
+    return explained
 
 
 def _runs(reply: ReplyText, mentions: Sequence[Mention]) -> list[list[Mention]]:
@@ -61,7 +88,14 @@ def _claim(run: Sequence[Mention]) -> Claim:
     for mention in run:
         labels += mention.labels
     weak = all(mention.weak for mention in run)
-    return Claim(run[0].start, run[-1].end, tuple(dict.fromkeys(labels)), weak=weak)
+    return Claim(
+        run[0].start,
+        run[-1].end,
+        tuple(dict.fromkeys(labels)),
+        weak=weak,
+        has_label=any(mention.has_label for mention in run),
+        labels_only=all(mention.is_label for mention in run),
+    )
 
 
 def _weak_in_passing(reply: ReplyText, claim: Claim) -> Claim:

@@ -27,6 +27,7 @@ _LONGEST_UNMET_LINE = 40
 _VERB_AND_ADVERBS = re.compile(r"\b(?:is|are)(?: [a-z]+){1,2} $")
 # It floats. B.
 _SENTENCE_START = re.compile(r"(?:[.。!] ?|[,、] ?(?=$))[(「]?$")
+_OPERATOR = re.compile(r"[=+×·/^√]")
 _CLAUSE_BREAK = re.compile(r"[.。\n,;(]|because|since")
 
 
@@ -65,12 +66,33 @@ class Claim:
     """Likely to be an ordinary word or working, unless the reply says otherwise."""
     named: bool = False
     """Follows the name of its blank."""
+    has_label: bool = False
+    """It names an option by its label, with or without its text."""
+    labels_only: bool = False
+    """It is labels, and none of an option's text."""
     stance: Stance = Stance.PASSING
     stressed: bool = False
+    sure: bool = False
+    """It is the reply's answer beyond doubt."""
 
     @property
     def length(self) -> int:
         return self.end - self.start
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a reply answers: one value, none, or several for a hedge."""
+
+    values: tuple[str, ...] = ()
+    sure: bool = False
+    """Otherwise it is only the best reading."""
+    passing: tuple[str, ...] = ()
+    """Stretches of the reply that probably hold its answer, among other things."""
+
+    @classmethod
+    def of(cls, chosen: Claim | None) -> "Reading":
+        return cls(chosen.values, chosen.sure) if chosen else cls()
 
 
 def weigh(reply: ReplyText, claims: Sequence[Claim]) -> list[Claim]:
@@ -99,7 +121,7 @@ def _stance(reply: ReplyText, claim: Claim) -> Stance:
     called_right = phrases.AFTER_CHOSEN.match(after)
     ends_sentence = reply.ends_sentence(claim.end)
     is_subject = not ends_sentence and reply.ends_subject(claim.end)
-    if reply.is_boxed(claim.start):
+    if reply.is_boxed(claim.start) and not _is_part_of_formula(reply, claim):
         return Stance.STATED
     if reply.is_cued(claim.start) and (called_right or not is_subject):
         return Stance.STATED
@@ -123,6 +145,16 @@ def _stance(reply: ReplyText, claim: Claim) -> Stance:
     if concludes or (ends_sentence and _SENTENCE_START.search(before)):
         return Stance.CONCLUDED
     return Stance.PASSING
+
+
+def _is_part_of_formula(reply: ReplyText, claim: Claim) -> bool:
+    """As the label C is in a box that holds "Q = C V"."""
+    box = reply.box_at(claim.start)
+    if box is None or not claim.labels_only:
+        return False
+    box_start, box_end = box
+    beside = reply.text[box_start : claim.start] + reply.text[claim.end : box_end][:2]
+    return bool(_OPERATOR.search(beside))
 
 
 def _follows_verb(reply: ReplyText, claim: Claim) -> bool:
@@ -150,7 +182,9 @@ def says_final(text: str) -> bool:
     return "inal" in text
 
 
-def unmet_cues(reply: ReplyText, claims: Sequence[Claim]) -> list[Claim]:
+def unmet_cues(
+    reply: ReplyText, claims: Sequence[Claim], boxes: bool = True
+) -> list[Claim]:
     """Closing announcements of something that is none of the claims.
 
     "Final answer: 150", where 150 is not on offer, overrules what came before it.
@@ -159,8 +193,9 @@ def unmet_cues(reply: ReplyText, claims: Sequence[Claim]) -> list[Claim]:
     for cue in reply.cues[-_CLOSING_CLAIMS:]:
         if cue["heading"] or says_final(cue[0]):
             announcements.append(cue.span())
-    for box_start, _ in reply.boxed[-_CLOSING_CLAIMS:]:
-        announcements.append((box_start, box_start))
+    if boxes:
+        for box_start, _ in reply.boxed[-_CLOSING_CLAIMS:]:
+            announcements.append((box_start, box_start))
 
     starts = [claim.start for claim in claims]
     unmet = []

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 from markscheme.marking.reading import phrases
+from markscheme.marking.reading.certainty import is_sure
 from markscheme.marking.reading.claims import Claim, Stance, says_final, unmet_cues
+from markscheme.marking.reading.enumerations import is_bare_line, without_enumeration
+from markscheme.marking.reading.joins import only_joins, starts_answer_line
 from markscheme.marking.reading.reply_text import ReplyText
 
 # Distances in characters.
@@ -14,7 +16,6 @@ _NEAR_ALSO = 80
 _NEAR_OPENING = 3
 _LONGEST_PLAIN_SENTENCE = 120
 
-_ONLY_EITHER = re.compile(rf"(?:{phrases.EITHER}|the){{1,2}}", re.I)
 _SENTENCE_ENDINGS = (".", "。", "!", "です", "ます")
 
 
@@ -37,7 +38,7 @@ def pick(
     live = [claim for claim in claims if _is_live(claim, working)]
     live = _after_retraction(reply, live, claims)
     if not (free_text or working):
-        live = _without_enumeration(reply, live)
+        live = without_enumeration(reply, live)
 
     chosen: Claim | None
     if _having(live, Stance.STATED):
@@ -51,10 +52,14 @@ def pick(
     if chosen is None:
         return None
 
-    for unmet in unmet_cues(reply, elsewhere or claims):
+    # A box after a stated answer is part of its explanation.
+    boxes = chosen.stance != Stance.STATED
+    for unmet in unmet_cues(reply, elsewhere or claims, boxes):
         if unmet.start > chosen.end:
             return None
-    return _with_second_answer(reply, chosen, claims)
+    chosen = _with_second_answer(reply, chosen, claims)
+    sure = is_sure(reply, chosen, live, claims, working, free_text)
+    return replace(chosen, sure=sure)
 
 
 def _is_live(claim: Claim, working: bool) -> bool:
@@ -138,60 +143,42 @@ def _after_retraction(
     return [claim for claim in live if claim.start >= cut]
 
 
-def _heads_line(reply: ReplyText, claim: Claim) -> bool:
-    """As in "A) Iron sinks", but not "Answer: A" or "A is a metal"."""
-    if claim.stance == Stance.STATED or claim.named:
-        return False
-    if not reply.starts_line(claim.start):
-        return False
-    return claim.stance == Stance.ALONE or not reply.ends_subject(claim.end)
+def _up_to_answer_line(reply: ReplyText, stated: list[Claim]) -> list[Claim]:
+    """The stated claims, without those that only remark on an "Answer:" line.
 
-
-def _without_enumeration(reply: ReplyText, live: list[Claim]) -> list[Claim]:
-    """Lines that go through the options in order choose none of them.
-
-    A bare label on a line of its own, before or after such lines, is still an answer.
+    As in "Answer: B. Note that in the old edition the answer is A."
     """
-    heads = [claim for claim in live if _heads_line(reply, claim)]
-    listed = set()
-    for one, other in pairwise(heads):
-        if one.values >= other.values:
-            continue
-        if _is_bare_line(one) and other.stance != Stance.ALONE:
-            continue
-        listed.add(one.start)
-        if not _is_bare_line(other) or one.length == 1:
-            listed.add(other.start)
-
-    claims = []
-    by_position = (Stance.ALONE, Stance.LEADING, Stance.PASSING)
-    for claim in live:
-        if claim.start in listed and claim.stance in by_position:
-            claims.append(replace(claim, stance=Stance.PASSING, stressed=False))
-        else:
-            claims.append(claim)
-    return claims
+    lines = [claim for claim in stated if reply.has_heading(claim.start)]
+    if not lines:
+        return stated
+    since = reply.text[lines[-1].end : stated[-1].start]
+    if says_final(since) or phrases.CONTRASTS.search(since) or only_joins(since):
+        return stated
+    return stated[: stated.index(lines[-1]) + 1]
 
 
-def _is_bare_line(claim: Claim) -> bool:
-    return claim.stance == Stance.ALONE and claim.length == 1
-
-
-def _offers_both(between: str) -> bool:
-    """Whether this text between two announcements makes them alternatives."""
-    if says_final(between) or "最終" in between or "正しくは" in between:
-        return False
-    words = re.sub(r"\W|です", "", phrases.CUE.sub("", between))
-    return not words or bool(_ONLY_EITHER.fullmatch(words))
+def _stated_together(reply: ReplyText, stated: list[Claim]) -> list[Claim]:
+    """The last stated claim, and those that lead up to it with no word between."""
+    together = stated[-1:]
+    for claim in reversed(stated[:-1]):
+        if not only_joins(reply.text[claim.end : together[-1].start]):
+            break
+        together.append(claim)
+    return together[::-1]
 
 
 def _last_stated(reply: ReplyText, live: list[Claim]) -> Claim:
     """The answer of a reply that announces one or more."""
-    *earlier, last = _having(live, Stance.STATED)
-    # "Answer: A or Answer: B"
-    if earlier and earlier[-1].values != last.values:
-        if _offers_both(reply.text[earlier[-1].end : last.start]):
-            return _hedge(last, earlier[-1])
+    stated = _up_to_answer_line(reply, _having(live, Stance.STATED))
+    together = _stated_together(reply, stated)
+    last = together[-1]
+    others = [claim for claim in together if claim.values != last.values]
+    if others:
+        between = reply.text[others[-1].end : last.start]
+        # A second line "Answer: B" corrects a first. A third makes it a list.
+        corrects = len({claim.values for claim in others}) == 1
+        if not (corrects and starts_answer_line(between)):
+            return _hedge(last, others[-1])
 
     ending = live[-1]
     if ending.values == last.values or ending.weak or not reply.is_last(ending.end):
@@ -201,7 +188,7 @@ def _last_stated(reply: ReplyText, live: list[Claim]) -> Claim:
         if phrases.CONTRASTS.search(reply.text, last.end, ending.start):
             return ending
     # "Answer: A", and then a last line "B".
-    if _is_bare_line(ending):
+    if is_bare_line(ending):
         return _hedge(last, ending)
     return last
 

@@ -22,7 +22,9 @@ _NEARBY = 12
 # In "A is correct" and "A or B", A is a label and not the article.
 _AFTER_LABEL = re.compile(
     r" (?:is|was|and|or|because|since|as|but|seems|looks|fits|matches|has|does"
-    r"|would be|must|not|for|with|only|too)\b"
+    r"|would be|must|not|for|with|only|too"
+    # The same in Portuguese, Spanish, German and French
+    r"|é|está|não|ou|e|es|no|o|y|ist|und|oder|est|n'est|et)\b"
 )
 # In "vitamin C" and "点A", the letter is part of a name.
 _NOUN_BEFORE = re.compile(
@@ -40,9 +42,19 @@ _NUMBER_AFTER = re.compile(
 )
 # In "I'd", "e.g." and "B-cell", the first letter is part of a word.
 _WORD_AFTER = re.compile(r"'[a-z]|\.[a-z]\.|-[a-z]|[°^]")
+_ALSO_WRITTEN = {
+    ",": "[,、]?",
+    "、": "[,、]?",
+    "→": "(?:→|->|⟶)",
+    **dict.fromkeys('"「」『』【】', '["「」『』【】]?'),
+}
+_ROUGHLY = re.compile(r"^(?:およそ|約|about |approximately )(?=\d)", re.I)
+# What follows "Iron" in "Iron floats" and "Iron, by contrast, sinks".
+_SENTENCE_GOES_ON = re.compile(r",? (?!or\b|and\b)[a-z]")
+_CLOSES_LABEL = re.compile(r"[.。):—-]")
 # What stands between a label and its text in "B) iron" and "iron (option B)".
 _LABEL_TO_TEXT = re.compile(
-    r"[ .):,、=\]」』】番\"'—-]{0,4}(?:の|は|which is |i\.e\.,? |option |選択肢)?"
+    r"[ .):,、=\]」』】番번\"'—-]{0,4}(?:の|は|which is |i\.e\.,? |option |選択肢)?"
     r"[ (「『\[\"']{0,3}",
     re.I,
 )
@@ -60,6 +72,12 @@ class Mention:
     """It is a label alone, and none of an option's text."""
     weak: bool = False
     """It may well be an ordinary word."""
+    is_both: bool = False
+    """It is a label with an option's text."""
+
+    @property
+    def has_label(self) -> bool:
+        return self.is_label or self.is_both
 
     @property
     def length(self) -> int:
@@ -77,13 +95,25 @@ def find_mentions(reply: ReplyText, options: Sequence[Option]) -> list[Mention]:
         last = merged[-1] if merged else None
         if last and mention.start < last.end:
             continue
-        if last and _LABEL_TO_TEXT.fullmatch(reply.text, last.end, mention.start):
+        if last and _may_belong_together(reply, last, mention):
             mention = _as_text_of(last, found[index : index + 2])
             if joined := _label_with_text(reply.text, last, mention):
                 merged[-1] = joined
                 continue
         merged.append(mention)
     return [mention for mention in merged if mention.labels]
+
+
+def _may_belong_together(reply: ReplyText, one: Mention, other: Mention) -> bool:
+    """As in "Answer: B. Iron", but not "Answer: B. Iron is a metal"."""
+    gap = _LABEL_TO_TEXT.fullmatch(reply.text, one.end, other.start)
+    if gap is None:
+        return False
+    if not (one.is_label and reply.is_cued(one.start)):
+        return True
+    after = reply.after(other.end)
+    goes_on = bool(_SENTENCE_GOES_ON.match(after)) or reply.ends_subject(other.end)
+    return not (goes_on and _CLOSES_LABEL.search(gap[0]))
 
 
 def _foreign(labels: Sequence[str]) -> list[str]:
@@ -129,7 +159,10 @@ def _is_article(word: str, after: str, labels_are_lower_case: bool) -> bool:
         return False
     if word.islower() == labels_are_lower_case and word not in "AIai":
         return False
-    return bool(re.match(r" [A-Za-z]", after)) and not _AFTER_LABEL.match(after)
+    # "A C" and "a c" are two labels.
+    if re.match(r" [A-Za-z](?![\w'-])", after) and after[1].islower() == word.islower():
+        return False
+    return bool(re.match(r" [A-Za-zà-ü]", after)) and not _AFTER_LABEL.match(after)
 
 
 def _label_mentions(text: str, options: Sequence[Option]) -> list[Mention]:
@@ -177,21 +210,33 @@ def _edges(char: str) -> tuple[str, str]:
     return "", ""
 
 
-def _text_pattern(text: str) -> str:
-    """A pattern for an option's text, with or without its spaces and commas."""
+def text_pattern(text: str) -> str:
+    """A pattern for a phrase, with or without its spaces, commas and quotes."""
     pieces = []
-    for char in text.replace(" ", ""):
-        pieces.append("[,、]?" if char in ",、" else re.escape(char))
+    # "I, II and III" may be given as "I, II, and III".
+    for char in re.sub(r",? (and|or) ", r",\1", text).replace(" ", ""):
+        pieces.append(_ALSO_WRITTEN.get(char, re.escape(char)))
     not_before, _ = _edges(text[0])
     _, not_after = _edges(text[-1])
     return not_before + " ?".join(pieces) + not_after
 
 
+def _wordings(option: Option) -> list[str]:
+    """The ways to give an option by its text: "about 0.5" may be given as "0.5"."""
+    wording = plain(option.text).rstrip(".。")
+    if not re.search(r"[^\s,、\"「」『』【】]", wording):
+        return []
+    return list(dict.fromkeys([wording, _ROUGHLY.sub("", wording)]))
+
+
 def _text_mentions(text: str, options: Sequence[Option]) -> list[Mention]:
+    in_brackets = [f"({option.label})" for option in options]
     labels_by_wording: dict[str, list[str]] = {}
     for option in options:
-        if wording := plain(option.text).rstrip(".。"):
-            labels_by_wording.setdefault(wording, []).append(option.label)
+        for wording in _wordings(option):
+            # Where option A is "(C)", a reply's "(C)" is the label that we asked for.
+            if wording not in in_brackets:
+                labels_by_wording.setdefault(wording, []).append(option.label)
     wordings = sorted(labels_by_wording, key=len, reverse=True)
     if not wordings:
         return []
@@ -200,10 +245,10 @@ def _text_mentions(text: str, options: Sequence[Option]) -> list[Mention]:
     differ_by_case = len(set(map(str.casefold, wordings))) < len(wordings)
     groups = []
     for wording in wordings:
-        if differ_by_case or len(wording) <= 2:
-            groups.append(f"({_text_pattern(wording)})")
+        if differ_by_case or len(wording.strip("()")) <= 2:
+            groups.append(f"({text_pattern(wording)})")
         else:
-            groups.append(f"((?i:{_text_pattern(wording)}))")
+            groups.append(f"((?i:{text_pattern(wording)}))")
 
     found = []
     for match in re.finditer("|".join(groups), text):
@@ -239,11 +284,12 @@ def _label_with_text(text: str, one: Mention, other: Mention) -> Mention | None:
     if not labels:
         return replace(other, start=one.start) if one.is_label else None
     if set(labels) <= set(wording.labels):
-        return Mention(one.start, other.end, labels, is_label=False)
+        return Mention(one.start, other.end, labels, is_label=False, is_both=True)
 
     # "A) iron", where iron is B, names both.
     gap = text[one.end : other.start]
     is_attached = not re.search("[,、は]", gap) and (one.is_label or "(" in gap)
     if is_attached and one.length <= wording.length:
-        return Mention(one.start, other.end, labels + wording.labels, is_label=False)
+        labels += wording.labels
+        return Mention(one.start, other.end, labels, is_label=False, is_both=True)
     return None

@@ -2,11 +2,12 @@
 
 import re
 
-from markscheme.marking.reading.claims import Claim
+from markscheme.marking.reading.claims import Claim, Reading
 from markscheme.marking.reading.reply_text import ReplyText
 from markscheme.marking.reading.shapes import ShortShape
 from markscheme.marking.reading.working import result_of
 from markscheme.notation import values
+from markscheme.notation.decimals import without_digit_spaces
 from markscheme.notation.values import DECIMAL, NUMBER
 
 _NEARBY = 60
@@ -18,7 +19,9 @@ _UNIT = (
     # "12 square metres" and "12 m/s", but not "12 is"
     r"|(?:square |cubic |degrees )?"
     r"(?!(?:is|are|or|and|because|since|as|so|not|but|if|in|to|for|of|which|was|with"
-    r"|then)\b)[A-Za-zΩμ]{1,14}(?:/[A-Za-z]{1,4})?(?:\^?[23])?"
+    r"|then|o[ur]?|oder|und|et|ist|est|es)\b)[A-Za-zΩμ]{1,14}(?:/[A-Za-z]{1,4})?(?:\^?[23])?"
+    # The rest of "12 N m" and "12 m s^-1"
+    r"(?:[ ·](?:[kcm]?[mgsNJ]|[KVWh]|mol)(?:\^-?\d)?(?![\w'=-]| =)){0,3}"
     # "12個", but not "12以外"
     r"|[ァ-ー一-鿿]{1,6}(?<!又)(?<!以外))"
 )
@@ -35,6 +38,13 @@ _SUM_BEFORE = re.compile(
     r"(?:[\w.()√^ ]{1,12}[-+×*·/÷] ?){1,9}[\w.()√^]{1,12} ?= ?$"
     r"|(?<![A-Za-z])[A-Za-z] ?= ?$"
 )
+_STEP_BEFORE = re.compile(r"\b(?:step|case) $", re.I)
+_STEP_AFTER = re.compile(r"[.)] \S")
+_SECOND_STEP = re.compile(r"\n2[.)] ")
+_MONTH_BEFORE = re.compile(r"\b[A-Z][a-z]{2,8} $")
+_YEAR_AFTER = re.compile(r", \d{4}\b")
+# The y of "2y + 1", but not the x of "2 x 3" or the m of "2 m + 3 m"
+_VARIABLE = re.compile(r"(?<![A-Za-z])(?<!\d )[a-z](?![A-Za-z])(?<!\d[ghlms])")
 _WORDS = re.compile(r"(?:[A-Za-z]{2,} )+")
 # "minus 12", but not "15 minus 12"
 _MINUS_BEFORE = re.compile(r"(?<![\d)] )\b(?:minus|negative) $", re.I)
@@ -46,23 +56,37 @@ _NUMBER_NAMES = (
     *("zero", "one", "two", "three", "four", "five", "six"),
     *("seven", "eight", "nine", "ten", "eleven", "twelve"),
 )
-# There are twelve.
-_CLOSING_NAME = re.compile(rf"(?<![\w-])({'|'.join(_NUMBER_NAMES)})(?=[.!]?$)", re.I)
+# "There are twelve." and "It has twelve sides", but not "one of them" or "the one"
+_NAME = re.compile(
+    rf"(?<![\w-])(?<!the )(?<!this )({'|'.join(_NUMBER_NAMES)})(?![\w-]| of\b)", re.I
+)
 
 
-def read_number(reply: ReplyText, shape: ShortShape) -> tuple[str, ...]:
+def read_number(reply: ReplyText, shape: ShortShape) -> Reading:
     """The number that a reply gives: one, none, or several for a hedge."""
-    reply = ReplyText(reply.source, lift_money=True)
+    reply = ReplyText(
+        without_digit_spaces(reply.source), reply.question, lift_money=True
+    )
     in_question = set(re.findall(DECIMAL, shape.question))
     claims = []
     for amount in _AMOUNT.finditer(reply.text):
-        if not _is_operand(reply, amount):
-            claims.append(_claim(reply, amount, in_question))
-    if not claims:
-        for name in _CLOSING_NAME.finditer(reply.text):
-            number = _NUMBER_NAMES.index(name[0].lower())
-            claims.append(Claim(*name.span(), (str(number),), weak=True))
+        if not (_is_operand(reply, amount) or _is_step_or_day(reply, amount)):
+            claims.append(_claim(reply, amount, shape.question, in_question))
+    # A number in words is mostly part of the prose, so it counts only with no other.
+    if all(claim.weak for claim in claims):
+        claims += _named_numbers(reply, shape.question)
+        claims.sort(key=lambda claim: claim.start)
     return result_of(reply, claims, lists=True)
+
+
+def _named_numbers(reply: ReplyText, question: str) -> list[Claim]:
+    in_question = {name.lower() for name in _NAME.findall(question)}
+    claims = []
+    for name in _NAME.finditer(reply.text):
+        number = _NUMBER_NAMES.index(name[0].lower())
+        weak = name[0].lower() in in_question or not reply.ends_sentence(name.end())
+        claims.append(Claim(*name.span(), (str(number),), weak=weak))
+    return claims
 
 
 def _is_operand(reply: ReplyText, amount: re.Match[str]) -> bool:
@@ -76,6 +100,20 @@ def _is_operand(reply: ReplyText, amount: re.Match[str]) -> bool:
     return bool(_OPERATOR_BEFORE.search(before))
 
 
+def _is_step_or_day(reply: ReplyText, amount: re.Match[str]) -> bool:
+    """As the 2 is in "Step 2:", in "May 2, 1990", and in a list's line "2. Add"."""
+    before = reply.before(amount.start())
+    after = reply.after(amount.end())
+    if _STEP_BEFORE.search(before):
+        return True
+    if _MONTH_BEFORE.search(before) and _YEAR_AFTER.match(after):
+        return True
+    starts_line = not before or before.endswith("\n")
+    if not (starts_line and _STEP_AFTER.match(after)):
+        return False
+    return bool(_SECOND_STEP.search(reply.text))
+
+
 def _currency(reply: ReplyText, amount: re.Match[str]) -> str:
     for position in range(amount.start(), amount.end() + 1):
         if currency := reply.currencies.get(position):
@@ -83,7 +121,23 @@ def _currency(reply: ReplyText, amount: re.Match[str]) -> str:
     return ""
 
 
-def _claim(reply: ReplyText, amount: re.Match[str], in_question: set[str]) -> Claim:
+def _is_equation(reply: ReplyText, start: int, end: int, question: str) -> bool:
+    """Whether a sum is the left of "x^2 + y^2 = 25", which gives no number.
+
+    It does give one if the question asks for that sum, or as in "P = 2l + 2w = 20".
+    """
+    left = reply.text[start:end].rstrip("= ")
+    if reply.before(start).rstrip().endswith("=") or not re.search(
+        r"\w ?[-+] ?\w", left
+    ):
+        return False
+    is_asked = left.replace(" ", "") in question.replace(" ", "")
+    return bool(_VARIABLE.search(left)) and not is_asked
+
+
+def _claim(
+    reply: ReplyText, amount: re.Match[str], question: str, in_question: set[str]
+) -> Claim:
     start, end = amount.span()
     before = reply.before(start)[-_NEARBY:]
 
@@ -96,6 +150,8 @@ def _claim(reply: ReplyText, amount: re.Match[str], in_question: set[str]) -> Cl
             start += words.end()
 
     value = amount[0]
+    if ends_sum and _is_equation(reply, start, amount.start(), question):
+        return Claim(start, end, (reply.text[start:end],))
     if minus := _MINUS_BEFORE.search(before):
         start -= len(minus[0])
         value = "-" + value

@@ -2,10 +2,13 @@
 
 Patterns named `BEFORE_*` end where an answer starts, and `AFTER_*` start where it ends.
 Above each rule is a reply that it fits, in English or Japanese, with B or イ as the
-answer. All repeats are bounded, so that no reply can make a search slow.
+answer. `vocabulary.py` has the words of other languages. All repeats are bounded, so
+that no reply can make a search slow.
 """
 
 import re
+
+from markscheme.marking.reading.vocabulary import in_any_language as _other
 
 
 def _any(*patterns: str) -> re.Pattern[str]:
@@ -21,7 +24,8 @@ _ADVERB = (
 )
 _POINTER = (
     r"(?:options?|choices?|letter|label|number|no\.(?= ?\d)"
-    r"|選択肢|記号|番号|おそらく|やはり|もちろん|およそ|約|ずばり)"
+    r"|選択肢|記号|番号|おそらく|やはり|もちろん|およそ|約|ずばり"
+    rf"|{_other('pointer')})"
 )
 # What may stand between a rule's words and the answer: "is clearly option (B)".
 _LEAD = (
@@ -37,7 +41,9 @@ _BE = (
 _JAPANESE_BE = (
     r"(?:です|でした|だ(?![かけとっろ])|である|であると[考思言い]\w{1,6}|でしょう"
     r"|だろう|[とに]な(?:る|ります)|だ?と(?:思|考え|判断|言え|いえ|わか|分か|推測)\w{1,6}"
-    r"|と書(?:く|きます)|ではないでしょうか|ではないかと\w{1,6})[ねよ]?"
+    r"|と書(?:く|きます)|ではないでしょうか|ではないかと\w{1,6}"
+    # The Korean "B입니다" is built in the same way.
+    r"|번? ?(?:입니다|이다|이에요|예요)|번)[ねよ]?"
 )
 _GOOD = (
     r"(?:correct|right|best|true|valid"
@@ -47,7 +53,12 @@ _JAPANESE_GOOD = (
     r"(?<![不非])(?:正しい|正しく述べた|適切な|適当な|妥当な|[当あ]てはまる|入る"
     r"|ふさわしい|適した|適する|該当する|選ぶべき|求める)"
 )
-_ANSWER = r"(?:answers?|ans|antwort|réponse|respuesta|resposta|risposta)"
+_ANSWER = r"(?:answers?|ans)"
+# "Answer" in languages of which the rules know no other word
+_ANSWER_ELSEWHERE = (
+    r"\b(?:risposta|antwoord|odpowiedź|cevap|jawaban|đáp án|svar|ответ|відповідь"
+    r"|الإجابة|उत्तर|คำตอบ)"
+)
 _JAPANESE_ANSWER = r"(?:答え|解答|回答|(?<!不)正解|正答|答案|(?<![誤応問])答|結論)"
 _JAPANESE_NOT = r"(?:ない|なく|なかっ|ません|ず|誤|間違|不適)"
 # "A tempting answer is A" announces nothing.
@@ -58,19 +69,23 @@ _UNLESS_DISOWNED = (
 
 EITHER = (
     r"(?:or|and/or|or (?:maybe|possibly|perhaps|else)|maybe"
-    r"|または|又は|もしくは|あるいは|ないし|それとも|か|/|~|〜|から)"
+    r"|または|又は|もしくは|あるいは|ないし|それとも|か|/|~|〜|から"
+    rf"|{_other('either')})"
 )
 """What joins the sides of a hedge: "B or C"."""
 
-BOTH = r"(?:and|&|\+|と|や|および|及び|そして|も|・)"
+BOTH = rf"(?:and|&|\+|と|や|および|及び|そして|も|・|{_other('both')})"
 """What joins the parts of one answer: "B and C"."""
 
 # Announcing an answer
 
 _HEADINGS = (
     # Answer: B
-    rf"{_UNLESS_DISOWNED}(?<![a-z]){_ANSWER}[\"'\]]? ?(?:\([^()\n]{{1,20}}\) ?)?"
-    r"(?::|=|→|[-—](?=\s))",
+    rf"{_UNLESS_DISOWNED}"
+    rf"(?:(?<![a-z]){_ANSWER}|{_other('answer')}|{_ANSWER_ELSEWHERE})"
+    r"[\"'\]]? ?(?:\([^()\n]{1,20}\) ?)?(?::|=|→|[-—](?=\s))",
+    # "#### 12" at the very end, as in GSM8K's solutions
+    r"(?<!#)#### (?=[^\n]{1,40}\Z)(?![a-z]{2}|\w+\. )",
     # "## Final answer", with B on the next line
     rf"(?:^|(?<=\n))(?:#{{1,6}} ?)?(?:the )?(?:final |correct )?{_ANSWER}\.?(?=\n)",
     # Final choice: B
@@ -87,7 +102,7 @@ _ANNOUNCEMENTS = (
     # The answer to this question is B.
     rf"{_UNLESS_DISOWNED}\b{_ANSWER}"
     r"(?: (?:to|for|here|that|which|from)\b[^.\n:]{0,50}?)?"
-    rf",?(?: {_ADVERB},?)?(?:{_BE}| ist| est| es)\b",
+    rf",?(?: {_ADVERB},?)?{_BE}\b",
     # The best option is B.
     rf"\b(?:{_GOOD}|final|my|only remaining)(?: [a-z]{{2,14}}){{1,2}}?"
     rf"(?: {_ADVERB})?{_BE}\b",
@@ -96,12 +111,14 @@ _ANNOUNCEMENTS = (
     # Final answer B
     r"\bfinal answer\b",
     # 正解はイです。
-    rf"{_JAPANESE_ANSWER}(?:の(?:記号|番号|選択肢))? ?(?:としては|は|是|为)|正しくは",
+    rf"{_JAPANESE_ANSWER}(?:の(?:記号|番号|選択肢))? ?(?:としては|は)|正しくは",
     # 適切なものはイです。
     rf"{_JAPANESE_GOOD}(?:と(?:考え|思わ)れる|と考えられる)?[^\s。、,はが]{{1,8}}は",
+    _other("announces"),
 )
 CUE = re.compile(
-    f"(?:(?P<heading>{'|'.join(_HEADINGS)})|{'|'.join(_ANNOUNCEMENTS)}){_LEAD}", re.I
+    f"(?P<words>(?P<heading>{'|'.join(_HEADINGS)})|{'|'.join(_ANNOUNCEMENTS)}){_LEAD}",
+    re.I,
 )
 """A heading, or the start of a sentence, that announces an answer."""
 
@@ -111,18 +128,25 @@ BEFORE_CHOSEN = _any(
     # I would pick B.    That leaves only B.    残るのはイ
     r"(?:\b(?:choose|chose|select|pick|go with|going with|go for|opt for|guess"
     r"|i(?:'d| would) say|i meant?|leaves(?: us with| only)?|leaving(?: only)?"
-    rf"|corresponds to|matches)\b|残るのは|残りは){_LEAD}$"
+    rf"|corresponds to|matches)\b|残るのは|残りは|{_other('chooses')}){_LEAD}$"
 )
 BEFORE_THEREFORE = _any(
     # Hence it must be B.    よって、イ
     r"(?:\b(?:so|therefore|thus|hence|in conclusion|we get|we have|giving|gives)\b"
     r"|したがって|従って|よって|ゆえに|つまり|以上(?:より|から)|だから|なので|ので|ため"
-    r"|から|より|∴|→)[^.。!\n]{0,50}$"
+    rf"|から|より|∴|→|{_other('therefore')})[^.。!\n]{{0,50}}$"
+)
+OPENS_THEREFORE = re.compile(
+    # Hence, 12 are left.    [Last step] So 12 are left.
+    r"\W{0,6}(?:\w[\w ]{0,20}\] )?(?:(?:so|therefore|thus|hence|in conclusion)\b"
+    rf"|したがって|従って|よって|ゆえに|以上(?:より|から)|{_other('therefore')})",
+    re.I,
 )
 BEFORE_COPULA = _any(
     # The metal is B.    気体はイ
     rf"(?:{_BE}\b| equals| be|\bi think|\bprobably|\bdefinitely|\bi\.e\."
-    rf"|\bis (?:written|spelled|called)(?: as)?|ではなく|は|:|=|→){_LEAD}$"
+    rf"|\bis (?:written|spelled|called)(?: as)?|ではなく|は|:|=|→"
+    rf"|{_other('copula')}){_LEAD}$"
 )
 BEFORE_REJECTED = _any(
     # It cannot be B.
@@ -138,6 +162,7 @@ BEFORE_REJECTED = _any(
     # 誤っているのはイ
     r"(?:誤り|誤って|間違い|間違って|不適切|不正解|誤答|正しくない|適切でない|除外)"
     rf"[^\s。、,はが]{{0,6}}[は:]{_LEAD}$",
+    rf"{_other('negation')}{_LEAD}$",
 )
 BEFORE_DOUBT = _any(
     # At first I took it for B.
@@ -204,6 +229,7 @@ AFTER_CHOSEN = _any(
     # B: it floats → correct
     rf"{_CLOSE}[^\n。]{{0,60}}?"
     r"(?:[:→…—-] ?(?:正しい|正解|適切|correct)(?:です)?[.。!]?|[○◯✓✔✅])(?:\n|$)",
+    rf"{_CLOSE}{_other('is_right')}",
 )
 AFTER_ALSO = _any(
     # B is also correct.
@@ -231,6 +257,7 @@ AFTER_REJECTED = _any(
     r"|(?:正解|適切|答え)では|[当あ]てはま(?:らな|りませ)|選[びばべ](?:ませ|な))",
     # B: wrong    B ✗
     rf"{_CLOSE}(?:[:→…—-] ?(?:誤り|不適|不正解|wrong|incorrect)|[✗✘❌]|×(?! ?[\d(]))",
+    rf"{_CLOSE}{_other('is_wrong')}",
 )
 AFTER_DOUBT = _any(
     # B?    B, if it floats.    イだとすると
@@ -258,13 +285,15 @@ RETRACTS_LAST = _any(
 RECONSIDERS = _any(
     # A. Wait, it is B.
     r"\b(?:wait|actually|oops|sorry|on second thoughts?|on reflection"
-    r"|reconsider\w{0,3}|hmm+|no(?=[,.!]))\b",
+    r"|reconsider\w{0,3}|hmm+|(?<!is )no(?=[,.!]))\b",
     # ア。いや、イです。
     r"いや[、, ]|いえ[、,]|やはり|やっぱり|待って|考え直|見直|すみません",
+    _other("reconsiders"),
 )
 CONTRASTS = _any(
     # A is close, but it is B.
-    r"\b(?:but|however)\b|しかし|でも[、,]|ですが|だが"
+    r"\b(?:but|however)\b|しかし|でも[、,]|ですが|だが",
+    _other("contrasts"),
 )
 ASIDES = _any(
     # x = 3. Check: 2 × 3 = 6.
@@ -279,13 +308,15 @@ REFUSES = _any(
     # Please provide the figure.
     r"\b(?:cannot|can't) be (?:determined|answered|read)"
     r"|\bplease (?:provide|share|upload|attach)|\bbefore i can\b"
-    r"|\bnot enough information|\bas an ai\b",
+    r"|\bnot enough information|\bas an ai\b"
+    r"|\b(?:impossible|not possible) to (?:determine|answer|provide|solve|tell)",
     # 判断できません。
     r"(?:回答|解答|お?答え|判断|判読|判別|特定|確認|選択|選ぶ|読み取り|読み取る|見る"
     r"|解く|お手伝い)(?:する)?(?:こと)?[がはも]?でき(?:ません|ない|かね)",
     # 図が見えません。
     r"答えられ(?:ません|ない)|[わ分]かりません|読み取れ(?:ません|ない)|見当たりません"
     r"|見えません|選べません|表示されていな|教えてください",
+    _other("refuses"),
 )
 PONDERS = _any(
     # Let us look at B.
@@ -295,5 +326,11 @@ PONDERS = _any(
 NEGATES = _any(
     # B never floats.
     r"\b(?:no|not|never|none|neither|only if|but|except|error|either)\b|n't"
-    r"|ない|なく|ません|誤|違|不|迷|どちら|\?"
+    r"|ない|なく|ません|誤|違|不|迷|どちら|\?",
+    rf"{_other('negation')}(?![a-z])",
+)
+GUESSES = _any(
+    # It might be B, or perhaps C.
+    r"\b(?:maybe|perhaps|possibly|possibilit\w+|candidates|either|alternatively"
+    r"|(?:could|might|may)(?: also)? be)\b|(?:^|[.,] )or\b|かもしれ|どちらか|いずれか"
 )

@@ -1,18 +1,45 @@
-"""Separating a reply from the reasoning block that some models put before it."""
+"""Separating a reply from a model's reasoning, and from its chat template's tokens."""
 
 import re
 from dataclasses import dataclass
 
-_NAMES = "think|thinking|thought|reasoning|reflection|scratchpad|seed:think"
-_TAG = re.compile(
-    rf"(?P<open><(?:{_NAMES})>|\[THINK\]|◁think▷|<\|begin_of_thought\|>"
-    r"|<\|channel\|>analysis)"
-    rf"|</(?:{_NAMES})>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>"
-    r"|<\|channel\|>final<\|message\|>",
-    re.I,
+_THOUGHT = (
+    r"(?:[a-z]{1,9}:)?(?:think(?:ing)?|thoughts?|reasoning|reflection|scratchpad)"
 )
-_END_TOKENS = re.compile(
-    r"<\|(?:im_end|endoftext|eot_id|end|return)\|>|<end_of_(?:turn|utterance)>|</s>"
+_OPENS = (
+    # <think>, <|think|>, [THINK], ◁think▷
+    rf"<\|?{_THOUGHT}\|?>|\[THINK\]|◁{_THOUGHT}▷",
+    # <|begin_of_thought|>, <|START_THINKING|>
+    rf"<\|?(?:begin|start)_(?:of_)?{_THOUGHT}\|?>",
+    # <|channel|>analysis, <|channel>thought, <unused94>thought
+    rf"<(?:\|channel\|?|unused\d+)>(?:analysis|commentary|{_THOUGHT})",
+    # The same channels from a server that drops special tokens: "analysisWe need"
+    r"\A\s*(?-i:analysis(?=[^\sa-z:,.;()]))",
+)
+_CLOSES = (
+    # </think>, <|/think|>, [/THINK], ◁/think▷
+    rf"<\|?/{_THOUGHT}\|?>|\[/THINK\]|◁/{_THOUGHT}▷",
+    # <|end_of_thought|>, <|END_THINKING|>
+    rf"<\|?end_(?:of_)?{_THOUGHT}\|?>",
+    # The channel for the user opens, or the one for thought shuts.
+    r"<\|channel\|>final(?:[^\n]{0,40}?<\|message\|>)?|(?-i:assistantfinal)",
+    r"<channel\|>|<unused95>|\[BEGIN FINAL RESPONSE\]",
+)
+_TAG = re.compile(f"(?P<open>{'|'.join(_OPENS)})|{'|'.join(_CLOSES)}", re.I)
+
+_TOKEN = re.compile(
+    # <|im_start|>assistant, and the header of a turn
+    r"(?:<\|im_start\|>|<\|start\|>|<\|turn>|<start_of_turn>)(?:assistant|model)\b"
+    r"|<\|start_header_id\|>assistant<\|end_header_id\|>"
+    # <|eot_id|>, <turn|>, <｜end▁of▁sentence｜>. A box is an answer's, and stays.
+    r"|<[|｜](?!(?:begin|end)_of_box)[A-Za-z_▁/][\w▁/]{1,40}[|｜]?>|<[a-z_]{2,20}\|>"
+    # <end_of_turn>, <unused12>, </s>, [/INST]
+    r"|<(?:(?:start|end)_of_[a-z]{1,12}|unused\d{1,4}|/?s|[be]os|pad|unk)>"
+    r"|\[/?INST\]|\[END FINAL RESPONSE\]"
+)
+# The tokens after which the turn is over, or is someone else's.
+_ENDS_TURN = re.compile(
+    r"end(?!_header|_of_solution)|eo[stm]|return|user|turn\|>|</s>|\[INST", re.I
 )
 
 
@@ -41,4 +68,20 @@ def without_reasoning(reply: str) -> Visible:
         inside = bool(tag["open"])
     if not inside:
         kept.append(reply[position:])
-    return Visible(_END_TOKENS.sub("", "\n".join(kept)).strip(), inside)
+    return Visible(_first_turn("\n".join(kept)), inside)
+
+
+def _first_turn(text: str) -> str:
+    """The text with no tokens: "B<|im_end|>user: And now?" gives "B"."""
+    pieces = []
+    has_text = False
+    position = 0
+    for token in _TOKEN.finditer(text):
+        pieces.append(text[position : token.start()])
+        has_text = has_text or bool(pieces[-1].strip())
+        position = token.end()
+        if has_text and _ENDS_TURN.search(token[0]):
+            break
+    else:
+        pieces.append(text[position:])
+    return "\n".join(pieces).strip()

@@ -4,6 +4,7 @@ import re
 import sys
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from functools import cached_property
 
 from markscheme.marking.reading import phrases
 from markscheme.marking.reading.layout import json_answer, untabled
@@ -31,9 +32,12 @@ def _touches(spans: Sequence[Span], start: int, end: int) -> bool:
 class ReplyText:
     """A reply in plain text, with the places where it announces an answer."""
 
-    def __init__(self, source: str, lift_money: bool = False) -> None:
+    def __init__(
+        self, source: str, question: str = "", lift_money: bool = False
+    ) -> None:
         plain = to_plain(json_answer(source) or untabled(source), lift_money)
         self.source = source
+        self.question = question
         self.text = plain.text
         self.currencies = plain.currencies
         self.stressed = plain.stressed
@@ -68,8 +72,18 @@ class ReplyText:
         index = bisect_left(self._cue_spans, (position, 0)) - 1
         return self.cues[index] if index >= 0 else None
 
+    def has_heading(self, position: int) -> bool:
+        """Whether "Answer:" or a heading like it announces what starts here."""
+        cue = self.cue_before(position + 1)
+        return cue is not None and bool(cue["heading"]) and self.is_cued(position)
+
     def is_boxed(self, position: int) -> bool:
         return _touches(self.boxed, position - 1, position + 1)
+
+    def box_at(self, position: int) -> Span | None:
+        if not self.is_boxed(position):
+            return None
+        return self.boxed[_last_starting_by(self.boxed, position)]
 
     def is_stressed(self, start: int, end: int) -> bool:
         return _touches(self.stressed, start - 1, end)
@@ -84,6 +98,16 @@ class ReplyText:
     def ends_subject(self, position: int) -> bool:
         """Whether what ends here is the subject of a remark, as in "B is a metal"."""
         return bool(phrases.AFTER_SUBJECT.match(self.after(position)))
+
+    def sentence_at(self, position: int) -> Span:
+        """The sentence that holds this position."""
+        index = bisect_right(self._sentence_starts, position) - 1
+        return self._sentence_starts[index], self._sentence_starts[index + 1]
+
+    @cached_property
+    def _sentence_starts(self) -> list[int]:
+        ends = [end.end() for end in _SENTENCE_END.finditer(self.text)]
+        return [0, *ends, len(self.text) + 1]
 
     def is_last(self, position: int) -> bool:
         """Whether nothing follows the sentence that holds this position."""

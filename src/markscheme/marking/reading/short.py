@@ -3,9 +3,15 @@
 from dataclasses import dataclass
 
 from markscheme.marking.reading.arithmetic import read_arithmetic
+from markscheme.marking.reading.claims import Reading
 from markscheme.marking.reading.numbers import read_number
 from markscheme.marking.reading.reply_text import ReplyText
 from markscheme.marking.reading.shapes import ShortShape
+from markscheme.marking.reading.statement import (
+    Statement,
+    closing_formula,
+    read_statement,
+)
 from markscheme.marking.reading.unknowns import read_unknowns
 from markscheme.marking.reading.words import read_words, stated_whole
 
@@ -21,21 +27,29 @@ _READERS = {
 
 @dataclass(frozen=True)
 class ShortReading:
-    """What a reply gives as a short answer, taken in two ways."""
+    """What a reply gives as a short answer, taken in several ways."""
 
-    answers: tuple[str, ...]
+    picked: Reading
     """What the rules pick out of it: one answer, none, or several for a hedge."""
     statements: tuple[str, ...]
     """What it states as its answer, left whole.
 
     An answer such as "To be or not to be" looks like a hedge once it is taken apart.
     """
+    written: Statement | None
+    """What it states as its answer, with its LaTeX."""
+    closing_formula: str | None
 
 
 def read_short(reply: ReplyText, shape: ShortShape) -> ShortReading:
     """Reads the kind of answer that was asked for."""
-    answers = _READERS[shape.kind](reply, shape)
-    return ShortReading(answers, tuple(stated_whole(reply)))
+    picked = _READERS[shape.kind](reply, shape)
+    return ShortReading(
+        picked=picked,
+        statements=tuple(stated_whole(reply)),
+        written=read_statement(reply.source),
+        closing_formula=closing_formula(reply.source),
+    )
 
 
 def final_text(source: str) -> str:

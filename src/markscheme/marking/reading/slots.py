@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from markscheme.marking.reading import phrases
-from markscheme.marking.reading.claims import Claim, Stance, weigh
+from markscheme.marking.reading.claims import Claim, Reading, Stance, weigh
 from markscheme.marking.reading.final_answer import pick
 from markscheme.marking.reading.joins import joining
 from markscheme.marking.reading.mentions import FOREIGN, Mention, find_mentions
@@ -14,7 +14,7 @@ from markscheme.marking.reading.shapes import SlotsShape
 from markscheme.notation.plain import plain
 from markscheme.schema.exam import Option, Slot
 
-Filled = tuple[tuple[str, ...], ...]
+Filled = tuple[Reading, ...]
 """For each slot, what the reply put there: one label, none, or several."""
 
 _MOST_MENTIONS = 2000
@@ -154,7 +154,9 @@ def _claim(reply: ReplyText, run: _Run) -> Claim:
     names_a_blank = any(entry.slots for entry in run)
     named = names_a_blank or bool(_ANY_NAME.search(reply.before(start)))
     weak = all(entry.mention.weak for entry in run)
-    return Claim(start, run[-1].mention.end, (), weak=weak, named=named)
+    labels_only = not named and all(entry.mention.is_label for entry in run)
+    end = run[-1].mention.end
+    return Claim(start, end, (), weak=weak, named=named, labels_only=labels_only)
 
 
 def _offering(slots: Sequence[Slot], labels: Sequence[str]) -> list[int]:
@@ -216,14 +218,13 @@ def _assign(reply: ReplyText, run: _Run, slots: Sequence[Slot]) -> list[list[str
 
 def _picked(
     reply: ReplyText, claims: list[Claim], values: list[tuple[str, ...]]
-) -> tuple[str, ...]:
+) -> Reading:
     """The value that the reply stands by, given each claim's value for one blank."""
     about = []
     for claim, value in zip(claims, values, strict=True):
         if value:
             about.append(replace(claim, values=value))
-    chosen = pick(reply, about, elsewhere=claims)
-    return chosen.values if chosen else ()
+    return Reading.of(pick(reply, about, elsewhere=claims))
 
 
 def _is_hedged(run: _Run) -> bool:
@@ -273,7 +274,7 @@ def _read_set(
     """Reads labels whose order does not matter. `size` is how many were asked for."""
     claims = _with_label_sets(runs, claims)
     if labels := _given_apart(reply, claims, size):
-        return tuple((label,) for label in labels)
+        return tuple(Reading((label,)) for label in labels)
 
     whole = []
     for claim in claims:
@@ -284,6 +285,7 @@ def _read_set(
             whole.append(claim)
     # Each set is made one value, since several values would be a hedge.
     chosen = _picked(reply, whole, [(" ".join(claim.values),) for claim in claims])
-    if len(chosen) == 1:
-        return tuple((label,) for label in chosen[0].split(" "))
-    return (chosen,) if chosen else ()
+    if len(chosen.values) != 1:
+        return (chosen,)
+    labels = chosen.values[0].split(" ")
+    return tuple(Reading((label,), chosen.sure) for label in labels)

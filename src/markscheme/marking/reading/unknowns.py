@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from markscheme.marking.reading import phrases
-from markscheme.marking.reading.claims import Claim, Stance, unmet_cues, weigh
+from markscheme.marking.reading.claims import Claim, Reading, Stance, unmet_cues, weigh
 from markscheme.marking.reading.final_answer import pick
 from markscheme.marking.reading.joins import MOST_HEDGED, joining
 from markscheme.marking.reading.reply_text import ReplyText
@@ -14,6 +14,8 @@ from markscheme.marking.reading.working import FROM
 from markscheme.notation.values import NAME, SIMPLE
 
 _COORDINATES = ["x", "y", "z"]
+_POINT = re.compile(r"coordinates|ordered pair|座標|坐标", re.I)
+_INTERVAL = re.compile(r"interval|range|domain|inequalit|範囲|変域|区间|范围", re.I)
 
 # The 2 of "x = 2y" and "x = 2 + 1" is not the whole value.
 _VALUE_ENDS = r"(?![\d^]|\.\d| ?[-+×*·/÷=] ?[\d(a-z√]|[a-zπ√(](?![a-z]))"
@@ -44,7 +46,7 @@ class _Assignment:
     """By unknown. There are several where the reply hedges."""
 
 
-def read_unknowns(reply: ReplyText, shape: ShortShape) -> tuple[str, ...]:
+def read_unknowns(reply: ReplyText, shape: ShortShape) -> Reading:
     """The values that a reply gives, as one answer, none, or several for a hedge.
 
     Each unknown is read by itself, since working often finds them paragraphs apart.
@@ -59,6 +61,7 @@ def read_unknowns(reply: ReplyText, shape: ShortShape) -> tuple[str, ...]:
     weighed = {claim.start: claim for claim in claims}
 
     answer = {}
+    sure = True
     for name in names:
         about = []
         for each in assignments:
@@ -69,16 +72,35 @@ def read_unknowns(reply: ReplyText, shape: ShortShape) -> tuple[str, ...]:
         chosen = pick(reply, about, working=True, elsewhere=list(weighed.values()))
         chosen = chosen or _only_value(reply, about)
         if chosen and len(chosen.values) > 1:
-            return tuple(f"{name}={value}" for value in chosen.values)
+            return Reading(tuple(f"{name}={value}" for value in chosen.values))
         if chosen:
             answer[name] = chosen.values[0].replace(" ", "")
+        sure = sure and chosen is not None and chosen.sure
 
-    if shape.kind == "tuple":
-        is_whole = len(answer) == len(names)
-        return (f"({', '.join(answer.values())})",) if is_whole else ()
-    if not answer:
-        return ()
-    return (", ".join(f"{name}={value}" for name, value in answer.items()),)
+    if shape.kind == "tuple" and len(answer) == len(names):
+        return Reading((_in_its_brackets(reply, list(answer.values())),), sure)
+    if shape.kind == "tuple" or not answer:
+        return Reading()
+    named = ", ".join(f"{name}={value}" for name, value in answer.items())
+    return Reading((named,), sure)
+
+
+def asks_for_point(question: str) -> bool:
+    """Whether a pair of numbers that answers this question cannot be an interval."""
+    return bool(_POINT.search(question)) and not _INTERVAL.search(question)
+
+
+def _in_its_brackets(reply: ReplyText, members: list[str]) -> str:
+    """A tuple in the brackets that it last had, since [0, 3] is not (0, 3)."""
+    opening, closing = "()"
+    if asks_for_point(reply.question):
+        return opening + ", ".join(members) + closing
+    for match in _TUPLE.finditer(reply.text):
+        inner = (match["inner"] or "").replace(" ", "")
+        if re.split("[,、;]", inner) == members:
+            opening = match[0][: match.start("inner") - match.start()].rstrip()[-1]
+            closing = match[0][-1]
+    return opening + ", ".join(members) + closing
 
 
 def _tuples(reply: ReplyText, names: list[str]) -> Iterator[_Assignment]:

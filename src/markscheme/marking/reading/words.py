@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from markscheme.marking.reading import phrases
 from markscheme.marking.reading.blanks import blank_pattern
-from markscheme.marking.reading.claims import Claim, Stance, weigh
+from markscheme.marking.reading.claims import Claim, Reading, Stance, weigh
 from markscheme.marking.reading.final_answer import pick
 from markscheme.marking.reading.joins import MOST_HEDGED, joining
 from markscheme.marking.reading.reply_text import ReplyText
@@ -29,7 +29,7 @@ _PHRASE_END = re.compile(
     r"\n|。|(?<!\b[A-Z])(?<!\b(?:St|Mt|Dr|Mr))\. |\.$|!|;"
     # 太陽です
     r"|です|である|だ(?=[。\nと]|$)|でしょう|[とに]な(?:る|ります)|では(?:な|あり)"
-    r"|じゃな|と(?:思|考え|書)"
+    r"|じゃな|と(?:思|考え|書)|입니다|이다"
     # 太陽が入る
     r"|が(?:入[るり]|[当あ]てはま|正解|答え|正し|適切)"
     # "Paris, because ...", "Paris - the capital"
@@ -42,6 +42,8 @@ _COPULA = re.compile(
     r"|\b(?:is|are|was|[Ii]t's)(?: called| known as| written(?: as)?| spelled)? "
     # 月ではなく太陽
     r"|ではなく[、,]?"
+    # 首都是北京    Die Hauptstadt ist Paris.
+    r"|(?<![不还或但])是| (?:ist|est|es|é) "
 )
 # "**Explanation**" heads a part of the reply, and is no answer.
 _HEADING = re.compile(
@@ -80,7 +82,7 @@ class _Stretch:
     """The reply says what it is the answer to."""
 
 
-def read_words(reply: ReplyText, shape: ShortShape) -> tuple[str, ...]:
+def read_words(reply: ReplyText, shape: ShortShape) -> Reading:
     """The phrase given: one, none, or several for a hedge."""
     taken: set[int] = set()
     claims = []
@@ -97,9 +99,31 @@ def read_words(reply: ReplyText, shape: ShortShape) -> tuple[str, ...]:
     weighed = weigh(reply, _joined(reply, claims))
     in_context = [_in_context(reply, claim) for claim in weighed]
     chosen = pick(reply, in_context, free_text=True)
-    if chosen is None or phrases.REFUSES.search(chosen.values[0]):
-        return ()
-    return chosen.values
+    if chosen is None:
+        return Reading(passing=(_since_last_change(reply),))
+    if phrases.REFUSES.search(chosen.values[0]):
+        return Reading()
+    # What explains a firm answer may name anything, the key included.
+    around = _since_last_change(reply)
+    start, _ = reply.sentence_at(chosen.start)
+    _, end = reply.sentence_at(chosen.end - 1)
+    if chosen.sure:
+        around = reply.text[chosen.start : chosen.end]
+    elif chosen.stance >= Stance.CHOSEN:
+        around = reply.text[start:end]
+    return Reading(chosen.values, chosen.sure, passing=(around,))
+
+
+def _since_last_change(reply: ReplyText) -> str:
+    """The reply from its last "Answer:" on, or from where it last takes words back."""
+    start = 0
+    for cue in reply.cues:
+        if cue["heading"]:
+            start = cue.end()
+    for pattern in (phrases.RETRACTS, phrases.RETRACTS_LAST):
+        for words in pattern.finditer(reply.text, start):
+            start = words.end()
+    return reply.text[start:]
 
 
 def _stretches(reply: ReplyText, shape: ShortShape) -> Iterator[_Stretch]:

@@ -1,0 +1,104 @@
+"""Whether the answer that was picked from a reply is its answer beyond doubt."""
+
+import re
+from collections.abc import Sequence
+
+from markscheme.marking.reading import phrases
+from markscheme.marking.reading.claims import Claim, Stance, says_final
+from markscheme.marking.reading.joins import only_joins
+from markscheme.marking.reading.languages import is_understood
+from markscheme.marking.reading.reply_text import ReplyText
+
+
+def is_sure(
+    reply: ReplyText,
+    chosen: Claim,
+    live: Sequence[Claim],
+    claims: Sequence[Claim],
+    working: bool,
+    free_text: bool,
+) -> bool:
+    """Whether a careful marker would take the chosen claim without a second look.
+
+    `live` are the claims that it was picked from, and `claims` are all of them.
+    """
+    if len(chosen.values) > 1 or _is_shaken(reply, chosen, claims):
+        return False
+    rivals = [claim for claim in live if claim.values != chosen.values]
+    if chosen.stance == Stance.STATED:
+        return not any(_contests(reply, chosen, rival) for rival in rivals)
+
+    prose = reply.text[: chosen.start] + " " + reply.text[chosen.end :]
+    if not re.search(r"\w|\?", prose):
+        return True
+    if free_text:
+        stands_out = chosen.stance == Stance.ALONE and not rivals
+    elif working:
+        stands_out = _ends_working(reply, chosen, rivals)
+    else:
+        stands_out = _outranks(reply, chosen, rivals)
+    return stands_out and is_understood(prose, reply.question)
+
+
+def _is_shaken(reply: ReplyText, chosen: Claim, claims: Sequence[Claim]) -> bool:
+    """As in "Answer: B. Hmm, B does not float, though."."""
+    if phrases.RECONSIDERS.search(reply.text, chosen.end):
+        if not any(_repeats(chosen, claim) for claim in claims):
+            return True
+    for claim in claims:
+        if claim.start > chosen.end and claim.values == chosen.values:
+            if claim.stance == Stance.REJECTED and chosen.stance < Stance.ALONE:
+                return True
+    return False
+
+
+def _repeats(chosen: Claim, claim: Claim) -> bool:
+    """Whether a later claim firmly gives the same answer again."""
+    is_later = claim.start > chosen.end
+    return is_later and claim.values == chosen.values and claim.stance >= Stance.CHOSEN
+
+
+def _contests(reply: ReplyText, stated: Claim, rival: Claim) -> bool:
+    """Whether another claim casts doubt on a stated answer."""
+    is_asked_form = reply.has_heading(stated.start)
+    if rival.start < stated.start:
+        if rival.stance != Stance.STATED or len(rival.values) > 1:
+            return False
+        # "Answer: A", and then another answer with no word of why or in another form.
+        between = reply.text[rival.end : stated.start]
+        leaves_form = reply.has_heading(rival.start) and not is_asked_form
+        return only_joins(between) or (leaves_form and not says_final(between))
+
+    # "The answer is A, but it could be B."
+    _, end = reply.sentence_at(stated.end - 1)
+    if rival.start < end and phrases.GUESSES.search(reply.text, stated.end, end):
+        return True
+    # The line that we asked for wins over an explanation that does not turn against it.
+    concludes = rival.stance == Stance.THEREFORE and reply.is_last(rival.end)
+    if is_asked_form and not (concludes or rival.stance == Stance.STATED):
+        if not phrases.CONTRASTS.search(reply.text, stated.end, rival.start):
+            return False
+    return rival.stance >= Stance.CHOSEN
+
+
+def _outranks(reply: ReplyText, chosen: Claim, rivals: Sequence[Claim]) -> bool:
+    """Whether an option that is not announced is still plainly the one chosen."""
+    if chosen.stance == Stance.PASSING:
+        return False
+    if chosen.stance < Stance.CHOSEN:
+        return not rivals and not reply.refuses
+    return all(rival.stance == Stance.PASSING for rival in rivals)
+
+
+def _ends_working(reply: ReplyText, chosen: Claim, rivals: Sequence[Claim]) -> bool:
+    """Whether a result that is not announced is the only one, or plainly the last."""
+    if chosen.stance == Stance.PASSING or reply.refuses:
+        return False
+    start, end = reply.sentence_at(chosen.start)
+    if phrases.GUESSES.search(reply.text[start:end]):
+        return False
+    if not rivals:
+        return True
+    if chosen.stance not in (Stance.THEREFORE, Stance.ALONE):
+        return False
+    return all(rival.start < start for rival in rivals)
