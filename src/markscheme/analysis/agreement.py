@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from markscheme.analysis.corrected import unchecked_doubts
 from markscheme.analysis.dimensions import agreement_of
 from markscheme.analysis.markers import RunMarks, no_such_marker
-from markscheme.analysis.pairing import pairing
+from markscheme.analysis.pairing import DOUBTFUL_MARKS, pairing
 from markscheme.errors import InputError
 from markscheme.schema.attempts import PEOPLE
 from markscheme.schema.base import digest
@@ -77,10 +78,19 @@ def folder_agreement(
         )
     warnings = []
     for pair in pairs:
-        could_correct = (
-            pair.human == PEOPLE and pair.dimensions[0].mae.value is not None
-        )
-        if could_correct and not pair.corrected:
+        first = pair.dimensions[0]
+        could_correct = pair.human == PEOPLE and first.mae.value is not None
+        if first.name == DOUBTFUL_MARKS:
+            warnings.append(
+                f"{pair.judge} is compared on {pair.exam} only where the key was in "
+                "doubt. Those answers are no random sample of its work."
+            )
+        elif pair.corrected:
+            corrected = {each.run for each in pair.corrected}
+            warnings += unchecked_doubts(
+                [each for each in runs if each.run.name in corrected]
+            )
+        elif could_correct:
             warnings.append(
                 f"No corrected score for {pair.judge} on {pair.exam}: it needs a run "
                 f"with {FEWEST} marks from people's own samples, each sample marked "

@@ -32,6 +32,26 @@ def _statement(
     return f"{second} is ahead of {first} by {detail}."
 
 
+def _could_change(
+    differences: Differences, p_values: Sequence[float], place: int
+) -> bool:
+    """Whether settling doubtful marks could change two runs' order or their verdict.
+
+    `p_values` are those of the whole family of tests, and this pair's is at `place`.
+    """
+    if not differences.has_doubts:
+        return False
+    if round(differences.least.sum(), 9) <= 0 <= round(differences.most.sum(), 9):
+        return True
+    clusters = cluster_codes(differences.items)
+    verdicts = set()
+    for values in (differences.least, differences.values, differences.most):
+        family = list(p_values)
+        family[place] = sign_flip_p(values, clusters)
+        verdicts.add(holm(family)[place] < LEVEL)
+    return len(verdicts) > 1
+
+
 def paired_tests(runs: Sequence[ComparedRun], metric: str) -> Iterator[Pair]:
     """Every two runs that have items in common, as one family of tests."""
     tested = []
@@ -42,20 +62,27 @@ def paired_tests(runs: Sequence[ComparedRun], metric: str) -> Iterator[Pair]:
             tested.append((first.entry.label, second.entry.label, differences))
             clusters = cluster_codes(differences.items)
             p_values.append(sign_flip_p(differences.values, clusters))
-    for pair, p, p_adjusted in zip(tested, p_values, holm(p_values), strict=True):
-        first_label, second_label, differences = pair
+    for place, p_adjusted in enumerate(holm(p_values)):
+        first_label, second_label, differences = tested[place]
         distinct = p_adjusted < LEVEL
+        in_doubt = _could_change(differences, p_values, place)
+        statement = _statement(first_label, second_label, metric, differences, distinct)
+        if in_doubt:
+            statement += (
+                f" Doubtful marks could put the lead of {first_label} anywhere from "
+                f"{differences.least.mean() * 100:+.1f} "
+                f"to {differences.most.mean() * 100:+.1f} points."
+            )
         yield Pair(
             first=first_label,
             second=second_label,
             metric=metric,
             difference=differences.mean(),
-            p=p,
+            p=p_values[place],
             p_adjusted=p_adjusted,
             distinct=distinct,
-            statement=_statement(
-                first_label, second_label, metric, differences, distinct
-            ),
+            statement=statement,
+            in_doubt=in_doubt,
         )
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from markscheme.analysis.between_runs import contrasts, paired_tests
 from markscheme.analysis.compared_run import ComparedRun
+from markscheme.analysis.key_warnings import rules_used
 from markscheme.analysis.markings import markings
 from markscheme.analysis.scores import score_markings
 from markscheme.analysis.students import against_students
@@ -45,7 +46,7 @@ def _judge_of(run: ComparedRun) -> str | None:
     score = run.entry.score
     if score.judge is None:
         # A run that needs no judge can be compared with a run under any.
-        return "none" if score.counts["pending"] else None
+        return "none" if score.counts["pending"] or score.doubtful else None
     options = [f"{name}={value}" for name, value in score.judge_options.items()]
     return " ".join([score.judge.partition("#")[0], *options])
 
@@ -61,6 +62,11 @@ def _prompt_of(run: ComparedRun) -> str | None:
 def _edition_of(run: ComparedRun) -> str:
     score = run.entry.score
     return f"{score.edition}, a copy that differs" if score.differs else score.edition
+
+
+def _rules_of(run: ComparedRun) -> str | None:
+    versions = sorted(rules_used(run.marking))
+    return " and ".join(f"version {version}" for version in versions) or None
 
 
 def _differences_in(
@@ -87,11 +93,22 @@ def _reworded_items(runs: Sequence[ComparedRun]) -> list[str]:
     return [item_id for (_, item_id), found in versions.items() if len(found) > 1]
 
 
+def _of_doubts(pairs: Sequence[Pair]) -> Iterator[str]:
+    in_doubt = [f"{pair.first} and {pair.second}" for pair in pairs if pair.in_doubt]
+    if in_doubt:
+        yield (
+            "Doubtful marks could change the order or the verdict of "
+            f"{count(len(in_doubt), 'pair')} of runs: {some(in_doubt, 3)}. "
+            "Settle them before you rank these runs."
+        )
+
+
 def _warnings(runs: Sequence[ComparedRun], metric: str) -> Iterator[str]:
     """Whatever makes the runs' scores unlike in more than their candidates."""
     yield from _differences_in("judge", _judge_of, runs)
     yield from _differences_in("the judge's prompt", _prompt_of, runs)
     yield from _differences_in("edition", _edition_of, runs)
+    yield from _differences_in("the key's rules", _rules_of, runs)
     marked = {run.entry.label: frozenset(run.values.get(metric, ())) for run in runs}
     if len(set(marked.values())) > 1:
         sizes = some([f"{label} {len(ids)}" for label, ids in marked.items()])
@@ -139,7 +156,7 @@ def _leaderboard(runs: list[ComparedRun], published: bool) -> Leaderboard:
         entries=[run.entry for run in runs],
         pairs=pairs,
         contrasts=list(contrasts(runs, metrics[-1])),
-        warnings=list(_warnings(runs, metrics[0])),
+        warnings=[*_of_doubts(pairs), *_warnings(runs, metrics[0])],
         published=_published_scores(exam) if published else None,
     )
     return Leaderboard(board, runs)

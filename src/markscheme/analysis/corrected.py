@@ -1,12 +1,14 @@
 """A judge's scores, corrected by people's marks of a random sample of the answers."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from markscheme.analysis.markers import RunMarks
 from markscheme.analysis.markings import Marking, marking_by
 from markscheme.analysis.measures import NAN, mean_value
+from markscheme.errors import count
 from markscheme.marking.methods import METRICS
 from markscheme.marking.methods.base import MetricSpec
 from markscheme.schema.attempts import AttemptKey
@@ -19,6 +21,7 @@ def _corrected(
     marking: Marking, sample: dict[AttemptKey, list[str]], metric: MetricSpec
 ) -> Corrected | None:
     """One metric's corrected score. `sample` says whose marks count for an answer."""
+    votes = marking.run_marks.by_people
     attempts = []
     judge_values = []
     people_values = []
@@ -30,6 +33,8 @@ def _corrected(
         if attempt.key in sample:
             opinions = marking.run_marks.opinions(attempt.key, sample[attempt.key])
             people_values.append(mean_value(attempt.item, opinions, metric.name))
+        elif attempt.key_mark and (vote := votes.get(attempt.key)):
+            people_values.append(mean_value(attempt.item, [vote], metric.name))
         else:
             people_values.append(NAN)
     judged = np.array([attempt.needs_judge for attempt in attempts], dtype=bool)
@@ -49,7 +54,8 @@ def _corrected(
         return None
 
     size = int(judged.sum())
-    by_key = by_judge[~judged].sum()
+    # People choose which of the key's marks to check, so each stands for itself alone.
+    by_key = np.where(np.isnan(by_people), by_judge, by_people)[~judged].sum()
     value = by_key + estimate.value * size
     reach = estimate.reach * size
     # Whatever people would give the rest, the key's marks and the sample's stand.
@@ -73,8 +79,8 @@ def _corrected(
 def corrected_scores(store: Store, marking: Marking) -> Iterator[Corrected]:
     """The corrected score on each metric that is a fraction and rests on the judge.
 
-    It covers the attempts that the key or the judge marked. The key's marks need no
-    correction.
+    It covers the attempts that the key or the judge marked. The key's marks are no
+    part of the sample: each counts as it stands, or as people overruled it.
     """
     run_marks = marking.run_marks
     judge = marking.judge
@@ -88,3 +94,18 @@ def corrected_scores(store: Store, marking: Marking) -> Iterator[Corrected]:
         if metric.from_mark and metric.top == 1:
             if corrected := _corrected(judge_alone, sample, metric):
                 yield corrected
+
+
+def unchecked_doubts(runs: Sequence[RunMarks]) -> Iterator[str]:
+    """The warning that these runs' corrected scores need, if any."""
+    unchecked = 0
+    for run_marks in runs:
+        for attempt in run_marks.attempts:
+            if attempt.is_doubtful and attempt.key not in run_marks.by_people:
+                unchecked += 1
+    if unchecked:
+        yield (
+            f"No person has checked {count(unchecked, 'doubtful mark')}. The corrected "
+            "score takes the judge's or the key's word there, and its interval does "
+            "not allow for that."
+        )

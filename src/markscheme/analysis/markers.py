@@ -9,6 +9,7 @@ from markscheme.marking.precedence import people_who_count
 from markscheme.schema.attempts import (
     BASELINES,
     JUDGING,
+    KEY,
     PANEL,
     PEOPLE,
     SETTLED,
@@ -58,7 +59,7 @@ class RunMarks:
     @property
     def names(self) -> list[str]:
         """The names that `--marker` can take for this run."""
-        names = list(self.stored)
+        names = [KEY, *self.stored]
         if self.people:
             names.append(PEOPLE)
         if len(self.judges) > 1:

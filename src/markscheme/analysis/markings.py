@@ -4,14 +4,38 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from markscheme.analysis.markers import RunMarks, no_such_marker
+from markscheme.analysis.markers import Marks, RunMarks, no_such_marker
 from markscheme.marking.methods import worth_of
 from markscheme.marking.methods.base import Worth
 from markscheme.marking.precedence import mark_that_counts
-from markscheme.schema.attempts import PEOPLE, AttemptRecord, Marker, Run
+from markscheme.schema.attempts import KEY, PEOPLE, AttemptRecord, Marker, Run
 from markscheme.schema.exam import Item
-from markscheme.schema.marks import Mark
+from markscheme.schema.marks import FailedMark, Mark, Outcome
 from markscheme.store.folder import Store
+
+
+def is_doubtful(mark: Mark | None) -> bool:
+    """Whether a mark is only the key's best reading."""
+    return mark is not None and mark.doubt is not None
+
+
+def changes_the_key(attempt: AttemptRecord, mark: Mark | None) -> bool:
+    """Whether the key marked the attempt, and this mark is worth something else."""
+    if attempt.key_mark is None or mark is attempt.key_mark:
+        return False
+    worth = worth_of(attempt.item, mark)
+    return worth is not None and worth != worth_of(attempt.item, attempt.key_mark)
+
+
+def outcome_under(attempt: AttemptRecord, mark: Mark | None) -> Outcome | None:
+    """The attempt's outcome, given the mark that counts for it.
+
+    Only an answer earns anything, so a marker who credits a reply has read one in it.
+    """
+    outcome = attempt.answer.outcome
+    if outcome != "answered" and changes_the_key(attempt, mark):
+        return "answered"
+    return outcome
 
 
 @dataclass(frozen=True)
@@ -23,8 +47,10 @@ class Marking:
     """The judge, person or panel whose marks stand beside the key's, if any."""
     marks: Sequence[Mark | None]
     """The mark that counts, for each of the run's attempts."""
+    by_judge: Marks
+    """All of the judge's own marks, whether or not they count."""
     filled: int = 0
-    """How many of those are people's, where the judge has given no mark."""
+    """How many marks are people's, where neither the key nor the judge gave one."""
 
     @property
     def run(self) -> Run:
@@ -45,6 +71,18 @@ class Marking:
         """What each attempt is worth, or None where it has no mark."""
         return [worth_of(attempt.item, mark) for attempt, mark in self.with_marks()]
 
+    @cached_property
+    def doubts(self) -> list[bool]:
+        """For each attempt, whether the mark that counts is the key's doubtful one."""
+        return [is_doubtful(mark) for mark in self.marks]
+
+    def failed_referral(self, attempt: AttemptRecord) -> FailedMark | None:
+        """The judge's failure to settle the attempt's doubtful mark, if it failed."""
+        word = self.by_judge.get(attempt.key)
+        if attempt.is_doubtful and isinstance(word, FailedMark):
+            return word
+        return None
+
     def with_marks(self) -> Iterator[tuple[AttemptRecord, Mark | None]]:
         return zip(self.attempts, self.marks, strict=True)
 
@@ -59,26 +97,34 @@ def marking_by(
 
     None where the run has no such marker, or no attempts.
     """
-    found = run_marks.find(name) if name else (None, {})
+    found: tuple[Marker | None, Marks] | None = (None, {})
+    if name and name != KEY:
+        found = run_marks.find(name)
     if found is None or not run_marks.attempts:
         return None
     judge, by_judge = found
     by_people = run_marks.by_people if people_fill_in else {}
+    # A person who stands in a judge's place can still overrule a sure mark.
+    is_person = judge is not None and judge.info.mode == "person"
+    overruling = by_judge if is_person else by_people
     marks = []
     filled = 0
     for attempt in run_marks.attempts:
-        peoples_mark = by_people.get(attempt.key)
+        if attempt.key_mark:
+            peoples_mark = overruling.get(attempt.key)
+        else:
+            peoples_mark = by_people.get(attempt.key)
         mark = mark_that_counts(
             attempt, judge=by_judge.get(attempt.key), people=peoples_mark
         )
         marks.append(mark)
-        if mark is not None and mark is peoples_mark:
+        if attempt.needs_judge and mark is not None and mark is peoples_mark:
             filled += 1
-    return Marking(run_marks, judge, marks, filled)
+    return Marking(run_marks, judge, marks, by_judge, filled)
 
 
 def _is_panel(run_marks: RunMarks, name: str) -> bool:
-    return name not in run_marks.stored and name != PEOPLE
+    return name not in run_marks.stored and name not in (KEY, PEOPLE)
 
 
 def _markings_of(

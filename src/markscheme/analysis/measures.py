@@ -1,7 +1,7 @@
 """A marking as arrays: each metric's value for each item, and the items' cells."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -91,16 +91,42 @@ class Measure:
     """Over the attempts that have a value, or NaN where none has."""
     least: Floats
     most: Floats
-    """With `least`, the bounds on the mean once every attempt has a value."""
+    """With `least`, the bounds on the mean once every attempt has a sure value."""
+    if_all_wrong: Floats
+    if_all_right: Floats
+    """With `if_all_wrong`, the mean if every doubtful mark were settled that way."""
+
+    @classmethod
+    def fixed(cls, values: Floats) -> "Measure":
+        """The measure of values that no further marking can change."""
+        return cls(values, values, values, values, values)
+
+    def only(self, applies: Sequence[bool]) -> "Measure":
+        """The same measure, with NaN for the items to which it does not apply."""
+        arrays = [getattr(self, field.name) for field in fields(self)]
+        return Measure(*[np.where(applies, array, NAN) for array in arrays])
 
 
-def _measure(by_attempt: Floats | Sequence[float | None], indexes: Ints) -> Measure:
+def _measure(
+    by_attempt: Floats | Sequence[float | None],
+    indexes: Ints,
+    doubts: Sequence[bool] | bool = False,
+) -> Measure:
     values = np.array(by_attempt, dtype=np.float64)
+    is_in_doubt = np.array(doubts) & ~np.isnan(values)
     attempts = np.bincount(indexes)
     known = np.bincount(indexes, ~np.isnan(values))
     total = np.bincount(indexes, np.nan_to_num(values))
-    mean = total / np.where(known > 0, known, NAN)
-    return Measure(mean, total / attempts, (total + attempts - known) / attempts)
+    lowest = np.bincount(indexes, np.where(is_in_doubt, 0, np.nan_to_num(values)))
+    highest = lowest + np.bincount(indexes, is_in_doubt)
+    divisor = np.where(known > 0, known, NAN)
+    return Measure(
+        mean=total / divisor,
+        least=lowest / attempts,
+        most=(highest + attempts - known) / attempts,
+        if_all_wrong=lowest / divisor,
+        if_all_right=highest / divisor,
+    )
 
 
 def measures(marking: Marking) -> dict[str, Measure]:
@@ -122,13 +148,11 @@ def measures(marking: Marking) -> dict[str, Measure]:
         if name not in reported:
             continue
         values = np.array([row.get(name) for row in rows], dtype=np.float64)
-        measure = _measure(values / metric.top, indexes)
-        applies = np.array([method.applies(metric) for method in methods.values()])
-        found[name] = Measure(
-            np.where(applies, measure.mean, NAN),
-            np.where(applies, measure.least, NAN),
-            np.where(applies, measure.most, NAN),
-        )
+        # What comes from the answer alone stays the key's, whoever settles a doubt.
+        doubts = marking.doubts if metric.from_mark else False
+        measure = _measure(values / metric.top, indexes, doubts)
+        applies = [method.applies(metric) for method in methods.values()]
+        found[name] = measure.only(applies)
     return found
 
 
@@ -154,7 +178,7 @@ def baselines(marking: Marking) -> dict[str, Measure]:
             _baseline_score(each, marks.get(each.key)) for each in marking.attempts
         ]
         mean = _measure(scores, item_indexes(marking)).mean
-        found[name] = Measure(mean, mean, mean)
+        found[name] = Measure.fixed(mean)
     return found
 
 

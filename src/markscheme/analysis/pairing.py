@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,6 +23,9 @@ from markscheme.store.folder import Store
 
 Pair = tuple[float, float]
 
+DOUBTFUL_MARKS = "doubtful marks"
+"""The dimension of the answers whose marks the key was unsure of."""
+
 
 @dataclass(frozen=True)
 class _MarkedAnswer:
@@ -34,6 +37,7 @@ class _MarkedAnswer:
     judge: list[Mark]
     people: list[Mark]
     """Every person's own mark, from which the people's agreement is worked out."""
+    is_doubtful: bool
 
     @property
     def has_baseline(self) -> bool:
@@ -64,7 +68,7 @@ class _MarkedAnswer:
 
 
 def _answers(run_marks: RunMarks, human: str, judge: str) -> Iterator[_MarkedAnswer]:
-    """The run's answers, less those that the key marks: all markers agree on those."""
+    """The run's answers, less those that the key is sure of: no judge sees those."""
     marks_by_name = {}
     for name in (human, judge):
         if found := run_marks.find(name):
@@ -82,13 +86,14 @@ def _answers(run_marks: RunMarks, human: str, judge: str) -> Iterator[_MarkedAns
         return run_marks.given_by(other_people, key)
 
     for attempt in run_marks.attempts:
-        if attempt.needs_judge:
+        if attempt.needs_judge or attempt.is_doubtful:
             yield _MarkedAnswer(
                 run=run_marks.run.name,
                 item=attempt.item,
                 human=marks_of(human, attempt.key),
                 judge=marks_of(judge, attempt.key),
                 people=run_marks.given_by(run_marks.people, attempt.key),
+                is_doubtful=attempt.is_doubtful,
             )
 
 
@@ -187,13 +192,21 @@ def _over_runs(answers: Sequence[_MarkedAnswer]) -> Iterator[Dimension]:
         )
 
 
-def _dimensions(answers: Sequence[_MarkedAnswer]) -> list[Dimension]:
-    """The dimensions that have anything to compare, main metrics first."""
+def _dimensions(
+    answers: Sequence[_MarkedAnswer], doubtful: Sequence[_MarkedAnswer]
+) -> list[Dimension]:
+    """The dimensions that have anything to compare, main metrics first.
+
+    Doubtful marks are picked for being hard, so they are never pooled with the rest.
+    """
     # In a mixed exam the finer metric leads, which is the later family's.
     mains = [family.main_metric for family in reversed(FAMILIES)]
     rest = [each for each in METRICS.values() if each.from_mark and each not in mains]
     by_metric = {metric: _by_metric(answers, metric) for metric in (*mains, *rest)}
     found = [each for each in (*by_metric.values(), _by_criterion(answers)) if each.n]
+    on_doubts = _by_metric(doubtful, ACCURACY)
+    if on_doubts.n:
+        found.append(replace(on_doubts, name=DOUBTFUL_MARKS))
     if found:
         return found
     # An empty dimension still says why there is no number.
@@ -212,9 +225,14 @@ def pairing(
     if not runs:
         return None
     answers: list[_MarkedAnswer] = []
+    doubtful: list[_MarkedAnswer] = []
     corrected: list[Corrected] = []
     for run_marks in runs:
-        answers += _answers(run_marks, human, judge)
+        for answer in _answers(run_marks, human, judge):
+            if answer.is_doubtful:
+                doubtful.append(answer)
+            else:
+                answers.append(answer)
         if human == PEOPLE and (marking := marking_by(run_marks, judge)):
             corrected += corrected_scores(store, marking)
     return Pairing(
@@ -222,7 +240,7 @@ def pairing(
         runs=[run_marks.run.name for run_marks in runs],
         human=human,
         judge=judge,
-        dimensions=_dimensions(answers),
+        dimensions=_dimensions(answers, doubtful),
         over_runs=list(_over_runs(answers)),
         corrected=corrected,
     )

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
+from markscheme.analysis.corrected import unchecked_doubts
+from markscheme.analysis.key_warnings import key_warnings
 from markscheme.analysis.markings import Marking
 from markscheme.errors import count, some
 from markscheme.marking.methods.right_or_wrong import ACCURACY
 from markscheme.schema.attempts import JUDGING
-from markscheme.schema.results import STUDENT_ACCURACY, Cell
+from markscheme.schema.results import CORRECTED, STUDENT_ACCURACY, Cell
 from markscheme.store.folder import Store
 
 
@@ -59,6 +61,9 @@ def score_warnings(store: Store, marking: Marking, whole: Cell) -> Iterator[str]
     for status in ("failed", "missing"):
         if number := whole.counts[status]:
             yield f"{count(number, 'attempt')} {status}, and left out of the score."
+    yield from key_warnings(marking, store.folder)
+    if ACCURACY.name + CORRECTED in whole.metrics:
+        yield from unchecked_doubts([marking.run_marks])
     if students := whole.metrics.get(STUDENT_ACCURACY):
         scored = whole.metrics[ACCURACY.name].n
         if students.n < scored:

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from markscheme.analysis.corrected import corrected_scores
-from markscheme.analysis.markings import Marking
+from markscheme.analysis.markings import Marking, outcome_under
 from markscheme.analysis.measures import (
     NAN,
     Breakdown,
@@ -67,16 +69,22 @@ def _metrics(
     return [Metric(*row) for row in zip(*columns, strict=True)]
 
 
+def _counts(
+    breakdown: Breakdown, indexes: Ints, chosen: NDArray[np.bool_]
+) -> list[int]:
+    """For each cell, how many of its attempts are chosen."""
+    cells = breakdown.cells
+    by_item = np.bincount(indexes, chosen).astype(np.float64)
+    counts: list[int] = cells.sums(by_item[cells.items]).astype(int).tolist()
+    return counts
+
+
 def _tallies(
     breakdown: Breakdown, indexes: Ints, labels: Sequence[str], names: Sequence[str]
 ) -> list[dict[str, int]]:
     """For each cell, how many of its attempts have each of these names as label."""
-    cells = breakdown.cells
     given = np.array(labels)
-    columns = []
-    for name in names:
-        by_item = np.bincount(indexes, given == name).astype(np.float64)
-        columns.append(cells.sums(by_item[cells.items]).astype(int).tolist())
+    columns = [_counts(breakdown, indexes, given == name) for name in names]
     return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
@@ -86,13 +94,15 @@ def _cells(
     """The counts and metrics of each of the breakdown's cells."""
     indexes = item_indexes(marking)
     statuses = [attempt.status(mark) for attempt, mark in marking.with_marks()]
-    outcomes = [attempt.answer.outcome or "" for attempt in marking.attempts]
+    outcomes = [outcome_under(*marked) or "" for marked in marking.with_marks()]
     status_counts = _tallies(breakdown, indexes, statuses, STATUSES)
     outcome_counts = _tallies(breakdown, indexes, outcomes, OUTCOMES)
-    cells = [
-        Cell(by_status, by_outcome, {})
-        for by_status, by_outcome in zip(status_counts, outcome_counts, strict=True)
-    ]
+    doubt_counts = _counts(breakdown, indexes, np.array(marking.doubts))
+    cells = []
+    for by_status, by_outcome, doubtful in zip(
+        status_counts, outcome_counts, doubt_counts, strict=True
+    ):
+        cells.append(Cell(by_status, by_outcome, {}, doubtful))
     for name, measure in found.items():
         metrics = _metrics(breakdown, measure, top_of(name))
         for cell, metric in zip(cells, metrics, strict=True):
@@ -101,14 +111,14 @@ def _cells(
 
 
 def _percentiles(
-    breakdown: Breakdown, accuracy: Floats, students: Students
+    breakdown: Breakdown, accuracy: Measure, students: Students
 ) -> Iterator[tuple[str | None, Metric]]:
     """The run's standing among the students in each subject.
 
     Each subject is a paper of its own, perhaps sat by other students, so there is no
     standing across them.
     """
-    has_both = ~np.isnan(accuracy + breakdown.student_rates)
+    has_both = ~np.isnan(accuracy.mean + breakdown.student_rates)
     subjects = [item.subject for item in breakdown.items]
     for subject in dict.fromkeys(subjects):
         chosen = has_both & np.array([each == subject for each in subjects])
@@ -120,10 +130,17 @@ def _percentiles(
             sd = standing.USUAL_SD
             band = standing.BAND
         rates = breakdown.student_rates[chosen].tolist()
-        below, ties = standing.standing(rates, float(accuracy[chosen].sum()), sd)
+        below, ties = standing.standing(rates, float(accuracy.mean[chosen].sum()), sd)
         low = max(0, below - band)
         high = min(100, below + band)
-        yield subject, Metric(below, low, high, len(rates), ties=ties)
+        percentile = Metric(below, low, high, len(rates), ties=ties)
+        fewest_marks = float(accuracy.if_all_wrong[chosen].sum())
+        most_marks = float(accuracy.if_all_right[chosen].sum())
+        if most_marks > fewest_marks:
+            least, _ = standing.standing(rates, fewest_marks, sd)
+            most, _ = standing.standing(rates, most_marks, sd)
+            percentile = replace(percentile, least=least, most=most)
+        yield subject, percentile
 
 
 def _figures(
@@ -135,7 +152,7 @@ def _figures(
     if has_students:
         is_unmarked = np.isnan(found[ACCURACY.name].mean)
         rates = np.where(is_unmarked, NAN, breakdown.student_rates)
-        found[STUDENT_ACCURACY] = Measure(rates, rates, rates)
+        found[STUDENT_ACCURACY] = Measure.fixed(rates)
 
     whole, *parts = _cells(marking, breakdown, found)
     by: dict[str, dict[str, Cell]] = {"subject": {}}
@@ -150,7 +167,7 @@ def _figures(
         whole.metrics[corrected.metric + CORRECTED] = corrected.as_metric()
     if has_students:
         students = marking.run.info.exam.students
-        accuracy = found[ACCURACY.name].mean
+        accuracy = found[ACCURACY.name]
         has_one_subject = not breakdown.subjects.any()
         for subject, percentile in _percentiles(breakdown, accuracy, students):
             if subject:
@@ -200,6 +217,7 @@ def _score(store: Store, marking: Marking, breakdown: Breakdown) -> RunScore:
         by=by,
         usage=usage,
         warnings=list(score_warnings(store, marking, whole)),
+        doubtful=whole.doubtful,
     )
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from markscheme.analysis.audit import stored_audits
 from markscheme.analysis.compare import Leaderboard
-from markscheme.analysis.pairing import pairing
+from markscheme.analysis.pairing import DOUBTFUL_MARKS, pairing
 from markscheme.report.numbers import percent
 from markscheme.report.tables.table import ReportTable
 from markscheme.report.tables.trust import (
@@ -50,7 +50,8 @@ def _agreement_clause(pair: Pairing | None) -> str:
     if statistic.value is None:
         return f"has no figure for agreement with people ({statistic.why})"
     figure = statistic_text(statistic)
-    return f"agrees with people at {name} {figure} over {first.n} answers"
+    what = DOUBTFUL_MARKS if first.name == DOUBTFUL_MARKS else "answers"
+    return f"agrees with people at {name} {figure} over {first.n} {what}"
 
 
 def _evidence_on(

@@ -17,7 +17,12 @@ from markscheme.errors import log
 from markscheme.marking.methods import METRICS
 from markscheme.marking.methods.base import MetricSpec
 from markscheme.marking.methods.right_or_wrong import ACCURACY
-from markscheme.report.metrics import dimensions, has_heatmap, students_beside
+from markscheme.report.metrics import (
+    dimensions,
+    doubt_cells,
+    has_heatmap,
+    students_beside,
+)
 from markscheme.report.splits import Split, widest_splits
 from markscheme.report.tables.table import one_line
 from markscheme.schema.findings import Board, Entry
@@ -100,8 +105,13 @@ def _bars(board: Board, metrics: Sequence[MetricSpec]) -> Figure:
         _draw_metric(panel, board, metric)
     labels = []
     for entry in board.entries:
-        suffix = "" if entry.score.complete else " (incomplete)"
-        labels.append(entry.label + suffix)
+        label = entry.label
+        if not entry.score.complete:
+            label += " (incomplete)"
+        if entry.score.doubtful and ACCURACY in metrics:
+            doubtful, reach = doubt_cells(entry.score)
+            label += f"\n{doubtful} doubtful: {reach}"
+        labels.append(label)
     # The axis runs downward, so that the best run is at the top.
     panels[0].set(
         yticks=range(len(labels)), yticklabels=labels, ylim=(len(labels) - 0.4, -0.6)

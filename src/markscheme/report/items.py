@@ -7,6 +7,7 @@ from urllib.parse import quote
 from markscheme import images, limits
 from markscheme.analysis.compare import Leaderboard
 from markscheme.analysis.compared_run import ComparedRun
+from markscheme.analysis.markings import Marking, is_doubtful, outcome_under
 from markscheme.errors import count, log
 from markscheme.exams.check import key_of, key_text
 from markscheme.marking.methods import method_of
@@ -45,6 +46,24 @@ def _longest_side(bytes_each: int) -> int:
 def picture_address(name: str, rotate: int = 0) -> str:
     """The address at which the server has a stored picture."""
     return f"/picture/{rotate}/{quote(name)}"
+
+
+def _mark_fields(mark: Mark) -> Json:
+    return mark.model_dump(exclude_defaults=True, exclude={"rules"})
+
+
+def _checks_of_key(marking: Marking, attempt: AttemptRecord, mark: Mark) -> Json:
+    """What became of the key's mark of an attempt, for which `mark` now counts."""
+    shown: Json = {}
+    if attempt.key_mark and mark is not attempt.key_mark:
+        shown["key_mark"] = _mark_fields(attempt.key_mark)
+        if marking.judge and not mark.by:
+            shown["by"] = marking.judge.name
+    elif attempt.key_mark:
+        shown["by_key"] = True
+    if is_doubtful(mark) and (failure := marking.failed_referral(attempt)):
+        shown["error"] = f"The judge failed to settle it: {failure.error}"
+    return shown
 
 
 class ItemData:
@@ -93,11 +112,14 @@ class ItemData:
             version["reference"] = self._part(item.reference)
         return version
 
-    def _attempt(self, attempt: AttemptRecord, mark: Mark | None) -> Json:
+    def _attempt(
+        self, marking: Marking, attempt: AttemptRecord, mark: Mark | None
+    ) -> Json:
         answer = attempt.answer
         fields = {
             "status": attempt.status(mark),
-            "outcome": answer.outcome,
+            "repeat": attempt.repeat or None,
+            "outcome": outcome_under(attempt, mark),
             "reply": _shortened(answer.reply),
             "reasoning": _shortened(answer.reasoning) or None,
             "read": answer.read,
@@ -106,14 +128,14 @@ class ItemData:
         }
         shown = {name: value for name, value in fields.items() if value is not None}
         if mark:
-            shown |= mark.model_dump(exclude_defaults=True)
+            shown |= _mark_fields(mark) | _checks_of_key(marking, attempt, mark)
         return shown
 
     def _add_run(self, records: dict[str, Json], number: int, run: ComparedRun) -> None:
         attempts: dict[str, list[Json]] = {}
         for attempt, mark in run.marking.with_marks():
             attempts.setdefault(attempt.item.id, []).append(
-                self._attempt(attempt, mark)
+                self._attempt(run.marking, attempt, mark)
             )
         for item in run.items.values():
             if item.id not in records:
@@ -148,6 +170,7 @@ class ItemData:
             record["versions"] = list(record["versions"].values())
         return {
             "runs": [entry.label for entry in leaderboard.board.entries],
+            "names": [entry.score.name for entry in leaderboard.board.entries],
             "students": leaderboard.board.students,
             "items": list(records.values()),
         }

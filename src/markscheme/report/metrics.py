@@ -3,10 +3,14 @@
 from markscheme.marking.methods import FAMILIES, METRICS
 from markscheme.marking.methods.base import MetricSpec
 from markscheme.marking.methods.right_or_wrong import ACCURACY
+from markscheme.report.numbers import span
 from markscheme.schema.findings import Board, Entry
-from markscheme.schema.results import STUDENT_ACCURACY, Metric
+from markscheme.schema.results import STUDENT_ACCURACY, Cell, Metric, RunScore
 
 STUDENTS_HEADER = "students %"
+RANGE_HEADER = "could end at"
+"""Heads a column of `least` to `most`."""
+DOUBT_HEADERS = ("doubtful", "accuracy could end at")
 
 
 def score_labels(*, with_macros: bool) -> dict[str, str]:
@@ -32,6 +36,13 @@ def score_labels(*, with_macros: bool) -> dict[str, str]:
 def headline_header(name: str) -> str:
     """The header of a column of a headline's values with their intervals."""
     return f"{name} % (95%)"
+
+
+def doubt_cells(figures: RunScore | Cell) -> list[str]:
+    """What stands under `DOUBT_HEADERS`. Only an accuracy rests on doubtful marks."""
+    accuracy = figures.metrics.get(ACCURACY.name)
+    reach = span(accuracy.least, accuracy.most) if accuracy else ""
+    return [f"{figures.doubtful:,}", reach]
 
 
 def side_columns(board: Board) -> dict[str, str]:

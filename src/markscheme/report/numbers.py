@@ -39,3 +39,10 @@ def points(difference: Metric) -> str:
     if difference.low is not None and difference.high is not None:
         text += f" ({difference.low * 100:+.1f} to {difference.high * 100:+.1f})"
     return text
+
+
+def open_points(difference: Metric) -> str:
+    """The range that doubtful marks leave a difference, as in "-1.5 to +9.5"."""
+    if difference.least is None or difference.most is None:
+        return ""
+    return f"{difference.least * 100:+.1f} to {difference.most * 100:+.1f}"

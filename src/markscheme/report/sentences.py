@@ -7,7 +7,7 @@ from markscheme.errors import count
 from markscheme.marking.methods import FAMILIES
 from markscheme.marking.methods.base import Method, MetricSpec
 from markscheme.marking.methods.right_or_wrong import ACCURACY
-from markscheme.report.numbers import percent, points
+from markscheme.report.numbers import open_points, percent, points
 from markscheme.schema.findings import (
     AgainstStudents,
     Board,
@@ -74,6 +74,17 @@ def _errors(likeness: Likeness) -> str:
     )
 
 
+def _doubts(entry: Entry) -> str:
+    """What follows a sentence on the run's accuracy, where that is in doubt."""
+    if not entry.score.doubtful:
+        return ""
+    accuracy = entry.score.metrics[ACCURACY.name]
+    return (
+        f" With {count(entry.score.doubtful, 'doubtful mark')}, its accuracy could end "
+        f"anywhere from {percent(accuracy.least)} to {percent(accuracy.most)}."
+    )
+
+
 def _against_students(entry: Entry) -> Iterator[str]:
     """The run's score beside the students', and whether it errs as they do."""
     found = entry.against_students
@@ -97,7 +108,7 @@ def _against_students(entry: Entry) -> Iterator[str]:
         yield (
             f"{entry.label} scores {percent(ours.value)}, "
             f"{side} the students' {percent(theirs.value)}{caveat} "
-            f"on the same {count(ours.n, 'item')}."
+            f"on the same {count(ours.n, 'item')}.{_doubts(entry)}"
         )
     else:
         yield (
@@ -167,7 +178,8 @@ def _bare_score(entry: Entry, name: str) -> Iterator[str]:
         return
     if metric.n:
         items = count(metric.n, "item")
-        yield f"{entry.label} scores {percent(metric.value)} on {items}."
+        sentence = f"{entry.label} scores {percent(metric.value)} on {items}."
+        yield sentence + _doubts(entry)
     else:
         yield "Nothing is marked yet."
 
@@ -177,10 +189,13 @@ def _contrast(contrast: Contrast) -> str:
     doubt = ""
     if gap.low is not None and gap.high is not None and gap.low <= 0 <= gap.high:
         doubt = ", which could be chance"
-    return (
+    sentence = (
         f"{_CHANGED_CONDITION[contrast.kind]} changes the {contrast.metric} "
         f"of {contrast.first} by {points(gap)} points{doubt}."
     )
+    if reach := open_points(gap):
+        sentence += f" Doubtful marks could put that anywhere from {reach}."
+    return sentence
 
 
 def findings(board: Board) -> list[str]:

@@ -113,6 +113,8 @@ class Pair:
     p_adjusted: float
     distinct: bool
     statement: str
+    in_doubt: bool = False
+    """Settling their doubtful marks could change their order, or `distinct`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -49,6 +49,8 @@ class Attempt:
     reasoning: str | None = None
     error: str | None = None
     by: str | None = None
+    doubtful: bool = False
+    """The mark is the key's best reading, which a judge or a person should check."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +64,7 @@ class Metric:
     """The number of items behind the value."""
     least: float | None = None
     most: float | None = None
-    """With `least`, the bounds on the score once every attempt is marked."""
+    """With `least`, the bounds on the score once every attempt has a sure mark."""
     ties: float | None = None
     """For a percentile, the percentage of students with the same total."""
     more: int | None = None
@@ -76,6 +78,7 @@ class Cell:
     counts: dict[str, int]
     outcomes: dict[str, int]
     metrics: dict[str, Metric]
+    doubtful: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,6 +154,8 @@ class RunScore:
     by: dict[str, dict[str, Cell]]
     usage: dict[str, Spend]
     warnings: list[str]
+    doubtful: int = 0
+    """How many of the marks that count are still the key's doubtful ones."""
 
 
 @dataclass(frozen=True, slots=True)

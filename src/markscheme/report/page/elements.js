@@ -15,3 +15,8 @@ function rendered(html, tag = "div") {
   if (/[ぁ-ヶ]/.test(html)) node.lang = "ja";
   return node;
 }
+
+const DOUBTS = {
+  reading: "The key is not sure what was answered.",
+  meaning: "The key is not sure whether the answer means the same as its own.",
+};

@@ -51,11 +51,29 @@ function scoring(version, attempt) {
     (attempt.scales || []).map((score, n) => row(`${score}/2`, version.scales[n], attempt.scale_reasons?.[n], ""))));
 }
 
-function attemptView(version, attempt, number, many) {
+const hasDoubt = ({ attempts }) => attempts.some(({ doubt }) => doubt);
+
+// Why the key is in doubt, or else who checked its mark and what that was.
+function keyView({ doubt, key_mark, correct, by }) {
+  if (doubt) return el("p", {}, el("em", { class: "tag warn" }, "doubtful"), ` ${DOUBTS[doubt]}`);
+  if (!key_mark) return null;
+  const verb = key_mark.doubt ? "Settled" : key_mark.correct === correct ? "Confirmed" : "Overruled";
+  return el("p", { class: "note" }, `${verb} by ${by}. The key's own mark was ${key_mark.correct ? "right" : "wrong"}${key_mark.doubt ? ", and doubtful" : ""}: ${key_mark.reason ?? ""}`);
+}
+
+// Only the server has a page on which to do it.
+function overruleLink(version, attempt, place) {
+  const page = document.querySelector("nav a[href='/doubtful']");
+  if (!page || version.drawn || !(attempt.by_key || attempt.key_mark)) return null;
+  const address = `/doubtful#${new URLSearchParams({ ...place, repeat: attempt.repeat ?? 0 })}`;
+  return el("p", { class: "note" }, el("a", { href: address }, attempt.doubt ? "Settle this mark" : "Change this mark"));
+}
+
+function attemptView(version, attempt, number, many, place) {
   const state = attempt.status !== "marked" ? attempt.status : attempt.outcome !== "answered" ? `✗ ${attempt.outcome}`
     : version.points ? "" : attempt.correct ? "✓ right" : "✗ wrong";
   const facts = [many && `Attempt ${number + 1}`, state, attempt.read && `read as ${attempt.read}`,
-    attempt.type_id != null && `type ${attempt.type_id}`, attempt.by && `marked by ${attempt.by}`].filter(Boolean).join(" · ");
+    attempt.type_id != null && `type ${attempt.type_id}`, attempt.by && !attempt.key_mark && `marked by ${attempt.by}`].filter(Boolean).join(" · ");
   const text = (title, words, open) => words != null && el("details", open ? { open: "" } : {},
     el("summary", { class: "link" }, title), el("pre", { tabindex: 0 }, words || "(empty)"));
   const figure = (title, image) => el("figure", {}, el("figcaption", { class: "note" }, title), picture(image, title));
@@ -63,8 +81,10 @@ function attemptView(version, attempt, number, many) {
     facts && el("p", {}, el("b", {}, facts)),
     attempt.error && el("p", {}, attempt.error),
     attempt.reason && el("p", { class: "quiet" }, attempt.reason),
+    keyView(attempt),
     text("Reasoning", attempt.reasoning, false),
     text("Reply", attempt.reply, !version.drawn),
+    overruleLink(version, attempt, place),
     version.drawn && attempt.outcome === "answered" &&
       el("div", { class: "side" }, figure("Drawing", attempt.image), figure("Reference", version.reference), scoring(version, attempt)));
 }
@@ -80,15 +100,17 @@ function versionView(exam, item, version) {
   const runs = version.runs.map(({ run, value, attempts }) => el("div", { class: "card" },
     el("h4", {}, el("b", { class: "pin" }, run + 1), ` ${exam.runs[run]}`,
       version.points && value != null && el("span", { class: "quiet" }, ` · ${version.metric} ${percent(value)}`)),
-    attempts.map((attempt, number) => attemptView(version, attempt, number, attempts.length > 1))));
+    attempts.map((attempt, number) => attemptView(version, attempt, number, attempts.length > 1, { run: exam.names[run], id: item.id }))));
   return el("div", { class: version.drawn ? "version drawn" : "version" }, question,
     el("div", { class: "attempts" }, runs, version.types.length > 0 && distribution(exam, version)));
 }
 
-function chip(name, value) {
+function chip(name, result) {
+  const value = result?.value;
+  const doubtful = result && hasDoubt(result);
   const sign = value == null ? "·" : value === 1 ? "✓" : value === 0 ? "✗" : Math.min(99, Math.round(value * 100));
   const shade = value == null ? "none" : `s${Math.floor(value * 4.999)}`;
-  return el("span", { class: `cell ${shade}`, title: name, role: "img", "aria-label": `${name}: ${percent(value)}` }, String(sign));
+  return el("span", { class: `cell ${shade}`, title: name, role: "img", "aria-label": `${name}: ${percent(value)}${doubtful ? ", doubtful" : ""}` }, `${sign}${doubtful ? "?" : ""}`);
 }
 
 function questionText(item) {
@@ -97,10 +119,10 @@ function questionText(item) {
 }
 
 function itemView(exam, item) {
-  const values = new Map(runsOf(item).map(({ run, value }) => [run, value]));
+  const results = new Map(runsOf(item).map((result) => [result.run, result]));
   const view = el("details", { class: "item" }, el("summary", {}, el("b", {}, item.id),
     el("span", { class: "clip quiet" }, questionText(item).slice(0, 200)),
-    el("span", { class: "chips" }, exam.runs.map((name, run) => chip(name, values.get(run))))));
+    el("span", { class: "chips" }, exam.runs.map((name, run) => chip(name, results.get(run))))));
   view.addEventListener("toggle", () => {
     if (view.children.length === 1) view.append(...item.versions.map((version) => versionView(exam, item, version)));
   });
@@ -112,6 +134,8 @@ const RESULTS = {
   lost: (runs) => runs.some(({ value }) => value != null && value < 1),
   full: (runs) => runs.every(({ value }) => value === 1),
   unmarked: (runs) => runs.some(({ attempts }) => attempts.some(({ status }) => status !== "marked")),
+  doubtful: (runs) => runs.some(hasDoubt),
+  checked: (runs) => runs.some(({ attempts }) => attempts.some(({ key_mark }) => key_mark)),
   none: (runs) => runs.some(({ attempts }) => attempts.some(({ outcome }) => outcome && outcome !== "answered")),
   split: (_, all) => {
     const values = all.map(({ value }) => value).filter((value) => value != null);

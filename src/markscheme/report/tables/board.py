@@ -1,13 +1,27 @@
 """The tables of one exam's runs: the leaderboard, and the differences between them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from markscheme.analysis.measures import NO_VALUE
-from markscheme.report.metrics import headline_header, side_columns
-from markscheme.report.numbers import number, percent, points, with_interval
+from markscheme.report.metrics import (
+    DOUBT_HEADERS,
+    RANGE_HEADER,
+    doubt_cells,
+    headline_header,
+    side_columns,
+)
+from markscheme.report.numbers import (
+    number,
+    open_points,
+    percent,
+    points,
+    with_interval,
+)
 from markscheme.report.tables.students import student_tables
 from markscheme.report.tables.table import ReportTable
 from markscheme.schema.findings import Board, Contrast, Entry, Pair, Published
+from markscheme.schema.results import Metric
 
 _SMALLEST_P = 0.001
 """The least p-value that three decimal places can show."""
@@ -32,6 +46,7 @@ def coverage(entry: Entry) -> str:
 
 def _leaderboard(board: Board) -> ReportTable:
     beside = side_columns(board)
+    has_doubts = any(entry.score.doubtful for entry in board.entries)
     rows = []
     for entry in board.entries:
         score = entry.score
@@ -44,12 +59,17 @@ def _leaderboard(board: Board) -> ReportTable:
         for name in beside:
             row.append(number(score.metrics.get(name, NO_VALUE).value))
         row.append(coverage(entry))
+        if has_doubts:
+            row += doubt_cells(score)
         rows.append(row)
     headlines = map(headline_header, board.metrics)
+    headers = ["run", "edition", "judge", *headlines, *beside.values(), "marked"]
+    if has_doubts:
+        headers += DOUBT_HEADERS
     return ReportTable(
         name="leaderboard",
         title="Leaderboard",
-        headers=["run", "edition", "judge", *headlines, *beside.values(), "marked"],
+        headers=headers,
         rows=rows,
         left=3,
         note=f"Students: {board.students}." if board.students else "",
@@ -60,6 +80,20 @@ def _p_value(p: float) -> str:
     return f"<{_SMALLEST_P}" if p < _SMALLEST_P else f"{p:.3f}"
 
 
+def _with_ranges(table: ReportTable, differences: Sequence[Metric]) -> ReportTable:
+    """The table with a column for what doubtful marks leave open, if there are any."""
+    ranges = [open_points(difference) for difference in differences]
+    if not any(ranges):
+        return table
+    rows = [[*row, reach] for row, reach in zip(table.rows, ranges, strict=True)]
+    return replace(table, headers=[*table.headers, RANGE_HEADER], rows=rows)
+
+
+def _verdict(pair: Pair) -> str:
+    verdict = "differ" if pair.distinct else "cannot tell apart"
+    return f"{verdict} (in doubt)" if pair.in_doubt else verdict
+
+
 def _paired_differences(pairs: Sequence[Pair]) -> ReportTable:
     rows = []
     for pair in pairs:
@@ -67,13 +101,13 @@ def _paired_differences(pairs: Sequence[Pair]) -> ReportTable:
             pair.first,
             pair.second,
             pair.metric,
-            "differ" if pair.distinct else "cannot tell apart",
+            _verdict(pair),
             str(pair.difference.n),
             points(pair.difference),
             _p_value(pair.p_adjusted),
         ]
         rows.append(row)
-    return ReportTable(
+    table = ReportTable(
         name="pairs",
         title="Paired differences",
         headers=[
@@ -93,6 +127,7 @@ def _paired_differences(pairs: Sequence[Pair]) -> ReportTable:
         ),
         topic="between",
     )
+    return _with_ranges(table, [pair.difference for pair in pairs])
 
 
 def _contrast_by_subject(name: str, contrast: Contrast) -> ReportTable:
@@ -100,13 +135,14 @@ def _contrast_by_subject(name: str, contrast: Contrast) -> ReportTable:
     rows = []
     for subject, difference in differences:
         rows.append([subject, str(difference.n), points(difference)])
-    return ReportTable(
+    table = ReportTable(
         name=name,
         title=f"{_CONTRAST_TITLES[contrast.kind]}: {contrast.first}",
         headers=["subject", "items", f"{contrast.metric} (95%)"],
         rows=rows,
         topic="between",
     )
+    return _with_ranges(table, [difference for _, difference in differences])
 
 
 def _changed_items(name: str, contrast: Contrast) -> ReportTable:

@@ -32,6 +32,8 @@ def standing_rows(run: RunScore) -> list[list[str]]:
         if standing := metrics.get(PERCENTILE):
             below = f"{standing.value:.0f}"
             band = f"{standing.low:.0f} to {standing.high:.0f}"
+            if standing.least is not None:
+                below += f" (could end at {standing.least:.0f} to {standing.most:.0f})"
             rows.append([subject, str(standing.n), below, band, f"{standing.ties:.0f}"])
     return rows
 

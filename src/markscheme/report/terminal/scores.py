@@ -4,7 +4,14 @@ from collections.abc import Mapping, Sequence
 
 from markscheme.errors import InputError, count, some
 from markscheme.marking.methods import HEADLINES, top_of
-from markscheme.report.metrics import STUDENTS_HEADER, headline_header, score_labels
+from markscheme.report.metrics import (
+    DOUBT_HEADERS,
+    RANGE_HEADER,
+    STUDENTS_HEADER,
+    doubt_cells,
+    headline_header,
+    score_labels,
+)
 from markscheme.report.numbers import number, span, with_interval
 from markscheme.report.tables.students import (
     STANDING_HEADERS,
@@ -14,6 +21,11 @@ from markscheme.report.tables.students import (
 from markscheme.report.tables.trust import CORRECTED_NOTE
 from markscheme.report.terminal.output import print_table, say
 from markscheme.schema.results import CORRECTED, STUDENT_ACCURACY, Cell, RunScore
+
+_DOUBT_NOTE = (
+    "A doubtful mark may yet go either way. "
+    "'markscheme mark --judge' or 'markscheme serve' settles it."
+)
 
 
 def _with_options(spec: str, options: Mapping[str, object]) -> str:
@@ -42,7 +54,12 @@ def _tally(counts: Mapping[str, int]) -> str:
 
 
 def _show_heading(run: RunScore) -> None:
-    say(run.name if run.complete else f"{run.name}  INCOMPLETE", "bold")
+    title = run.name
+    if not run.complete:
+        title += "  INCOMPLETE"
+    if run.doubtful:
+        title += f"  {count(run.doubtful, 'doubtful mark')}"
+    say(title, "bold")
     say(f"exam       {_exam_line(run)}")
     candidate = _with_options(run.candidate, run.candidate_options)
     if run.drawn_by_code:
@@ -70,6 +87,7 @@ def _show_totals(run: RunScore) -> None:
         if "/" in name:
             labels[name] = name
 
+    is_open = run.doubtful or not run.complete
     rows = []
     for name, label in labels.items():
         metric = run.metrics.get(name)
@@ -83,14 +101,14 @@ def _show_totals(run: RunScore) -> None:
             span(metric.low, metric.high, top),
             str(metric.n),
         ]
-        if not run.complete:
+        if is_open:
             row.append(span(metric.least, metric.most, top))
         rows.append(row)
 
     headers = ["", "score", "95% interval", "items"]
-    if not run.complete:
-        headers.append("could end at")
-    print_table(headers, rows)
+    if is_open:
+        headers.append(RANGE_HEADER)
+    print_table(headers, rows, note=_DOUBT_NOTE if run.doubtful else "")
 
 
 def _show_corrected(run: RunScore) -> None:
@@ -115,12 +133,16 @@ def _show_breakdown(run: RunScore, field: str, cells: Mapping[str, Cell]) -> Non
         if has_students:
             row.append(number(cell.metrics[STUDENT_ACCURACY].value))
         row.append(f"{cell.counts['marked']} of {sum(cell.counts.values())}")
+        if run.doubtful:
+            row += doubt_cells(cell)
         rows.append(row)
 
     headers = [field.replace("_", " "), *map(headline_header, headlines)]
     if has_students:
         headers.append(STUDENTS_HEADER)
     headers.append("marked")
+    if run.doubtful:
+        headers += DOUBT_HEADERS
     print_table(headers, rows)
 
 

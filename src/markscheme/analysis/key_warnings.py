@@ -1,0 +1,109 @@
+"""What a reader must know about the key's marks: doubts, overrulings and old rules."""
+
+import shlex
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from markscheme.analysis.markings import Marking, changes_the_key, is_doubtful
+from markscheme.errors import count
+from markscheme.marking.rules import RULES_VERSION
+from markscheme.schema.attempts import JUDGING
+
+_FIRST_RULES = 1
+"""The version of the rules whose marks record none. They knew no doubt."""
+
+
+def _command(name: str, folder: Path, *more: str) -> str:
+    """A command on the results folder, as a user would type it."""
+    return shlex.join(["markscheme", name, str(folder), *more])
+
+
+def _of_doubts(marking: Marking, folder: Path) -> Iterator[str]:
+    doubtful = sum(marking.doubts)
+    if not doubtful:
+        return
+    judge = marking.judge
+    spec = "SPEC"
+    if judge and judge.info.mode in JUDGING:
+        spec = judge.info.agent.spec
+    yield (
+        f"{count(doubtful, 'mark')} doubtful, and counted at the key's best reading. "
+        f"Settle with '{_command('mark', folder, '--judge', spec)}', "
+        f"or by hand with '{_command('serve', folder)}'."
+    )
+
+    errors = []
+    for attempt, mark in marking.with_marks():
+        if is_doubtful(mark) and (failure := marking.failed_referral(attempt)):
+            errors.append(failure.error)
+    if errors:
+        yield (
+            f"The judge failed to settle {count(len(errors), 'doubtful mark')}, "
+            f"where the key's still counts. The first error: {errors[0]}"
+        )
+
+
+def _of_overrulings(marking: Marking, folder: Path) -> Iterator[str]:
+    run_marks = marking.run_marks
+    if not run_marks.people:
+        return
+    overruled = 0
+    left_out = 0
+    tied = 0
+    for attempt, mark in marking.with_marks():
+        if attempt.key_mark is None or not run_marks.opinions(attempt.key):
+            continue
+        vote = run_marks.by_people.get(attempt.key)
+        if mark and mark.by:
+            overruled += changes_the_key(attempt, mark)
+        elif vote is None:
+            tied += 1
+        else:
+            left_out += 1
+    if overruled:
+        yield f"People overruled the key on {count(overruled, 'attempt')}."
+    if left_out:
+        yield (
+            f"People checked {left_out:,} of the key's marks, which one marker's score "
+            f"leaves out. '{_command('score', folder)}' counts them."
+        )
+    if tied:
+        yield (
+            f"People are tied on {tied:,} of the key's marks, so theirs do not count. "
+            f"Settle under Disagreements in '{_command('serve', folder)}'."
+        )
+
+
+def rules_used(marking: Marking) -> Counter[int]:
+    """How many of the run's replies in text each version of the rules marked."""
+    versions: Counter[int] = Counter()
+    for attempt in marking.attempts:
+        if attempt.key_mark and not attempt.item.wants_picture:
+            versions[attempt.key_mark.rules or _FIRST_RULES] += 1
+    return versions
+
+
+def _of_rules(marking: Marking, folder: Path) -> Iterator[str]:
+    for version, marks in sorted(rules_used(marking).items()):
+        versions = f"(version {version}, against {RULES_VERSION} here)"
+        if version < RULES_VERSION:
+            warning = f"The key gave {count(marks, 'mark')} by older rules {versions}"
+            if version == _FIRST_RULES:
+                warning += ", which cannot show doubt"
+            yield (
+                f"{warning}. '{_command('mark', folder)}' marks the replies again, "
+                "at no cost."
+            )
+        elif version > RULES_VERSION:
+            yield (
+                f"The key gave {count(marks, 'mark')} by newer rules {versions}, "
+                "counted as stored. Upgrade markscheme before you mark any more."
+            )
+
+
+def key_warnings(marking: Marking, folder: Path) -> Iterator[str]:
+    """The warnings on one marking's marks by the key, each with its mend."""
+    yield from _of_rules(marking, folder)
+    yield from _of_doubts(marking, folder)
+    yield from _of_overrulings(marking, folder)
