@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from doubts import JUDGE, LYON, capitals, overrule, refer, sit
 from helpers import (
     NASTY,
     drawing_exam,
@@ -125,6 +126,78 @@ def test_replies_stay_text_pictures_zoom_and_the_report_is_served(visit):
         page.goto(app.url)
         page.locator(".item summary").click()
         expect(page.get_by_alt_text("Drawing")).to_have_js_property("naturalWidth", 40)
+
+
+def test_doubtful_marks_are_settled_changed_and_taken_back_by_keyboard(visit):
+    sit(capitals(2), LYON, f"{NASTY}\n{LYON}")
+    sit(capitals(2), "Answer: Paris", LYON, name="b")
+    refer(q1=True)
+
+    def press(keys, done):
+        page.keyboard.type(keys)
+        expect(page.locator("#tally")).to_have_text(f"{done} of 3 checked")
+
+    with markscheme.serve(port=0) as app:
+        page = sign_in(visit, f"{app.url}doubtful", "Ana")
+        expect(page.locator(".reply")).to_have_text(f"{NASTY}\n{LYON}")
+        expect(page.locator(".desk")).to_contain_text("Accepted answersParis")
+        expect(page.locator(".words")).to_contain_text("means the same")
+        press("ca twin town\ny", 1)
+        press("n", 2)
+        expect(page.locator(".words")).to_contain_text(f"{JUDGE}✓ rightSo I find.")
+        press("n", 3)
+        assert [run.doubtful for run in markscheme.score().runs] == [0, 0]
+        press("u", 2)
+        page.keyboard.press("ArrowLeft")
+        expect(page.locator("[aria-pressed=true]")).to_have_text("no")
+        press("x", 1)
+        assert page.title() != "owned"
+    by_ana = [row for row in rows("by", "run", "correct", "reason") if row[0]]
+    assert by_ana == [("Ana", "a", True, "a twin town")]
+
+
+def test_the_report_shows_doubts_and_leads_to_overruling_a_sure_mark(visit):
+    sit(capitals(3), LYON, LYON, "Answer: Paris", name="a & b#")
+    refer(q2=True)
+    overrule("q3", True, "Ben")
+    with markscheme.serve(port=0) as app:
+        page = sign_in(visit, f"{app.url}doubtful", "Ana")
+        page.goto(app.url)
+        expect(page.locator(".leaderboard")).to_contain_text("66.7 to 100.0")
+        items = page.locator(".item")
+        for number, said in enumerate(
+            ("doubtful The key is not sure", f"Settled by {JUDGE}", "Confirmed by Ben")
+        ):
+            items.nth(number).locator("> summary").click()
+            expect(items.nth(number)).to_contain_text(said)
+        items.nth(2).get_by_role("link", name="Change this mark").click()
+        expect(page.locator(".words")).to_contain_text("✓ right sure")
+        page.keyboard.press("n")
+        expect(page.locator("[aria-pressed=true]")).to_have_text("no")
+
+        page.goto(f"{app.url}settle")
+        expect(page.locator(".desk")).to_contain_text("Accepted answersParis")
+        page.keyboard.type("n\n")
+        expect(page.locator("#tally")).to_have_text("1 of 1 settled")
+        page.goto(app.url)
+        page.get_by_label("Result").select_option("doubtful")
+        expect(items.locator("> summary > b")).to_have_text(["q1"])
+    assert rows("id", "marker", "correct")[-1] == ("q3", "settled", False)
+
+
+def test_only_the_keys_marks_can_be_overruled():
+    markscheme.run(essays(1), answers="essays.jsonl", name="essays")
+    sit(capitals(1), LYON)
+    with markscheme.serve(port=0) as app:
+
+        def status(run, **mark):
+            asked = {"name": "Ana", "attempt": {"run": run, "id": "q1"}, "mark": mark}
+            return fetch(app, "/api/doubtful", asked)[0]
+
+        assert status("essays", correct=True) == 400
+        assert status("a") == 400
+        assert status("a", correct=True) == 200
+    assert rows("marker") == [(None,), ("key",), ("Ana",)]
 
 
 def test_a_marker_is_blind_and_bad_marks_are_refused(server):

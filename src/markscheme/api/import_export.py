@@ -19,7 +19,9 @@ from markscheme.api.results import score
 from markscheme.errors import InputError, count, log
 
 if TYPE_CHECKING:
+    from markscheme.people.assignments import AnswerToMark
     from markscheme.schema.results import Attempt, Scores
+    from markscheme.store.folder import Store
 
 
 def export(
@@ -37,7 +39,8 @@ def export(
     Args:
         folder: The results folder.
         format: `jsonl` or `csv` for a row each, `genexam` or `drawings` for a file for
-            each drawing, or `sheet` for a blind random sample that a person is to mark.
+            each drawing, `sheet` for a blind random sample that a person is to mark, or
+            `doubtful` for a sheet of the key's doubtful marks.
         to: A file, `-` for standard output, or a folder where there are many files.
         run: The names of the runs to export. By default, all.
         marker: The markers whose marks to export. For a sheet, the person's name.
@@ -54,11 +57,13 @@ def export(
     from markscheme.report.export_files import FOLDER_FORMATS, write_folder
     from markscheme.store.folder import Store
 
-    known = [*ROW_FORMATS, *FOLDER_FORMATS, "sheet"]
+    known = [*ROW_FORMATS, *FOLDER_FORMATS, "sheet", "doubtful"]
     if format not in known:
         raise InputError(f"--format must be one of {', '.join(known)}, not '{format}'.")
     if format == "sheet":
         return _sheet(path_of(folder), to, names(run), names(marker), sample, seed)
+    if format == "doubtful":
+        return _sheet_of_doubts(path_of(folder), to, names(run), names(marker))
     if format in FOLDER_FORMATS and to in (None, "-"):
         raise InputError(
             f"--format {format} writes a file for each drawing. "
@@ -101,7 +106,6 @@ def _sheet(
     seed: int,
 ) -> list[Attempt]:
     """Writes one person's sample, and returns the attempts in it."""
-    from markscheme.analysis.rows import attempt_rows
     from markscheme.people.assignments import HandMarking
     from markscheme.people.sheet_export import write_sheet
     from markscheme.store.folder import Store
@@ -114,13 +118,42 @@ def _sheet(
     target = sys.stdout if to == "-" else path_of(to)
     with Store(folder, write=True) as store:
         answers = write_sheet(HandMarking(store, runs, seed), people[0], size, target)
-        log.info(
-            f"Wrote {count(len(answers), 'answer')} to mark. "
-            "Bring them back with 'markscheme import'."
+        return _handed_out(store, runs, answers)
+
+
+def _sheet_of_doubts(
+    folder: Path, to: AnyPath | None, runs: list[str], people: list[str]
+) -> list[Attempt]:
+    """Writes the doubtful marks for a person to check, and returns their attempts."""
+    from markscheme.people.assignments import HandMarking
+    from markscheme.people.sheet_export import write_doubts
+    from markscheme.store.folder import Store
+
+    if len(people) > 1 or to is None:
+        raise InputError(
+            "A sheet of doubtful marks is for one person. "
+            "Give --marker NAME and --to doubtful.xlsx."
         )
-        in_sheet = {(answer.run.name, *answer.attempt.key) for answer in answers}
-        rows = attempt_rows(store, runs)
-        return [row for row in rows if (row.run, row.id, row.repeat) in in_sheet]
+    target = sys.stdout if to == "-" else path_of(to)
+    person = people[0] if people else None
+    with Store(folder) as store:
+        answers = write_doubts(HandMarking(store, runs), person, target)
+        return _handed_out(store, runs, answers)
+
+
+def _handed_out(
+    store: Store, runs: list[str], answers: list[AnswerToMark]
+) -> list[Attempt]:
+    """Says what a sheet holds, and returns the attempts behind its answers."""
+    from markscheme.analysis.rows import attempt_rows
+
+    log.info(
+        f"Wrote {count(len(answers), 'answer')} to mark. "
+        "Bring them back with 'markscheme import'."
+    )
+    in_sheet = {(answer.run.name, *answer.attempt.key) for answer in answers}
+    rows = attempt_rows(store, runs)
+    return [row for row in rows if (row.run, row.id, row.repeat) in in_sheet]
 
 
 def import_results(

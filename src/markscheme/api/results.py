@@ -20,7 +20,8 @@ def score(folder: AnyPath = RESULTS, *, run: Names = (), marker: Names = ()) -> 
     Args:
         folder: The results folder.
         run: The names of the runs to read. By default, all.
-        marker: Judges, people, `people`, `panel` or `A+B+C`. By default, each judge.
+        marker: Judges, people, `people`, `panel`, `A+B+C` or `key`. By default, each
+            judge.
 
     Example:
         >>> for each in markscheme.score("results").runs:
@@ -50,7 +51,8 @@ def compare(
     Args:
         folder: The results folder.
         run: The names of the runs to read. By default, all.
-        marker: Judges, people, `people`, `panel` or `A+B+C`. By default, each judge.
+        marker: Judges, people, `people`, `panel`, `A+B+C` or `key`. By default, each
+            judge.
         published: Adds the scores on the benchmark's own leaderboard.
 
     Example:
@@ -81,7 +83,8 @@ def write_report(
     Args:
         folder: The results folder.
         run: The names of the runs to read. By default, all.
-        marker: Judges, people, `people`, `panel` or `A+B+C`. By default, each judge.
+        marker: Judges, people, `people`, `panel`, `A+B+C` or `key`. By default, each
+            judge.
         to: The file. By default, `report.html` in the results folder.
         published: Adds the scores on the benchmark's own leaderboard.
         figures: `svg` or `pdf` also writes the figures, into a folder beside the file.

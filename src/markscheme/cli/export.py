@@ -16,8 +16,8 @@ def command(
             "--format",
             metavar="FORMAT",
             help=(
-                "jsonl, csv, genexam (result files), drawings (<id>.png) "
-                "or sheet (to mark by hand)."
+                "jsonl, csv, genexam (result files), drawings (<id>.png), "
+                "sheet (a sample to mark by hand) or doubtful (marks to check by hand)."
             ),
         ),
     ] = "jsonl",

@@ -26,7 +26,7 @@ def command(
         int, Option(metavar="N", help="0 takes any that is free.")
     ] = arguments.PORT,
 ) -> None:
-    """Browse results, mark by hand and review drafts, in a browser.
+    """Browse results, mark by hand, settle doubts and review drafts, in a browser.
 
     \b
     Example:

@@ -42,6 +42,10 @@ YES_OR_NO = dict.fromkeys(_YES, 1) | dict.fromkeys(_NO, 0)
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 
 
+class NoHeader(InputError):
+    """A file has no header row with the columns that are needed."""
+
+
 @dataclass(frozen=True)
 class Row:
     """One row under the header. `row["name"]` is empty if there is no such column."""
@@ -122,7 +126,7 @@ def read_table(
         if tables and grid.delimiter:
             break
     if not tables:
-        raise InputError(
+        raise NoHeader(
             f"{path} has no header row with the columns {', '.join(required)}: "
             f"{some(fewest_absent)} not found. Add or rename them."
         )

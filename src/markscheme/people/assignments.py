@@ -1,7 +1,7 @@
 """Hands answers to people in a seeded random order, and stores their marks."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import ChainMap, Counter
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 
 from markscheme.errors import InputError
@@ -25,12 +25,12 @@ from markscheme.store.people import Assignment, Place, lot
 OVERLAP = 5
 """Every fifth answer that a person is given is one that somebody else has, if any."""
 
-_PERSON: tuple[JudgeMode, ...] = ("person",)
+PERSON: tuple[JudgeMode, ...] = ("person",)
 
 
 @dataclass(frozen=True)
 class AnswerToMark:
-    """An answer that the key cannot mark."""
+    """An answer that a person can mark, in the key's place or after it."""
 
     run: Run
     attempt: AttemptRecord
@@ -55,7 +55,7 @@ class NextUp:
 def _can_be_shown(attempt: AttemptRecord) -> bool:
     # An imported verdict may have come without its drawing.
     lacks_picture = attempt.item.wants_picture and not attempt.answer.image
-    return attempt.needs_judge and not lacks_picture
+    return attempt.answer.outcome is not None and not lacks_picture
 
 
 class HandMarking:
@@ -71,6 +71,8 @@ class HandMarking:
         self._changes_seen: int | None = None
         self._by_place: dict[Place, AnswerToMark] = {}
         self._by_token: dict[str, AnswerToMark] = {}
+        self.marked_by_key: dict[Place, AnswerToMark] = {}
+        """The answers whose marks people can overrule. They are in no sample."""
         self.refresh()
 
     def refresh(self) -> None:
@@ -85,14 +87,20 @@ class HandMarking:
                     # The letter keeps a spreadsheet from taking it for a number.
                     token = "a" + digest(run.name, attempt.key, attempt.basis)[:15]
                     answers.append(AnswerToMark(run, attempt, token))
-        answers.sort(key=lambda each: lot(self._seed, each.run.name, *each.attempt.key))
+        unmarked = [answer for answer in answers if answer.attempt.needs_judge]
+        unmarked.sort(
+            key=lambda each: lot(self._seed, each.run.name, *each.attempt.key)
+        )
         self._changes_seen = changes
-        self._by_place = {answer.place: answer for answer in answers}
+        self._by_place = {answer.place: answer for answer in unmarked}
+        self.marked_by_key = {
+            answer.place: answer for answer in answers if answer.attempt.key_mark
+        }
         self._by_token = {answer.token: answer for answer in answers}
 
     @property
     def answers(self) -> list[AnswerToMark]:
-        """Every answer to mark, in the seeded random order."""
+        """Every answer that the key cannot mark, in the seeded random order."""
         return list(self._by_place.values())
 
     def answer_named(self, token: str) -> AnswerToMark:
@@ -103,26 +111,35 @@ class HandMarking:
             )
         return self._by_token[token]
 
-    def _marks(self, modes: Sequence[JudgeMode]) -> Iterator[tuple[str, Place, Mark]]:
-        """The marks that markers in these modes have given, each with its marker."""
+    def _answer_at(self, place: Place) -> AnswerToMark:
+        return self._by_place.get(place) or self.marked_by_key[place]
+
+    @property
+    def _every_place(self) -> Container[Place]:
+        return ChainMap(self._by_place, self.marked_by_key)
+
+    def marks(
+        self, modes: Sequence[JudgeMode], places: Container[Place]
+    ) -> Iterator[tuple[str, Place, Mark]]:
+        """The marks of these answers by markers in these modes, with their names."""
         for run in self.store.runs(self._runs):
             for marker in self.store.markers(run, modes):
-                # A person's note is shown again, and a judge's reasons never are.
-                marks = self.store.marks(run, marker, texts=marker.info.mode in _PERSON)
+                # A person's note is shown again. A judge's reasons can be long.
+                marks = self.store.marks(run, marker, texts=marker.info.mode in PERSON)
                 for key, mark in marks.items():
                     place = (run.id, *key)
-                    if place in self._by_place and not isinstance(mark, FailedMark):
+                    if place in places and not isinstance(mark, FailedMark):
                         yield marker.name, place, mark
 
     def marks_of(self, person: str) -> dict[Place, Mark]:
-        marks = self._marks(_PERSON)
+        marks = self.marks(PERSON, self._by_place)
         return {place: mark for name, place, mark in marks if name == person}
 
     def person(self, typed: str) -> str:
         """The person whom a typed name means, spelt as they first were."""
         known = []
         for run in self.store.runs():
-            known += [marker.name for marker in self.store.markers(run, _PERSON)]
+            known += [marker.name for marker in self.store.markers(run, PERSON)]
         known += [given.person for given in self.store.people.assignments()]
         return person_named(typed, known)
 
@@ -168,7 +185,8 @@ class HandMarking:
 
     def pending(self) -> list[AnswerToMark]:
         """The answers that neither a judge nor a person has marked."""
-        marked = {place for _, place, _ in self._marks((*_PERSON, *JUDGING))}
+        marks = self.marks((*PERSON, *JUDGING), self._by_place)
+        marked = {place for _, place, _ in marks}
         return [answer for answer in self.answers if answer.place not in marked]
 
     def next_pending(self, person: str) -> NextUp:
@@ -185,11 +203,14 @@ class HandMarking:
         The settled ones come last.
         """
         by_place: dict[Place, dict[str, Mark]] = {}
-        for name, place, mark in self._marks(_PERSON):
+        for name, place, mark in self.marks(PERSON, self._every_place):
             by_place.setdefault(place, {})[name] = mark
         found = []
-        for answer in self.answers:
-            marks = by_place.get(answer.place, {})
+        for place in (*self._by_place, *self.marked_by_key):
+            if place not in by_place:
+                continue
+            answer = self._answer_at(place)
+            marks = by_place[place]
             if method_of(answer.attempt.item).differ(list(marks.values())):
                 found.append((answer, SETTLED in marks))
         return sorted(found, key=lambda pair: pair[1])
@@ -229,21 +250,28 @@ class HandMarking:
         return before
 
     def last_mark(
-        self, person: str, settles: bool = False
+        self, person: str, settles: bool = False, of_key: bool = False
     ) -> tuple[int, AnswerToMark] | None:
-        """The number of the person's last mark, and the answer that it is of."""
-        last = self.store.people.last_mark(person, SETTLED if settles else person)
-        if last is None:
-            return None
-        number, place = last
-        return (number, self._by_place[place]) if place in self._by_place else None
+        """The number of the person's last mark, and the answer that it is of.
+
+        Checks of the key's marks have a page of their own, and so a last mark too,
+        which `of_key` asks for.
+        """
+        places: Container[Place] = self.marked_by_key if of_key else self._by_place
+        if settles:
+            places = self._every_place
+        marker = SETTLED if settles else person
+        for number, place in self.store.people.latest_marks(person, marker):
+            if place in places:
+                return number, self._answer_at(place)
+        return None
 
     def undo(
-        self, person: str, number: int, settles: bool = False
+        self, person: str, number: int, settles: bool = False, of_key: bool = False
     ) -> AnswerToMark | None:
         """Takes back the person's last mark, if `number` still names it."""
         with self.store.transaction():
-            last = self.last_mark(person, settles)
+            last = self.last_mark(person, settles, of_key)
             if last is None or last[0] != number:
                 return None
             _, answer = last

@@ -11,6 +11,9 @@ from markscheme.schema.base import storable
 from markscheme.schema.exam import Item
 from markscheme.schema.marks import Mark
 
+ANONYMOUS = "anonymous"
+"""The marker of a sheet that names none."""
+
 _RESERVED = (KEY, PANEL, PEOPLE, SETTLED, "known", "imported")
 _LONGEST_NAME = 60
 _LONGEST_NOTE = 10_000

@@ -1,4 +1,4 @@
-"""A person's sample, written out as a spreadsheet for them to fill in."""
+"""A person's sample, or the doubtful marks, as a spreadsheet to fill in."""
 
 import csv
 import io
@@ -8,18 +8,21 @@ from typing import Any, TextIO
 
 from markscheme.errors import InputError
 from markscheme.files.writing import as_text, replacing, replacing_bytes
-from markscheme.marking.methods import method_of
+from markscheme.marking.methods import method_of, worth_of
 from markscheme.marking.reading.reasoning import without_reasoning
 from markscheme.people.assignments import AnswerToMark, HandMarking
+from markscheme.people.marks import ANONYMOUS
+from markscheme.people.overruling import JudgesWords, doubts_in, key_guide
 from markscheme.schema.exam import Figure, Item
-from markscheme.schema.marks import Mark
+from markscheme.schema.marks import FailedMark, Mark
 
 _LONGEST_CELL = 32_000
-_WIDE_COLUMNS = ("question", "scheme", "reply")
+_WIDE_COLUMNS = ("question", "scheme", "reply", "why_doubtful", "judges")
 _LINK_COLUMNS = ("drawing", "reference")
 _FIRST_COLUMNS = (
-    *("attempt", "marker", "id"),
-    *_WIDE_COLUMNS,
+    *("attempt", "marker", "run", "id", "repeat"),
+    *("question", "scheme", "reply"),
+    *("read_as", "key_says", "why_doubtful", "judges"),
     *_LINK_COLUMNS,
     *("correct", "type_id"),
 )
@@ -71,6 +74,35 @@ def _row(
     for column, value in method_of(item).sheet_cells(mark).items():
         row[column] = "" if value is None else value
     return row
+
+
+def _in_words(item: Item, mark: Mark | None) -> str:
+    if isinstance(mark, FailedMark):
+        return "failed"
+    worth = worth_of(item, mark)
+    return "right" if worth and worth.earned else "wrong"
+
+
+def _doubt_cells(answer: AnswerToMark, words: JudgesWords) -> SheetRow:
+    """What a row holds besides, or instead, where it is of a doubtful mark."""
+    attempt = answer.attempt
+    item = attempt.item
+    cells: SheetRow = {
+        "run": answer.run.name,
+        "repeat": attempt.repeat,
+        "scheme": "\n".join(f"{title}:\n{text}" for title, text in key_guide(item)),
+        # The doubt may be about where the reasoning ends.
+        "reply": attempt.answer.reply or "",
+        "read_as": attempt.answer.read or "(nothing)",
+        "key_says": _in_words(item, attempt.key_mark),
+        "why_doubtful": attempt.key_mark.reason if attempt.key_mark else "",
+    }
+    lines = []
+    for name, word in words.items():
+        lines.append(f"{name}: {_in_words(item, word)}. {word.reason}".strip())
+    if lines:
+        cells["judges"] = "\n".join(lines)
+    return cells
 
 
 def _columns(rows: list[SheetRow]) -> list[str]:
@@ -147,6 +179,38 @@ def write_sheet(
         )
     marks = hand_marking.marks_of(person)
     rows = [_row(hand_marking, person, each, marks.get(each.place)) for each in answers]
+    _write(rows, target)
+    return answers
+
+
+def write_doubts(
+    hand_marking: HandMarking, typed: str | None, target: Path | TextIO
+) -> list[AnswerToMark]:
+    """Writes the doubtful marks that nobody else has checked, and returns them."""
+    person = hand_marking.person(ANONYMOUS if typed is None else typed)
+    doubts = doubts_in(hand_marking)
+    answers = []
+    rows = []
+    for answer in doubts.answers:
+        marks = doubts.checked.get(answer.place, {})
+        if marks and person not in marks:
+            continue
+        row = _row(hand_marking, person, answer, marks.get(person))
+        row |= _doubt_cells(answer, doubts.judged.get(answer.place, {}))
+        del row["type_id"]
+        answers.append(answer)
+        rows.append(row)
+    if not rows:
+        raise InputError(
+            f"{hand_marking.store.folder} holds no doubtful mark that is still to be "
+            "checked. To overrule a sure one, import a sheet with the columns run, id, "
+            "repeat and correct."
+        )
+    _write(rows, target)
+    return answers
+
+
+def _write(rows: list[SheetRow], target: Path | TextIO) -> None:
     columns = _columns(rows)
     if not isinstance(target, Path):
         _write_csv(columns, rows, target)
@@ -161,4 +225,3 @@ def write_sheet(
         delimiter = "\t" if target.suffix.casefold() == ".tsv" else ","
         with replacing(target, "utf-8-sig") as file:
             _write_csv(columns, rows, file, delimiter)
-    return answers

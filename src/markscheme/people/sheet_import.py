@@ -1,19 +1,20 @@
 """People's marks, read from a spreadsheet."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from markscheme.errors import InputError, count, log, some
-from markscheme.files.table import YES_OR_NO, Row, read_table
+from markscheme.files.table import YES_OR_NO, NoHeader, Row, Table, read_table
 from markscheme.files.writing import as_text
+from markscheme.marking.methods import worth_of
 from markscheme.marking.methods.forms import PersonInput
 from markscheme.marking.methods.scoring_points import SCALES
 from markscheme.notation.plain import fold_width
 from markscheme.people.assignments import AnswerToMark, HandMarking
-from markscheme.people.marks import mark_by
-from markscheme.schema.attempts import KEY, SETTLED
+from markscheme.people.marks import ANONYMOUS, mark_by
+from markscheme.schema.attempts import KEY, SETTLED, AttemptKey
 from markscheme.schema.marks import Mark
 
 _LEFT_BLANK = -1
@@ -48,12 +49,12 @@ def _points_in(row: Row) -> list[int]:
     return [_LEFT_BLANK if point is None else point for point in points]
 
 
-def _note_in(row: Row) -> str:
-    """The note, without the apostrophe by which we keep it from being a formula."""
-    note = row["note"]
-    if note.startswith("'") and as_text(note[1:]) == note:
-        return note[1:]
-    return note
+def _text_in(row: Row, column: str) -> str:
+    """A cell, without the apostrophe by which we keep it from being a formula."""
+    text = row[column]
+    if text.startswith("'") and as_text(text[1:]) == text:
+        return text[1:]
+    return text
 
 
 def _input_in(row: Row) -> PersonInput | None:
@@ -75,8 +76,13 @@ def _input_in(row: Row) -> PersonInput | None:
         type_id=type_id,
         points=points,
         scales=scales,
-        note=_note_in(row),
+        note=_text_in(row, "note"),
     )
+
+
+def _row_name(row: Row, answer: AnswerToMark) -> str:
+    line = row.place.rpartition(", ")[2]
+    return f"{line} ({answer.attempt.item.id})"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,8 +98,7 @@ class _SheetMark:
 
     @property
     def name(self) -> str:
-        line = self.row.place.rpartition(", ")[2]
-        return f"{line} ({self.answer.attempt.item.id})"
+        return _row_name(self.row, self.answer)
 
     def is_outdated(self, earlier: Sequence[Mark]) -> bool:
         """Whether it repeats a mark that was corrected after the sheet was written."""
@@ -108,19 +113,26 @@ class _SheetMark:
 class _SheetReader:
     """Works out whose mark each row holds, and of which answer."""
 
-    def __init__(self, hand_marking: HandMarking) -> None:
+    def __init__(self, hand_marking: HandMarking, names_markers: bool) -> None:
         self._hand_marking = hand_marking
+        self._names_markers = names_markers
         self._people: dict[str, str] = {}
-        self._answers = {}
-        for answer in hand_marking.answers:
-            self._answers[answer.run.name, *answer.attempt.key] = answer
-        self._runs = {run for run, _, _ in self._answers}
+        self._answers: dict[AttemptKey, dict[str, AnswerToMark]] = {}
+        """Each attempt's answers, by the name of their run."""
+        for answer in (*hand_marking.answers, *hand_marking.marked_by_key.values()):
+            self._answers.setdefault(answer.attempt.key, {})[answer.run.name] = answer
+        self._runs_to_mark = {answer.run.name for answer in hand_marking.answers}
         self.marks: dict[tuple[str, bool, str], _SheetMark] = {}
         self.unmarked_rows = 0
+        self.changed_key_rows: list[str] = []
 
     def take(self, row: Row) -> None:
         settles = row["marker"].strip() == SETTLED and bool(row["by"].strip())
         typed = row["by" if settles else "marker"].strip()
+        if not self._names_markers:
+            typed = ANONYMOUS
+        if row["status"] and typed == KEY:
+            self._check_key_row(row)
         # A full export also has the key's and the judges' rows.
         if row["status"] and (typed in (KEY, "imported") or "/" in typed):
             return
@@ -146,6 +158,18 @@ class _SheetReader:
                 "Keep one."
             )
 
+    def _check_key_row(self, row: Row) -> None:
+        """Notes a row of the key's that someone changed, and did not sign."""
+        try:
+            answer = self._answer(row)
+            correct = _whole_number(row["correct"], "correct")
+        except InputError:
+            # The export may hold runs that this folder does not.
+            return
+        worth = worth_of(answer.attempt.item, answer.attempt.key_mark)
+        if worth and correct is not None and correct != worth.fraction:
+            self.changed_key_rows.append(_row_name(row, answer))
+
     def _person(self, typed: str) -> str:
         if typed.casefold() not in self._people:
             self._people[typed.casefold()] = self._hand_marking.person(typed)
@@ -155,17 +179,31 @@ class _SheetReader:
         token = fold_width(row["attempt"]).strip().casefold().partition("-")[0]
         if token:
             return self._answer_by_token(token, row["id"])
-        run = row["run"].strip()
-        if not run and len(self._runs) == 1:
-            (run,) = self._runs
+        item_id = _text_in(row, "id").strip()
         repeat = _whole_number(row["repeat"], "repeat") or 0
-        answer = self._answers.get((run, row["id"].strip(), repeat))
-        if answer is None:
+        by_run = self._answers.get((item_id, repeat))
+        if not by_run:
             raise InputError(
-                "It names no answer that needs marking. "
-                "Give its 'attempt', or its 'run', 'id' and 'repeat'."
+                f"No run has an answer to '{item_id[:80]}', repeat {repeat}, that can "
+                "be marked. Give its 'attempt', or its 'run', 'id' and 'repeat'."
             )
-        return answer
+        run = _text_in(row, "run").strip() or self._only_run(by_run)
+        if run not in by_run:
+            raise InputError(
+                f"Under 'run', name one that has an answer to {item_id}: "
+                f"{some(list(by_run))}."
+            )
+        return by_run[run]
+
+    def _only_run(self, by_run: Mapping[str, AnswerToMark]) -> str:
+        """The run that a row with none must mean, or nothing if that is not plain."""
+        if len(by_run) == 1:
+            return next(iter(by_run))
+        if len(self._runs_to_mark) == 1:
+            (run,) = self._runs_to_mark
+            if run in by_run and by_run[run].attempt.needs_judge:
+                return run
+        return ""
 
     def _answer_by_token(self, token: str, typed_id: str) -> AnswerToMark:
         answer = self._hand_marking.answer_named(token)
@@ -215,16 +253,37 @@ def _warn_of_a_gap(hand_marking: HandMarking, person: str) -> None:
         )
 
 
+def _table_of_marks(path: Path) -> Table:
+    try:
+        return read_table(path, ("marker",))
+    except NoHeader:
+        pass
+    try:
+        return read_table(path, ("id", "correct"))
+    except NoHeader:
+        raise InputError(
+            f"{path} has no header row with the column marker, or with the columns "
+            "id and correct. Add or rename them."
+        ) from None
+
+
 def read_sheet(hand_marking: HandMarking, path: Path) -> list[str]:
     """Stores all of the sheet's marks, or none. Returns the names of their runs."""
-    reader = _SheetReader(hand_marking)
-    for row in read_table(path, ("marker",)).rows:
+    table = _table_of_marks(path)
+    reader = _SheetReader(hand_marking, names_markers="marker" in table.headers)
+    for row in table.rows:
         try:
             reader.take(row)
         except InputError as error:
             if str(error).startswith(row.place):
                 raise
             raise InputError(f"{row.place}: {error}") from None
+    if changed_rows := reader.changed_key_rows:
+        log.warning(
+            f"{path}: left out {count(len(changed_rows), 'row')} where the marker is "
+            f"'{KEY}' and the mark is not the key's: {some(changed_rows)}. "
+            "To overrule the key, write your name under 'marker'."
+        )
     # Settlements go last, since a changed mark takes back the one that settled it.
     marks = sorted(reader.marks.values(), key=lambda mark: mark.settles)
     if not marks:

@@ -105,17 +105,20 @@ class People:
                 sample.setdefault(given.key, []).append(given.person)
         return sample
 
-    def last_mark(self, person: str, marker: str) -> tuple[int, Place] | None:
-        """The person's latest mark under this marker that is not undone."""
+    def latest_marks(self, person: str, marker: str) -> list[tuple[int, Place]]:
+        """The person's marks under this marker that are not undone, the newest first.
+
+        Each is given as its number and the place of its answer.
+        """
         rows = self._query(
             """SELECT m.id, k.run, m.item_id, m.repeat
             FROM markers k JOIN marks m ON m.marker = k.id
             WHERE k.name = ? AND json_extract(m.mark, '$.by') = ?
-            AND m.id NOT IN (SELECT mark FROM undone) ORDER BY m.id DESC LIMIT 1""",
+            AND m.id NOT IN (SELECT mark FROM undone) ORDER BY m.id DESC""",
             marker,
             person,
         )
-        return (rows[0][0], rows[0][1:]) if rows else None
+        return [(number, (run, item, repeat)) for number, run, item, repeat in rows]
 
     def undo(self, mark: int) -> None:
         """Takes a mark back. It stays stored, and no longer counts."""
@@ -123,11 +126,15 @@ class People:
 
     def reopen(self, place: Place) -> None:
         """Takes back an answer's settlement, once a mark under it has changed."""
+        self.withdraw(SETTLED, place)
+
+    def withdraw(self, marker: str, place: Place) -> None:
+        """Takes back every mark that this marker has given the answer."""
         self._query(
             """INSERT OR IGNORE INTO undone (mark)
             SELECT m.id FROM markers k JOIN marks m ON m.marker = k.id
             WHERE k.name = ? AND k.run = ? AND m.item_id = ? AND m.repeat = ?""",
-            SETTLED,
+            marker,
             *place,
         )
 

@@ -3,7 +3,6 @@
 import io
 import threading
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any, Literal
 
 from pydantic import Field
@@ -14,26 +13,21 @@ from starlette.routing import Route
 from markscheme import images
 from markscheme.analysis.compare import compare_runs
 from markscheme.errors import MarkschemeError
-from markscheme.marking.methods import method_of
 from markscheme.marking.methods.forms import PersonInput
-from markscheme.marking.reading.reasoning import without_reasoning
 from markscheme.people.assignments import AnswerToMark, HandMarking, NextUp
-from markscheme.report.items import picture_address
-from markscheme.report.markup import to_html
 from markscheme.report.page import write_page
-from markscheme.schema.attempts import SETTLED
 from markscheme.schema.base import Frozen
-from markscheme.schema.exam import Figure
 from markscheme.store.folder import Store
-from markscheme.store.people import MarkChange
-from markscheme.web import pages
+from markscheme.web import overruling, pages
+from markscheme.web.shown import shown_answer, shown_change
 
-MENU = (
-    ("/", "Results"),
+_MARKING_PAGES = (
     ("/mark", "Mark a sample"),
     ("/pending", "Mark what is pending"),
     ("/settle", "Disagreements"),
 )
+_DOUBTFUL_PAGE = ("/doubtful", "Doubtful marks")
+MENU = (("/", "Results"), _DOUBTFUL_PAGE, *_MARKING_PAGES)
 
 
 class MarkingRequest(Frozen):
@@ -51,60 +45,6 @@ class MarkingRequest(Frozen):
     @property
     def settles(self) -> bool:
         return self.queue == "settle"
-
-
-def _address(figure: Figure | None) -> str | None:
-    if figure is None or figure.image is None:
-        return None
-    return picture_address(figure.image, figure.rotate)
-
-
-def _prompt_part(part: str | Figure) -> dict[str, str | None]:
-    if isinstance(part, str):
-        return {"html": to_html(part)}
-    return {"image": _address(part)}
-
-
-def _shown(answer: AnswerToMark) -> dict[str, Any]:
-    """An answer and its form, as the page shows them.
-
-    Nothing here tells the run, the candidate, a judge's verdict or how students did.
-    """
-    item = answer.attempt.item
-    form = method_of(item).form()
-    shown: dict[str, Any] = {
-        "token": answer.token,
-        "id": item.id,
-        "prompt": [_prompt_part(part) for part in item.prompt],
-        "guide": [(title, to_html(text)) for title, text in form.guide],
-        "types": [
-            {"id": kind.id, "html": to_html(kind.text), "correct": kind.correct}
-            for kind in item.types
-        ],
-    }
-    if form.points:
-        shown["points"] = [point.model_dump() for point in form.points]
-        shown["scales"] = [asdict(scale) for scale in form.scales]
-    given = answer.attempt.answer
-    if given.image:
-        shown["drawing"] = picture_address(given.image)
-        shown["reference"] = _address(item.reference)
-    else:
-        shown["reply"] = without_reasoning(given.reply or "").text
-    return shown
-
-
-def _shown_change(change: MarkChange) -> dict[str, Any]:
-    """An earlier mark, in the fields of the form that it was given on."""
-    mark = change.mark.model_dump()
-    return {
-        **{name: mark.get(name) for name in PersonInput.model_fields},
-        "note": change.mark.reason,
-        "by": change.mark.by,
-        "settles": change.marker == SETTLED,
-        "when": change.when,
-        "undone": change.undone,
-    }
 
 
 def _act(
@@ -150,7 +90,7 @@ def _step(
         for change in people.history(answer.place, answer.attempt.basis):
             # Other people's marks are shown only where they are being settled.
             if asked.settles or change.marker == person:
-                history.append(_shown_change(change))
+                history.append(shown_change(change))
     last_mark = hand_marking.last_mark(person, asked.settles)
     return {
         "name": person,
@@ -158,7 +98,7 @@ def _step(
         "size": queue.size,
         "more": asked.queue == "mark" and queue.size < len(hand_marking.answers),
         "undo": last_mark[0] if last_mark else None,
-        "script": _shown(answer) if answer else None,
+        "script": shown_answer(answer) if answer else None,
         "history": history,
         "disputes": [
             {"token": each.token, "id": each.attempt.item.id, "settled": is_settled}
@@ -168,7 +108,7 @@ def _step(
 
 
 def routes(hand_marking: HandMarking, runs: Sequence[str], sample: int) -> list[Route]:
-    """The report, the stored pictures, the three marking pages and their one action."""
+    """The report, the stored pictures, the marking pages and their actions."""
     folder = hand_marking.store.folder
 
     def report(_: Request) -> Response:
@@ -194,9 +134,19 @@ def routes(hand_marking: HandMarking, runs: Sequence[str], sample: int) -> list[
     def step(asked: MarkingRequest) -> dict[str, Any]:
         return _step(hand_marking, sample, asked)
 
+    def check(asked: overruling.CheckRequest) -> dict[str, Any]:
+        return overruling.step(hand_marking, asked)
+
+    # Both actions use the one connection.
+    lock = threading.Lock()
     return [
         Route("/", report),
         Route("/picture/{rotate:int}/{name}", picture),
-        *(pages.page(path, title, "marking.js", MENU) for path, title in MENU[1:]),
-        pages.action("/api/mark", MarkingRequest, step, threading.Lock()),
+        *(
+            pages.page(path, title, "marking.js", MENU)
+            for path, title in _MARKING_PAGES
+        ),
+        pages.page(*_DOUBTFUL_PAGE, "doubtful.js", MENU),
+        pages.action("/api/mark", MarkingRequest, step, lock),
+        pages.action("/api/doubtful", overruling.CheckRequest, check, lock),
     ]

@@ -39,12 +39,7 @@ function startingValues(script) {
 
 async function step(request = {}, said = "") {
   busy = true;
-  const body = { name, queue: QUEUE, size, ...request };
-  // Kept until the server has it, so that closing the page meanwhile loses nothing either.
-  const unsent = `unsent ${name}`;
-  if (request.mark) localStorage.setItem(unsent, JSON.stringify(body));
-  const answer = await send("/api/mark", body);
-  if (request.mark) localStorage.removeItem(unsent);
+  const answer = await sendSafely("/api/mark", { name, queue: QUEUE, size, ...request });
   busy = false;
   if (answer.error) {
     if (request.token) await step();
@@ -97,28 +92,19 @@ function drawFields() {
   byId("fields").querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
 }
 
-function historyView() {
-  const said = (mark) => (mark.points ? `points ${mark.points.join("")}, scales ${mark.scales.join("")}` : `${mark.correct ? "right" : "wrong"}${mark.type_id == null ? "" : `, type ${mark.type_id}`}`);
-  return state.history.length > 0 && el("div", { class: "card" }, el("h4", {}, "Earlier marks"), state.history.map((mark) =>
-    el("p", { class: "note" }, `${mark.when} UTC, ${mark.by}${mark.settles ? " settled it" : ""}: ${said(mark)}${mark.undone ? " (undone)" : ""}. ${mark.note}`)));
-}
-
 function scriptView(script) {
-  const question = el("div", { class: "card" }, el("h4", {}, `Question ${script.id}`),
-    script.prompt.map((part, n) => (part.html == null ? picture(part.image, `Figure ${n + 1}`) : rendered(part.html))));
+  const question = questionView(script);
   const figure = (title, address) => el("figure", {}, el("figcaption", {}, el("h4", {}, title)), picture(address, title));
-  const guide = script.guide.length > 0 && el("div", { class: "card" }, script.guide.map(([title, html]) => [el("h4", {}, title), rendered(html)]));
   const keys = script.types.length && !script.points ? ["Type a number or use ", kbd("↑"), kbd("↓"), ", then ", kbd("Enter"), ". "]
     : [kbd("y"), kbd("n"), script.points ? [" or ", kbd("0"), kbd("1"), kbd("2"), " mark a line, ", kbd("↑"), kbd("↓"), " move. "] : " mark it. ",
       revising ? [kbd("Enter"), " saves. "] : "A whole mark is saved at once. "];
-  const note = el("input", { id: "note", maxlength: 10000, value: state.history.findLast((mark) => mark.by === state.name)?.note ?? "" });
-  note.addEventListener("keydown", (event) => ["Enter", "Escape"].includes(event.key) && !event.isComposing && byId("fields").focus());
+  const note = noteInput(state.history.findLast((mark) => mark.by === state.name)?.note);
   const marks = el("div", { class: "card" },
     !script.drawing && [el("h4", {}, "The answer"), el("pre", { tabindex: 0, class: "reply" }, script.reply || "(empty)")],
     el("p", { class: "note" }, keys, kbd("c"), " note, ", kbd("z"), " zoom, ", kbd("u"), " undo."),
     el("div", { id: "fields", tabindex: -1 }), el("label", {}, "Note", note), button("Save", save));
-  const left = script.drawing ? [el("div", { class: "card pair" }, figure("Drawing", script.drawing), figure("Reference", script.reference)), question] : [guide, question];
-  return el("div", { class: script.drawing ? "desk drawn" : "desk", "data-token": script.token }, el("div", {}, left), el("div", {}, marks, historyView()));
+  const left = script.drawing ? [el("div", { class: "card pair" }, figure("Drawing", script.drawing), figure("Reference", script.reference)), question] : [guideView(script), question];
+  return el("div", { class: script.drawing ? "desk drawn" : "desk", "data-token": script.token }, el("div", {}, left), el("div", {}, marks, historyView(state.history)));
 }
 
 function finishedView() {
@@ -171,8 +157,6 @@ onKey((key) => {
 
 askName(async (given) => {
   [name, size] = [given, 0];
-  const unsent = JSON.parse(localStorage.getItem(`unsent ${name}`));
-  if (unsent) await send("/api/mark", unsent);
-  localStorage.removeItem(`unsent ${name}`);
-  return step({}, unsent ? "Your last mark has now been sent." : "");
+  const resent = await resend("/api/mark", name);
+  return step({}, resent ? "Your last mark has now been sent." : "");
 });

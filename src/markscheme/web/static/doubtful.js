@@ -1,0 +1,104 @@
+"use strict";
+const ADDRESS = "/api/doubtful";
+let name, state, busy = false;
+
+const verdict = (correct) => (correct ? "✓ right" : "✗ wrong");
+const ownMark = () => state.script.history.findLast((mark) => mark.by === state.name && !mark.settles && !mark.undone);
+
+async function step(request = {}, said = "") {
+  if (busy) return false;
+  busy = true;
+  const answer = await sendSafely(ADDRESS, { name, ...request });
+  busy = false;
+  if (answer.error) {
+    const shown = (request.token || request.attempt) && (await step());
+    tell(answer.error, true);
+    return shown;
+  }
+  state = answer;
+  tell(said);
+  draw();
+  return true;
+}
+
+function save(correct) {
+  const { token, id } = state.script;
+  step({ token, mark: { correct, note: byId("note").value } }, `Saved ${id} as ${correct ? "right" : "wrong"}.`);
+}
+
+const undo = () => (state.undo ? step({ undo: state.undo }, "Undone.") : tell("There is nothing to undo."));
+const withdraw = () => (ownMark() ? step({ token: state.script.token, withdraw: true }, "Your mark is taken back.") : tell("You have given this answer no mark."));
+const show = (token) => token && step({ token });
+
+function wordsView({ key, read, judges }) {
+  const word = (who, what, ...why) => el("div", { class: "word" }, el("b", {}, who), el("div", {}, what, why.map((text) => text && el("p", { class: "note" }, text))));
+  return el("div", { class: "words" },
+    word("Read as", read ?? "(nothing)"),
+    word("The key", [verdict(key.correct), " ", el("em", { class: key.doubt ? "tag warn" : "tag" }, key.doubt ? "doubtful" : "sure")], DOUBTS[key.doubt], key.reason),
+    judges.map((judge) => word(judge.name, judge.error ? "failed" : verdict(judge.correct), judge.error, judge.reason)));
+}
+
+function scriptView(script) {
+  const own = ownMark();
+  const choice = (correct, label) => button(label, () => save(correct), { "aria-pressed": own?.correct === correct });
+  const marks = el("div", { class: "card" },
+    el("h4", {}, "The reply ", el("span", { class: "quiet" }, `in ${script.run}${script.repeat ? `, attempt ${script.repeat + 1}` : ""}`)),
+    el("pre", { tabindex: 0, class: "reply" }, script.reply || "(empty)"),
+    wordsView(script),
+    el("div", { id: "fields", tabindex: -1, class: "field", "aria-current": true, role: "group", "aria-label": "Does the answer earn the mark?" },
+      "Does the answer earn the mark?", el("div", { class: "choices" }, choice(true, "yes"), choice(false, "no"), own && button("Take back", withdraw))),
+    el("p", { class: "note" }, kbd("y"), kbd("n"), " mark it, ", kbd("←"), kbd("→"), " move, ", kbd("x"), " take back, ", kbd("u"), " undo, ", kbd("c"), " note, ", kbd("z"), " zoom."),
+    el("label", {}, "Note, which is saved with the mark", noteInput(own?.note)));
+  return el("div", { class: "desk", "data-token": script.token },
+    el("div", {}, guideView(script), questionView(script)), el("div", {}, marks, historyView(script.history)));
+}
+
+function finishedView() {
+  return el("div", { class: "card finished" },
+    el("p", {}, state.size ? "Every doubtful mark is checked. Use ← and → to look through them again." : "This folder has no doubtful marks."),
+    el("p", { class: "note" }, "To overrule a sure mark, open its item under ", el("a", { href: "/" }, "Results"), "."));
+}
+
+function progressView() {
+  const judged = state.size - state.done - state.open;
+  return el("div", { class: "progress" }, el("progress", { value: state.done, max: state.size || 1, "aria-label": "Progress" }),
+    el("b", { id: "tally" }, `${state.done} of ${state.size} checked`),
+    judged > 0 && el("span", { class: "note" }, `A judge has settled ${judged} more, which come last.`),
+    state.size > 0 && el("span", { class: "moves" }, button("←", () => show(state.before), { "aria-label": "Previous" }),
+      state.number ? ` ${state.number} ` : " ", button("→", () => show(state.after), { "aria-label": "Next" })),
+    state.undo && button("Undo", undo));
+}
+
+function draw() {
+  byId("work").replaceChildren(el("div", {}, progressView(), state.script ? scriptView(state.script) : finishedView()));
+  window.scrollTo(0, 0);
+  if (!state.script) return;
+  // A long reply gives its answer at the end.
+  const reply = byId("work").querySelector(".reply");
+  reply.scrollTop = reply.scrollHeight;
+  byId("fields").focus({ preventScroll: true });
+}
+
+onKey((key) => {
+  if (busy || !state || !byId("welcome").hidden) return false;
+  const correct = { y: true, 1: true, n: false, 0: false }[key];
+  if (key === "u") undo();
+  else if (["ArrowLeft", "k"].includes(key)) show(state.before);
+  else if (["ArrowRight", "j"].includes(key)) show(state.after);
+  else if (!state.script) return false;
+  else if (correct != null) save(correct);
+  else if (key === "x") withdraw();
+  else if (key === "c") byId("note").focus();
+  else return false;
+  return true;
+});
+
+// A link in the report names an attempt after the #.
+const linked = () => (location.hash.length > 1 ? { attempt: Object.fromEntries(new URLSearchParams(location.hash.slice(1))) } : {});
+window.addEventListener("hashchange", () => state && step(linked()));
+
+askName(async (given) => {
+  name = given;
+  const resent = await resend(ADDRESS, name);
+  return step(linked(), resent ? "Your last mark has now been sent." : "");
+});
