@@ -62,13 +62,18 @@ def test_a_plain_sheet_with_no_marker_overrules_a_sure_mark(cli):
     ]
     accuracies = [run.metrics["accuracy"].value for run in markscheme.score().runs]
     assert accuracies == [1, 0]
+    assert [run.judge for run in markscheme.score().runs] == [None, None]
 
 
 @pytest.mark.parametrize(
     ("row", "said"),
     [
-        (",q1,0,1", "Under 'run', name one that has an answer to q1: a, b."),
-        ("c,q1,0,1", "Under 'run'"),
+        (
+            ",q1,0,1",
+            "Several runs have an answer to q1. Under 'run', name one of: a, b.",
+        ),
+        ("c,q1,0,1", "The run 'c' has no answer"),
+        ("a,q1,first,1", "'first' under 'repeat' is not a whole number"),
         ("a,q1,1,1", "No run has an answer to 'q1', repeat 1"),
         ("a,q3,0,1", "No run has an answer to 'q3'"),
         ("a,q1,0,half", "'half' under 'correct'"),

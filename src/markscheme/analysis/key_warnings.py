@@ -28,7 +28,7 @@ def _of_doubts(marking: Marking, folder: Path) -> Iterator[str]:
     if judge and judge.info.mode in JUDGING:
         spec = judge.info.agent.spec
     yield (
-        f"{count(doubtful, 'mark')} doubtful, and counted at the key's best reading. "
+        f"{count(doubtful, 'doubtful mark')}, counted at the key's best reading. "
         f"Settle with '{_command('mark', folder, '--judge', spec)}', "
         f"or by hand with '{_command('serve', folder)}'."
     )
@@ -104,6 +104,8 @@ def _of_rules(marking: Marking, folder: Path) -> Iterator[str]:
 
 def key_warnings(marking: Marking, folder: Path) -> Iterator[str]:
     """The warnings on one marking's marks by the key, each with its mend."""
-    yield from _of_rules(marking, folder)
+    # `mark` passes over an audit's probes, which each audit makes anew.
+    if not marking.run.is_audit:
+        yield from _of_rules(marking, folder)
     yield from _of_doubts(marking, folder)
     yield from _of_overrulings(marking, folder)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from markscheme.analysis.markers import Marks, RunMarks, no_such_marker
-from markscheme.marking.methods import worth_of
+from markscheme.marking.methods import method_of, worth_of
 from markscheme.marking.methods.base import Worth
 from markscheme.marking.precedence import mark_that_counts
 from markscheme.schema.attempts import KEY, PEOPLE, AttemptRecord, Marker, Run
@@ -36,6 +36,23 @@ def outcome_under(attempt: AttemptRecord, mark: Mark | None) -> Outcome | None:
     if outcome != "answered" and changes_the_key(attempt, mark):
         return "answered"
     return outcome
+
+
+def type_under(attempt: AttemptRecord, mark: Mark | None) -> int | None:
+    """The answer type that an attempt falls under, by the mark that counts for it."""
+    method = method_of(attempt.item)
+    if not isinstance(mark, method.mark_type):
+        return None
+    type_id = method.type_of(mark)
+    if type_id is not None or attempt.key_mark is None:
+        return type_id
+    # Whoever checks the key may say only right or wrong, which must not lose the type.
+    if not changes_the_key(attempt, mark):
+        return method.type_of(attempt.key_mark)
+    right_types = [kind.id for kind in attempt.item.types if kind.correct]
+    if method.worth(mark).earned and len(right_types) == 1:
+        return right_types[0]
+    return None
 
 
 @dataclass(frozen=True)
@@ -127,6 +144,16 @@ def _is_panel(run_marks: RunMarks, name: str) -> bool:
     return name not in run_marks.stored and name not in (KEY, PEOPLE)
 
 
+def _people_stand_as_judge(run_marks: RunMarks) -> bool:
+    """Whether people have marked what the key cannot, and not only checked it."""
+    if not run_marks.people:
+        return False
+    for attempt in run_marks.attempts:
+        if attempt.needs_judge and run_marks.opinions(attempt.key):
+            return True
+    return False
+
+
 def _markings_of(
     run_marks: RunMarks, named: Sequence[str], every: bool
 ) -> dict[str | None, Marking | None]:
@@ -147,8 +174,9 @@ def _markings_of(
         names = run_marks.judges
     if names:
         return {name: marking_by(run_marks, name, not every) for name in names}
-    only_marker = PEOPLE if run_marks.people else None
-    return {only_marker: marking_by(run_marks, only_marker)}
+    if _people_stand_as_judge(run_marks):
+        return {PEOPLE: marking_by(run_marks, PEOPLE)}
+    return {None: marking_by(run_marks, None, people_fill_in=True)}
 
 
 def markings(

@@ -7,11 +7,10 @@ from statistics import fmean
 
 import numpy as np
 
-from markscheme.analysis.markings import Marking, changes_the_key
+from markscheme.analysis.markings import Marking, type_under
 from markscheme.analysis.measures import NO_VALUE, cluster_codes, measures, overall
 from markscheme.marking.methods import method_of
 from markscheme.marking.methods.right_or_wrong import ACCURACY
-from markscheme.schema.attempts import AttemptRecord
 from markscheme.schema.exam import AnswerType, Item
 from markscheme.schema.findings import (
     AgainstStudents,
@@ -21,7 +20,6 @@ from markscheme.schema.findings import (
     TypeShare,
     WrongAnswer,
 )
-from markscheme.schema.marks import Mark
 from markscheme.schema.results import Metric
 from markscheme.stats.arrays import Floats
 from markscheme.stats.differences import jensen_shannon, rank_correlation
@@ -189,21 +187,6 @@ def _item_result(item: Item, accuracy: float, given: TypeCounts) -> ItemResult:
     )
 
 
-def _type_given(attempt: AttemptRecord, mark: Mark) -> int | None:
-    """The answer type that an attempt falls under, by the mark that counts for it."""
-    method = method_of(attempt.item)
-    type_id = method.type_of(mark)
-    if type_id is not None or attempt.key_mark is None:
-        return type_id
-    # Whoever checks the key may say only right or wrong, which must not lose the type.
-    if not changes_the_key(attempt, mark):
-        return method.type_of(attempt.key_mark)
-    right_types = [kind.id for kind in attempt.item.types if kind.correct]
-    if method.worth(mark).earned and len(right_types) == 1:
-        return right_types[0]
-    return None
-
-
 def against_students(marking: Marking) -> AgainstStudents | None:
     """The run beside the students, or None where its exam has no student figures."""
     items = marking.items
@@ -211,9 +194,7 @@ def against_students(marking: Marking) -> AgainstStudents | None:
         return None
     given = {item.id: TypeCounts() for item in items}
     for attempt, mark in marking.with_marks():
-        method = method_of(attempt.item)
-        if mark and isinstance(mark, method.mark_type):
-            given[attempt.item.id][_type_given(attempt, mark)] += 1
+        given[attempt.item.id][type_under(attempt, mark)] += 1
 
     results = []
     errors = []

@@ -35,6 +35,16 @@ def _whole_number(text: str, column: str) -> int | None:
     return int(number[1])
 
 
+def _repeat_in(row: Row) -> int:
+    try:
+        return _whole_number(row["repeat"], "repeat") or 0
+    except InputError:
+        raise InputError(
+            f"'{row['repeat'][:40]}' under 'repeat' is not a whole number. "
+            "An item's first attempt is 0."
+        ) from None
+
+
 def _points_in(row: Row) -> list[int]:
     """From the columns point_1, point_2 and so on, or from a list under 'points'."""
     columns = [name for name in row.cells if re.fullmatch(r"point_\d{1,3}", name)]
@@ -180,7 +190,7 @@ class _SheetReader:
         if token:
             return self._answer_by_token(token, row["id"])
         item_id = _text_in(row, "id").strip()
-        repeat = _whole_number(row["repeat"], "repeat") or 0
+        repeat = _repeat_in(row)
         by_run = self._answers.get((item_id, repeat))
         if not by_run:
             raise InputError(
@@ -189,9 +199,10 @@ class _SheetReader:
             )
         run = _text_in(row, "run").strip() or self._only_run(by_run)
         if run not in by_run:
+            fault = f"The run '{run[:80]}' has no" if run else "Several runs have an"
             raise InputError(
-                f"Under 'run', name one that has an answer to {item_id}: "
-                f"{some(list(by_run))}."
+                f"{fault} answer to {item_id}. "
+                f"Under 'run', name one of: {some(list(by_run))}."
             )
         return by_run[run]
 

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from markscheme import images, limits
 from markscheme.analysis.compare import Leaderboard
 from markscheme.analysis.compared_run import ComparedRun
-from markscheme.analysis.markings import Marking, is_doubtful, outcome_under
+from markscheme.analysis.markings import Marking, is_doubtful, outcome_under, type_under
 from markscheme.errors import count, log
 from markscheme.exams.check import key_of, key_text
 from markscheme.marking.methods import method_of
@@ -57,6 +57,7 @@ def _checks_of_key(marking: Marking, attempt: AttemptRecord, mark: Mark) -> Json
     shown: Json = {}
     if attempt.key_mark and mark is not attempt.key_mark:
         shown["key_mark"] = _mark_fields(attempt.key_mark)
+        shown["type_id"] = type_under(attempt, mark)
         if marking.judge and not mark.by:
             shown["by"] = marking.judge.name
     elif attempt.key_mark:

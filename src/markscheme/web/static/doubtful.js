@@ -34,7 +34,7 @@ function wordsView({ key, read, judges }) {
   const word = (who, what, ...why) => el("div", { class: "word" }, el("b", {}, who), el("div", {}, what, why.map((text) => text && el("p", { class: "note" }, text))));
   return el("div", { class: "words" },
     word("Read as", read ?? "(nothing)"),
-    word("The key", [verdict(key.correct), " ", el("em", { class: key.doubt ? "tag warn" : "tag" }, key.doubt ? "doubtful" : "sure")], DOUBTS[key.doubt], key.reason),
+    word("Key's mark", [verdict(key.correct), " ", el("em", { class: key.doubt ? "tag warn" : "tag" }, key.doubt ? "doubtful" : "sure")], DOUBTS[key.doubt], key.reason),
     judges.map((judge) => word(judge.name, judge.error ? "failed" : verdict(judge.correct), judge.error, judge.reason)));
 }
 
@@ -63,7 +63,7 @@ function progressView() {
   const judged = state.size - state.done - state.open;
   return el("div", { class: "progress" }, el("progress", { value: state.done, max: state.size || 1, "aria-label": "Progress" }),
     el("b", { id: "tally" }, `${state.done} of ${state.size} checked`),
-    judged > 0 && el("span", { class: "note" }, `A judge has settled ${judged} more, which come last.`),
+    judged > 0 && el("span", { class: "note" }, `Settled by a judge, and shown last: ${judged}.`),
     state.size > 0 && el("span", { class: "moves" }, button("←", () => show(state.before), { "aria-label": "Previous" }),
       state.number ? ` ${state.number} ` : " ", button("→", () => show(state.after), { "aria-label": "Next" })),
     state.undo && button("Undo", undo));
