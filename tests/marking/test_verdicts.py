@@ -6,12 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from services import verdict
 
+from markscheme.marking.judges.inquiries import read_yes_or_no
 from markscheme.marking.judges.verdicts import (
     InvalidVerdict,
     read_drawing_verdict,
     read_written_verdict,
 )
 from markscheme.marking.methods import worth_of
+from markscheme.schema.calls import Reply
 from markscheme.schema.exam import Drawing, Item, Point
 from markscheme.schema.marks import PointsMark
 
@@ -131,3 +133,17 @@ def test_scores_are_ordered_and_bounded(rows, scales):
     semantic, strict, relaxed = drawing_scores(points, [met for _, met in rows], scales)
     assert 0 <= strict <= relaxed <= 1
     assert relaxed == pytest.approx(0.7 * semantic + sum(scales) / 20, abs=0.00051)
+
+
+@pytest.mark.parametrize("unseen", "\u200b\u200d\u2060\ufeff")
+def test_a_zero_width_character_anywhere_changes_nothing(unseen):
+    def everywhere(text):
+        return [text[:at] + unseen + text[at:] for at in range(len(text) + 1)]
+
+    written = item(conditions="It is sound.")
+    replies = everywhere('```json\n{"reasoning": "Read.", "correct": true}\n```')
+    replies.append(json.dumps({f"cor{unseen}rect": f"y{unseen}es"}))
+    assert all(read_written_verdict(each, written).correct for each in replies)
+    assert all(read(each) == read(GOOD) for each in everywhere(GOOD))
+    assert read(GOOD.replace('"score": 1', f'"score": {json.dumps("1" + unseen)}'))
+    assert all(read_yes_or_no(Reply(text=each)).yes for each in everywhere("Yes."))

@@ -17,7 +17,7 @@ from markscheme.models.hosted import Hosted, Refused
 from markscheme.models.http_client import CONNECT_SECONDS, capped_client
 from markscheme.models.image_limits import ImageLimits
 from markscheme.models.openai_batches import OpenAIBatches
-from markscheme.schema.calls import Ending, Reply, Request, Usage
+from markscheme.schema.calls import Ending, Reply, Request, Usage, without_invisible
 
 _MODERATED = re.compile(
     r"moderation_blocked|requires moderation|content_policy|content_filter"
@@ -303,7 +303,7 @@ def _probability_of_yes(choice: dict[str, Any]) -> float | None:
         return None
     mass = {"yes": 0.0, "no": 0.0}
     for rival in tokens[0].get("top_logprobs") or []:
-        word = rival["token"].strip().casefold()
+        word = without_invisible(rival["token"]).strip().casefold()
         if word in mass:
             mass[word] += math.exp(min(rival["logprob"], 0))
     total = sum(mass.values())

@@ -1,6 +1,7 @@
 """What is asked of a model, and what comes back."""
 
 import base64
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
@@ -14,6 +15,18 @@ Ending = Literal["done", "truncated", "refused"]
 Task = Literal["text", "image", "yes_no", "similarity"]
 Recipe = Literal["figure", "judge", "judge-raw"]
 Tokens = Annotated[int, AfterValidator(lambda count: min(max(count, 0), 1 << 40))]
+
+# Zero-width spaces and joiners, the byte-order mark, the soft hyphen, marks of
+# direction and variation selectors.
+_INVISIBLE = re.compile(
+    "[\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f"
+    "\ufe00-\ufe0f\ufeff]"
+)
+
+
+def without_invisible(text: str) -> str:
+    """A model's text without the characters that take up no room."""
+    return _INVISIBLE.sub("", text)
 
 
 def _made_storable(text: object) -> object:

@@ -10,7 +10,14 @@ from markscheme.marking.judges.verdict_search import InvalidVerdict
 from markscheme.marking.reading.reasoning import without_reasoning
 from markscheme.schema.attempts import AttemptRecord, JudgeInfo, JudgeMode, ModelConfig
 from markscheme.schema.base import digest
-from markscheme.schema.calls import Picture, Reply, Request, Task, joined
+from markscheme.schema.calls import (
+    Picture,
+    Reply,
+    Request,
+    Task,
+    joined,
+    without_invisible,
+)
 from markscheme.schema.exam import ExamInfo, Figure
 from markscheme.schema.marks import Mark
 
@@ -97,7 +104,8 @@ def read_yes_or_no(reply: Reply) -> YesOrNo:
     """Reads the probability of yes or, where there is none, the reply's first word."""
     if reply.yes is not None:
         return YesOrNo(reply.yes > 0.5, f"Probability of yes: {reply.yes:.3f}")
-    word = re.match(r"\W*(yes|no)\b", without_reasoning(reply.text).text, re.I)
+    text = without_reasoning(without_invisible(reply.text)).text
+    word = re.match(r"\W*(yes|no)\b", text, re.I)
     if word is None:
         raise InvalidVerdict("it is neither yes nor no")
     reason = "Read from the reply's text, which came with no probabilities."

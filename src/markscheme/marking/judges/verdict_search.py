@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from markscheme.marking.judges.loose_json import Found, objects
 from markscheme.marking.reading.reasoning import without_reasoning
-from markscheme.schema.calls import UnusableReply
+from markscheme.schema.calls import UnusableReply, without_invisible
 from markscheme.schema.marks import Mark
 
 M = TypeVar("M", bound=Mark)
@@ -53,7 +53,7 @@ def one_verdict(
 
     Raises InvalidVerdict if that is broken, or disagrees with one that still stands.
     """
-    text = _without_thoughts(reply)
+    text = _without_thoughts(without_invisible(reply))
     known_field = re.compile(
         rf"[\"'“]?(?:description|reasoning|{'|'.join(names)})[\"'”]?\s?:", re.I
     )
@@ -84,7 +84,7 @@ def one_verdict(
 
 def _is_one_object(reply: str) -> bool:
     """Whether the reply is one JSON object, perhaps in a code fence, and no more."""
-    opening = reply.lstrip("` \n\ufeff").removeprefix("json").lstrip()
+    opening = reply.lstrip("` \n").removeprefix("json").lstrip()
     if not (opening.startswith("{") and reply.rstrip("` \n").endswith("}")):
         return False
     return len(list(objects(reply))) == 1

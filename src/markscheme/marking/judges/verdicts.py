@@ -10,6 +10,7 @@ from markscheme.marking.judges.verdict_search import (
 )
 from markscheme.notation.plain import fold_width
 from markscheme.schema.base import storable
+from markscheme.schema.calls import without_invisible
 from markscheme.schema.exam import Item
 from markscheme.schema.marks import SCALE_NAMES, PointsMark, RightOrWrongMark
 
@@ -50,7 +51,7 @@ def _quoted(value: Any) -> str:
 def _whole_number(value: Any) -> int | None:
     """The number in 2, 2.0 or "2". `true` is not one."""
     if isinstance(value, str):
-        text = fold_width(value).strip()
+        text = fold_width(without_invisible(value)).strip()
         return int(float(text)) if re.fullmatch(r"\d{1,9}(\.0)?", text) else None
     if isinstance(value, bool) or not isinstance(value, int | float):
         return None
@@ -59,7 +60,9 @@ def _whole_number(value: Any) -> int | None:
 
 def _yes_no(value: Any, what: str) -> int:
     number = _whole_number(value)
-    word = str(value if number is None else number).strip().casefold()
+    # JSON can spell an invisible character as an escape, which is only now undone.
+    word = without_invisible(str(value if number is None else number))
+    word = word.strip().casefold()
     if word not in _YES_NO:
         raise InvalidVerdict(f"{what} is {_quoted(value)}, not 0 or 1")
     return _YES_NO[word]
