@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import cases, essays, rows, says, write
+from helpers import cases, essays, quiz, rows, says, write
 from services import Fail, Say, verdict
 
 import markscheme
@@ -142,6 +142,21 @@ def test_any_exam_with_a_judge_repeats_and_failures(server):
     essays(4, conditions="Something else.")
     with pytest.raises(markscheme.InputError, match="changed in"):
         markscheme.import_results("logs")
+
+
+def test_doubtful_marks_are_referred_and_imported(server):
+    def respond(call):
+        if call.model == "m":
+            return "Bananas"
+        return '{"answer": "A"}' if "Question 1" in call.text else Fail("bad_request")
+
+    server.respond = respond
+    arguments = ("-T", f"path={quiz(2)}", "-T", "judge=openai-api/local/j")
+    arguments += ("--model", "openai-api/local/m")
+    assert inspect("exam", *arguments)["questions"] == (0.5, 0)
+    (run,) = markscheme.import_results("logs").runs
+    assert (run.metrics["accuracy"].value, run.counts["marked"]) == (0.5, 2)
+    assert inspect("exam", *arguments, "-T", "refer=false")["questions"] == (0, 0)
 
 
 def test_genexam_marks_a_folder_of_drawings(server, genexam_data):

@@ -85,7 +85,9 @@ def test_a_dry_run_counts_what_is_still_needed_and_touches_nothing(server, cli):
     ] == pytest.approx(planned["high"] / 2)
 
     server.respond = lambda call: Say(
-        '{"reasoning": "", "correct": true}', input=len(call.text) // 4, output=150
+        '{"reasoning": "", "correct": true}' if call.schema else "Answer: 1",
+        input=len(call.text) // 4,
+        output=150,
     )
     cli(*command, "--limit", 1)
     assert cli(*command, "--dry-run", "--json").json["calls"] == 6

@@ -10,12 +10,15 @@ import pytest
 from conftest import ROOT
 
 import markscheme
+from markscheme.analysis.markers import RunMarks
+from markscheme.analysis.markings import marking_by
 from markscheme.schema.results import json_fields
 from markscheme.store.folder import Store
 from markscheme.store.migrations import VERSION
 
 FIXTURES = ROOT / "tests" / "fixtures"
 SAME_RESULTS = {1: FIXTURES / "v1" / "more", 2: FIXTURES / "v2"}
+V3 = FIXTURES / "v3"
 EXAM = FIXTURES / "v1" / "exam"
 FILE = Path("results/results.sqlite")
 WHERE = {"base_url": "http://127.0.0.1:18931/openai/v1"}
@@ -40,7 +43,9 @@ def query(sql, file=FILE):
 
 
 def test_the_present_version_has_a_fixture():
-    assert max(SAME_RESULTS) == VERSION
+    assert VERSION == 3
+    shutil.copytree(V3 / "results", "results")
+    assert query("PRAGMA user_version") == [(VERSION,)]
 
 
 @pytest.mark.parametrize("upgraded", [False, True])
@@ -72,7 +77,9 @@ def test_reading_changes_nothing(fixture):
 def test_no_stored_reply_is_paid_for_again(fixture):
     upgrade()
     asked = {"judge": "openai/judge", "judge_options": WHERE, "dry_run": True}
-    run = markscheme.run(EXAM, model="openai/sitter", model_options=WHERE, **asked)
+    run = markscheme.run(
+        EXAM, name="questions", model="openai/sitter", model_options=WHERE, **asked
+    )
     audit = markscheme.audit(EXAM, **asked)
     assert [need.calls for need in run.needed + audit.needed] == [0, 0, 0]
 
@@ -94,3 +101,31 @@ def test_an_upgrade_stores_what_version_2_would_have(sql):
     expected = sorted(query(sql, "v2/results.sqlite"))
     assert expected
     assert sorted(query(sql, "v1/results.sqlite")) == expected
+
+
+def test_an_older_run_is_referred_only_once_mark_is_given_its_judge(fixture):
+    asked = {"judge": "openai/judge", "judge_options": WHERE}
+    sitting = {"name": "questions", "model": "openai/sitter", "model_options": WHERE}
+    sitting |= asked
+    assert markscheme.run(EXAM, **sitting).finished
+    assert markscheme.run(EXAM, **sitting, dry_run=True).needed[1].calls == 0
+    # Under this cap it stops before its first call.
+    asked["judge_options"] = WHERE | {"price_call": 1}
+    assert markscheme.mark(run="questions", max_cost=0, **asked).stopped
+    assert markscheme.run(EXAM, **sitting, dry_run=True).needed[1].calls > 0
+
+
+def test_version_3_keeps_doubts_referrals_and_overrulings():
+    shutil.copytree(V3 / "results", "results")
+    with Store(Path("results")) as store:
+        run_marks = RunMarks(store, store.runs()[0], texts=True)
+    marks = marking_by(run_marks, "openai/judge", people_fill_in=True).marks
+    assert [(mark.correct, mark.doubt, mark.read, mark.by) for mark in marks] == [
+        (True, None, None, None),
+        (True, None, "B", None),
+        (True, None, None, None),
+        (False, "meaning", None, None),
+        (True, None, None, "Ana"),
+    ]
+    sitting = {"model": "openai/sitter", "model_options": WHERE, "dry_run": True}
+    assert markscheme.run(V3 / "exam", name="quiz", **sitting).needed[0].calls == 0

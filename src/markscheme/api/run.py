@@ -36,6 +36,7 @@ def run(
     model: Names = (),
     answers: AnyPath | None = None,
     judge: Names = (),
+    refer: bool = True,
     out: AnyPath = RESULTS,
     name: str | None = None,
     data: AnyPath | None = None,
@@ -66,6 +67,7 @@ def run(
         model: The candidates, each as `provider/name`. Each makes one run.
         answers: In place of `model`, a file of replies or a folder of drawings.
         judge: The models that mark what the key cannot. With none, that stays pending.
+        refer: False keeps the key's doubtful marks from going to the judges.
         out: The results folder.
         name: The run's name. By default it is made from the exam and the candidate.
         data: A local copy of a benchmark's release, in place of a download.
@@ -101,6 +103,7 @@ def run(
         raise InputError("--limit must be at least 1.")
     call_options = CallOptions(
         judges=names(judge),
+        refer=refer,
         judge_options=judge_options or {},
         concurrency=concurrency,
         timeout=timeout,
@@ -130,7 +133,8 @@ def run(
 def mark(
     folder: AnyPath = RESULTS,
     *,
-    judge: Names,
+    judge: Names = (),
+    refer: bool = True,
     run: Names = (),
     judge_options: Mapping[str, Any] | None = None,
     concurrency: int = CONCURRENCY,
@@ -143,16 +147,16 @@ def mark(
     gpus: float | None = None,
     progress: bool = True,
 ) -> Scores:
-    """Marks stored answers with a further judge, and returns its scores.
+    """Marks stored answers again by the key, then by any judges, and returns scores.
 
-    Earlier judges' marks stay.
+    With no judge it costs nothing. Earlier judges' marks stay, as do people's.
 
     Args:
         folder: The results folder.
         judge: The judges, each as `provider/name`.
         run: The names of the runs to mark. By default, all.
-        judge_options, concurrency, timeout, max_cost, batch, dry_run, ray, replicas,
-            gpus, progress: As for `markscheme.run`.
+        refer, judge_options, concurrency, timeout, max_cost, batch, dry_run, ray,
+            replicas, gpus, progress: As for `markscheme.run`.
 
     Example:
         >>> scores = markscheme.mark("results", judge="anthropic/JUDGE")
@@ -163,6 +167,7 @@ def mark(
 
     call_options = CallOptions(
         judges=names(judge),
+        refer=refer,
         judge_options=judge_options or {},
         concurrency=concurrency,
         timeout=timeout,
@@ -218,7 +223,8 @@ def audit(
     Args:
         exam: A benchmark's or a sample's name, or the path of your own exam.
         judge: The judges to audit, each as `provider/name`.
-        labelled: A file of further answers, with `id`, `reply` and `correct`.
+        labelled: A file of further answers, with `id`, `reply` and `correct`. Of those
+            that the key marks, the doubtful ones are referred to the judges.
         limit: How many items to make answers for. The choice of them is seeded.
         repeats: How often each answer is judged.
         out, data, subset, only, as_released, judge_options, concurrency, timeout,

@@ -25,11 +25,11 @@ from markscheme.marking.methods.base import Method
 from markscheme.marking.precedence import mark_that_counts
 from markscheme.models.base import CallError, first_line
 from markscheme.runner.inspect_samples import attempt_of, reply_of
-from markscheme.runner.work import is_for_judge
+from markscheme.runner.judging import inquiry_about, is_for_judge
 from markscheme.schema.attempts import AttemptRecord, ModelConfig
 from markscheme.schema.calls import Request
 from markscheme.schema.exam import Exam, Item
-from markscheme.schema.marks import Mark
+from markscheme.schema.marks import FailedMark, Mark
 
 
 def message(request: Request, files: Mapping[str, Path]) -> ChatMessageUser:
@@ -67,13 +67,14 @@ class _SampleMarker:
     """Marks an exam's samples by the key, and by the judge if one is named."""
 
     def __init__(
-        self, exam: Exam, drawings: Mapping[str, Path], judge: str | None
+        self, exam: Exam, drawings: Mapping[str, Path], judge: str | None, refer: bool
     ) -> None:
         self._exam = exam
         self._items = {item.id: item for item in exam.items}
         self._figures = files_of(exam)
         self._drawings = drawings
         self._judge = judge
+        self._refer = refer
 
     def scorer_for(self, family: type[Method[Any]], *, all_metrics: bool) -> Scorer:
         """Scores the items of one family of methods, and passes over the rest."""
@@ -90,8 +91,8 @@ class _SampleMarker:
 
     async def _score(self, attempt: AttemptRecord, all_metrics: bool) -> Score:
         verdict = None
-        notes = {}
-        if self._judge and is_for_judge(attempt, "verdict"):
+        notes: dict[str, Any] = {}
+        if self._judge and is_for_judge(attempt, "verdict", self._refer):
             verdict = await self._judged(self._judge, attempt)
             notes = self._notes(attempt, verdict)
         mark = mark_that_counts(attempt, judge=verdict)
@@ -99,10 +100,17 @@ class _SampleMarker:
         if mark is None or worth is None:
             why = _why_unscored(attempt, mark)
             return Score.unscored(explanation=why, metadata=notes)
+        explanation = mark.reason
+        if mark.doubt:
+            notes["doubtful"] = True
+        if isinstance(verdict, FailedMark):
+            explanation += (
+                f" The referral of this doubtful mark failed: {verdict.error}"
+            )
         return Score(
             value=dict(worth.metrics) if all_metrics else worth.fraction,
-            answer=attempt.answer.read,
-            explanation=mark.reason,
+            answer=mark.read or attempt.answer.read,
+            explanation=explanation,
             metadata=notes,
         )
 
@@ -125,7 +133,7 @@ class _SampleMarker:
                 raise CallError("rejected", why) from None
             return Fetched(reply_of(output), is_new=True)
 
-        inquiry = method_of(attempt.item).inquiry(attempt, self._exam.info, "verdict")
+        inquiry = inquiry_about(attempt, self._exam.info, "verdict")
         return await ask_judge(fetch, inquiry)
 
     def _notes(self, attempt: AttemptRecord, verdict: Mark) -> dict[str, Any]:
@@ -141,13 +149,17 @@ class _SampleMarker:
 
 
 def scorers(
-    exam: Exam, items: Sequence[Item], drawings: Mapping[str, Path], judge: str | None
+    exam: Exam,
+    items: Sequence[Item],
+    drawings: Mapping[str, Path],
+    judge: str | None,
+    refer: bool,
 ) -> list[Scorer]:
     """A scorer for each family of methods among the items.
 
     Whatever has no mark is unscored, and never wrong.
     """
-    marker = _SampleMarker(exam, drawings, judge)
+    marker = _SampleMarker(exam, drawings, judge, refer)
     found = []
     for family in FAMILIES:
         if any(isinstance(method_of(item), family) for item in items):

@@ -61,6 +61,7 @@ def _task(
     subset: str | None = None,
     images: bool = True,
     drawings: str | None = None,
+    refer: bool = True,
 ) -> Task:
     from markscheme.bridges.inspect_marking import files_of, scorers
     from markscheme.exams.catalog import load_exam, select
@@ -94,7 +95,7 @@ def _task(
     return Task(
         [_sample(item, images, files) for item in items],
         solver=sit(),
-        scorer=scorers(loaded, items, supplied, judge),
+        scorer=scorers(loaded, items, supplied, judge, refer),
         metadata={"markscheme": note.model_dump()},
     )
 
@@ -106,6 +107,7 @@ def gakucho(
     judge: str | None = None,
     images: bool = True,
     as_released: bool = False,
+    refer: bool = True,
 ) -> Task:
     """Japan's 2022 grade-9 assessment. With no judge, written answers are unscored."""
     return _task(
@@ -115,6 +117,7 @@ def gakucho(
         data=data,
         as_released=as_released,
         images=images,
+        refer=refer,
     )
 
 
@@ -147,6 +150,7 @@ def exam(
     subset: str | None = None,
     subject: Names = (),
     images: bool = True,
+    refer: bool = True,
 ) -> Task:
     """An exam of your own: its folder, its `exam.yaml` or its sheet."""
     return _task(
@@ -156,4 +160,5 @@ def exam(
         subset=subset,
         images=images,
         drawings=drawings,
+        refer=refer,
     )

@@ -8,6 +8,7 @@ from markscheme.cli import options, parsing, printing
 def command(
     folder: options.Folder = Path(arguments.RESULTS),
     judge: options.Judges = None,
+    no_refer: options.NoRefer = False,
     run: options.Runs = None,
     judge_option: options.JudgeOptions = None,
     concurrency: options.Concurrency = arguments.CONCURRENCY,
@@ -20,15 +21,17 @@ def command(
     gpus: options.Gpus = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Mark stored answers with a further judge.
+    """Mark stored answers again by the key, and with any further judge.
 
     \b
     Example:
+      markscheme mark results
       markscheme mark results --judge openai/JUDGE
     """
     scores = markscheme.mark(
         folder,
         judge=judge or (),
+        refer=not no_refer,
         run=run or (),
         judge_options=parsing.key_values(judge_option, "--judge-option"),
         concurrency=concurrency,

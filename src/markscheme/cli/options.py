@@ -56,8 +56,14 @@ Judges = Annotated[
     Option(
         "--judge",
         metavar="SPEC",
-        help="A model that marks written answers and drawings. Repeatable.",
+        help=(
+            "A model that marks written answers and drawings, "
+            "and settles doubtful marks. Repeatable."
+        ),
     ),
+]
+NoRefer = Annotated[
+    bool, Option("--no-refer", help="Do not send doubtful marks to the judge.")
 ]
 ModelOptions = Annotated[
     list[str] | None,

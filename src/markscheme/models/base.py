@@ -159,6 +159,11 @@ class Model(ABC):
         return False
 
     @property
+    def sees_pictures(self) -> bool:
+        """False where it is known to read only text. Finding out can take a moment."""
+        return True
+
+    @property
     def service(self) -> str:
         """The model and its address, under which its batches are recorded."""
         return f"{self.spec} at {self.endpoint}"
@@ -202,6 +207,11 @@ class Model(ABC):
         if request.task == "image" and request.pictures and not self.draws_from_figures:
             return (
                 f"{self.spec} cannot be shown figures when it draws. Add --no-images."
+            )
+        if request.pictures and not self.sees_pictures:
+            return (
+                f"{self.spec} reads only text, so it cannot be shown figures. "
+                "Add --no-images, or choose a model that sees pictures."
             )
         return None
 

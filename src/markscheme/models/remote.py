@@ -107,6 +107,10 @@ class Remote(Model):
         self._calls_per_replica = local.at_once or 1
         self.at_once = self._calls_per_replica * cluster.replicas
 
+    @property
+    def sees_pictures(self) -> bool:
+        return self._local.sees_pictures
+
     def objection(self, request: Request) -> str | None:
         return self._local.objection(request)
 

@@ -2,19 +2,58 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
-from markscheme.errors import InputError
+from markscheme.errors import InputError, log
 from markscheme.runner import naming
 from markscheme.runner.estimate import Estimator, existing_store
 from markscheme.runner.figures import ready_for_a_judge
 from markscheme.runner.jobs import WorkResult, job_for, work_through
+from markscheme.runner.judging import require_sight, wants_judge
 from markscheme.runner.merging import merge
 from markscheme.runner.options import CallOptions, Judge
 from markscheme.runner.plan import Plan
-from markscheme.schema.attempts import AttemptRecord, Run
+from markscheme.runner.remarking import Remarked, mark_again
+from markscheme.runner.work import Job
+from markscheme.schema.attempts import JUDGING, AttemptRecord, Run
 from markscheme.schema.results import Needed
 from markscheme.store.folder import Store
+
+
+def _brought_up_to_date(store: Store, run: Run) -> list[AttemptRecord]:
+    """A stored run's attempts, once those of older rules are marked again."""
+    remarked = mark_again(store, run, only_older=True)
+    if remarked.differs:
+        remarked.save(store)
+        remarked.report()
+    return remarked.after
+
+
+def _refers(store: Store | None, run: Run | None, plan: Plan) -> bool:
+    """Whether the run's doubtful marks go to its judges.
+
+    They do not where one of those marked the run before there were referrals, so that
+    an upgrade alone never makes a finished command cost money.
+    """
+    if not (plan.call_options.refer and store and run):
+        return plan.call_options.refer
+    named = [judge.described_for(plan.exam.info) for judge in plan.judges]
+    for marker in store.markers(run, JUDGING):
+        if marker.before_referrals and marker.info in named:
+            log.info(
+                f"{run.name} was judged by an older markscheme, so its doubtful marks "
+                "are not referred. To refer them, give the judge to 'markscheme mark'."
+            )
+            return False
+    return True
+
+
+def _start_referring(store: Store, job: Job) -> None:
+    """Has later commands refer the run's doubtful marks to these judges too."""
+    for marker in job.markers:
+        if marker.before_referrals:
+            store.save_marker(job.run, marker.name, marker.info)
 
 
 def sit_and_mark(plan: Plan, out: Path) -> WorkResult:
@@ -26,13 +65,16 @@ def sit_and_mark(plan: Plan, out: Path) -> WorkResult:
                 name = naming.run_name(store.runs(), candidate.info, plan.options.name)
                 locks.enter_context(store.locked(name))
                 before = store.run_named(name)
-                stored = store.attempts(before) if before else []
+                stored = _brought_up_to_date(store, before) if before else []
                 merged = merge(plan.exam, candidate, before, stored)
                 run = store.save_run(name, candidate.info)
                 if merged.whole_run != stored:
                     store.set_attempts(run, merged.whole_run)
+                refer = _refers(store, run, plan)
                 jobs.append(
-                    job_for(store, run, merged.asked, candidate.model, plan.judges)
+                    job_for(
+                        store, run, merged.asked, candidate.model, plan.judges, refer
+                    )
                 )
         return work_through(store, jobs, plan.call_options)
 
@@ -44,31 +86,34 @@ def estimate_sitting(plan: Plan, out: Path) -> list[Needed]:
         runs = store.runs() if store else []
         for candidate in plan.candidates(pictures=None):
             name = naming.run_name(runs, candidate.info, plan.options.name)
-            estimator = Estimator(store, name, candidate.info, plan.call_options)
-            stored = store.attempts(estimator.run) if store and estimator.run else []
-            merged = merge(plan.exam, candidate, estimator.run, stored)
+            run = store.run_named(name) if store else None
+            options = replace(plan.call_options, refer=_refers(store, run, plan))
+            estimator = Estimator(store, name, candidate.info, options)
+            stored = []
+            if store and run:
+                stored = mark_again(store, run, only_older=True).after
+            merged = merge(plan.exam, candidate, run, stored)
             needed += estimator.estimate(merged.asked, candidate.model, plan.judges)
     return needed
 
 
-def _named_judges(options: CallOptions) -> list[Judge]:
-    judges = options.make_judges()
-    if not judges:
-        raise InputError(
-            "Name the judge, such as --judge openai/NAME. There is no default one."
-        )
-    return judges
-
-
 def _to_be_judged(
-    store: Store, runs: Sequence[Run]
+    store: Store, remarked: Sequence[Remarked], judges: Sequence[Judge], refer: bool
 ) -> list[tuple[Run, list[AttemptRecord]]]:
-    """Each of these runs that has attempts for a judge, with those attempts."""
+    """Each of these runs that has attempts for the judges, with those attempts."""
+    if not judges:
+        return []
     found = []
-    for run in runs:
-        if attempts := ready_for_a_judge(store, run):
-            found.append((run, attempts))
-    if not found:
+    for each in remarked:
+        wanted = [attempt for attempt in each.after if wants_judge(attempt, refer)]
+        attempts = ready_for_a_judge(store, each.run, wanted)
+        if not attempts:
+            continue
+        for judge in judges:
+            items = [attempt.item for attempt in attempts]
+            require_sight(judge.model, items, each.run.info.images)
+        found.append((each.run, attempts))
+    if not found and not any(each.differs for each in remarked):
         raise InputError(
             f"No answer in {store.folder} needs a judge. "
             "'markscheme score' shows what it holds."
@@ -77,15 +122,29 @@ def _to_be_judged(
 
 
 def mark_stored(folder: Path, names: Sequence[str], options: CallOptions) -> WorkResult:
-    """Has judges mark the stored answers of the named runs, or of all of them."""
-    judges = _named_judges(options)
+    """Marks the stored answers of the named runs, or of all of them.
+
+    The key marks them again, and then the judges, if any, mark what it leaves.
+    """
+    judges = options.make_judges()
     with Store(folder, write=True) as store, ExitStack() as locks:
         runs = store.runs(names)
         for run in runs:
             locks.enter_context(store.locked(run.name))
+        remarked = [mark_again(store, run) for run in runs]
+        to_be_judged = _to_be_judged(store, remarked, judges, options.refer)
+        for each in remarked:
+            each.save(store)
+            if each.differs or not judges:
+                each.report()
+        if not to_be_judged:
+            return WorkResult([Job(run, [], None, []) for run in runs], None)
         jobs = []
-        for run, attempts in _to_be_judged(store, runs):
-            jobs.append(job_for(store, run, attempts, None, judges))
+        for run, attempts in to_be_judged:
+            job = job_for(store, run, attempts, None, judges, options.refer)
+            if options.refer:
+                _start_referring(store, job)
+            jobs.append(job)
         return work_through(store, jobs, options)
 
 
@@ -93,10 +152,14 @@ def estimate_marking(
     folder: Path, names: Sequence[str], options: CallOptions
 ) -> list[Needed]:
     """The calls that `mark_stored` would still make. Nothing is called or written."""
-    judges = _named_judges(options)
+    judges = options.make_judges()
     needed = []
     with Store(folder) as store:
-        for run, attempts in _to_be_judged(store, store.runs(names)):
+        remarked = [mark_again(store, run) for run in store.runs(names)]
+        for each in remarked:
+            if each.differs or not judges:
+                each.report(dry_run=True)
+        for run, attempts in _to_be_judged(store, remarked, judges, options.refer):
             estimator = Estimator(store, run.name, run.info, options)
             needed += estimator.estimate(attempts, None, judges)
     return needed

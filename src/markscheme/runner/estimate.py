@@ -10,13 +10,19 @@ from pathlib import Path
 from typing import Any, cast
 
 from markscheme.calls.prices import Price
+from markscheme.errors import count, log
 from markscheme.marking.judges.asking import Fetched, ask_judge, ask_until_usable
 from markscheme.marking.methods import method_of
 from markscheme.marking.prompts import candidate_request
 from markscheme.models.base import Model
 from markscheme.runner.answers import with_text
+from markscheme.runner.judging import (
+    as_shown_to,
+    came_marked,
+    inquiry_about,
+    is_for_judge,
+)
 from markscheme.runner.options import CallOptions, Judge
-from markscheme.runner.work import came_marked, is_for_judge
 from markscheme.schema.attempts import AttemptKey, AttemptRecord, Run, RunInfo
 from markscheme.schema.calls import NotNow, Reply, Request
 from markscheme.schema.marks import Answer, Mark
@@ -78,6 +84,7 @@ class Estimator:
         self._name = name
         self._info = info
         self._batch = options.batch
+        self._refer = options.refer
 
     def estimate(
         self,
@@ -99,18 +106,30 @@ class Estimator:
             replies = _StoredReplies(model, self._store, self.run)
             attempts = [await self._answered(each, replies) for each in attempts]
             needed.append(self._priced(replies))
+            if judges and self._refer:
+                self._note_unknown_referrals(attempts)
         for judge in judges:
             replies = _StoredReplies(judge.model, self._store, self.run)
             marks = self._stored_marks(judge)
             for attempt in attempts:
-                if came_marked(attempt, marks) or not is_for_judge(attempt, judge.mode):
+                is_wanted = is_for_judge(attempt, judge.mode, self._refer)
+                if not is_wanted or came_marked(attempt, marks):
                     continue
-                method = method_of(attempt.item)
-                inquiry = method.inquiry(attempt, self._info.exam, judge.mode)
+                shown = as_shown_to(judge.model, attempt, self._info)
+                inquiry = inquiry_about(shown, self._info.exam, judge.mode)
                 with suppress(NotNow):
                     await ask_judge(replies.fetch, inquiry)
             needed.append(self._priced(replies))
         return needed
+
+    def _note_unknown_referrals(self, attempts: Sequence[AttemptRecord]) -> None:
+        """Says what the estimate leaves out, as it depends on replies still to come."""
+        if unsat := sum(attempt.answer.outcome is None for attempt in attempts):
+            log.info(
+                f"{self._name}: referrals are not counted for {count(unsat, 'reply')} "
+                "still to come. Each that the key doubts takes one or two calls to "
+                "each judge, unless you add --no-refer."
+            )
 
     async def _answered(
         self, attempt: AttemptRecord, replies: _StoredReplies

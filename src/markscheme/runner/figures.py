@@ -63,13 +63,13 @@ def _has_its_pictures(attempt: AttemptRecord, pictures: Pictures) -> bool:
     return all(name and pictures.has(name) for name in names)
 
 
-def ready_for_a_judge(store: Store, run: Run) -> list[AttemptRecord]:
-    """The run's attempts that need a judge, and whose pictures the folder holds."""
+def ready_for_a_judge(
+    store: Store, run: Run, attempts: Sequence[AttemptRecord]
+) -> list[AttemptRecord]:
+    """Those of these attempts of the run whose pictures the folder holds."""
     ready = []
     lacking = []
-    for attempt in store.attempts(run):
-        if not attempt.needs_judge:
-            continue
+    for attempt in attempts:
         if _has_its_pictures(attempt, store.pictures):
             ready.append(attempt)
         else:

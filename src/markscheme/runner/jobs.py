@@ -33,6 +33,7 @@ def job_for(
     attempts: list[AttemptRecord],
     model: Model | None,
     judges: Sequence[Judge],
+    refer: bool = True,
 ) -> Job:
     """The job of sitting and marking these attempts. Each judge is made a marker."""
     accounts = []
@@ -40,7 +41,7 @@ def job_for(
         marker = naming.marker_for(store, run, judge.described_for(run.info.exam))
         accounts.append(Account(judge.model, run, marker))
     candidate = Account(model, run) if model else None
-    return Job(run, attempts, candidate, accounts)
+    return Job(run, attempts, candidate, accounts, refer)
 
 
 def _cost(model: Model, usage: Usage | None, batch: bool) -> float | None:

@@ -54,6 +54,8 @@ class CallOptions:
     timeout: float | None
     max_cost: float | None
     batch: bool
+    refer: bool = True
+    """The key's doubtful marks go to the judges too."""
     dry_run: bool = False
     progress: bool
     maker: Callable[[str, Mapping[str, Any], Role], Model] = make_model

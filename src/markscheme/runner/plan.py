@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from markscheme.errors import InputError, count, log, some
+from markscheme.marking.methods import method_of
 from markscheme.marking.prompts import candidate_request
 from markscheme.marking.wording import wording_for
 from markscheme.models.base import Model
 from markscheme.runner.answers import with_file, with_text
 from markscheme.runner.figures import keep_figures, require_figures
+from markscheme.runner.judging import require_sight
 from markscheme.runner.options import CallOptions, Judge, RunOptions
 from markscheme.runner.supplied import Supplied, read_supplied
 from markscheme.schema.attempts import NO_ANSWER, AttemptRecord, ModelConfig, RunInfo
@@ -60,6 +62,18 @@ class Plan:
         shown = bool(models) and options.images
         require_figures(exam, self._answered, shown=shown, judged=bool(self.judges))
         self._models = [self._model_candidate(model) for model in models]
+        for judge in self.judges:
+            require_sight(judge.model, self._items_for(judge), options.images)
+
+    def _items_for(self, judge: Judge) -> list[Item]:
+        """The items whose answers may go to this judge."""
+        items = []
+        for item in self._answered:
+            method = method_of(item)
+            may_go = method.always_judged or self.call_options.refer
+            if may_go and method.can_judge(judge.mode):
+                items.append(item)
+        return items
 
     def candidates(self, pictures: Pictures | None) -> list[Candidate]:
         """Checks the figures and the supplied answers, and returns who sits.

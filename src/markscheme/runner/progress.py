@@ -51,7 +51,8 @@ class ProgressMeter:
             self._line()
 
     def _detail(self) -> str:
-        failed = f", {len(self._tally.errors)} failed" if self._tally.errors else ""
+        failures = len(self._tally.errors) + len(self._tally.unsettled)
+        failed = f", {failures} failed" if failures else ""
         return f"{self._caller.spend}{failed}"
 
     def _line(self) -> None:

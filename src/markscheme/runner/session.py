@@ -51,7 +51,7 @@ def carry_out(tasks: Tasks, caller: Caller, show_progress: bool) -> None:
         log.warning(f"Interrupted, with every reply so far stored. {RESUME}")
         raise KeyboardInterrupt
     ended.result()
-    _report_trouble(tally, caller)
+    _report(tally, caller)
 
 
 async def _every_pass(tasks: Tasks, work: Work, tally: Tally, caller: Caller) -> None:
@@ -99,16 +99,26 @@ def _first_error(error: BaseException) -> BaseException:
     return error
 
 
-def _report_trouble(tally: Tally, caller: Caller) -> None:
+def _report(tally: Tally, caller: Caller) -> None:
     if caller.stopped and caller.blames_input and not caller.made:
         raise InputError(caller.stopped)
-    if failed := len(tally.errors):
-        lines = [
-            f"{count(failed, 'attempt')} failed. The same command tries them again."
-        ]
-        lines += tally.errors[:_ERRORS_SHOWN]
-        if failed > _ERRORS_SHOWN:
-            lines.append(f"and {failed - _ERRORS_SHOWN} more.")
-        log.warning("\n  ".join(lines))
+    if tally.settled:
+        log.info(
+            f"{count(tally.settled, 'referral')} settled a doubtful mark, "
+            f"and {tally.overturned:,} changed it."
+        )
+    if tally.unsettled:
+        what = count(len(tally.unsettled), "referral")
+        _warn(f"{what} failed, so the key's doubtful mark counts.", tally.unsettled)
+    if tally.errors:
+        _warn(f"{count(len(tally.errors), 'attempt')} failed.", tally.errors)
     if caller.stopped:
         log.warning(f"Stopped early. {caller.stopped} {RESUME}")
+
+
+def _warn(what_failed: str, errors: Sequence[str]) -> None:
+    lines = [f"{what_failed} The same command tries them again."]
+    lines += errors[:_ERRORS_SHOWN]
+    if len(errors) > _ERRORS_SHOWN:
+        lines.append(f"and {len(errors) - _ERRORS_SHOWN} more.")
+    log.warning("\n  ".join(lines))

@@ -16,11 +16,17 @@ from markscheme.marking.judges.asking import (
     ask_judge,
     ask_until_usable,
 )
-from markscheme.marking.methods import method_of
+from markscheme.marking.methods import worth_of
 from markscheme.marking.prompts import candidate_request
 from markscheme.models.base import CallError, Model
 from markscheme.runner.answers import with_drawing, with_text
-from markscheme.schema.attempts import AttemptKey, AttemptRecord, JudgeMode, Marker, Run
+from markscheme.runner.judging import (
+    as_shown_to,
+    came_marked,
+    inquiry_about,
+    is_for_judge,
+)
+from markscheme.schema.attempts import AttemptKey, AttemptRecord, Marker, Run
 from markscheme.schema.calls import NotNow, Reply, Request, UnusableReply
 from markscheme.schema.marks import FailedMark, Mark
 
@@ -40,6 +46,8 @@ class Job:
     candidate: Account | None
     """None where the answers are already there."""
     judges: Sequence[Account]
+    refer: bool = True
+    """The key's doubtful marks go to the judges too."""
 
     @property
     def accounts(self) -> list[Account]:
@@ -59,23 +67,29 @@ class Tally:
     done: int = 0
     total: int = 0
     errors: list[str] = field(default_factory=list)
+    settled: int = 0
+    """Referrals that gave a mark."""
+    overturned: int = 0
+    """Those of them whose mark is worth other than the key's was."""
+    unsettled: list[str] = field(default_factory=list)
+    """Why each of the other referrals failed. Their attempts have not."""
 
     def reset(self) -> None:
         self.done = 0
         self.total = 0
         self.errors = []
+        self.settled = 0
+        self.overturned = 0
+        self.unsettled = []
 
-
-def is_for_judge(attempt: AttemptRecord, mode: JudgeMode) -> bool:
-    """Whether the attempt needs a judge, and one in this mode can mark it."""
-    return attempt.needs_judge and method_of(attempt.item).can_judge(mode)
-
-
-def came_marked(attempt: AttemptRecord, marks: Mapping[AttemptKey, Mark]) -> bool:
-    """Whether the attempt was imported with a mark, which is not to be bought again."""
-    if not attempt.imported or attempt.key not in marks:
-        return False
-    return not isinstance(marks[attempt.key], FailedMark)
+    def count_referral(self, attempt: AttemptRecord, mark: Mark) -> None:
+        item = attempt.item
+        if isinstance(mark, FailedMark):
+            self.unsettled.append(f"{item.id}: {mark.error}")
+            return
+        self.settled += 1
+        if worth_of(item, mark) != worth_of(item, attempt.key_mark):
+            self.overturned += 1
 
 
 class Work:
@@ -96,7 +110,8 @@ class Work:
 
         def pass_to_judges(attempt: AttemptRecord) -> None:
             for judge, queue in queues.items():
-                if judge.marker and is_for_judge(attempt, judge.marker.info.mode):
+                assert judge.marker is not None
+                if is_for_judge(attempt, judge.marker.info.mode, job.refer):
                     self._tally.total += 1
                     queue.put_nowait(attempt)
 
@@ -152,8 +167,8 @@ class Work:
     async def mark(self, judge: Account, attempt: AttemptRecord) -> Mark:
         """The judge's mark of one attempt, or a FailedMark."""
         assert judge.marker is not None
-        method = method_of(attempt.item)
-        inquiry = method.inquiry(attempt, judge.run.info.exam, judge.marker.info.mode)
+        shown = as_shown_to(judge.model, attempt, judge.run.info)
+        inquiry = inquiry_about(shown, judge.run.info.exam, judge.marker.info.mode)
         return await ask_judge(partial(self._fetch, judge), inquiry)
 
     async def _fetch(self, account: Account, request: Request) -> Fetched:
@@ -249,6 +264,10 @@ class Work:
                     save = partial(self._store.add_mark, judge.marker, attempt, mark)
                     with self._store.without_fsync():
                         self._caller.write(save)
-                self._count_step(attempt.item.id, attempt.error(mark))
+                if attempt.is_doubtful:
+                    self._tally.count_referral(attempt, mark)
+                    self._count_step(attempt.item.id, None)
+                else:
+                    self._count_step(attempt.item.id, attempt.error(mark))
         # The judge's other workers have to hear of the end too.
         queue.put_nowait(None)

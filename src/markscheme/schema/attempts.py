@@ -83,6 +83,8 @@ class Marker:
     id: int
     name: str
     info: JudgeInfo
+    before_referrals: bool = False
+    """It marked the run before there were referrals, and has been given none since."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping
 from typing import Any, Literal, get_args
 
-from markscheme.schema.base import Frozen
+from markscheme.schema.base import Frozen, digest
 
 Status = Literal["marked", "pending", "failed", "missing"]
 Outcome = Literal["answered", "blank", "unreadable", "refused", "truncated"]
@@ -11,6 +11,7 @@ Doubt = Literal["reading", "meaning"]
 """What the key is unsure of: what was answered, or whether that means the same."""
 
 STATUSES: tuple[Status, ...] = get_args(Status)
+DOUBTS: tuple[Doubt, ...] = get_args(Doubt)
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 
 SCALE_NAMES = ("Spelling", "Clarity and Readability", "Logical Consistency")
@@ -47,6 +48,17 @@ class Mark(Frozen):
     """Set where the key's mark is only a best reading, which someone should check."""
     rules: int | None = None
     """The version of the rules, in a mark that the key gave to a reply in text."""
+    settles: str | None = None
+    """In a referral, the fingerprint of the key's mark. It counts while that stands."""
+    read: str | None = None
+    """In a referral, what the judge says was answered, if it was asked that."""
+
+    @property
+    def fingerprint(self) -> str:
+        """A digest of as much of a key's mark as its referral depends on."""
+        # What a judge has read is marked by the key, and so by the rules of the day.
+        rules = self.rules if self.doubt == "reading" else None
+        return digest(self.verdict, self.doubt, rules)[:12]
 
     @property
     def verdict(self) -> Hashable:

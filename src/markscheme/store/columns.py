@@ -35,3 +35,10 @@ def answer_in(brief: str, texts: str | None = None) -> Answer:
 
 def mark_in(brief: str, texts: str | None = None) -> Mark:
     return mark_from_fields(_fields(brief, texts))
+
+
+def is_stale(mark: Mark, key_mark: str | None) -> bool:
+    """Whether the mark is the referral of some other mark than the key's stored one."""
+    if mark.settles is None:
+        return False
+    return key_mark is None or mark_in(key_mark).fingerprint != mark.settles

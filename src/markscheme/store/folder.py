@@ -28,7 +28,7 @@ from markscheme.schema.exam import Item
 from markscheme.schema.marks import Mark
 from markscheme.store import database
 from markscheme.store.batches import OpenBatches
-from markscheme.store.columns import answer_in, brief_and_texts, dump, mark_in
+from markscheme.store.columns import answer_in, brief_and_texts, dump, is_stale, mark_in
 from markscheme.store.people import People
 from markscheme.store.pictures import Pictures
 from markscheme.store.replies import Replies
@@ -288,18 +288,20 @@ class Store:
 
     def markers(self, run: Run, modes: Sequence[JudgeMode] = ()) -> list[Marker]:
         """The run's markers, or with `modes` only those that mark in one of them."""
-        sql = "SELECT id, name, info FROM markers WHERE run = ? ORDER BY id"
+        sql = """SELECT id, name, info, before_referrals FROM markers
+            WHERE run = ? ORDER BY id"""
         markers = []
-        for marker_id, name, stored in self.query(sql, run.id):
+        for marker_id, name, stored, is_old in self.query(sql, run.id):
             info = JudgeInfo.model_validate_json(stored)
             if not modes or info.mode in modes:
-                markers.append(Marker(marker_id, name, info))
+                markers.append(Marker(marker_id, name, info, bool(is_old)))
         return markers
 
     def save_marker(self, run: Run, name: str, info: JudgeInfo) -> Marker:
         self.query(
             """INSERT INTO markers (run, name, info) VALUES (?, ?, ?)
-            ON CONFLICT (run, name) DO UPDATE SET info = excluded.info""",
+            ON CONFLICT (run, name)
+            DO UPDATE SET info = excluded.info, before_referrals = 0""",
             run.id,
             name,
             dump(info),
@@ -317,9 +319,10 @@ class Store:
     def marks(
         self, run: Run, marker: Marker, texts: bool = True
     ) -> dict[AttemptKey, Mark]:
-        """The marker's latest word on each answer as it stands now."""
+        """The marker's latest word on each answer and key's mark as they stand now."""
         rows = self.query(
-            f"""SELECT m.item_id, m.repeat, m.mark, {"m.texts" if texts else "NULL"}
+            f"""SELECT m.item_id, m.repeat, a.key_mark, m.mark,
+            {"m.texts" if texts else "NULL"}
             FROM marks m JOIN attempts a ON a.run = ? AND a.item_id = m.item_id
                 AND a.repeat = m.repeat AND a.basis = m.basis
             WHERE m.marker = ? AND m.id NOT IN (SELECT mark FROM undone)
@@ -327,9 +330,12 @@ class Store:
             run.id,
             marker.id,
         )
-        return {
-            (item, repeat): mark_in(mark, long) for item, repeat, mark, long in rows
-        }
+        latest = {}
+        for item, repeat, key_mark, brief, long in rows:
+            mark = mark_in(brief, long)
+            if not is_stale(mark, key_mark):
+                latest[item, repeat] = mark
+        return latest
 
     def add_mark(self, marker: Marker, attempt: AttemptRecord, mark: Mark) -> None:
         self.query(

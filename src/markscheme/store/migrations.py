@@ -76,5 +76,13 @@ _TO_VERSION_2 = (
         WHERE json_extract(mark, '$.error') GLOB 'No valid verdict*'""",
 )
 
-MIGRATIONS = (_TO_VERSION_1, _TO_VERSION_2)
+# Marks gain the fields doubt, rules, settles and read, and a short answer's scheme
+# gains keep_form. What is stored is right without them. Markers from before there were
+# referrals are told apart, so that resuming their finished runs still costs nothing.
+_TO_VERSION_3 = (
+    "ALTER TABLE markers ADD COLUMN before_referrals INTEGER NOT NULL DEFAULT 0",
+    "UPDATE markers SET before_referrals = 1",
+)
+
+MIGRATIONS = (_TO_VERSION_1, _TO_VERSION_2, _TO_VERSION_3)
 VERSION = len(MIGRATIONS)

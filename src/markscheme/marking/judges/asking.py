@@ -7,7 +7,8 @@ looks for stored ones, and the Inspect bridge has Inspect make the call.
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 from markscheme import limits
 from markscheme.marking.judges.inquiries import Inquiry
@@ -68,31 +69,37 @@ def _read_verdict(inquiry: Inquiry[T], reply: Reply) -> T:
         raise
 
 
-async def ask_judge(fetch: Fetch, inquiry: Inquiry[T]) -> Mark:
+async def ask_judge(fetch: Fetch, inquiry: Inquiry[Any]) -> Mark:
     """The judge's mark, or a FailedMark. Raises NotNow while some call must wait."""
     invalid = 0
 
-    async def read(reply: Reply) -> T:
+    async def read(asked: Inquiry[T], reply: Reply) -> T:
         nonlocal invalid
         try:
-            return _read_verdict(inquiry, reply)
+            return _read_verdict(asked, reply)
         except InvalidVerdict:
             invalid += 1
             raise
 
-    parts = []
-    try:
-        for request in inquiry.requests:
+    async def ask(asked: Inquiry[T]) -> Mark:
+        use = partial(read, asked)
+        parts = []
+        for request in asked.requests:
             # Each is asked even if one must wait, so that they all go into one batch.
             with suppress(NotNow):
-                parts.append(
-                    await ask_until_usable(fetch, request, read, VERDICT_TRIES)
-                )
+                parts.append(await ask_until_usable(fetch, request, use, VERDICT_TRIES))
+        if len(parts) < len(asked.requests):
+            raise NotNow
+        result = asked.combine(parts)
+        if isinstance(result, Inquiry):
+            return await ask(result)
+        return result
+
+    try:
+        mark = await ask(inquiry)
     except CallError as error:
-        return FailedMark(error=str(error), invalid=invalid)
+        mark = FailedMark(error=str(error))
     except InvalidVerdict as error:
         why = f"No valid verdict in {VERDICT_TRIES} tries. The last: {error}."
-        return FailedMark(error=why, no_verdict=True, invalid=invalid)
-    if len(parts) < len(inquiry.requests):
-        raise NotNow
-    return inquiry.combine(parts).model_copy(update={"invalid": invalid})
+        mark = FailedMark(error=why, no_verdict=True)
+    return mark.model_copy(update={"invalid": invalid, "settles": inquiry.settles})

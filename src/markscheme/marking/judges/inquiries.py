@@ -24,6 +24,8 @@ from markscheme.schema.marks import Mark
 T = TypeVar("T")
 
 TEXT = {"type": "string"}
+FENCE_START = "<answer-"
+"""How the text that `fenced` gives begins."""
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,13 @@ class Inquiry(Generic[T]):
     requests: Sequence[Request]
     read: Callable[[Reply], T]
     """Reads one reply. Raises InvalidVerdict for one that must be asked for again."""
-    combine: Callable[[Sequence[T]], Mark]
-    """Makes the mark from what was read, in the order of the requests."""
+    combine: "Callable[[Sequence[T]], Mark | Inquiry[Any]]"
+    """Makes the mark from what was read, in the order of the requests.
+
+    Where that leaves a further question, it gives the inquiry that asks it.
+    """
+    settles: str | None = None
+    """In a referral, the fingerprint of the key's doubtful mark."""
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,23 @@
 """Finding the one verdict in a judge's reply, among prose, drafts and broken JSON."""
 
 import re
-from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from collections.abc import Callable, Hashable, Iterator
+from typing import Any, Protocol, TypeVar
 
 from markscheme.marking.judges.loose_json import Found, objects
 from markscheme.marking.reading.reasoning import without_reasoning
 from markscheme.schema.calls import UnusableReply, without_invisible
-from markscheme.schema.marks import Mark
 
-M = TypeVar("M", bound=Mark)
+
+class Decision(Protocol):
+    """What a judge's reply comes to, such as a mark."""
+
+    @property
+    def verdict(self) -> Hashable:
+        """What was decided, without the reasons."""
+
+
+M = TypeVar("M", bound=Decision)
 
 _DEEPEST_WRAPPER = 3
 
@@ -118,7 +126,7 @@ def _is_piece_of(text: str, broken: Found, found: Found) -> bool:
     return not _NEW_START.search(between[-_NEAR_NEW_START:])
 
 
-def _disagree(one: Mark | InvalidVerdict, other: Mark | InvalidVerdict) -> bool:
+def _disagree(one: Decision | InvalidVerdict, other: Decision | InvalidVerdict) -> bool:
     if isinstance(one, InvalidVerdict) or isinstance(other, InvalidVerdict):
         return False
     return one.verdict != other.verdict

@@ -39,7 +39,8 @@ def _inner(value: Any, name: str) -> Any:
     return fields_of(value).get(name) if isinstance(value, dict) else value
 
 
-def _reason(value: Any, names: tuple[str, ...] = _REASON_FIELDS) -> str:
+def reason_in(value: Any, names: tuple[str, ...] = _REASON_FIELDS) -> str:
+    """The reason that a verdict, or a part of one, gives."""
     text = _first_field(value, names)
     return storable(text) if isinstance(text, str) else ""
 
@@ -92,11 +93,11 @@ def drawing_mark(verdict: Any, points: int) -> PointsMark:
     for name, scale in zip(SCALE_NAMES, scales, strict=True):
         scores.append(_scale_score(_inner(scale, "score"), name))
     return PointsMark(
-        reason=_reason(verdict, ("description",)),
+        reason=reason_in(verdict, ("description",)),
         points=tuple(met),
         scales=(scores[0], scores[1], scores[2]),
-        point_reasons=tuple(map(_reason, answers)),
-        scale_reasons=tuple(map(_reason, scales)),
+        point_reasons=tuple(map(reason_in, answers)),
+        scale_reasons=tuple(map(reason_in, scales)),
     )
 
 
@@ -106,12 +107,21 @@ def read_drawing_verdict(reply: str, points: int) -> PointsMark:
     return one_verdict(reply, names, lambda fields: drawing_mark(fields, points))
 
 
+def _right_or_wrong(verdict: Any) -> RightOrWrongMark:
+    correct = _yes_no(fields_of(verdict).get("correct"), "'correct'")
+    return RightOrWrongMark(correct=bool(correct), reason=reason_in(verdict))
+
+
+def read_right_or_wrong(reply: str) -> RightOrWrongMark:
+    """The mark in a judge's reply that says only whether an answer is correct."""
+    return one_verdict(reply, ("correct",), _right_or_wrong)
+
+
 def written_mark(verdict: Any, item: Item) -> RightOrWrongMark:
     """The mark in a parsed verdict. If the item has answer types, the type decides."""
-    reason = _reason(verdict)
     if not item.types:
-        correct = _yes_no(fields_of(verdict).get("correct"), "'correct'")
-        return RightOrWrongMark(correct=bool(correct), reason=reason)
+        return _right_or_wrong(verdict)
+    reason = reason_in(verdict)
     given = _first_field(verdict, _TYPE_FIELDS)
     for kind in item.types:
         if kind.id == _whole_number(given):

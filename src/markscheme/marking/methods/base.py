@@ -180,6 +180,10 @@ class Method(ABC, Generic[M]):
     ) -> Inquiry[Any]:
         """What a judge is asked about the attempt, and how its replies are read."""
 
+    def referral(self, attempt: AttemptRecord, mode: JudgeMode) -> Inquiry[Any]:
+        """What a judge is asked about an attempt whose mark by the key is doubtful."""
+        raise NotImplementedError("this method gives no doubtful marks")
+
     @abstractmethod
     def from_verdict(self, verdict: object) -> M:
         """The mark in a verdict that is parsed already. Raises InvalidVerdict."""

@@ -5,14 +5,18 @@ Each reads the reply without the key, and then compares what was read with it.
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from typing import Any
 
 from markscheme.marking.comparing.labels import compare_choice, compare_slots
 from markscheme.marking.comparing.matches import KeyMatch
 from markscheme.marking.comparing.overlap import char_f1
 from markscheme.marking.comparing.short import compare_short
 from markscheme.marking.judges import rubrics
+from markscheme.marking.judges.inquiries import Inquiry
+from markscheme.marking.methods import key_terms
 from markscheme.marking.methods.base import WHY_ZERO, MetricSpec
 from markscheme.marking.methods.forms import Form
+from markscheme.marking.methods.referral import Referral
 from markscheme.marking.methods.right_or_wrong import (
     ACCURACY,
     CHAR_F1,
@@ -29,11 +33,12 @@ from markscheme.marking.reading.run_on import before_run_on
 from markscheme.marking.reading.shapes import ShortShape, SlotsShape
 from markscheme.marking.reading.short import read_short
 from markscheme.marking.reading.slots import read_slots
-from markscheme.marking.wording import Wording, label_list
+from markscheme.marking.wording import LANGUAGES, Wording, label_list
 from markscheme.notation import values
 from markscheme.notation.decimals import SEPARATED, with_decimal_points
 from markscheme.notation.plain import plain
 from markscheme.notation.values import infer_kind
+from markscheme.schema.attempts import AttemptRecord, JudgeMode
 from markscheme.schema.calls import Ending
 from markscheme.schema.exam import AnswerType, Choice, Item, Short, Slots
 from markscheme.schema.marks import Answer, Outcome, RightOrWrongMark
@@ -54,6 +59,14 @@ class MarkedByKey(RightOrWrong):
     @abstractmethod
     def _match(self, text: str) -> KeyMatch:
         """Reads the reply, then compares what was read with the key."""
+
+    @abstractmethod
+    def _terms(self) -> key_terms.KeyTerms:
+        """The scheme as a judge is told it in a referral."""
+
+    def referral(self, attempt: AttemptRecord, mode: JudgeMode) -> Inquiry[Any]:
+        form = self._answer_form(LANGUAGES["en"])
+        return Referral(self, self._terms(), form, attempt, mode).inquiry()
 
     def _overlap(self, read: str | None) -> float | None:
         """The character F1 of what was read, where the item has that metric."""
@@ -128,6 +141,9 @@ class ChoiceMethod(MarkedByKey):
         super().__init__(item)
         self.scheme = scheme
 
+    def _terms(self) -> key_terms.KeyTerms:
+        return key_terms.choice_terms(self.scheme)
+
     def _answer_form(self, wording: Wording) -> str:
         return wording.label.format(label_list(self.scheme.options))
 
@@ -153,6 +169,9 @@ class SlotsMethod(MarkedByKey):
     def __init__(self, item: Item, scheme: Slots) -> None:
         super().__init__(item)
         self.scheme = scheme
+
+    def _terms(self) -> key_terms.KeyTerms:
+        return key_terms.slots_terms(self.scheme)
 
     def _answer_form(self, wording: Wording) -> str:
         slots = self.scheme.slots
@@ -181,6 +200,9 @@ class ShortMethod(MarkedByKey):
     def __init__(self, item: Item, scheme: Short) -> None:
         super().__init__(item)
         self.scheme = scheme
+
+    def _terms(self) -> key_terms.KeyTerms:
+        return key_terms.short_terms(self.scheme)
 
     def _unknowns(self) -> Sequence[str]:
         """The names of the values that are asked for, which the candidate is told."""

@@ -1,0 +1,200 @@
+"""Referring a doubtful mark of the key's to a judge.
+
+Where the doubt is over the reading, the judge says what was answered, without seeing
+the key, and the key marks that. Where it is over the meaning, the judge is shown the
+accepted answers, and says whether the candidate's means the same.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from markscheme.marking.judges import rubrics
+from markscheme.marking.judges.inquiries import (
+    FENCE_START,
+    TEXT,
+    Inquiry,
+    YesOrNo,
+    fenced,
+    json_object,
+    judge_request,
+    read_yes_or_no,
+)
+from markscheme.marking.judges.readings import (
+    Reading,
+    read_json_reading,
+    read_plain_reading,
+)
+from markscheme.marking.judges.verdict_search import InvalidVerdict
+from markscheme.marking.judges.verdicts import read_right_or_wrong
+from markscheme.marking.methods.base import Method
+from markscheme.marking.methods.key_terms import KeyTerms
+from markscheme.marking.reading.reasoning import without_reasoning
+from markscheme.schema.attempts import AttemptRecord, JudgeMode
+from markscheme.schema.calls import Reply
+from markscheme.schema.exam import WILDCARD, Figure
+from markscheme.schema.marks import RightOrWrongMark
+
+
+class Referral:
+    """The questions that settle one doubtful mark.
+
+    `answer_form` is how the candidate was told to write the answer.
+    """
+
+    def __init__(
+        self,
+        method: Method[RightOrWrongMark],
+        terms: KeyTerms,
+        answer_form: str,
+        attempt: AttemptRecord,
+        mode: JudgeMode,
+    ) -> None:
+        assert isinstance(attempt.key_mark, RightOrWrongMark)
+        self._method = method
+        self._item = method.item
+        self._terms = terms
+        self._answer_form = answer_form
+        self._attempt = attempt
+        self._key_mark = attempt.key_mark
+        self._mode = mode
+
+    def inquiry(self) -> Inquiry[Any]:
+        """The first question, which may lead to a second."""
+        settles = self._key_mark.fingerprint
+        if self._key_mark.doubt == "reading":
+            return replace(self._of_reading(), settles=settles)
+        return replace(self._of_meaning(), settles=settles)
+
+    # What the judge is shown
+
+    def _question(self) -> list[str | Figure]:
+        parts = ["# Question", *self._item.prompt]
+        # An exam may have the options' texts and yet print them only in a figure.
+        unprinted = []
+        for line in self._terms.options:
+            if line.partition(" ")[2] not in self._item.text:
+                unprinted.append(line)
+        if unprinted:
+            parts.append("# Options\n" + "\n".join(self._terms.options))
+        if self._terms.blank:
+            parts.append(rubrics.ONE_BLANK.format(self._terms.blank))
+        return parts
+
+    def _reply(self) -> str:
+        text = without_reasoning(self._attempt.answer.reply or "").text
+        return f"# The candidate's reply\n{fenced(text)}"
+
+    def _accepted(self) -> str:
+        """The key's answers, and those that an answer type credits."""
+        forms = list(self._terms.accepted)
+        for kind in self._item.types:
+            if kind.correct:
+                forms += [form for form in kind.answers if WILDCARD not in form]
+        lines = [f"- {form}" for form in dict.fromkeys(forms)]
+        return "\n".join(["# Accepted answers", *lines, *self._terms.demands])
+
+    # What was answered
+
+    def _of_reading(self) -> Inquiry[Reading]:
+        brief = [rubrics.READ, *self._question(), self._reply()]
+        if self._mode == "probability":
+            # A judge that is asked only for a yes or a no cannot be relied on for JSON.
+            task = rubrics.REPORT_PLAINLY.format(form=self._answer_form)
+            request = judge_request(self._attempt, "text", [*brief, task])
+        else:
+            task = rubrics.REPORT_IN_JSON.format(form=self._answer_form)
+            answer: dict[str, Any] = dict(TEXT)
+            if self._terms.labels:
+                answer["enum"] = [*self._terms.labels, rubrics.NO_SINGLE_ANSWER]
+            schema = json_object(reasoning=TEXT, answer=answer)
+            request = judge_request(self._attempt, "text", [*brief, task], schema)
+        return Inquiry([request], self._read, self._after_reading)
+
+    def _read(self, reply: Reply) -> Reading:
+        if self._mode == "probability":
+            reading = read_plain_reading(reply)
+        else:
+            reading = read_json_reading(reply)
+        if reading.answer is None:
+            return reading
+        if reading.answer.startswith((FENCE_START, self._answer_form)):
+            raise InvalidVerdict("it only repeats the prompt")
+        if self._terms.is_free_text:
+            return reading
+        # Labels that the key cannot read are the judge's fault, not the candidate's.
+        if self._sure_mark(reading.answer) is None:
+            shown = repr(reading.answer[:40])
+            raise InvalidVerdict(f"{shown} is not in the form {self._answer_form}")
+        return reading
+
+    def _sure_mark(self, text: str) -> RightOrWrongMark | None:
+        """The key's mark of an answer that stands alone, if it is sure of that."""
+        answer, mark = self._method.mark_text(f"Answer: {text}")
+        if mark is None or mark.doubt or answer.read is None:
+            return None
+        return mark.model_copy(update={"read": answer.read, "rules": None})
+
+    def _after_reading(
+        self, readings: Sequence[Reading]
+    ) -> RightOrWrongMark | Inquiry[Any]:
+        (reading,) = readings
+        if reading.answer is None:
+            reason = f"The judge found no single answer in the reply. {reading.reason}"
+            return self._method.zero("unreadable", reason.strip())
+        mark = self._sure_mark(reading.answer)
+        if mark is None:
+            return self._of_meaning(reading.answer)
+        stance = "accepts" if mark.correct else "does not accept"
+        reason = (
+            f"The judge read the reply as {mark.read}, which the key {stance}. "
+            f"{reading.reason}"
+        )
+        return mark.model_copy(update={"reason": reason.strip()})
+
+    # Whether it means the same
+
+    def _of_meaning(self, read: str | None = None) -> Inquiry[Any]:
+        """`read` is what the judge has said was answered, if it was asked that."""
+        brief = [rubrics.COMPARE, *self._question(), self._accepted(), self._reply()]
+
+        def combine(replies: Sequence[YesOrNo]) -> RightOrWrongMark:
+            return self._after_meaning(replies[0], read)
+
+        if self._mode == "probability":
+            parts = [*brief, rubrics.SAME_YES_NO]
+            request = judge_request(self._attempt, "yes_no", parts)
+            return Inquiry([request], read_yes_or_no, combine)
+        parts = [*brief, rubrics.SAY_CORRECT]
+        schema = json_object(reasoning=TEXT, correct={"type": "boolean"})
+        request = judge_request(self._attempt, "text", parts, schema)
+        return Inquiry([request], _read_sameness, combine)
+
+    def _after_meaning(self, same: YesOrNo, read: str | None) -> RightOrWrongMark:
+        did = "found" if read is None else f"read the reply as {read}, and found"
+        means = "means" if same.yes else "does not mean"
+        reason = (
+            f"The judge {did} that the answer {means} the same as the key's. "
+            f"{same.reason}"
+        )
+        return RightOrWrongMark(
+            correct=same.yes,
+            type_id=self._type_of(same.yes),
+            reason=reason.strip(),
+            read=read,
+        )
+
+    def _type_of(self, correct: bool) -> int | None:
+        """The answer type of an answer that the judge has compared."""
+        if correct == self._key_mark.correct:
+            return self._key_mark.type_id
+        if not correct:
+            return self._item.type_with_role("other")
+        # Nothing tells which of several right types it is.
+        right = [kind.id for kind in self._item.types if kind.correct]
+        return right[0] if len(right) == 1 else None
+
+
+def _read_sameness(reply: Reply) -> YesOrNo:
+    mark = read_right_or_wrong(reply.text)
+    return YesOrNo(mark.correct, mark.reason)
