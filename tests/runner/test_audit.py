@@ -5,7 +5,7 @@ from itertools import count
 from pathlib import Path
 
 import pytest
-from helpers import CASES, answer_in, cases, essays, says
+from helpers import CASES, answer_in, cases, essays, exam_file, jsonl, says, write
 from PIL import ImageChops, ImageStat
 from services import verdict
 
@@ -136,3 +136,61 @@ def test_another_reference_is_never_the_same_picture(genexam_data):
 def test_a_judge_that_fails_everything_gets_no_figure_without_right_answers(server):
     server.respond = lambda call: says(False)
     assert markscheme.audit(essays(1), judge="openai/no").judges[0].error is None
+
+
+def keyed_exam():
+    return exam_file({"options": ["w", "x"], "answer": "A"}, {"answer": "Paris"})
+
+
+def test_a_judge_is_set_beside_the_key_on_doubtful_marks(server, cli):
+    labels = [
+        ("q1", "Bananas", True),
+        ("q1", "Cherries", False),
+        ("q1", "Answer: B", True),
+        ("q2", "Answer: Lyon", False),
+        ("q2", "Answer: Nice", False),
+        ("q2", "Answer: Lutetia", True),
+    ]
+    jsonl("l.jsonl", [{"id": i, "reply": r, "correct": c} for i, r, c in labels])
+
+    def respond(call):
+        if "answer" in call.schema["properties"]:
+            return json.dumps({"answer": "A" if "Bananas" in call.text else "B"})
+        return "Hmm." if "Nice" in call.text else says(True)
+
+    server.respond = respond
+    command = ("audit", keyed_exam(), "--judge", "openai/j", "--answers", "l.jsonl")
+    assert cli(*command, "--dry-run", "--json").json["calls"] == 10
+    ended = cli(*command, "--json")
+    found = {}
+    for each in ended.json["judges"][0]["referrals"]:
+        for marker in ("judge", "key"):
+            rates = [rate["value"] for rate in each[marker].values()]
+            found[each["doubt"], each["answers"], marker] = rates
+    # Errors, false passes and false fails.
+    assert found == {
+        ("reading", 2, "judge"): [0, 0, 0],
+        ("reading", 2, "key"): [0.5, 0, 1],
+        ("meaning", 3, "judge"): [pytest.approx(2 / 3), 1, 0],
+        ("meaning", 3, "key"): [pytest.approx(1 / 3), 0, 1],
+    }
+    assert "sure mark differs from the label on 1 line: q1" in ended.err
+    assert "the key alone" in cli(*command).out
+    assert markscheme.write_report(run=ended.json["run"]).exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "l.jsonl"),
+        ('{"id": "q1", "reply": "Answer: A", "correct": true}', "would go to a judge"),
+        ('{"id": "q1", "reply": "Bananas"}', "line 1: each line needs"),
+        ('{"reply": "Bananas", "correct": true}', "line 1: each line needs"),
+        ('{"id": "q9", "reply": "Bananas", "correct": true}', "no item 'q9'"),
+    ],
+)
+def test_labelled_replies_that_cannot_be_used(server, text, message):
+    with pytest.raises(markscheme.InputError, match=message):
+        markscheme.audit(
+            keyed_exam(), judge="openai/j", labelled=write("l.jsonl", text)
+        )

@@ -1,7 +1,7 @@
 """How judges did on answers whose marks are known."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 import numpy as np
@@ -10,9 +10,9 @@ from markscheme.analysis.markers import RunMarks
 from markscheme.analysis.measures import overall
 from markscheme.marking.methods import method_of, worth_of
 from markscheme.schema.attempts import AttemptKey, AttemptRecord, JudgeInfo
-from markscheme.schema.marks import FailedMark, Mark, RightOrWrongMark
+from markscheme.schema.marks import DOUBTS, FailedMark, Mark, RightOrWrongMark
 from markscheme.schema.results import Metric
-from markscheme.schema.trust import JudgeAudit, ProbeKind
+from markscheme.schema.trust import ErrorRates, JudgeAudit, ProbeKind, ReferralAudit
 from markscheme.store.folder import Store
 
 PASS = 0.5
@@ -94,6 +94,33 @@ def _by_kind(verdicts: Sequence[_Trial]) -> list[ProbeKind]:
     return kinds
 
 
+def _error_rates(finished: Sequence[_Trial]) -> ErrorRates:
+    verdicts = [trial for trial in finished if trial.credit is not None]
+    return ErrorRates(
+        errors=_rate(finished, [trial.misjudged for trial in finished]),
+        false_passes=_misjudged_rate(verdicts, should_pass=False),
+        false_fails=_misjudged_rate(verdicts, should_pass=True),
+    )
+
+
+def _by_doubt(finished: Sequence[_Trial]) -> list[ReferralAudit]:
+    """The judge beside the key, on each kind of doubt that was referred to it."""
+    audits = []
+    for doubt in DOUBTS:
+        by_judge = []
+        by_key = []
+        for trial in finished:
+            key_mark = trial.attempt.key_mark
+            if key_mark and key_mark.doubt == doubt:
+                by_judge.append(trial)
+                by_key.append(replace(trial, mark=key_mark))
+        if by_judge:
+            answers = len({trial.attempt.item.id for trial in by_judge})
+            judge, key = _error_rates(by_judge), _error_rates(by_key)
+            audits.append(ReferralAudit(doubt, answers, judge, key))
+    return audits
+
+
 def judge_audit(
     store: Store, run_marks: RunMarks, name: str, keys: Collection[AttemptKey]
 ) -> JudgeAudit:
@@ -119,6 +146,7 @@ def judge_audit(
         consistency=_consistency(verdicts),
         kinds=_by_kind(verdicts),
         spend=store.replies.spend(run_marks.run.id, run_marks.stored[name].id),
+        referrals=_by_doubt([*verdicts, *no_verdicts]),
     )
 
 

@@ -18,7 +18,10 @@ def command(
             "--labelled",
             "--answers",
             metavar="FILE",
-            help="More answers, with id, reply and correct.",
+            help=(
+                "More answers, with id, reply and correct. "
+                "Those that the key doubts are referred to the judge."
+            ),
         ),
     ] = None,
     out: options.Out = Path(arguments.RESULTS),

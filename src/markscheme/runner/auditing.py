@@ -16,6 +16,7 @@ from markscheme.runner.answers import take_drawing
 from markscheme.runner.estimate import Estimator, existing_store
 from markscheme.runner.figures import keep_figures, require_figures
 from markscheme.runner.jobs import WorkResult, job_for, work_through
+from markscheme.runner.judging import require_sight
 from markscheme.runner.options import CallOptions
 from markscheme.runner.picture_probes import drawing_probes
 from markscheme.runner.probes import Probe, labelled_probes, written_probes
@@ -52,13 +53,18 @@ class AuditOptions:
             )
 
 
-def _auditable(exam: Exam, items: Sequence[Item]) -> list[Item]:
-    """The items that a judge marks, and whose images are there."""
-    judged = [item for item in items if method_of(item).always_judged and item.has_key]
+def _auditable(exam: Exam, items: Sequence[Item], options: AuditOptions) -> list[Item]:
+    """The items whose answers can go to a judge, and whose images are there."""
+    judged = []
+    for item in items:
+        # Only labelled replies can test a judge on what the key marks.
+        if item.has_key and (method_of(item).always_judged or options.labelled):
+            judged.append(item)
     if not judged:
         raise InputError(
-            f"None of these items of {exam.info.name} needs a judge, "
-            "so there is nothing to audit."
+            f"None of these items of {exam.info.name} needs a judge, so there is "
+            "nothing to audit. To test it on doubtful marks, give replies with "
+            "--labelled."
         )
     whole = []
     for item in judged:
@@ -74,16 +80,22 @@ def _auditable(exam: Exam, items: Sequence[Item]) -> list[Item]:
 
 
 def _probes(exam: Exam, items: Sequence[Item], options: AuditOptions) -> list[Probe]:
-    items = _auditable(exam, items)
+    items = _auditable(exam, items, options)
     probes = []
     if options.labelled:
         probes += labelled_probes(options.labelled, exam, items)
-    shuffled = sorted(items, key=lambda item: digest("audit", item.id))
+    judged = [item for item in items if method_of(item).always_judged]
+    shuffled = sorted(judged, key=lambda item: digest("audit", item.id))
     for item in shuffled[: options.limit]:
         if item.wants_picture:
             probes += drawing_probes(exam, item)
         else:
             probes += written_probes(item)
+    if not probes:
+        raise InputError(
+            f"No reply in {options.labelled} to these items would go to a judge, so "
+            "there is nothing to audit. Add replies that the key is doubtful of."
+        )
     if not any(probe.correct for probe in probes):
         log.warning(
             "No answer here is known to be right, so judges get no error figure. "
@@ -113,13 +125,19 @@ class AuditPlan:
             )
         self._probes = _probes(exam, items, options)
         self._items = [probe.item for probe in self._probes]
+        for judge in self._judges:
+            require_sight(judge.model, self._items, images=True)
         self._name = naming.audit_name(exam.info)
         self._info = RunInfo(exam=exam.info, candidate=ModelConfig(spec="audit"))
         self._attempts = []
         for probe in self._probes:
             for repeat in range(options.repeats):
                 attempt = AttemptRecord(
-                    probe.item, repeat, answer=probe.answer, probe=probe.kind
+                    probe.item,
+                    repeat,
+                    answer=probe.answer,
+                    key_mark=probe.key_mark,
+                    probe=probe.kind,
                 )
                 self._attempts.append(attempt)
 

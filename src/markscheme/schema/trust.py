@@ -1,7 +1,8 @@
 """The evidence on a judge: agreement with people, corrected scores, and audits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from markscheme.schema.marks import Doubt
 from markscheme.schema.results import Metric, Needed, Spend
 
 
@@ -99,6 +100,28 @@ class ProbeKind:
 
 
 @dataclass(frozen=True)
+class ErrorRates:
+    """How often one marker's marks differ from the labels."""
+
+    errors: Metric
+    """The share of all the answers."""
+    false_passes: Metric
+    false_fails: Metric
+
+
+@dataclass(frozen=True)
+class ReferralAudit:
+    """How a judge did on one kind of doubt, beside the key on the same answers."""
+
+    doubt: Doubt
+    answers: int
+    judge: ErrorRates
+    """No verdict is an error, but is neither a false pass nor a false fail."""
+    key: ErrorRates
+    """The key's best reading, which counts where nothing is referred."""
+
+
+@dataclass(frozen=True)
 class JudgeAudit:
     """How one judge did on answers whose marks are known."""
 
@@ -115,6 +138,8 @@ class JudgeAudit:
     """The share of answers that passed, or failed, on every repeat."""
     kinds: list[ProbeKind]
     spend: Spend
+    referrals: list[ReferralAudit] = field(default_factory=list)
+    """How it did on the labelled replies that the key is doubtful of."""
 
 
 @dataclass(frozen=True)

@@ -190,6 +190,44 @@ def _by_kind_of_answer(audits: Sequence[JudgeAudit]) -> ReportTable:
     )
 
 
+def _by_doubt(audits: Sequence[JudgeAudit]) -> ReportTable:
+    rows = []
+    for audit in audits:
+        for referral in audit.referrals:
+            markers = ((audit.judge, referral.judge), ("the key alone", referral.key))
+            for marker, rates in markers:
+                row = [
+                    referral.doubt,
+                    marker,
+                    str(referral.answers),
+                    with_interval(rates.errors),
+                    with_interval(rates.false_passes),
+                    with_interval(rates.false_fails),
+                ]
+                rows.append(row)
+    return ReportTable(
+        name="referrals",
+        title="Doubtful marks",
+        headers=[
+            "doubt",
+            "marked by",
+            "answers",
+            "errors %",
+            "false passes %",
+            "false fails %",
+        ],
+        rows=rows,
+        left=2,
+        note=(
+            "Under each judge is the key's best reading of the same answers. "
+            "Referring helps only where the judge errs less."
+        ),
+    )
+
+
 def audit_tables(audits: Sequence[JudgeAudit]) -> list[ReportTable]:
     """The tables of some judges' audits on one exam."""
-    return [_by_judge(audits), _by_kind_of_answer(audits)]
+    tables = [_by_judge(audits), _by_kind_of_answer(audits)]
+    if any(audit.referrals for audit in audits):
+        tables.append(_by_doubt(audits))
+    return tables
