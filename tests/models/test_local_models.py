@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 import tiny_models
-from helpers import drawing_exam, exam_file, picture, rows, write
+from helpers import drawing_exam, exam_file, jsonl, picture, rows, write
 
 import markscheme
 from markscheme.models.base import Role
@@ -120,6 +120,47 @@ def test_other_architectures_sit_and_judge(save):
     assert replies("one")[3:] not in ([], first), (
         "new weights in the same folder are another model"
     )
+
+
+@pytest.mark.parametrize("chats", [True, False])
+def test_a_text_only_model_sits_alone_and_in_batches(chats):
+    tiny_models.save_llama("weights", chats)
+    exam = exam_file({"answer": "x"}, {"question": "A longer question?", "answer": "x"})
+    for size in (1, 2):
+        options = {"batch_size": size, "max_tokens": 4}
+        markscheme.run(exam, model="hf/weights", model_options=options, out=f"by{size}")
+    alone = rows("status", "reply", folder="by1")
+    assert all(status == "marked" and reply for status, reply in alone)
+    assert rows("status", "reply", folder="by2") == alone
+
+
+def test_a_text_only_model_is_never_given_a_picture():
+    tiny_models.save_llama("weights")
+    write("questions/figure.png", picture())
+    question = {"question": "![](figure.png) Where?"}
+    exam = exam_file(
+        {**question, "answer": "Paris"},
+        {**question, "conditions": "It is sound."},
+        name="questions/exam.yaml",
+    )
+    replies = jsonl(
+        "a.jsonl", [{"id": f"q{n}", "reply": "Answer: Lyon"} for n in (1, 2)]
+    )
+    for asked in ({"model": "hf/weights"}, {"answers": replies, "judge": "hf/weights"}):
+        with pytest.raises(markscheme.InputError, match=r"only text.*--no-images"):
+            markscheme.run(exam, **asked)
+    with pytest.raises(markscheme.InputError, match="cannot mark the drawings"):
+        markscheme.run(drawing_exam(1), answers="drawn", judge="hf/weights")
+    assert not Path("results").exists()
+
+    markscheme.run(exam, answers=replies, out="with-figures")
+    with pytest.raises(markscheme.InputError, match="only text"):
+        markscheme.mark("with-figures", judge="hf/weights")
+    (run,) = markscheme.run(
+        exam, answers=replies, judge="hf/weights", images=False
+    ).runs
+    assert (run.complete, run.judge_mode) == (True, "probability")
+    assert run.usage["judge"].calls == 2
 
 
 def test_a_model_that_cannot_be_loaded(tmp_path):

@@ -73,6 +73,22 @@ def save_qwen(folder):
     t.Qwen2_5_VLForConditionalGeneration(config).save_pretrained(folder)
 
 
+def save_llama(folder, chats=True):
+    """A text-only model, whose tokenizer has no padding token."""
+    import transformers as t
+
+    tokenizer = _tokenizer()
+    tokenizer.pad_token = None
+    tokenizer.chat_template = (
+        "User: {{ messages[0]['content'] + '!' }}" if chats else None
+    )
+    tokenizer.init_kwargs.pop("processor_class", None)
+    tokenizer._processor_class = None
+    tokenizer.save_pretrained(folder)
+    config = t.LlamaConfig(**_TEXT, vocab_size=len(tokenizer))
+    t.LlamaForCausalLM(config).save_pretrained(folder)
+
+
 def save_diffusion(folder):
     import diffusers as d
     import transformers as t

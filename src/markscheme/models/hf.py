@@ -1,5 +1,6 @@
-"""`hf/`: transformers' image-text-to-text models, in this process."""
+"""`hf/`: transformers' vision-language and text-only models, in this process."""
 
+import contextlib
 import functools
 import math
 import threading
@@ -9,7 +10,7 @@ from typing import Any
 
 from markscheme import images
 from markscheme.errors import InputError, suggest
-from markscheme.models.base import Parts, Response, Role
+from markscheme.models.base import Parts, Response, Role, text_of
 from markscheme.models.local import Local, Turn
 from markscheme.schema.calls import Blob, Picture, Reply, Request, Usage
 
@@ -39,6 +40,8 @@ _IMPLY_SAMPLING = {"temperature", "top_p", "top_k", "min_p"}
 _DEFAULT_MAX_TOKENS = 1024
 _CUDA_BATCH_SIZE = 8
 """How many calls go together on a GPU, where the user does not say."""
+_NO_CHAT = "{{ bos_token or '' }}{{ messages[0]['content'] }}\n\n"
+"""The template of a model that was not trained to chat: it goes on from the prompt."""
 
 
 def _load_processor(source: str, revision: str | None) -> Any:
@@ -57,6 +60,14 @@ def _load_processor(source: str, revision: str | None) -> Any:
         return without_video.from_pretrained(source, revision=revision)
 
 
+def _has_vision(source: str, revision: str | None) -> bool:
+    """Whether the model takes pictures, which its configuration alone tells."""
+    import transformers
+
+    config = transformers.AutoConfig.from_pretrained(source, revision=revision)
+    return type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
+
+
 def _content(part: str | Blob) -> dict[str, Any]:
     """One part as a chat template takes it."""
     if isinstance(part, str):
@@ -64,8 +75,19 @@ def _content(part: str | Blob) -> dict[str, Any]:
     return {"type": "image", "image": images.view(part.data)}
 
 
+def _only_text(parts: Parts) -> str:
+    """A prompt for a text-only model, from which no picture may go unnoticed."""
+    if any(isinstance(part, Blob) for part in parts):
+        raise ValueError("it reads only text. Add --no-images")
+    return text_of(parts)
+
+
+def _chat(content: object) -> list[dict[str, object]]:
+    return [{"role": "user", "content": content}]
+
+
 class Transformers(Local):
-    """A model that reads text and pictures, and writes text."""
+    """A model that reads text, and perhaps pictures, and writes text."""
 
     extra = "local"
     package = "transformers"
@@ -93,6 +115,13 @@ class Transformers(Local):
             # Greedy decoding would give every repeat the same reply.
             self.options.setdefault("do_sample", True)
 
+    @functools.cached_property
+    def sees_pictures(self) -> bool:
+        # A model whose configuration cannot be read is reported when it is loaded.
+        with contextlib.suppress(Exception):
+            return _has_vision(self.source, self.options.get("revision"))
+        return True
+
     def load(self) -> None:
         import torch
         import transformers
@@ -100,13 +129,14 @@ class Transformers(Local):
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         revision = self.options.get("revision")
-        self._processor = _load_processor(self.source, revision)
-        if "image_splitting" in self.options:
-            image_processor = self._processor.image_processor
-            if hasattr(image_processor, "do_image_splitting"):
-                image_processor.do_image_splitting = self.options["image_splitting"]
+        if _has_vision(self.source, revision):
+            self._load_for_pictures(revision)
+            load = transformers.AutoModelForImageTextToText.from_pretrained
+        else:
+            self._load_for_text(revision)
+            load = transformers.AutoModelForCausalLM.from_pretrained
+        self._tokenizer.padding_side = "left"
         loading = {"revision": revision, "dtype": getattr(torch, self.options["dtype"])}
-        load = transformers.AutoModelForImageTextToText.from_pretrained
         if self.device == "auto":
             # It is spread over the GPUs as it loads, and cannot be moved afterwards.
             self._model = load(self.source, **loading, device_map="auto")
@@ -115,6 +145,24 @@ class Transformers(Local):
             self._model.to(self.device)
         self._model.eval()
         self._remember_features()
+
+    def _load_for_pictures(self, revision: str | None) -> None:
+        self._processor = _load_processor(self.source, revision)
+        self._tokenizer = self._processor.tokenizer
+        if "image_splitting" in self.options:
+            image_processor = self._processor.image_processor
+            if hasattr(image_processor, "do_image_splitting"):
+                image_processor.do_image_splitting = self.options["image_splitting"]
+
+    def _load_for_text(self, revision: str | None) -> None:
+        from transformers import AutoTokenizer
+
+        self._processor = None
+        self._tokenizer = AutoTokenizer.from_pretrained(self.source, revision=revision)
+        if self._tokenizer.pad_token is None:
+            self._tokenizer.pad_token = self._tokenizer.eos_token
+        if self._tokenizer.chat_template is None:
+            self._tokenizer.chat_template = _NO_CHAT
 
     def _remember_features(self) -> None:
         """Has the model reuse its encoding of the pictures in `_showing`.
@@ -146,22 +194,24 @@ class Transformers(Local):
 
     def _inputs(self, prompts: Sequence[Parts]) -> Any:
         """The prompts as one batch of tensors on the model's device."""
-        conversations = []
-        for parts in prompts:
-            content = [_content(part) for part in parts]
-            conversations.append([{"role": "user", "content": content}])
-        thinking = {}
+        settings: dict[str, Any] = {
+            "add_generation_prompt": True,
+            "tokenize": True,
+            "return_dict": True,
+            "return_tensors": "pt",
+        }
         if "enable_thinking" in self.options:
-            thinking["enable_thinking"] = self.options["enable_thinking"]
-        self._processor.tokenizer.padding_side = "left"
+            settings["enable_thinking"] = self.options["enable_thinking"]
+        padding = len(prompts) > 1
+        if self._processor is None:
+            chats = [_chat(_only_text(parts)) for parts in prompts]
+            inputs = self._tokenizer.apply_chat_template(
+                chats, padding=padding, **settings
+            )
+            return inputs.to(self._model.device)
+        chats = [_chat([_content(part) for part in parts]) for parts in prompts]
         inputs = self._processor.apply_chat_template(
-            conversations,
-            add_generation_prompt=True,
-            tokenize=True,
-            return_dict=True,
-            return_tensors="pt",
-            processor_kwargs={"padding": len(prompts) > 1},
-            **thinking,
+            chats, processor_kwargs={"padding": padding}, **settings
         )
         return inputs.to(self._model.device, dtype=self._model.dtype)
 
@@ -205,7 +255,7 @@ class Transformers(Local):
 
     def _first_tokens(self, word: str) -> list[int]:
         """The tokens that can start this word, with or without a capital or a space."""
-        tokenizer = self._processor.tokenizer
+        tokenizer = self._tokenizer
         firsts = set()
         for form in (word, word.lower(), f" {word}", f" {word.lower()}"):
             tokens = tokenizer.encode(form, add_special_tokens=False)
@@ -272,7 +322,7 @@ class Transformers(Local):
                 ended = True
                 break
         return Reply(
-            text=self._processor.decode(output, skip_special_tokens=True).strip(),
+            text=self._tokenizer.decode(output, skip_special_tokens=True).strip(),
             ending="done" if ended else "truncated",
             usage=Usage(input=prompt_length, output=len(output)),
             served_by=getattr(self._model.config, "_commit_hash", None),
