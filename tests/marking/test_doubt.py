@@ -202,6 +202,13 @@ def test_free_text_is_sure_only_where_it_is_the_key():
             "Answer: Lamarck. Charles Darwin came later.": "wrong?",
         },
     )
+    check(
+        item(question="What is the capital of France?", answer="Paris"),
+        {
+            "The capital of France is Paris.": "right",
+            "A lovely city is Paris.": "right?",
+        },
+    )
     check(item(answer="Yes"), {"Answer: No": "wrong", "Yes, it is.": "right"})
 
 

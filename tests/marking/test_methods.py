@@ -55,6 +55,7 @@ def test_a_failed_mark_has_no_worth(marks):
 
 
 KEY = RightOrWrongMark(correct=True, reason="key")
+DOUBTFUL = RightOrWrongMark(correct=True, reason="key", doubt="reading")
 JUDGE = RightOrWrongMark(correct=False, reason="judge")
 PEOPLE = RightOrWrongMark(correct=True, reason="people")
 FAILED = FailedMark(error="It timed out.")
@@ -63,7 +64,12 @@ FAILED = FailedMark(error="It timed out.")
 @pytest.mark.parametrize(
     ("key", "judge", "people", "counts"),
     [
-        (KEY, JUDGE, PEOPLE, KEY),
+        (KEY, JUDGE, None, KEY),
+        (KEY, JUDGE, PEOPLE, PEOPLE),
+        (DOUBTFUL, None, None, DOUBTFUL),
+        (DOUBTFUL, FAILED, None, DOUBTFUL),
+        (DOUBTFUL, JUDGE, None, JUDGE),
+        (DOUBTFUL, JUDGE, PEOPLE, PEOPLE),
         (None, JUDGE, PEOPLE, JUDGE),
         (None, FAILED, PEOPLE, PEOPLE),
         (None, None, PEOPLE, PEOPLE),

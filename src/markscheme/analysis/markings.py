@@ -33,6 +33,8 @@ def outcome_under(attempt: AttemptRecord, mark: Mark | None) -> Outcome | None:
     Only an answer earns anything, so a marker who credits a reply has read one in it.
     """
     outcome = attempt.answer.outcome
+    if mark and mark.read:
+        return "answered"
     if outcome != "answered" and changes_the_key(attempt, mark):
         return "answered"
     return outcome

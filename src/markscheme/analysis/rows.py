@@ -29,6 +29,7 @@ def _row(
 ) -> Attempt:
     exam = marking.run.info.exam
     answer = attempt.answer
+    read = mark.read if mark and mark.read else answer.read
     image = None
     if answer.image:
         image = store.pictures.path(answer.image).relative_to(store.folder).as_posix()
@@ -44,7 +45,7 @@ def _row(
         subject=attempt.item.subject,
         format=attempt.item.format,
         reply=answer.reply,
-        answer=answer.read,
+        answer=read,
         exact_match=answer.exact,
         char_f1=answer.char_f1,
         image=image,

@@ -49,7 +49,7 @@ def picture_address(name: str, rotate: int = 0) -> str:
 
 
 def _mark_fields(mark: Mark) -> Json:
-    return mark.model_dump(exclude_defaults=True, exclude={"rules"})
+    return mark.model_dump(exclude_defaults=True, exclude={"rules", "settles"})
 
 
 def _checks_of_key(marking: Marking, attempt: AttemptRecord, mark: Mark) -> Json:

@@ -14,7 +14,7 @@ from markscheme.schema.calls import Reply, without_invisible
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReportedAnswer:
     """What a judge says that a reply answered."""
 
     answer: str | None
@@ -35,19 +35,19 @@ def _stated(text: str) -> str | None:
     return answer
 
 
-def _reading(fields: dict[str, Any]) -> Reading:
+def _reading(fields: dict[str, Any]) -> ReportedAnswer:
     given = fields["answer"]
     if given is None:
-        return Reading(None, reason_in(fields))
+        return ReportedAnswer(None, reason_in(fields))
     # A judge that is not held to the schema may give a number, or a list of labels.
     pieces = given if isinstance(given, list) else [given]
     if any(isinstance(piece, dict | list | bool | None) for piece in pieces):
         raise InvalidVerdict("its 'answer' is not text")
     text = ", ".join(str(piece) for piece in pieces)
-    return Reading(_stated(text), reason_in(fields))
+    return ReportedAnswer(_stated(text), reason_in(fields))
 
 
-def read_json_reading(reply: Reply) -> Reading:
+def read_json_reading(reply: Reply) -> ReportedAnswer:
     """The reading in a reply that was to be a JSON object."""
     return one_verdict(reply.text, ("answer",), _reading)
 
@@ -59,12 +59,12 @@ def _is_fenced_line(lines: list[str]) -> bool:
     return lines[0].startswith(FENCE_START) and lines[2].startswith("</")
 
 
-def read_plain_reading(reply: Reply) -> Reading:
+def read_plain_reading(reply: Reply) -> ReportedAnswer:
     """The reading in a reply that was to be the answer alone: its first line."""
     visible = without_reasoning(without_invisible(reply.text))
     lines = visible.text.strip().splitlines()
     if _is_fenced_line(lines):
-        return Reading(_stated(lines[1]))
+        return ReportedAnswer(_stated(lines[1]))
     # A small model may run on until it is cut off, which spoils only its last line.
     if reply.ending != "done" or visible.cut_off:
         lines = lines[:-1]
@@ -73,4 +73,4 @@ def read_plain_reading(reply: Reply) -> Reading:
     line = lines[0].removeprefix("Answer:").strip()
     if not line or line.endswith(":"):
         raise InvalidVerdict("its first line is not an answer")
-    return Reading(_stated(line))
+    return ReportedAnswer(_stated(line))

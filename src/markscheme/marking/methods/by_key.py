@@ -43,11 +43,6 @@ from markscheme.schema.calls import Ending
 from markscheme.schema.exam import AnswerType, Choice, Item, Short, Slots
 from markscheme.schema.marks import Answer, Outcome, RightOrWrongMark
 
-_KEEP_FORM = (
-    "This question also tests how the answer is written. An answer in another form or "
-    "spelling than an accepted one is incorrect, even if it means the same."
-)
-
 
 class MarkedByKey(RightOrWrong):
     """Asks for a last line in a set form, and marks that with no judge."""
@@ -266,10 +261,7 @@ class ShortMethod(MarkedByKey):
 
     def _scheme_for_judge(self) -> list[str]:
         accepted = "\n".join(self.scheme.accepted)
-        sections = [f"# Accepted answers\n{accepted}", rubrics.SAME_MEANING]
-        if self.scheme.keep_form:
-            sections.append(_KEEP_FORM)
-        return sections
+        return [f"# Accepted answers\n{accepted}", rubrics.SAME_MEANING]
 
     def form(self) -> Form:
         return Form(guide=[("Accepted answers", "\n".join(self.scheme.accepted))])

@@ -62,6 +62,8 @@ def short_terms(scheme: Short) -> KeyTerms:
         demands.append("Capital and small letters must be as they are here.")
     if scheme.kind in ("product", "equation"):
         demands.append("The form is tested: an equal value in another form is wrong.")
+    if scheme.keep_form:
+        demands.append("The form is tested: another spelling or notation is wrong.")
     return KeyTerms(
         blank=scheme.blank,
         is_free_text=True,

@@ -21,7 +21,7 @@ from markscheme.marking.judges.inquiries import (
     read_yes_or_no,
 )
 from markscheme.marking.judges.readings import (
-    Reading,
+    ReportedAnswer,
     read_json_reading,
     read_plain_reading,
 )
@@ -96,7 +96,7 @@ class Referral:
 
     # What was answered
 
-    def _of_reading(self) -> Inquiry[Reading]:
+    def _of_reading(self) -> Inquiry[ReportedAnswer]:
         brief = [rubrics.READ, *self._question(), self._reply()]
         if self._mode == "probability":
             # A judge that is asked only for a yes or a no cannot be relied on for JSON.
@@ -111,7 +111,7 @@ class Referral:
             request = judge_request(self._attempt, "text", [*brief, task], schema)
         return Inquiry([request], self._read, self._after_reading)
 
-    def _read(self, reply: Reply) -> Reading:
+    def _read(self, reply: Reply) -> ReportedAnswer:
         if self._mode == "probability":
             reading = read_plain_reading(reply)
         else:
@@ -136,7 +136,7 @@ class Referral:
         return mark.model_copy(update={"read": answer.read, "rules": None})
 
     def _after_reading(
-        self, readings: Sequence[Reading]
+        self, readings: Sequence[ReportedAnswer]
     ) -> RightOrWrongMark | Inquiry[Any]:
         (reading,) = readings
         if reading.answer is None:

@@ -9,6 +9,9 @@ from markscheme.marking.reading.joins import only_joins
 from markscheme.marking.reading.languages import is_understood
 from markscheme.marking.reading.reply_text import ReplyText
 
+_RESTATES = 0.7
+"""The share of a sentence's words that the question must have too."""
+
 
 def is_sure(
     reply: ReplyText,
@@ -32,7 +35,9 @@ def is_sure(
     if not re.search(r"\w|\?", prose):
         return True
     if free_text:
-        stands_out = chosen.stance == Stance.ALONE and not rivals
+        # A title in quotation marks is no rival if it comes from the question.
+        rivals = [rival for rival in rivals if reply.echo(rival.values[0]) < _RESTATES]
+        stands_out = not rivals and _is_all_that_is_said(reply, chosen, prose)
     elif working:
         stands_out = _ends_working(reply, chosen, rivals)
     else:
@@ -79,6 +84,20 @@ def _contests(reply: ReplyText, stated: Claim, rival: Claim) -> bool:
         if not phrases.CONTRASTS.search(reply.text, stated.end, rival.start):
             return False
     return rival.stance >= Stance.CHOSEN
+
+
+def _is_all_that_is_said(reply: ReplyText, chosen: Claim, prose: str) -> bool:
+    """Whether a phrase has a line to itself, or the rest only restates the question.
+
+    As in "The capital of France is Paris.", where that capital was asked for.
+    """
+    if chosen.stance == Stance.ALONE:
+        return True
+    if chosen.stance < Stance.CONCLUDED or not reply.is_last(chosen.end):
+        return False
+    if phrases.NEGATES.search(prose) or phrases.GUESSES.search(prose):
+        return False
+    return reply.echo(prose) >= _RESTATES
 
 
 def _outranks(reply: ReplyText, chosen: Claim, rivals: Sequence[Claim]) -> bool:

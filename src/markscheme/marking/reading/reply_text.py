@@ -99,6 +99,14 @@ class ReplyText:
         """Whether what ends here is the subject of a remark, as in "B is a metal"."""
         return bool(phrases.AFTER_SUBJECT.match(self.after(position)))
 
+    def echo(self, phrase: str) -> float:
+        """The share of the phrase's words that are in the question."""
+        words = re.findall(r"\w{3,}", phrase.casefold())
+        if not words:
+            return 0
+        question = self.question.casefold()
+        return sum(word in question for word in words) / len(words)
+
     def sentence_at(self, position: int) -> Span:
         """The sentence that holds this position."""
         index = bisect_right(self._sentence_starts, position) - 1

@@ -38,8 +38,11 @@ _PHRASE_END = re.compile(
 _COPULA = re.compile(
     # 光源は太陽
     r"(?<![でに又」])(?<!こと)(?<!また)(?<!もしく)(?<!あるい)は[、,]? ?|(?:→|⇒|->) ?"
-    # The city is called Paris.
-    r"|\b(?:is|are|was|[Ii]t's)(?: called| known as| written(?: as)?| spelled)? "
+    # The city is called Paris.    It is in Paris.    It was written by Hugo.
+    r"|\b(?:is|are|was|were|[Ii]t's)(?: (?:more )?[a-z]{3,12}ly)?"
+    r"(?: called| known as"
+    r"| (?:[a-z]{3,12} )?(?:by|in|on|from|to)(?= (?:the )?[A-Z\d\"])"
+    r"| written(?: as)?| spelled)? "
     # 月ではなく太陽
     r"|ではなく[、,]?"
     # 首都是北京    Die Hauptstadt ist Paris.
@@ -107,7 +110,7 @@ def read_words(reply: ReplyText, shape: ShortShape) -> Reading:
     around = _since_last_change(reply)
     start, _ = reply.sentence_at(chosen.start)
     _, end = reply.sentence_at(chosen.end - 1)
-    if chosen.sure:
+    if chosen.sure and chosen.stance >= Stance.ALONE:
         around = reply.text[chosen.start : chosen.end]
     elif chosen.stance >= Stance.CHOSEN:
         around = reply.text[start:end]
@@ -149,7 +152,7 @@ def _stretches(reply: ReplyText, shape: ShortShape) -> Iterator[_Stretch]:
         yield _Stretch(start, end, position in after_name)
 
     for line in _LINE.finditer(reply.text):
-        if stretch := _in_line(reply, line, shape.question):
+        if stretch := _in_line(reply, line):
             yield stretch
 
 
@@ -178,14 +181,14 @@ def _phrase_at(reply: ReplyText, start: int) -> Span:
     return start, start + len(phrase.rstrip(" ,、>"))
 
 
-def _in_line(reply: ReplyText, line: re.Match[str], question: str) -> _Stretch | None:
+def _in_line(reply: ReplyText, line: re.Match[str]) -> _Stretch | None:
     """What a line gives as an answer: one side of its last "is", or all of it."""
     if copulas := list(_COPULA.finditer(line[0])):
         start, end = _phrase_at(reply, line.start() + copulas[-1].end())
         subject = line[0][: copulas[-1].start()].strip()
         # In "Paris is the capital of France", it is the side that the question lacks.
         if subject.isascii() and len(subject) > 2:
-            if _echo(reply.text[start:end], question) > 0.5 > _echo(subject, question):
+            if reply.echo(reply.text[start:end]) > 0.5 > reply.echo(subject):
                 return _Stretch(line.start(), line.start() + len(subject), named=True)
         return _Stretch(start, end)
 
@@ -197,14 +200,6 @@ def _in_line(reply: ReplyText, line: re.Match[str], question: str) -> _Stretch |
     if is_whole_reply or not _SENTENCE.search(reply.text[start:end]):
         return _Stretch(start, end)
     return None
-
-
-def _echo(phrase: str, question: str) -> float:
-    """The share of the phrase's words that are in the question."""
-    words = re.findall(r"\w{3,}", phrase.casefold())
-    if not words:
-        return 0
-    return sum(word in question.casefold() for word in words) / len(words)
 
 
 def _joined(reply: ReplyText, claims: list[Claim]) -> list[Claim]:
