@@ -28,7 +28,8 @@ _COMMANDS = {
     "le": "≤", "leq": "≤", "leqslant": "≤", "leqq": "≤", "lt": "<",
     "ge": "≥", "geq": "≥", "geqslant": "≥", "geqq": "≥", "gt": ">",
     "ne": "≠", "neq": "≠", "approx": "≈", "in": "∈", "notin": "∉",
-    "cup": "∪", "bigcup": "∪", "cap": "∩", "setminus": "∖", "backslash": "∖",
+    "cup": "∪", "bigcup": "∪", "cupdot": "∪", "sqcup": "∪", "cap": "∩",
+    "setminus": "∖", "backslash": "∖", "triangle": "Δ", "textcirc": "°",
     "infty": "∞", "emptyset": "∅", "varnothing": "∅", "colon": ":",
     "circ": "°", "degree": "°", "textdegree": "°", "prime": "'", "angle": "∠",
     "mid": "|", "vert": "|", "lvert": "|", "rvert": "|", "ell": "l",
@@ -89,10 +90,11 @@ _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     # 1{,}000 and 1, 000
     (r"\{,\}", ","),
     (r"(?<=\d), (?=000(?!\d))", ","),
+    (r" ?([\^_]) ?", r"\1"),
     # 30^{°}
-    (r" ?\^ ?(?:°|\{ ?° ?\})", "°"),
+    (r"\^(?:°|\{ ?° ?\})", "°"),
     # 4^{th}
-    (r"(?<=\d) ?\^ ?\{? ?(st|nd|rd|th)\b ?\}?", r"\1"),
+    (r"(?<=\d)\^\{? ?(st|nd|rd|th)\b ?\}?", r"\1"),
     # {a \over b} and {n \choose k}
     (r"\{([^{}]*)\\over\b([^{}]*)\}", r"\\frac{\1}{\2}"),
     (r"\{([^{}]*)\\choose\b([^{}]*)\}", r"\\binom{\1}{\2}"),
@@ -141,6 +143,10 @@ def _unwrapped(text: str) -> str:
     opened_by_wrapper: list[bool] = []
 
     def replace(token: re.Match[str]) -> str:
+        if token[1] and text.endswith(("^", "_"), 0, token.start()):
+            # The braces of x_\text{max} hold the subscript together.
+            opened_by_wrapper.append(False)
+            return "{"
         if token[1]:
             opened_by_wrapper.append(True)
             return " "

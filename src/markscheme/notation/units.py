@@ -1,4 +1,4 @@
-"""Units as products of powers, so that `m/s`, `m s^-1` and `metres per second` agree."""
+"""Units as products of powers, so that `m/s` and `m s^-1` are one unit."""
 
 import re
 from collections import Counter
@@ -18,7 +18,8 @@ RADIAN: Unit = frozenset({("rad", 1)})
 _SYMBOLS = """
     m cm mm km dm nm μm in ft yd mi g kg mg μg lb lbs oz s ms μs ns min h hr hrs
     l L ml mL N kN J kJ MJ W kW MW mW V kV mV A mA Ω kΩ Pa kPa MPa atm Hz kHz MHz
-    GHz K mol eV keV MeV cal kcal kWh dB rad ha % ° °C °F
+    GHz K mol mmol eV keV MeV cal kcal Wh kWh dB rad ha cc mmHg rpm ppm μF μC Wb
+    kB KB MB GB TB % ° °C °F
 """.split()  # noqa: SIM905
 # What `values.unit` does not know, after it has taken off a plural's s
 _OTHER_NAMES = {
@@ -28,7 +29,7 @@ _OTHER_NAMES = {
     "calorie": "cal", "kilowatt": "kw", "kilojoule": "kj", "millisecond": "ms",
     "decimetre": "dm", "decimeter": "dm", "nanometre": "nm", "nanometer": "nm",
     "day": "day", "week": "week", "month": "month", "year": "year", "yr": "year",
-    "gallon": "gallon", "unit": "unit", "th": "th",
+    "gallon": "gallon", "cc": "ml", "unit": "unit", "th": "th",
 }  # fmt: skip
 _KNOWN = {*map(values.unit, _SYMBOLS), *_OTHER_NAMES.values(), *CURRENCIES.values()}
 _PHRASES = [
@@ -37,7 +38,9 @@ _PHRASES = [
     (r"(?i)\bper cent\b", "%"),
     (r"\bmph\b", "mi/h"),
     (r"\b(?:kph|kmph)\b", "km/h"),
-    (r"\bNm\b", "N m"),
+    (r"\b(N)([ms])\b", r"\1 \2"),
+    # ms^-1 is a speed, and has no milliseconds in it.
+    (r"\b(k?m)([sh])(?=\^[{(]?-)", r"\1 \2"),
     (r"(?<=[kμ]) (?=Ω)|(?<=μ) ", ""),
     (r"\bper\b", "/"),
     (r"\b(?:square|sq\.?) (\w+)", r"\1^2"),
@@ -54,8 +57,8 @@ _FACTOR = re.compile(
 # "2 mod" is not 2, and "2 xy" is a product.
 _SHORTEST_WORD = 3
 _CHANGES_VALUE = re.compile(
-    r"(?:dozen|ten|hundred|thousand|[mb]illion|trillion)(?:th)?s?|hal(?:f|ves)"
-    r"|(?:third|quarter|fourth|fifth|sixth|seventh|eighth|ninth)s?"
+    r"(?:dozen|ten|hundred|thousand|[mb]illion|trillion|lakh|crore)(?:th)?s?"
+    r"|hal(?:f|ves)|(?:third|quarter|fourth|fifth|sixth|seventh|eighth|ninth)s?"
     r"|not|than|less|more|fewer|least|most|plus|minus|over|under|above|below|mod"
     r"|squared|cubed|factorial|root|power|negative|repeating|recurring|maybe|except"
     r"|wrong|incorrect|impossible|(?:arc)?(?:sin|cos|tan|cot|csc)|log|exp"
@@ -67,13 +70,13 @@ _CHANGES_VALUE = re.compile(
 def _name(word: str) -> str | None:
     """One spelling for a unit or a counted thing. None for any other word."""
     name = values.unit(CODES.get(word, word))
+    name = _OTHER_NAMES.get(name, name)
     if word in _SYMBOLS or word in CURRENCIES:
         return name
     if _CHANGES_VALUE.fullmatch(word):
         return None
     if re.fullmatch("[A-Za-zΑ-ω]+", word) and len(word) < _SHORTEST_WORD:
         return None
-    name = _OTHER_NAMES.get(name, name)
     # "xyz" and "abc" are products.
     is_product = re.fullmatch("[b-df-hj-np-tv-z]+|abcd?", word, re.I)
     if is_product and name not in _KNOWN:

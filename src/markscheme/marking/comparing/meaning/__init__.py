@@ -19,7 +19,6 @@ from markscheme.notation.formulas import tidy
 __all__ = ["Likeness", "compare_by_meaning", "looks_like_maths"]
 
 
-@lru_cache(maxsize=16_384)
 def compare_by_meaning(
     answer: str, key: str, *, question: str = "", tolerance: float = 0
 ) -> Likeness:
@@ -31,8 +30,12 @@ def compare_by_meaning(
     if max(len(answer), len(key)) > limits.MATHS_CHARS:
         return "same" if answer == key else "probably_different"
     # What a long question asks for is at its end.
-    question = tidy(question[-limits.MATHS_CHARS :])
-    context = Context(question, Fraction(str(tolerance)))
+    return _compare(answer, key, question[-limits.MATHS_CHARS :], tolerance)
+
+
+@lru_cache(maxsize=16_384)
+def _compare(answer: str, key: str, question: str, tolerance: float) -> Likeness:
+    context = Context(tidy(question), Fraction(str(tolerance)))
     try:
         return compare_texts(answer, key, context)
     except NeedsAlgebra:

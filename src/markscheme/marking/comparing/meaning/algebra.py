@@ -53,7 +53,7 @@ def _sample(name: str, point: Point) -> Term:
     kind, index = point
     chance = random.Random(f"{name} {kind} {index}")
     if kind == "whole":
-        # The letters n and m meet every remainder, and no two letters move together.
+        # No two letters move together, and the commonest meets every remainder.
         offset = 0 if name == "n" else chance.randrange(7)
         return sympy.Integer(_WHOLE_NUMBERS[index] + offset)
     # An even denominator leaves (-1)^x with no real value, as it should.

@@ -9,7 +9,7 @@ from markscheme.marking.comparing.meaning.likeness import (
     doubted,
     is_credited,
 )
-from markscheme.marking.comparing.meaning.read_value import without_unit
+from markscheme.marking.comparing.meaning.read_value import of_number, without_unit
 from markscheme.marking.comparing.meaning.shapes import Value
 from markscheme.marking.comparing.meaning.sizes import compare_sizes, is_scaled
 from markscheme.notation import units
@@ -36,19 +36,18 @@ def _as_algebra(value: Value, other: Value) -> Value:
     return value
 
 
-def _hundredth(text: str) -> str:
+def _hundredth(value: Value) -> Value:
     """A percentage's share of 1. A decimal stays one, since it may be rounded."""
-    if re.fullmatch(r"-?[\d.]+", text):
-        return f"{text}e-2"
-    return f"({text})/100"
+    if value.number is not None:
+        return of_number(value.number / 100, f"{value.text}e-2")
+    return without_unit(f"({value.text})/100") or value
 
 
 def _restatement(one: Value, other: Value, context: Context) -> Likeness | None:
     """Whether one is the other as a percentage, or in degrees. None if it is not."""
     if not other.unit and is_scaled(one, other, 1 / 100, context):
         if one.unit == PERCENT:
-            share = without_unit(_hundredth(one.text))
-            return doubted(compare_sizes(share or one, other, context))
+            return doubted(compare_sizes(_hundredth(one), other, context))
         may_be_share = context.asks(_ASKS_PERCENT) or re.search("[./]|frac", other.text)
         if not one.unit and may_be_share:
             return "probably_different"

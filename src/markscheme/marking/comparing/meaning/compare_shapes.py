@@ -28,6 +28,8 @@ from markscheme.marking.comparing.meaning.shapes import (
     Within,
 )
 
+_ASKS_FOR_WHOLE = "integers|whole numbers|natural numbers|整数"
+
 
 def _spans(answer: Span, key: Span, context: Context) -> Likeness:
     low = compare_amounts(answer.low, key.low, context)
@@ -35,7 +37,7 @@ def _spans(answer: Span, key: Span, context: Context) -> Likeness:
     result = worst([low, high])
     if answer.brackets == key.brackets or not is_credited(result):
         return result
-    if context.asks(members.ASKS_WHERE_MONOTONIC):
+    if context.asks(members.ENDS_ARE_MOOT):
         return "probably_different"
     return "different"
 
@@ -53,7 +55,9 @@ def _regions(answer: Shape, key: Shape, context: Context) -> Likeness | None:
     has_letters = any(span.low.variables | span.high.variables for span in wanted)
     # 4 for x ≥ 4 may answer "What is the least x?"
     is_one_value = isinstance(answer, Value | Named) or isinstance(key, Value | Named)
-    if result == "different" and (has_letters or is_one_value):
+    # n > 2 is n ≥ 3, for whole numbers.
+    may_be_whole = "n" in first.names | second.names or context.asks(_ASKS_FOR_WHOLE)
+    if result == "different" and (has_letters or is_one_value or may_be_whole):
         return "probably_different"
     return doubted(result) if first.is_guess or second.is_guess else result
 
@@ -74,12 +78,16 @@ def _equations(answer: Shape, key: Shape, context: Context) -> Likeness:
     first, second = _as_relation(answer), _as_relation(key)
     if first and second:
         return relations.compare_relations(first, second, context)
-    # "x + y = 7" for 7, where the question says "Find x + y."
-    if first and first.signs == ("=",) and isinstance(key, Value):
-        left = " ?".join(map(re.escape, first.sides[0].text.replace(" ", "")))
-        if context.asks(rf"(?:find|compute|value of|what is) {left} ?(?:[.?,]|$)"):
-            return doubted(compare_amounts(first.sides[1], key, context))
     return "probably_different"
+
+
+def _asked_for(shape: Relation, context: Context) -> Shape:
+    """The 7 of `x + y = 7`, if the question asks for x + y. Else it has no value."""
+    if shape.signs == ("=",):
+        left = " ?".join(map(re.escape, shape.sides[0].text.replace(" ", "")))
+        if context.asks(rf"(?:find|compute|value of|what is) {left} ?(?:[.?,]|$)"):
+            return Unsure(shape.sides[1])
+    return Unread("")
 
 
 def _both_named(answer: Named, key: Named, context: Context) -> Likeness:
@@ -113,17 +121,16 @@ def _as_list(shape: Shape) -> Listed:
 
 def _list_and_tuple(listed: Listed, ordered: Ordered, context: Context) -> Likeness:
     """Compares `1, 2` with `(1, 2)` or `x = 1, y = 2`, whichever is the key."""
-    compare = compare_shapes
-    result = members.in_order(listed.members, ordered.members, compare, context)
-    if ordered.brackets or listed.joiner == "or":
-        # "1 or 2" offers two answers, and (1, 2) may be an interval.
-        if listed.joiner in ("or", "{}") and ordered.brackets:
-            return "probably_different"
-        if ordered.brackets:
-            return doubted(result)
+    given, wanted = listed.members, ordered.members
+    result = members.in_order(given, wanted, compare_shapes, context)
+    is_choice = listed.joiner in ("or", "{}")
+    if ordered.brackets:
+        return "probably_different" if is_choice else doubted(result)
+    if is_choice and not members.are_numbered(ordered.names):
+        return "probably_different"
     if result == "same":
         return result
-    shuffled = members.in_any_order(listed.members, ordered.members, compare, context)
+    shuffled = members.in_any_order(given, wanted, compare_shapes, context)
     return doubted(shuffled) if is_credited(shuffled) else shuffled
 
 
@@ -168,7 +175,11 @@ def compare_shapes(answer: Shape, key: Shape, context: Context) -> Likeness:
             return compare_shapes(inner, key, context)
         case _, Within(_, inner):
             return compare_shapes(answer, inner, context)
-        case (Relation(), Relation() | Named() | Value()) | (Named(), Relation()):
+        case Relation(), Value():
+            return compare_shapes(_asked_for(answer, context), key, context)
+        case Value(), Relation():
+            return compare_shapes(answer, _asked_for(key, context), context)
+        case (Relation(), Relation() | Named()) | (Named(), Relation()):
             return _equations(answer, key, context)
         case (Named(_, Listed() as inner), _) | (Named(_, inner), Value() | Ordered()):
             return compare_shapes(inner, key, context)

@@ -14,6 +14,7 @@ from markscheme.marking.comparing.meaning.likeness import (
     worst,
 )
 from markscheme.marking.comparing.meaning.read_shape import read_shape
+from markscheme.marking.comparing.meaning.read_value import read_value
 from markscheme.notation.formulas import depths, tidy
 
 # Any space but those of "1 1/2" and "m s"
@@ -29,8 +30,7 @@ def _squeezed(text: str) -> str:
 def is_too_involved(text: str) -> bool:
     """Whether a tidy text is nested too deeply, or lists too much, to be read."""
     deepest = max(depths(text), default=0)
-    # These nest with no brackets, as in 9^9^9^9 and √√√2.
-    signs = re.findall(r"[\^√,;=±∓$]|\\[a-z]+|\b(?:or|and)\b", text)
+    signs = re.findall(r"[\^,;:=±∓∪∩]|\b(?:or|and)\b", text)
     return deepest > limits.MATHS_NESTING or len(signs) > limits.MATHS_SIGNS
 
 
@@ -48,6 +48,36 @@ def _compare(answer: str, key: str, context: Context) -> Likeness:
     return result
 
 
+def _is_plain_number(text: str) -> bool:
+    value = read_value(text)
+    return value is not None and value.number is not None
+
+
+def _on_second_reading(answer: str, key: str, context: Context) -> Likeness | None:
+    """The doubtful result of reading either text another way, if that is any better."""
+    given = readings.with_digits_joined(answer)
+    wanted = readings.with_digits_joined(key)
+    other_given = readings.second_reading(answer)
+    other_wanted = readings.second_reading(key)
+    # 100,200 and 200,100 are two numbers, or one list.
+    if given != answer and wanted != key:
+        if is_credited(_compare(other_given, other_wanted, context)):
+            return "probably_different"
+    if _is_plain_number(given) and _is_plain_number(wanted):
+        return None
+    pairs = [(other_given, wanted), (given, other_wanted)]
+    if stated := readings.formulas_of_sentence(wanted):
+        pairs.append((given, stated))
+    for pair in pairs:
+        if pair != (given, wanted) and is_credited(_compare(*pair, context)):
+            return "probably_same"
+    # 2,5 may have a decimal comma.
+    for one, other in ((answer, key), (key, answer)):
+        if re.fullmatch(r"-?\d+,\d\d?", one) and not re.search(",|or|and|±", other):
+            return "probably_different"
+    return None
+
+
 def compare_texts(answer: str, key: str, context: Context) -> Likeness:
     """Raises NeedsAlgebra where the context has no SymPy and it is needed."""
     answer, key = tidy(answer), tidy(key)
@@ -62,19 +92,4 @@ def compare_texts(answer: str, key: str, context: Context) -> Likeness:
     result = _compare(given, wanted, context)
     if is_credited(result):
         return result
-
-    other_given = readings.second_reading(answer)
-    other_wanted = readings.second_reading(key)
-    others = [(other_given, wanted), (given, other_wanted)]
-    if stated := readings.formulas_of_sentence(wanted):
-        # "12 cm" is no sentence, and the answer "12 m" has had its hearing.
-        if len(wanted.split()) > 4:
-            others.append((given, stated))
-    for pair in others:
-        if pair != (given, wanted) and is_credited(_compare(*pair, context)):
-            return "probably_same"
-    # 100,200 and 200,100 are two numbers, or one list.
-    if other_given != given and other_wanted != wanted:
-        if is_credited(_compare(other_given, other_wanted, context)):
-            return "probably_different"
-    return result
+    return _on_second_reading(answer, key, context) or result

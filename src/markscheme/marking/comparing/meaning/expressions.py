@@ -10,7 +10,9 @@ import re
 from dataclasses import dataclass
 from fractions import Fraction
 
+from markscheme import limits
 from markscheme.marking.comparing.meaning.numerals import NUMERAL, read_number
+from markscheme.notation.latex import without_latex
 
 CONSTANTS = ("π", "e", "i")
 LONE_LEAF = r"\variable{v0}"
@@ -61,7 +63,7 @@ class _NotAnExpression(Exception):
 
 
 def is_word(letters: str) -> bool:
-    """Whether a run of letters is a word, and not a product such as `mgh` or `xsinx`."""
+    """Whether a run of letters is a word, and no product such as `mgh` or `xsinx`."""
     if _SHORT_WORDS.fullmatch(letters):
         return True
     if re.fullmatch(rf"[a-z]?(?:(?:{FUNCTION})[a-dnt-z]?)+", letters):
@@ -79,8 +81,7 @@ class _Rewriter:
     def __init__(self, text: str) -> None:
         self._tokens = _TOKEN.findall(text)
         self._position = 0
-        self._closer = _END
-        """What closes the innermost open bracket."""
+        self._depth = 0
         self.leaves: list[Fraction | str] = []
         self.is_ambiguous = False
 
@@ -106,7 +107,6 @@ class _Rewriter:
 
     def until(self, closer: str) -> str:
         """Factors with signs between them, as far as the closer, which is taken."""
-        outer, self._closer = self._closer, closer
         template = self._signed()
         sign = ""
         while not self._accept(closer):
@@ -121,7 +121,6 @@ class _Rewriter:
             if sign in ("/", "÷"):
                 self.is_ambiguous = True
             template += r"\cdot " + self._factor()
-        self._closer = outer
         return template
 
     def _signed(self) -> str:
@@ -163,7 +162,16 @@ class _Rewriter:
         return self._atom()
 
     def _atom(self) -> str:
-        token = self._take()
+        """A number, a letter, or a bracket or function with all that it holds."""
+        # Some things nest without brackets, as in √√√2.
+        if self._depth > limits.MATHS_NESTING:
+            raise _NotAnExpression
+        self._depth += 1
+        template = self._atom_from(self._take())
+        self._depth -= 1
+        return template
+
+    def _atom_from(self, token: str) -> str:
         name = token.removeprefix("\\")
         if token in _CLOSER_OF:
             return _TEMPLATE_OF[token] % self.until(_CLOSER_OF[token])
@@ -201,7 +209,7 @@ class _Rewriter:
         if self._accept("_"):
             letter += "_" + self._text_of_argument()
         if letter in ("f", "g", "h") and self._peek() == "(":
-            return f"{letter}({self._text_of_argument()})"
+            return f"{letter}({without_latex(self._text_of_argument())})"
         return letter
 
     def _function(self, name: str) -> str:

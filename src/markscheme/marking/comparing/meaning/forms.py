@@ -7,6 +7,7 @@ from markscheme.marking.comparing.meaning.context import Context
 from markscheme.marking.comparing.meaning.expressions import is_word
 from markscheme.marking.comparing.meaning.likeness import Likeness
 from markscheme.marking.comparing.meaning.numerals import read_number
+from markscheme.marking.comparing.meaning.read_value import read_value
 from markscheme.notation.latex import without_latex
 
 # "Factor x² - 1", but not "the scale factor"
@@ -21,10 +22,6 @@ _ASKS_FOR_FORM = (
     r"|\bin (?:the |\w+ |\w+-\w+ )form\b|scientific notation|rationali[sz]"
     r"|complet\w+ the square|the subject|to an? (?:decimal|fraction)|有理化|[小分]数で"
 )
-_ASKS_TO_WORK_OUT = (
-    r"evaluate|compute|calculate|work out|what is|find|solve|value|express|write"
-    r"|convert|determine|計算|求め"
-)
 # What parts one formula in a question from the next
 _BETWEEN_FORMULAS = re.compile(r"[?:;,]|\.(?!\d)|[\u3000-\u9fff]+")
 _LETTERS = re.compile(r"(?<![\\A-Za-z])[A-Za-z]{2,}")
@@ -36,7 +33,7 @@ _TOKEN = re.compile(r"\d*\.\d+|\d+|[^\s()*+-]")
 
 
 def _signature(formula: str) -> str:
-    r"""A formula without what two ways of typing it differ in: `\frac{1}{2}` is `1/2`."""
+    r"""What is left of a formula however it is typed: `\frac{1}{2}` is `1/2`."""
     text = without_latex(formula).replace("÷", "/")
     return re.sub(r"[\s()*]", "", text).rstrip("=")
 
@@ -68,12 +65,17 @@ def _is_reducible(formula: str) -> bool:
     return bool(fraction and number and number.denominator != int(fraction[2]))
 
 
+def _result(text: str) -> str:
+    """What follows the last `=`, without its unit."""
+    last = text.split("=")[-1].strip()
+    value = read_value(last)
+    return value.text if value else last
+
+
 def as_asked(answer: str, key: str, context: Context) -> Likeness:
     """The best that an answer equal to the key can be, given the question."""
-    # Only what ends "y = ..." is held to a form, unless both are equations.
-    whole_answer = answer
     if "=" not in answer or "=" not in key:
-        answer, key = answer.split("=")[-1].strip(), key.split("=")[-1].strip()
+        answer, key = _result(answer), _result(key)
     given, wanted = _outline(answer), _outline(key)
     if given == wanted:
         return "same"
@@ -83,11 +85,8 @@ def as_asked(answer: str, key: str, context: Context) -> Likeness:
     wants_form = to_factor or to_expand or to_reduce or context.asks(_ASKS_FOR_FORM)
 
     # A plain number may stand in the question by chance.
-    is_plain = read_number(answer) is not None or not re.search(r"[^\w\s.]", answer)
-    if wants_form or (not is_plain and context.asks(_ASKS_TO_WORK_OUT)):
-        formulas = _formulas_in(context.question)
-        is_copy = _signature(answer) in formulas
-        if is_copy or ("=" in key and _signature(whole_answer) in formulas):
+    if wants_form or read_number(answer) is None:
+        if _signature(answer) in _formulas_in(context.question):
             return "probably_different"
     if not wants_form:
         return "same"
@@ -97,12 +96,4 @@ def as_asked(answer: str, key: str, context: Context) -> Likeness:
         return "probably_different"
     if to_reduce and _is_reducible(answer):
         return "probably_different"
-    # Two plain numbers that differ only by a unit, a sign or a separator
-    if given.keys() & set("/^√") == wanted.keys() & set("/^√") == set():
-        if not (given["(+)"] or wanted["(+)"]) and _digits(given) == _digits(wanted):
-            return "same"
     return "probably_same"
-
-
-def _digits(outline: Counter[str]) -> list[str]:
-    return sorted(token for token in outline.elements() if token[-1].isdigit())

@@ -1,6 +1,7 @@
 """Comparing lists, sets and tuples, given a way to compare two of their members."""
 
 from collections.abc import Callable, Sequence
+from itertools import product
 from typing import TypeVar
 
 from markscheme.marking.comparing.meaning.context import Context
@@ -17,13 +18,16 @@ Member = TypeVar("Member")
 Compare = Callable[[Member, Member, Context], Likeness]
 
 _ASKS_FOR_ORDER = (
-    r"\border(?:ed)?\b(?<!any order)(?! to\b)|respectively|ascending|descending"
-    r"|(?:least|smallest|lowest) to|(?:greatest|largest|highest) to|\barrange|\bsort"
-    r"|\brank|sequence|\bterms\b(?! of)|coordinates|順|それぞれ"
+    r"\border\b(?<!any order)(?! to\b)|respectively|ascending|descending|\barrange"
+    r"|(?:least|smallest|lowest) to|(?:greatest|largest|highest) to|\bsort|\brank"
+    r"|順|それぞれ"
 )
+# These imply an order, unless the question asks for all the possibilities.
+_IMPLIES_ORDER = r"sequence|progression|\bterms\b(?! of)|coordinates|\bordered"
+_ASKS_FOR_ALL = r"\ball\b|possible"
 _ASKS_FOR_INTERVAL = r"interval|inequalit|range|domain|[<>≤≥]"
-# Books differ on whether a function still rises at the ends of an interval.
-ASKS_WHERE_MONOTONIC = r"increasing|decreasing|monoton"
+# Books differ on whether such intervals have their ends.
+ENDS_ARE_MOOT = r"increasing|decreasing|monoton|concav|convex|confidence"
 
 
 def in_order(
@@ -63,6 +67,12 @@ def in_any_order(
     return result
 
 
+def _has_order(context: Context) -> bool:
+    if context.asks(_IMPLIES_ORDER) and not context.asks(_ASKS_FOR_ALL):
+        return True
+    return context.asks(_ASKS_FOR_ORDER)
+
+
 def _is_sorting(key: Listed, context: Context) -> bool:
     """Whether the question gives the members, so that their order is all it asks."""
     question = context.question.replace(" ", "")
@@ -79,22 +89,31 @@ def compare_lists(
 ) -> Likeness:
     if in_order(answer.members, key.members, compare, context) == "same":
         return "same"
-    result = in_any_order(answer.members, key.members, compare, context)
-    if len(answer.members) == 1 or len(key.members) == 1:
+    if min(len(answer.members), len(key.members)) == 1:
+        results = []
+        for one, other in product(answer.members, key.members):
+            results.append(compare(one, other, context))
+        # "1/2 or 0.5" is one answer.
+        if is_credited(worst(results)):
+            return "probably_same"
         # The key "2 or 5" may allow either, and an answer may list its working.
-        pairs = [(one, other) for one in answer.members for other in key.members]
-        if result == "different":
-            if any(compare(*pair, context) != "different" for pair in pairs):
-                return "probably_different"
-    may_have_order = key.joiner in (",", "and") and len(key.members) > 1
-    if is_credited(result) and may_have_order and context.asks(_ASKS_FOR_ORDER):
+        if best(results) == "different":
+            return "different"
+        return "probably_different"
+    result = in_any_order(answer.members, key.members, compare, context)
+    if is_credited(result) and key.joiner in (",", "and") and _has_order(context):
         if _is_sorting(key, context):
             return "probably_different"
         return doubted(result)
     return result
 
 
-def by_name(shape: Ordered) -> Sequence[Shape]:
+def are_numbered(names: Sequence[str]) -> bool:
+    """Whether names are as `x1` and `x2`, which may be roots, numbered either way."""
+    return len({name.rstrip("0123456789") for name in names}) == 1
+
+
+def _by_name(shape: Ordered) -> Sequence[Shape]:
     """The members in the order of their names: `y = 2, x = 1` gives 1 and 2."""
     if not shape.names:
         return shape.members
@@ -106,11 +125,9 @@ def _named_tuples(
     answer: Ordered, key: Ordered, compare: Compare[Shape], context: Context
 ) -> Likeness:
     """Compares tuples of which at least one names its members."""
-    as_sorted = in_order(by_name(answer), by_name(key), compare, context)
+    as_sorted = in_order(_by_name(answer), _by_name(key), compare, context)
     if sorted(answer.names) == sorted(key.names):
-        # x1 = 2, x2 = 5 may be roots, which anyone may number either way.
-        are_numbered = len({name.rstrip("0123456789") for name in key.names}) == 1
-        if are_numbered and not is_credited(as_sorted):
+        if are_numbered(key.names) and not is_credited(as_sorted):
             if is_credited(in_any_order(answer.members, key.members, compare, context)):
                 return "probably_same"
         return as_sorted
@@ -134,6 +151,6 @@ def compare_tuples(
     if "⟨⟩" in brackets or len(key.members) != 2:
         return result
     # [0, 3] is not (0, 3), unless both are points.
-    if context.asks(_ASKS_FOR_INTERVAL) and not context.asks(ASKS_WHERE_MONOTONIC):
+    if context.asks(_ASKS_FOR_INTERVAL) and not context.asks(ENDS_ARE_MOOT):
         return "different"
     return "probably_different"

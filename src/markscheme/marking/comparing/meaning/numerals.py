@@ -7,11 +7,14 @@ from markscheme.notation import values
 
 NUMERAL = (
     r"[0-9]*\.[0-9]*\\overline\{[0-9]+\}"  # 0.1\overline{6}
-    r"|[0-9]+ ?\\frac ?\{[0-9]+\}\{[0-9]+\}"  # 2\frac{1}{3}
-    r"|[0-9]+ [0-9]+/[0-9]+(?![0-9.^])"  # 2 1/3
+    r"|(?<![\^_√])[0-9]+ ?\\frac ?\{[0-9]+\}\{[0-9]+\}"  # 2\frac{1}{3}
+    r"|(?<![\^_√])[0-9]+ [0-9]+/[0-9]+(?![0-9.^])"  # 2 1/3
     r"|(?:[0-9]*\.[0-9]+|[0-9]+)(?:[eE][-+]?[0-9]{1,3}(?![0-9.]))?"  # 1.5 or 1.5e3
 )
-"""A pattern for a number with no sign, as it may stand inside an expression."""
+"""A pattern for a number with no sign, as it may stand inside an expression.
+
+A base, an exponent or a root is never the whole part of a mixed number.
+"""
 
 _REPEATING = re.compile(r"(\d*)\.(\d*)\\overline\{(\d+)\}")
 # 0.1666…, where the last digits come at least three times, or 0.2727…

@@ -27,6 +27,12 @@ sys.path += paths
 from markscheme.marking.comparing.meaning.worker import main
 main()
 """
+# SymPy goes through sets, and uses faster integers if it happens to find them.
+_ALIKE_EVERYWHERE = {
+    "PYTHONHASHSEED": "0",
+    "SYMPY_GROUND_TYPES": "python",
+    "MPMATH_NOGMPY": "1",
+}
 if sys.platform == "win32":
     _OUT_OF_TIME = 1
 else:
@@ -49,8 +55,7 @@ class _Worker:
                     stdout=subprocess.PIPE,
                     stderr=errors,
                     cwd=sys.prefix,
-                    # SymPy goes through sets, whose order must not vary.
-                    env={**os.environ, "PYTHONHASHSEED": "0"},
+                    env={**os.environ, **_ALIKE_EVERYWHERE},
                     start_new_session=True,  # Ctrl-C must not look like an overrun
                 )
             except OSError as error:

@@ -44,8 +44,9 @@ _LETTER = r"[A-Za-zΑ-Ωα-ορ-ω]"
 _NAME = re.compile(
     rf"{_LETTER}(?: ?_ ?(?:\{{[^{{}}]*\}}|\w+)|\d)?"  # x, a_{n} or x1
     r"(?:'+|\^\{?-1\}?)?(?: ?\([^()]*\))?"  # and then as in f'(x) or P(A)
-    r"|(?:m? ?∠ ?|Δ ?)\w{1,3}|[A-Z]{2,4}|\|[A-Z]{2}\|"  # ∠ABC, AB or |AB|
+    r"|(?:m? ?∠ ?|Δ ?)\w{1,3}|[A-Z]{2,4}|\|\w\w?\|"  # ∠ABC, AB or |z|
     r"|\\(?:overline|vec|hat|overrightarrow) ?\{\w+\}"  # \vec{v}
+    r"|\\?(?:sin|cos|tan) ?(?:∠ ?)?[A-Zα-ορ-ω]{1,3}"  # sin A
     r"|d\w/d\w|\\frac\{d ?\w\}\{d ?\w\}"  # dy/dx
     r"|(?!not )[A-Za-z]{3,}(?: [A-Za-z]{2,}){0,3}"  # Total area
 )
@@ -57,7 +58,10 @@ _PHRASES = [
 _NOTHING = re.compile(
     r"∅|\{\}|(?:the )?empty set|no (?:real )?(?:solution|root)s?", re.I
 )
+# \frac{1}{2}⟨2,4⟩
+_SCALED_MATRIX = re.compile(r"([^⟨]+?) ?\*? ?(⟨.*⟩)")
 _MOST_PLUS_MINUS = 3
+_MOST_SIDES = 12
 
 
 def _split(text: str, sign: re.Pattern[str]) -> list[str]:
@@ -157,6 +161,8 @@ def _equation(sides: list[str]) -> Shape | None:
 
 def _relation(pieces: list[str], text: str) -> Shape:
     sides, signs = pieces[::2], pieces[1::2]
+    if len(sides) > _MOST_SIDES:
+        return Unread(text)
     if set(signs) <= {"=", "≈"}:
         # "≈ 3.14"
         if not sides[0]:
@@ -229,4 +235,9 @@ def read_shape(text: str) -> Shape:
         return Ratio(tuple(parts)) if len(parts) == len(pieces) else Unread(text)
     if is_enclosed(text) and (bracketed := _bracketed(text)):
         return bracketed
+    if scaled := _SCALED_MATRIX.fullmatch(text):
+        factor, matrix = scaled.groups()
+        if without_unit(factor):
+            entries = re.sub("[^⟨⟩,]+", lambda entry: f"({factor})({entry[0]})", matrix)
+            return read_shape(entries)
     return read_value(text) or Unread(text)

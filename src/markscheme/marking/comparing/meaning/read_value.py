@@ -16,7 +16,7 @@ from markscheme.notation import units
 from markscheme.notation.money import CODES, SIGN
 
 # -£5 or USD 5
-_PRICE = re.compile(rf"(-?) ?(?:US)?({SIGN}|{'|'.join(CODES)}) ?(.+)")
+_PRICE = re.compile(rf"(-?) ?(?:US)?({SIGN}|{'|'.join(CODES)}) ?([-\d.\\(√].*)")
 # 52_8 or 1A_{16}
 _IN_BASE = re.compile(r"\(?(\d[\dA-F]*(?:\.\d+)?)\)? ?_ ?\{?\(?(\d\d?)\)?\}?")
 # 4th
@@ -47,6 +47,8 @@ def without_unit(text: str) -> Value | None:
 
 def _with_unit(text: str) -> Value | None:
     """The text as a value and a unit. The unit is the longest that fits."""
+    if numerals.read_number(text) is not None:
+        return None
     for boundary in _BEFORE_UNIT.finditer(text):
         amount, written = text[: boundary.start()], text[boundary.start() :]
         is_inside_word = re.fullmatch("[A-Za-z]{2}", amount[-1] + written[0])
@@ -57,8 +59,7 @@ def _with_unit(text: str) -> Value | None:
             continue
         # The ° of "sin 30°" belongs to the 30.
         if unit == units.DEGREE and re.search(f"°|(?<!arc)(?:{FUNCTION})", amount):
-            if "arc" not in amount:
-                continue
+            continue
         value = without_unit(amount)
         if value is None:
             continue
@@ -76,7 +77,7 @@ def read_value(text: str) -> Value | None:
     """The value that a tidy text is, or None if any of it is not understood."""
     if price := _PRICE.fullmatch(text):
         sign, currency, amount = price.groups()
-        value = read_value(sign + amount)
+        value = _with_unit(sign + amount) or without_unit(sign + amount)
         unit = units.read_unit(currency)
         if value is None or unit is None:
             return None
@@ -93,9 +94,8 @@ def read_value(text: str) -> Value | None:
         if counted is None:
             return None
         value = of_number(Fraction(ordinal[1]), ordinal[1])
-        return replace(value, unit=counted or frozenset({("th", 1)}))
+        unit = counted or frozenset({("th", 1)})
+        return replace(value, unit=unit, unit_text=ordinal[2])
     if (degrees := numerals.read_degrees(text)) is not None:
         return replace(of_number(degrees, text), unit=units.DEGREE)
-    if numerals.read_number(text) is not None:
-        return without_unit(text)
     return _with_unit(text) or without_unit(text)

@@ -9,6 +9,7 @@ from markscheme.marking.comparing.meaning.read_shape import read_shape
 from markscheme.marking.comparing.meaning.shapes import (
     Combined,
     Listed,
+    Named,
     Ordered,
     Shape,
     Unread,
@@ -30,9 +31,11 @@ _LOOKALIKES = re.compile(
     r"|\d+(?::\d\d)? ?(?i:[ap]\.?m|bce?|ad|ce)"  # 4 pm, 44 BC
     r"|(?:\d{1,2}(?:st|nd|rd|th)? )(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
     r"(?:uary|ruary|ch|il|e|y|ust|tember|ober|ember)?\b.*"  # 4 July
-    r"|\d?(?:[A-Z][a-z]?(?:_?\{?\d+\}?)?|[()]\d?){2,}(?:\^?\{?\d?[-+]\}?)?"  # H2O
+    r"|\d+(?:st|nd|rd|th) century"
+    r"|(?:[A-Z][a-z]?(?:_?\{?\d+\}?)?|[()]\d?){2,}(?:\^?\{?\d?[-+]\}?)?"  # H2O
     r"|[A-Z][a-z]?\^?\{?\d?[-+]+\}?"  # Na+, C++
     r"|[A-Z][A-Za-z]*-\d+|[A-Za-z]{2,}!|\d-?D"  # B-52, Oh!, 3D
+    r"|.*\b[A-Z][a-z]{2,}\b(?<!Celsius)(?<!Fahrenheit)[^=]*"  # 50 Cent
 )
 
 
@@ -44,6 +47,8 @@ def _is_maths(shape: Shape) -> bool:
             # "12 Angry Men" is a title, and "2組の辺" a phrase.
             is_counted = re.fullmatch(r" [a-z]+| ?[ァ-ー一-鿿]{1,3}", shape.unit_text)
             return units.is_known(shape.unit) or bool(is_counted) or not shape.unit_text
+        case Named(_, inner):
+            return _is_maths(inner)
         case Listed(members) | Ordered(members) | Combined(members):
             return all(map(_is_maths, members))
     return True

@@ -68,9 +68,9 @@ def _holds(spans: list[Span], place: Position, context: Context) -> bool:
         low, high = _position(span.low, context), _position(span.high, context)
         if low < place < high:
             return True
-        if low <= high and (place, span.brackets[0]) == (low, "["):
+        if (place, span.brackets[0]) == (low, "["):
             return True
-        if low <= high and (place, span.brackets[1]) == (high, "]"):
+        if (place, span.brackets[1]) == (high, "]"):
             return True
     return False
 
@@ -86,8 +86,11 @@ def _combined(parts: list[list[Span]], sign: str, context: Context) -> list[Span
     ends: dict[Position, Value] = {-math.inf: _BELOW_ALL, math.inf: _ABOVE_ALL}
     for spans in parts:
         for span in spans:
-            ends[_position(span.low, context)] = span.low
-            ends[_position(span.high, context)] = span.high
+            low, high = _position(span.low, context), _position(span.high, context)
+            if low > high:
+                raise _NoRegion
+            ends[low] = span.low
+            ends[high] = span.high
 
     def is_inside(place: Position) -> bool:
         held = [_holds(spans, place, context) for spans in parts]

@@ -3,7 +3,7 @@
 import re
 
 from markscheme.marking.comparing.meaning.context import Context
-from markscheme.marking.comparing.meaning.expressions import read_expression
+from markscheme.marking.comparing.meaning.expressions import Expression, read_expression
 from markscheme.marking.comparing.meaning.likeness import (
     Likeness,
     doubted,
@@ -14,6 +14,7 @@ from markscheme.marking.comparing.meaning.read_value import of_number, without_u
 from markscheme.marking.comparing.meaning.regions import FLIPPED
 from markscheme.marking.comparing.meaning.shapes import Ratio, Relation, Value
 from markscheme.marking.comparing.meaning.sizes import compare_sizes
+from markscheme.notation.units import NO_UNIT
 
 # 4:30
 _CLOCK = re.compile(r"[012]?\d:[0-5]\d(?::[0-5]\d)?")
@@ -31,13 +32,21 @@ def _side_by_side(answer: Relation, key: Relation, context: Context) -> Likeness
     return "probably_different"
 
 
+def _all_on_one_side(relation: Relation) -> Expression | None:
+    left, right = relation.sides
+    return read_expression(f"({left.text})-({right.text})")
+
+
 def compare_relations(answer: Relation, key: Relation, context: Context) -> Likeness:
     """Two are the same if, with all on one side, one is a multiple of the other."""
+    given_units = {side.unit for side in answer.sides} - {NO_UNIT}
+    wanted_units = {side.unit for side in key.sides} - {NO_UNIT}
+    if given_units and wanted_units and given_units != wanted_units:
+        return "probably_different"
     result = _side_by_side(answer, key, context)
     if result == "same" or len(answer.signs) > 1 or len(key.signs) > 1:
         return result
-    first = read_expression("({0.text})-({1.text})".format(*answer.sides))
-    second = read_expression("({0.text})-({1.text})".format(*key.sides))
+    first, second = _all_on_one_side(answer), _all_on_one_side(key)
     if first is None or second is None or first.variables != second.variables:
         return result
     if not first.variables:

@@ -18,6 +18,8 @@ _ASKS_TO_ROUND = r"nearest|round|approximat|estimat|significant|decimal place"
 _ASKS_FOR_EXACT = r"\bexact|fraction|radical|in terms of|simplest|lowest terms"
 # Letters that stand for any whole number or any constant, as in kπ and + C
 _PARAMETERS = set("kmntcCK")
+# 0.33x may be a rounding, and two integrals may differ by a constant.
+_IS_LOOSE = re.compile(r"\.\d\d|\+ ?[Cc]$")
 _NEAR = Fraction(1, 1000)
 """As near as π = 22/7, or a rounded step, brings a result to the true one."""
 _FAR = Fraction(1, 20)
@@ -75,8 +77,8 @@ def _unequal_numbers(answer: Value, key: Value, context: Context) -> Likeness:
 
     gap = abs(given - wanted)
     are_whole = given.denominator == wanted.denominator == 1
-    has_decimal = bool(given_place or wanted_place) or "." in answer.text + key.text
-    if has_decimal and not are_whole and given_place != wanted_place:
+    one_is_worked_out = (answer.number is None) != (key.number is None)
+    if not are_whole and (one_is_worked_out or given_place != wanted_place):
         if gap <= abs(wanted) * _NEAR:
             return "probably_different"
     # 12000 for 12345, to two significant figures
@@ -103,6 +105,13 @@ def _with_other_letters(
     return doubted(context.algebra.compare(answer, key))
 
 
+def _may_be_word(text: str) -> bool:
+    """Whether letters may be a word or an order, as `tea` and `BCA` may."""
+    if not re.fullmatch("[A-Za-z]{2,}", text):
+        return False
+    return text.isupper() or (len(text) == 3 and re.search("[aeiou]", text) is not None)
+
+
 def compare_sizes(answer: Value, key: Value, context: Context) -> Likeness:
     """Compares two values as if neither had a unit."""
     first, second = answer.expression, key.expression
@@ -111,24 +120,26 @@ def compare_sizes(answer: Value, key: Value, context: Context) -> Likeness:
             return "same"
         return "probably_different" if answer.variables | key.variables else "different"
     if first == second:
+        # 025 is how some contests write 25, but 0110 may be a code.
+        padded = [text for text in (answer.text, key.text) if re.match(r"0\d+$", text)]
+        if padded and answer.text != key.text:
+            return "probably_same" if len(padded[0]) <= 3 else "probably_different"
         return "same"
     if first.variables != second.variables:
         return _with_other_letters(first, second, context)
 
+    if _may_be_word(answer.text) and _may_be_word(key.text):
+        return "probably_different"
+
     result: Likeness = "different"
     if answer.number is None or key.number is None:
         result = context.algebra.compare(first, second)
-    if result == "different" and not first.variables:
+    if result != "different":
+        return result
+    if not first.variables:
         result = _unequal_numbers(answer, key, context)
-    elif first.variables:
-        # 0.33x may be a rounding, and two integrals may differ by a constant.
-        if re.search(r"\.\d\d|\+ ?[Cc]$", f"{answer.text} {key.text}"):
-            if result == "different":
-                return "probably_different"
-        # "ABC" may be an order or a name, and not a product.
-        if re.fullmatch("[A-Za-z]{3,}|[A-Z]{2}", key.text):
-            if answer.text.isalpha() and not key.text.islower():
-                return "probably_different"
+    elif any(_IS_LOOSE.search(value.text) for value in (answer, key)):
+        return "probably_different"
     if result == "different" and (first.is_ambiguous or second.is_ambiguous):
         return "probably_different"
     return result
