@@ -118,6 +118,10 @@ _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"(?<=[(\[{⦃⟨]) | (?=[)\]}⦄⟩])", ""),
     (r"\} \{", "}{"),
 ]
+# Any space but those of "1 1/2" and "m s"
+_IDLE_SPACE = re.compile(r"(?<![\dA-Za-z]) | (?![\dA-Za-z])")
+# The braces of x^{2}
+_IDLE_BRACES = re.compile(r"(?<=[\^_√])\{(\w)\}(?![\d.])")
 
 
 def _with_scripts_spelt_out(text: str) -> str:
@@ -191,6 +195,11 @@ def tidy(text: str) -> str:
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text)
     return text.rstrip(" .,;。")
+
+
+def squeezed(text: str) -> str:
+    """A tidy text without the spaces and braces that say nothing."""
+    return _IDLE_BRACES.sub(r"\1", _IDLE_SPACE.sub("", text))
 
 
 def depths(text: str) -> list[int]:

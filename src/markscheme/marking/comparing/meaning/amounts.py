@@ -56,9 +56,9 @@ def _restatement(one: Value, other: Value, context: Context) -> Likeness | None:
         if is_angle or re.search("π|arc|-1", other.text):
             if is_scaled(one, other, math.pi / 180, context):
                 is_exact = "π" in other.text or other.unit == RADIAN
-                return (
-                    "probably_same" if is_angle and is_exact else "probably_different"
-                )
+                if is_angle and is_exact:
+                    return "probably_same"
+                return "probably_different"
     return None
 
 

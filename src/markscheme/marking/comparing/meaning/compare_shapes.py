@@ -27,6 +27,7 @@ from markscheme.marking.comparing.meaning.shapes import (
     Value,
     Within,
 )
+from markscheme.notation.formulas import squeezed
 
 _ASKS_FOR_WHOLE = "integers|whole numbers|natural numbers|整数"
 
@@ -97,8 +98,8 @@ def _both_named(answer: Named, key: Named, context: Context) -> Likeness:
     rearranged = _equations(answer, key, context)
     if is_credited(rearranged):
         return rearranged
-    # x = 4 is not y = 4, but y = 2x may well be f(x) = 2x.
-    are_letters = len(answer.name) == len(key.name) == 1
+    # x = 4 is not y = 4, nor a1 = 4 a2 = 4, but y = 2x may well be f(x) = 2x.
+    are_letters = all(re.fullmatch(r"\w\d*", each.name) for each in (answer, key))
     if are_letters and answer.name.lower() != key.name.lower():
         return "probably_different"
     return doubted(result)
@@ -160,7 +161,7 @@ def compare_shapes(answer: Shape, key: Shape, context: Context) -> Likeness:
         case Value(), Value():
             return compare_amounts(answer, key, context)
         case Unread(given), Unread(wanted):
-            is_same = given.replace(" ", "") == wanted.replace(" ", "")
+            is_same = squeezed(given) == squeezed(wanted)
             return "same" if is_same else "probably_different"
     if is_region(answer) or is_region(key):
         if result := _regions(answer, key, context):
@@ -170,7 +171,7 @@ def compare_shapes(answer: Shape, key: Shape, context: Context) -> Likeness:
             return _both_named(answer, key, context)
         case Within(name, inner), Within():
             result = compare_shapes(inner, key.shape, context)
-            return result if name == key.name else doubted(result)
+            return result if name == key.name else "probably_different"
         case Within(_, inner), _:
             return compare_shapes(inner, key, context)
         case _, Within(_, inner):
@@ -191,8 +192,10 @@ def compare_shapes(answer: Shape, key: Shape, context: Context) -> Likeness:
             return compare_shapes(inner, key, context)
         case _, Named(_, inner):
             return compare_shapes(answer, inner, context)
-        case Restated(), Restated(forms):
-            return doubted(compare_shapes(answer, forms[-1], context))
+        case Restated(forms), Restated():
+            # 1 + 4 = 5 may not be the sum that the key 2 + 3 = 5 wants.
+            results = [compare_shapes(form, key, context) for form in forms]
+            return doubted(worst(results))
         case Restated(forms), _:
             results = [compare_shapes(form, key, context) for form in forms]
             return _restated(results, answer, context)

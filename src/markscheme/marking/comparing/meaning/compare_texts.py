@@ -5,7 +5,7 @@ import re
 from markscheme import limits
 from markscheme.marking.comparing.meaning import readings
 from markscheme.marking.comparing.meaning.compare_shapes import compare_shapes
-from markscheme.marking.comparing.meaning.context import Context
+from markscheme.marking.comparing.meaning.context import Context, NeedsAlgebra
 from markscheme.marking.comparing.meaning.forms import as_asked
 from markscheme.marking.comparing.meaning.likeness import (
     Likeness,
@@ -15,23 +15,21 @@ from markscheme.marking.comparing.meaning.likeness import (
 )
 from markscheme.marking.comparing.meaning.read_shape import read_shape
 from markscheme.marking.comparing.meaning.read_value import read_value
-from markscheme.notation.formulas import depths, tidy
+from markscheme.notation.formulas import depths, squeezed, tidy
 
-# Any space but those of "1 1/2" and "m s"
-_IDLE_SPACE = re.compile(r"(?<![\dA-Za-z]) | (?![\dA-Za-z])")
-# The braces of x^{2}
-_IDLE_BRACES = re.compile(r"(?<=[\^_√])\{(\w)\}(?![\d.])")
-
-
-def _squeezed(text: str) -> str:
-    return _IDLE_BRACES.sub(r"\1", _IDLE_SPACE.sub("", text))
+# What raises to a power, or parts one member or side from the next
+_SIGN = re.compile(r"[\^,;:=±∓∪∩]|\b(?:or|and)\b")
+# Two lists are compared member by member. Within these sizes, that is always quick.
+_QUICK_NESTING = 3
+_QUICK_SIGNS = 20
 
 
-def is_too_involved(text: str) -> bool:
-    """Whether a tidy text is nested too deeply, or lists too much, to be read."""
+def is_too_involved(
+    text: str, nesting: int = limits.MATHS_NESTING, signs: int = limits.MATHS_SIGNS
+) -> bool:
+    """Whether a tidy text is nested more deeply, or lists more, than this."""
     deepest = max(depths(text), default=0)
-    signs = re.findall(r"[\^,;:=±∓∪∩]|\b(?:or|and)\b", text)
-    return deepest > limits.MATHS_NESTING or len(signs) > limits.MATHS_SIGNS
+    return deepest > nesting or len(_SIGN.findall(text)) > signs
 
 
 def _compare(answer: str, key: str, context: Context) -> Likeness:
@@ -85,10 +83,16 @@ def compare_texts(answer: str, key: str, context: Context) -> Likeness:
         return "probably_different"
     given = readings.with_digits_joined(answer)
     wanted = readings.with_digits_joined(key)
-    if _squeezed(given) == _squeezed(wanted):
+    if squeezed(given) == squeezed(wanted):
         return "same"
-    if is_too_involved(answer) or is_too_involved(key):
-        return "probably_different"
+    for text in (given, wanted):
+        if is_too_involved(text):
+            return "probably_different"
+        # Only the worker has a limit on its time.
+        if context.sympy is None and is_too_involved(
+            text, _QUICK_NESTING, _QUICK_SIGNS
+        ):
+            raise NeedsAlgebra
     result = _compare(given, wanted, context)
     if is_credited(result):
         return result

@@ -84,9 +84,12 @@ def as_asked(answer: str, key: str, context: Context) -> Likeness:
     to_reduce = context.asks(_ASKS_TO_REDUCE)
     wants_form = to_factor or to_expand or to_reduce or context.asks(_ASKS_FOR_FORM)
 
-    # A plain number may stand in the question by chance.
-    if wants_form or read_number(answer) is None:
-        if _signature(answer) in _formulas_in(context.question):
+    formulas = _formulas_in(context.question)
+    if wants_form and _signature(answer) in formulas:
+        return "probably_different"
+    # With no form asked for, a plain number may stand in the question by chance.
+    for text in (answer, _result(answer)):
+        if read_number(text) is None and _signature(text) in formulas:
             return "probably_different"
     if not wants_form:
         return "same"

@@ -87,8 +87,9 @@ def _is_sorting(key: Listed, context: Context) -> bool:
 def compare_lists(
     answer: Listed, key: Listed, compare: Compare[Shape], context: Context
 ) -> Likeness:
-    if in_order(answer.members, key.members, compare, context) == "same":
-        return "same"
+    result = in_order(answer.members, key.members, compare, context)
+    if result == "same" or len(answer.members) == len(key.members) == 1:
+        return result
     if min(len(answer.members), len(key.members)) == 1:
         results = []
         for one, other in product(answer.members, key.members):
