@@ -11,7 +11,6 @@ import threading
 from pathlib import Path
 from typing import IO, cast
 
-import markscheme
 from markscheme import limits
 from markscheme.errors import MarkschemeError
 from markscheme.marking.comparing.meaning.context import Context
@@ -43,7 +42,7 @@ class _Worker:
     """A running worker. Only one thread may use it at a time."""
 
     def __init__(self) -> None:
-        root = str(Path(markscheme.__file__).parent.parent)
+        root = str(Path(limits.__file__).parents[1])
         paths = [root, *(str(path) for path in sys.path if Path(path).is_absolute())]
         with tempfile.TemporaryFile() as errors:
             try:
