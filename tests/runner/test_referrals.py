@@ -71,6 +71,12 @@ def test_a_judge_settles_it(server, mode, fields, reply, read, same, correct, ca
     assert run.metrics["exact_match"].value == 0
 
 
+def test_no_judge_can_credit_a_list_of_guesses(server):
+    server.respond = judge("B", True)
+    run = sit((CHOICE, "Answer: A or B"), ({"answer": "12"}, "Answer: 11, 12 or 13"))
+    assert (run.metrics["accuracy"].value, run.doubtful, server.calls) == (0, 0, [])
+
+
 @pytest.mark.parametrize(
     ("fields", "other_key"),
     [

@@ -28,6 +28,8 @@ from markscheme.marking.reading.choice import read_choice
 from markscheme.marking.reading.claims import says_final
 from markscheme.marking.reading.languages import has_decimal_comma
 from markscheme.marking.reading.outcomes import only_declines, screen
+from markscheme.marking.reading.reasoning import without_reasoning
+from markscheme.marking.reading.statement import listed_answers
 from markscheme.marking.reading.reply_text import ReplyText
 from markscheme.marking.reading.run_on import before_run_on
 from markscheme.marking.reading.shapes import ShortShape, SlotsShape
@@ -61,7 +63,23 @@ class MarkedByKey(RightOrWrong):
 
     def referral(self, attempt: AttemptRecord, mode: JudgeMode) -> Inquiry[Any]:
         form = self._answer_form(LANGUAGES["en"])
-        return Referral(self, self._terms(), form, attempt, mode).inquiry()
+        referral = Referral(self, self._terms(), form, attempt, mode)
+        if self._offers_right_and_wrong(attempt.answer.reply or ""):
+            return referral.of_a_list()
+        return referral.inquiry()
+
+    def _offers_right_and_wrong(self, reply: str) -> bool:
+        """Whether the stated answer lists the key beside one that is surely wrong."""
+        text = without_reasoning(reply).text
+        if self._match_own_turn(text).result == "same":
+            return False
+        results = set()
+        for part in listed_answers(text):
+            match = self._match(f"Answer: {part}")
+            if match.doubt:
+                return False
+            results.add(match.result)
+        return results == {"same", "different"}
 
     def _overlap(self, read: str | None) -> float | None:
         """The character F1 of what was read, where the item has that metric."""

@@ -66,6 +66,12 @@ class Referral:
             return replace(self._of_reading(), settles=settles)
         return replace(self._of_meaning(), settles=settles)
 
+    def of_a_list(self) -> Inquiry[Any]:
+        """No question at all, since a lenient judge would credit a list of guesses."""
+        reason = "The reply lists a wrong answer beside the key's, which earns nothing."
+        zero = self._method.zero("unreadable", reason)
+        return Inquiry([], self._read, lambda _: zero, self._key_mark.fingerprint)
+
     # What the judge is shown
 
     def _question(self) -> list[str | Figure]:
