@@ -29,12 +29,12 @@ from markscheme.marking.reading.claims import says_final
 from markscheme.marking.reading.languages import has_decimal_comma
 from markscheme.marking.reading.outcomes import only_declines, screen
 from markscheme.marking.reading.reasoning import without_reasoning
-from markscheme.marking.reading.statement import listed_answers
 from markscheme.marking.reading.reply_text import ReplyText
 from markscheme.marking.reading.run_on import before_run_on
 from markscheme.marking.reading.shapes import ShortShape, SlotsShape
 from markscheme.marking.reading.short import read_short
 from markscheme.marking.reading.slots import read_slots
+from markscheme.marking.reading.statement import listed_answers
 from markscheme.marking.wording import LANGUAGES, Wording, label_list
 from markscheme.notation import values
 from markscheme.notation.decimals import SEPARATED, with_decimal_points
