@@ -134,11 +134,16 @@ def misses(name, marked):
     return missed
 
 
+def percent(share):
+    """A share with two decimals where it is under 1%, as some targets are."""
+    return f"{share:.2%}" if share < 0.01 else f"{share:.1%}"
+
+
 def print_table(rows):
     print("| " + " | ".join(COLUMNS) + " |")
     print("|" + " --- |" * len(COLUMNS))
     for name, marked in rows.items():
-        figures = " | ".join(f"{share:.1%}" for share in shares(marked))
+        figures = " | ".join(map(percent, shares(marked)))
         print(f"| {name} | {len(marked):,} | {figures} |")
 
 

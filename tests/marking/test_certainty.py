@@ -277,6 +277,51 @@ def test_a_part_of_an_answer_is_not_taken_for_all_of_it(key, given, frame):
     assert not credited(item(answer=key), [frame.format(given)])
 
 
+@pytest.mark.parametrize(
+    ("key", "given"),
+    [
+        ("5", "5 or more"), ("5", "5 squared"), ("2", "two thirds"), ("2", "2 and a half"), ("12", "half of 12"),
+        ("12", "square root of 12"), ("100!", "100"), ("2n", "2ⁿ"), ("3 m s", "3 ms"), ("3-1", "4-2"), ("3-1", "2"),
+    ],
+)  # fmt: skip
+def test_words_and_signs_that_change_a_value_are_not_dropped(key, given):
+    assert not credited(item(answer=key), [f"Answer: {given}"])
+
+
+@pytest.mark.parametrize(
+    ("key", "given"), [("1/2", "one half"), ("1/6", "1 in 6"), ("2000", "two thousand")]
+)
+def test_a_value_in_words_is_never_a_sure_zero(key, given):
+    _, mark = mark_reply(item(answer=key), f"Answer: {given}")
+    assert mark.correct or mark.doubt
+
+
+def test_keys_that_look_like_chemistry_or_a_product_are_still_maths():
+    check(item(answer="x^2+2x+1"), {"Answer: (x+1)^2": "right"})
+    check(item(answer="2x-3"), {"Answer: -3 + 2x": "right"})
+    check(item(answer="10^6"), {"Answer: 1,000,000": "right"})
+    check(item(answer="2 × 3^5"), {"Answer: 486": "wrong?"})
+    factors = item(question="Write 64 as a product of primes.", answer="2^6")
+    check(factors, {"Answer: 64": "wrong", "Answer: 2×2×2×2×2×2": "right"})
+
+
+def test_a_correction_or_a_step_is_not_taken_for_a_further_question():
+    check(
+        item(answer="12"),
+        {
+            "The answer is 6.\n\nProblem: I forgot to double it.\n\nAnswer: 12": "right",
+            "Q1: How many boys?\nAnswer: 5\nQ2: How many in all?\nAnswer: 12": "right",
+        },
+    )
+
+
+def test_a_reply_that_loops_is_marked():
+    assert credited(
+        item(answer="Paris"),
+        ["Paris won, " + "salt and pepper, " * 99 + "that is all I know"],
+    )
+
+
 def test_an_item_can_ask_for_its_form_to_be_kept():
     replies = ["Answer: (x - 2)(x + 1)", "Answer: $x^2 - x - 2$"]
     assert credited(item(answer="(x + 1)(x - 2)"), replies) == replies

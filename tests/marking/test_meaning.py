@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from helpers import mark_reply
 
 from markscheme import limits
 from markscheme.errors import MarkschemeError
@@ -21,6 +22,8 @@ from markscheme.marking.comparing.meaning import (
 )
 from markscheme.marking.comparing.meaning.expressions import read_expression
 from markscheme.notation.formulas import tidy
+from markscheme.notation.values import infer_kind
+from markscheme.schema.exam import Item, Short
 
 CASES_FILE = Path(__file__).parents[1] / "cases" / "maths-meaning.jsonl"
 CASES = [json.loads(line) for line in CASES_FILE.read_text("utf-8").splitlines()]
@@ -47,6 +50,21 @@ def test_cases(kind):
             if result not in ALLOWED.get(case["expected"], {case["expected"]}):
                 wrong.append((case, result))
     assert wrong == []
+
+
+def test_no_reply_gets_a_sure_credit_that_the_comparison_denies():
+    denied = ("different", "probably_different")
+    credited = []
+    for case in CASES:
+        if case["expected"] in denied:
+            scheme = Short(
+                format="short", kind=infer_kind(case["key"]), key=case["key"]
+            )
+            asked = Item(id="q", prompt=(case.get("question", "?"),), scheme=scheme)
+            _, mark = mark_reply(asked, f"Answer: {case['answer']}")
+            if mark.correct and not mark.doubt:
+                credited.append(case)
+    assert credited == []
 
 
 @pytest.mark.parametrize("key", ["\frac{1}{2}", "1 \times 0.5", "\boxed{0.5}"])

@@ -73,7 +73,12 @@ def test_a_judge_settles_it(server, mode, fields, reply, read, same, correct, ca
 
 def test_no_judge_can_credit_a_list_of_guesses(server):
     server.respond = judge("B", True)
-    run = sit((CHOICE, "Answer: A or B"), ({"answer": "12"}, "Answer: 11, 12 or 13"))
+    run = sit(
+        (CHOICE, "Answer: A or B"),
+        ({"answer": "12"}, "Answer: 12, 13"),
+        (CITY, "Answer: Paris or Lyon"),
+        (CITY, "Lyon, Nice, Paris"),
+    )
     assert (run.metrics["accuracy"].value, run.doubtful, server.calls) == (0, 0, [])
 
 

@@ -29,7 +29,8 @@ _INVISIBLE = re.compile(
 # NFKC would make the blank ① look like the label 1, and … like the end of a sentence.
 _KEPT = re.compile("([①-⑳…]+)")
 # NFKC would make 2² look like 22.
-_SUPERSCRIPT = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+")
+_RAISED = "[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺]{0,9}"
+_SUPERSCRIPT = re.compile(f"(?P<lettered>{_RAISED}[ⁿˣ]{_RAISED})|[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+")
 # NFKC would make 1½ look like 11/2.
 _BEFORE_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
 # Each kind of dash, cross, dot and quote becomes one: "−3" gives "-3".
@@ -98,10 +99,14 @@ class Plain:
     """The signs that were lifted out of the text, by where they stood."""
 
 
+def _as_power(raised: re.Match[str]) -> str:
+    return f"^({raised[0]})" if raised["lettered"] else f"^{raised[0]}"
+
+
 def fold_width(text: str) -> str:
     """Each character in its usual form: `Ａ１` gives `A1`, `2²` gives `2^2`."""
     text = _INVISIBLE.sub("", text.replace("\r\n", "\n"))
-    text = _SUPERSCRIPT.sub(lambda match: "^" + match[0], text)
+    text = _SUPERSCRIPT.sub(_as_power, text)
     text = _BEFORE_FRACTION.sub(" ", text)
     pieces = _KEPT.split(text)
     # Every second piece is one to keep as it is.

@@ -56,7 +56,7 @@ _FACTOR = re.compile(
 )
 # "2 mod" is not 2, and "2 xy" is a product.
 _SHORTEST_WORD = 3
-_CHANGES_VALUE = re.compile(
+CHANGES_VALUE = re.compile(
     r"(?:dozen|ten|hundred|thousand|[mb]illion|trillion|lakh|crore)(?:th)?s?"
     r"|hal(?:f|ves)|(?:third|quarter|fourth|fifth|sixth|seventh|eighth|ninth)s?"
     r"|not|than|less|more|fewer|least|most|plus|minus|over|under|above|below|mod"
@@ -73,7 +73,7 @@ def _name(word: str) -> str | None:
     name = _OTHER_NAMES.get(name, name)
     if word in _SYMBOLS or word in CURRENCIES:
         return name
-    if _CHANGES_VALUE.fullmatch(word):
+    if CHANGES_VALUE.fullmatch(word):
         return None
     if re.fullmatch("[A-Za-zΑ-ω]+", word) and len(word) < _SHORTEST_WORD:
         return None

@@ -33,20 +33,20 @@ def _brought_up_to_date(store: Store, run: Run) -> list[AttemptRecord]:
 def _refers(store: Store | None, run: Run | None, plan: Plan) -> bool:
     """Whether the run's doubtful marks go to its judges.
 
-    They do not where one of those marked the run before there were referrals, so that
+    They do not where all of those marked the run before there were referrals, so that
     an upgrade alone never makes a finished command cost money.
     """
-    if not (plan.call_options.refer and store and run):
+    if not (plan.call_options.refer and plan.judges and store and run):
         return plan.call_options.refer
-    named = [judge.described_for(plan.exam.info) for judge in plan.judges]
-    for marker in store.markers(run, JUDGING):
-        if marker.before_referrals and marker.info in named:
-            log.info(
-                f"{run.name} was judged by an older markscheme, so its doubtful marks "
-                "are not referred. To refer them, give the judge to 'markscheme mark'."
-            )
-            return False
-    return True
+    older = [each.info for each in store.markers(run, JUDGING) if each.before_referrals]
+    for judge in plan.judges:
+        if judge.described_for(plan.exam.info) not in older:
+            return True
+    log.info(
+        f"{run.name} was judged by an older markscheme, so its doubtful marks are not "
+        "referred. To refer them, give the judge to 'markscheme mark'."
+    )
+    return False
 
 
 def _start_referring(store: Store, job: Job) -> None:
@@ -71,11 +71,12 @@ def sit_and_mark(plan: Plan, out: Path) -> WorkResult:
                 if merged.whole_run != stored:
                     store.set_attempts(run, merged.whole_run)
                 refer = _refers(store, run, plan)
-                jobs.append(
-                    job_for(
-                        store, run, merged.asked, candidate.model, plan.judges, refer
-                    )
+                job = job_for(
+                    store, run, merged.asked, candidate.model, plan.judges, refer
                 )
+                if refer:
+                    _start_referring(store, job)
+                jobs.append(job)
         return work_through(store, jobs, plan.call_options)
 
 

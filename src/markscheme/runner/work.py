@@ -168,7 +168,9 @@ class Work:
         """The judge's mark of one attempt, or a FailedMark."""
         assert judge.marker is not None
         shown = as_shown_to(judge.model, attempt, judge.run.info)
-        inquiry = inquiry_about(shown, judge.run.info.exam, judge.marker.info.mode)
+        inquiry = await asyncio.to_thread(
+            inquiry_about, shown, judge.run.info.exam, judge.marker.info.mode
+        )
         return await ask_judge(partial(self._fetch, judge), inquiry)
 
     async def _fetch(self, account: Account, request: Request) -> Fetched:
@@ -240,7 +242,8 @@ class Work:
 
         async def use(reply: Reply) -> AttemptRecord:
             if not attempt.item.wants_picture:
-                return with_text(attempt, reply)
+                # Comparing maths can take seconds, in which other calls would time out.
+                return await asyncio.to_thread(with_text, attempt, reply)
             return await asyncio.to_thread(
                 with_drawing, attempt, reply, by_code, self._store.pictures
             )

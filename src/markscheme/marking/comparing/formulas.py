@@ -21,16 +21,33 @@ _BEST_FIRST: tuple[Likeness, ...] = (
     "different",
 )
 _LONGEST_SHOWN = 300
-# "0110", "1914-1918" and "10:30" are a code, a span of years and a time of day.
-_ONLY_DIGITS = re.compile(r"0\d+|\d{3,4} ?[-–] ?\d{2,4}|[012]\d:[0-5]\d")
+# "0110", "3-1" and "10:30" are a code, a score or a span of years, and a time of day.
+_ONLY_DIGITS = re.compile(r"0\d+|\d+ ?[-–] ?\d+|[012]\d:[0-5]\d")
+# "10^6" and "2x - 3", which only parse as products
+_NO_PRODUCT = re.compile(r"-?\d+\^\d+|.*x ?-.*")
+_ASKS_FOR_FACTORS = re.compile(
+    r"factor|prime|product of|power of|as a power"
+    r"|(?:index|exponent\w*) (?:form|notation)|因数|積|累乗",
+    re.I,
+)
+# The + of "2A+3B" and the power of "x^2", but not the charge of "Cu^2+"
+_OPERATOR = re.compile(r"[\w)}] ?[-+=*/] ?[\w(\\]|\^(?!\d?[+-]$)")
 
 
-def is_compared_by_meaning(scheme: Short) -> bool:
+def is_compared_by_meaning(item: Item, scheme: Short) -> bool:
     """Whether the key is a piece of mathematics, and its kind does not test form."""
+    if scheme.kind == "product":
+        is_no_product = _NO_PRODUCT.fullmatch(plain(scheme.key))
+        return bool(is_no_product) and not asks_for_factors(item)
     if scheme.kind == "text":
-        is_code = scheme.match_case or _ONLY_DIGITS.fullmatch(scheme.key)
+        is_chemical = scheme.match_case and not _OPERATOR.search(scheme.key)
+        is_code = is_chemical or _ONLY_DIGITS.fullmatch(scheme.key)
         return not is_code and looks_like_maths(scheme.key)
     return scheme.kind in ("number", "tuple", "values")
+
+
+def asks_for_factors(item: Item) -> bool:
+    return bool(item.types or _ASKS_FOR_FACTORS.search(item.text))
 
 
 def _symbols(formula: str) -> Counter[str]:

@@ -41,10 +41,8 @@ _EITHER = (
 )
 _EITHER_BEFORE = re.compile(rf"(?:{_EITHER} ?(?:the |an? )?|\w ?/ ?)[\"「]?$", re.I)
 _EITHER_AFTER = re.compile(rf"[\"」]?(?:,? ?\(?{_EITHER}| ?/ ?\w)", re.I)
-# One member of a list, of up to three words
-_MEMBER = r"[^\s,;、.]+(?: [^\s,;、.]+){0,2}"
-_AND = r"(?: ?[,;、] ?(?:and )?| and | & |と)"
-_ONLY_A_LIST = re.compile(rf"{_MEMBER}(?:(?:{_AND}|\n){_MEMBER})+\.?")
+_BETWEEN_MEMBERS = re.compile(r" ?[,;、] ?(?:and )?| and | & |と|\n")
+_MEMBER = re.compile(r"[^\s.]+(?: [^\s.]+){0,2}")
 _NAME_AND = re.compile(r"[A-Z]\w+,? and $|[A-Z]\w+, [A-Z]\w+, $")
 _AND_NAME = re.compile(r",? and [A-Z]|, [A-Z]\w+(?:,| and) [A-Z]")
 _BULLET = re.compile(r"^(?:[-*•・]|\d{1,2}[.)]) ?", re.M)
@@ -123,7 +121,8 @@ def _is_listed(reply: ReplyText, claim: Claim) -> bool:
         return True
     # The key may be a list itself, so it is taken as one word.
     with_one_word = reply.text[: claim.start] + "key" + reply.text[claim.end :]
-    return bool(_ONLY_A_LIST.fullmatch(with_one_word))
+    members = _BETWEEN_MEMBERS.split(with_one_word.rstrip("."))
+    return len(members) > 1 and all(map(_MEMBER.fullmatch, members))
 
 
 def _stems(text: str) -> set[str]:

@@ -8,15 +8,14 @@ from itertools import permutations
 
 from markscheme.notation import values
 from markscheme.notation.plain import plain
+from markscheme.notation.units import CHANGES_VALUE
 from markscheme.notation.values import MORE, Side
 from markscheme.schema.exam import WILDCARD, Short
 
 _LONGEST_CHAIN = 8
 """The most sides of an equation whose orders are all tried."""
 
-# "2 dozen", "2割" and "2π" are not 2.
-_CHANGES_VALUE = re.compile("dozen|[百千兆割]|以[上下]|未満|^[xπ]$")
-# Nor is "2a". The letters left out are units, as in "2m".
+# "2a" is not 2. The letters left out are units, as in "2m".
 _ENDS_IN_VARIABLE = re.compile(r"\d[a-fi-knp-ru-z]$")
 _ASKS_PERCENT = re.compile("%|per ?cent|パーセント|割合|率|度", re.I)
 
@@ -54,7 +53,9 @@ def _same_number(scheme: Short, answer: str, form: str) -> bool:
         return True
     if wanted_unit:
         return False
-    return not (_CHANGES_VALUE.search(given_unit) or _ENDS_IN_VARIABLE.search(answer))
+    if given_unit in ("x", "π") or CHANGES_VALUE.fullmatch(given_unit):
+        return False
+    return not _ENDS_IN_VARIABLE.search(answer)
 
 
 def _same_values(scheme: Short, answer: str, form: str) -> bool:

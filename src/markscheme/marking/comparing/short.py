@@ -1,10 +1,12 @@
 """Comparing a short answer with the forms that its item lists."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from markscheme.marking.comparing import words
 from markscheme.marking.comparing.formulas import (
+    asks_for_factors,
     compare_formula,
     compare_statement,
     is_compared_by_meaning,
@@ -21,12 +23,14 @@ from markscheme.marking.comparing.maths import same_maths
 from markscheme.marking.comparing.meaning import looks_like_maths
 from markscheme.marking.reading.claims import Reading
 from markscheme.marking.reading.short import ShortReading
+from markscheme.marking.reading.statement import Statement
 from markscheme.marking.reading.unknowns import asks_for_point
 from markscheme.notation.plain import bare, plain
 from markscheme.notation.values import parses_as
 from markscheme.schema.exam import Item, Short
 
 _LONGEST_SHOWN = 300
+_MOST_WORDS_IN_PHRASE = 4
 
 
 def compare_short(
@@ -38,12 +42,7 @@ def compare_short(
     # states is first tried whole.
     if statement := _listed_statement(reading, scheme, phrases):
         match = _compare_words([statement], item, scheme, phrases)
-        is_contested = reading.written and reading.written.rivals
-        return (
-            match.doubted("reading")
-            if is_contested and not reading.picked.sure
-            else match
-        )
+        return _confirmed(match, reading, item, scheme)
 
     if scheme.kind == "text":
         match = _compare_text(reading, item, scheme, phrases)
@@ -51,12 +50,35 @@ def compare_short(
         match = _compare_values(reading.picked, item, scheme, question)
     if match.result == "unsettled":
         return match
-    if is_compared_by_meaning(scheme):
+    if is_compared_by_meaning(item, scheme):
         return _compare_maths(reading, match, item, scheme)
+    if scheme.kind == "product" and match.answer and not asks_for_factors(item):
+        # The kind is mostly inferred, and a key such as 2 × 3^5 may only be a number.
+        is_equal = compare_formula(match.answer, item, scheme).result == "same"
+        if is_equal and match.result == "different":
+            return match.doubted("meaning")
     if reading.written and reading.written.is_list:
         return several_answers(item, [plain(reading.written.text)])
     if scheme.kind == "text" and match.result == "different" and match.doubt:
         return _key_in_sentence(reading.picked, item, scheme, phrases) or match
+    return match
+
+
+def _confirmed(
+    match: KeyMatch, reading: ShortReading, item: Item, scheme: Short
+) -> KeyMatch:
+    """The match of a statement that the item lists, unless it only looks that way."""
+    written = reading.written
+    if written is None:
+        return match
+    # As plain text, 100 is 100! and 3 ms is 3 m s.
+    if match.result == "same" and is_compared_by_meaning(item, scheme):
+        if looks_like_maths(written.text):
+            by_meaning = compare_formula(written.text, item, scheme)
+            if by_meaning.result == "different" and not written.has_prose:
+                return by_meaning
+    if written.rivals and not reading.picked.sure:
+        return match.doubted("reading")
     return match
 
 
@@ -107,14 +129,29 @@ def _compare_maths(
         if as_plain.result == "same" or item.types:
             return as_plain
     statement = reading.written
-    if statement is None or not looks_like_maths(statement.text):
+    if statement is None:
         return _compare_maths_in_prose(reading, as_plain, item, scheme)
+    if not looks_like_maths(statement.text):
+        match = _compare_maths_in_prose(reading, as_plain, item, scheme)
+        return match.doubted("meaning") if _says_more(statement, match, item) else match
     match = compare_statement(statement, as_plain, item, scheme)
     if match.doubt and statement.has_prose and not statement.is_list:
         in_prose = _compare_maths_in_prose(reading, as_plain, item, scheme)
         if in_prose.answer is not None and match.result != "same":
             return in_prose
     return match
+
+
+def _says_more(statement: Statement, match: KeyMatch, item: Item) -> bool:
+    """Whether a short statement has words that were neither read nor asked.
+
+    They may change its value, as in "one sixth". A whole sentence has many that do not.
+    """
+    stated = re.findall(r"[a-z]{2,}", plain(statement.text).casefold())
+    if len(stated) > _MOST_WORDS_IN_PHRASE or len(statement.text.split()) == 1:
+        return False
+    known = f"{match.answer} {item.text} it is are was there so the".casefold()
+    return any(word not in known for word in stated)
 
 
 def _compare_maths_in_prose(
@@ -126,8 +163,9 @@ def _compare_maths_in_prose(
     if as_plain.result == "same" and as_plain.answer:
         # Plain text has lost some of what tells "5 N m" from "5 nm".
         match = compare_formula(as_plain.answer, item, scheme)
-        if match.result == "same" or match.doubt or item.types:
+        if item.types or (match.result == "same" and not match.doubt):
             return as_plain
+        return match if reading.picked.sure else match.doubted("reading")
 
     formula = reading.closing_formula
     if formula and looks_like_maths(formula):

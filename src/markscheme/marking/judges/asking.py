@@ -4,6 +4,7 @@ Where replies come from is up to the caller. The runner pays for them, a dry run
 looks for stored ones, and the Inspect bridge has Inspect make the call.
 """
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -90,7 +91,8 @@ async def ask_judge(fetch: Fetch, inquiry: Inquiry[Any]) -> Mark:
                 parts.append(await ask_until_usable(fetch, request, use, VERDICT_TRIES))
         if len(parts) < len(asked.requests):
             raise NotNow
-        result = asked.combine(parts)
+        # In a referral this marks by the key, which can take seconds.
+        result = await asyncio.to_thread(asked.combine, parts)
         if isinstance(result, Inquiry):
             return await ask(result)
         return result

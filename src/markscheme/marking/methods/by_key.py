@@ -25,16 +25,13 @@ from markscheme.marking.methods.right_or_wrong import (
 )
 from markscheme.marking.reading.blanks import own_part
 from markscheme.marking.reading.choice import read_choice
-from markscheme.marking.reading.claims import says_final
 from markscheme.marking.reading.languages import has_decimal_comma
 from markscheme.marking.reading.outcomes import only_declines, screen
-from markscheme.marking.reading.reasoning import without_reasoning
 from markscheme.marking.reading.reply_text import ReplyText
 from markscheme.marking.reading.run_on import before_run_on
 from markscheme.marking.reading.shapes import ShortShape, SlotsShape
 from markscheme.marking.reading.short import read_short
 from markscheme.marking.reading.slots import read_slots
-from markscheme.marking.reading.statement import listed_answers
 from markscheme.marking.wording import LANGUAGES, Wording, label_list
 from markscheme.notation import values
 from markscheme.notation.decimals import SEPARATED, with_decimal_points
@@ -63,23 +60,7 @@ class MarkedByKey(RightOrWrong):
 
     def referral(self, attempt: AttemptRecord, mode: JudgeMode) -> Inquiry[Any]:
         form = self._answer_form(LANGUAGES["en"])
-        referral = Referral(self, self._terms(), form, attempt, mode)
-        if self._offers_right_and_wrong(attempt.answer.reply or ""):
-            return referral.of_a_list()
-        return referral.inquiry()
-
-    def _offers_right_and_wrong(self, reply: str) -> bool:
-        """Whether the stated answer lists the key beside one that is surely wrong."""
-        text = without_reasoning(reply).text
-        if self._match_own_turn(text).result == "same":
-            return False
-        results = set()
-        for part in listed_answers(text):
-            match = self._match(f"Answer: {part}")
-            if match.doubt:
-                return False
-            results.add(match.result)
-        return results == {"same", "different"}
+        return Referral(self, self._terms(), form, attempt, mode).inquiry()
 
     def _overlap(self, read: str | None) -> float | None:
         """The character F1 of what was read, where the item has that metric."""
@@ -128,13 +109,12 @@ class MarkedByKey(RightOrWrong):
         own_turn = before_run_on(text, self.item.text)
         if own_turn is None:
             return self._match(text)
-        match = self._match(own_turn)
+        match = self._match(own_turn.text)
         if match.answer is None:
             return self._match(text).doubted("reading")
-        # Some models reason by asking themselves questions, and then conclude.
-        if says_final(text[len(own_turn) :]) and not says_final(own_turn):
-            return match.doubted("reading")
-        return match
+        if own_turn.sure or self._match(text).result == match.result:
+            return match
+        return match.doubted("reading")
 
     def _refusal(self, text: str) -> RightOrWrongMark | None:
         """The zero of a reply that declines, which is doubtful if it says more."""

@@ -29,11 +29,14 @@ from markscheme.marking.judges.verdict_search import InvalidVerdict
 from markscheme.marking.judges.verdicts import read_right_or_wrong
 from markscheme.marking.methods.base import Method
 from markscheme.marking.methods.key_terms import KeyTerms
+from markscheme.marking.reading.lists import listed_answers
 from markscheme.marking.reading.reasoning import without_reasoning
 from markscheme.schema.attempts import AttemptRecord, JudgeMode
 from markscheme.schema.calls import Reply
 from markscheme.schema.exam import WILDCARD, Figure
 from markscheme.schema.marks import RightOrWrongMark
+
+_LISTS_GUESSES = "The reply lists other answers beside the key's, which earns nothing."
 
 
 class Referral:
@@ -62,15 +65,27 @@ class Referral:
     def inquiry(self) -> Inquiry[Any]:
         """The first question, which may lead to a second."""
         settles = self._key_mark.fingerprint
+        if self._lists_guesses():
+            # A lenient judge would credit it, so none is asked.
+            zero = self._method.zero("unreadable", _LISTS_GUESSES)
+            return Inquiry([], self._read, lambda _: zero, settles)
         if self._key_mark.doubt == "reading":
             return replace(self._of_reading(), settles=settles)
         return replace(self._of_meaning(), settles=settles)
 
-    def of_a_list(self) -> Inquiry[Any]:
-        """No question at all, since a lenient judge would credit a list of guesses."""
-        reason = "The reply lists a wrong answer beside the key's, which earns nothing."
-        zero = self._method.zero("unreadable", reason)
-        return Inquiry([], self._read, lambda _: zero, self._key_mark.fingerprint)
+    def _lists_guesses(self) -> bool:
+        """Whether the stated answer offers the key's beside another."""
+        text = without_reasoning(self._attempt.answer.reply or "").text
+        listing = listed_answers(text)
+        if self._key_mark.correct or len(listing.members) < 2:
+            return False
+        marks = [self._sure_mark(member) for member in listing.members]
+        is_key = [mark is not None and mark.correct for mark in marks]
+        if all(is_key) or not any(is_key):
+            return False
+        # "Paris, France" may be one answer, but "Paris or Lyon" and "3, 4" are two.
+        is_long_list = len(marks) > 2 and not is_key[0]
+        return listing.has_or or is_long_list or None not in marks
 
     # What the judge is shown
 

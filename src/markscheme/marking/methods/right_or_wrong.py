@@ -25,7 +25,7 @@ from markscheme.marking.methods.base import (
     clear_median,
 )
 from markscheme.marking.methods.forms import Form, PersonInput
-from markscheme.marking.reading.reasoning import without_reasoning
+from markscheme.marking.reading.reasoning import as_shown_to_judge
 from markscheme.schema.attempts import BASELINES, AttemptRecord, JudgeMode
 from markscheme.schema.exam import ExamInfo, Figure
 from markscheme.schema.marks import Answer, Outcome, RightOrWrongMark
@@ -118,7 +118,7 @@ class RightOrWrong(Method[RightOrWrongMark]):
         if self.item.types:
             lines = [f"- {kind.line}" for kind in self.item.types]
             parts.append("# Answer types\n" + "\n".join(lines))
-        text = without_reasoning(answer.reply or "").text
+        text = as_shown_to_judge(answer.reply or "")
         parts.append(f"# The candidate's answer\n{fenced(text)}")
         return parts
 

@@ -1,6 +1,7 @@
 """Reading one number, with its unit or currency, out of a reply."""
 
 import re
+from dataclasses import replace
 
 from markscheme.marking.reading.claims import Claim, Reading
 from markscheme.marking.reading.reply_text import ReplyText
@@ -52,6 +53,18 @@ _MINUS_BEFORE = re.compile(r"(?<![\d)] )\b(?:minus|negative) $", re.I)
 _BOUND_BEFORE = re.compile(
     r"(?:[<>≤≥]|(?:more|less|fewer|greater) than|at (?:least|most)) ?$"
 )
+# "half of 12" and "the square root of 12"
+_MODIFIER_BEFORE = re.compile(
+    r"\b(?:twice|(?:half|third|quarter|(?:square|cube)(?: root)?|log|multiples?) of) $",
+    re.I,
+)
+# "12 or more", "2 and a half", "two thirds" and "1 in 6"
+_MODIFIER_AFTER = re.compile(
+    r" (?:(?:or|and) (?:more|less|fewer|over|above|below|a half|a third|a quarter)"
+    r"|hal(?:f|ves)|(?:third|quarter|fifth|tenth)s?|hundred|thousand|[mb]illion|dozen"
+    r"|(?:in|over) \d{1,3}(?=\.?$))\b",
+    re.I,
+)
 _NUMBER_NAMES = (
     *("zero", "one", "two", "three", "four", "five", "six"),
     *("seven", "eight", "nine", "ten", "eleven", "twelve"),
@@ -76,7 +89,20 @@ def read_number(reply: ReplyText, shape: ShortShape) -> Reading:
     if all(claim.weak for claim in claims):
         claims += _named_numbers(reply, shape.question)
         claims.sort(key=lambda claim: claim.start)
-    return result_of(reply, claims, lists=True)
+    return result_of(
+        reply, [_with_modifiers(reply, each) for each in claims], lists=True
+    )
+
+
+def _with_modifiers(reply: ReplyText, claim: Claim) -> Claim:
+    """The claim with any words that make it another number, as in "half of 12"."""
+    before = _MODIFIER_BEFORE.search(reply.before(claim.start)[-_NEARBY:])
+    after = _MODIFIER_AFTER.match(reply.after(claim.end))
+    if not (before or after):
+        return claim
+    start = claim.start - len(before[0]) if before else claim.start
+    end = claim.end + len(after[0]) if after else claim.end
+    return replace(claim, start=start, end=end, values=(reply.text[start:end],))
 
 
 def _named_numbers(reply: ReplyText, question: str) -> list[Claim]:

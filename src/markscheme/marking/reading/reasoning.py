@@ -14,7 +14,7 @@ _OPENS = (
     # <|channel|>analysis, <|channel>thought, <unused94>thought
     rf"<(?:\|channel\|?|unused\d+)>(?:analysis|commentary|{_THOUGHT})",
     # The same channels from a server that drops special tokens: "analysisWe need"
-    r"\A\s*(?-i:analysis(?=[^\sa-z:,.;()]))",
+    r"\A\s*(?-i:analysis(?=[A-Zぁ-鿿가-힣]))",
 )
 _CLOSES = (
     # </think>, <|/think|>, [/THINK], ◁/think▷
@@ -41,6 +41,9 @@ _TOKEN = re.compile(
 _ENDS_TURN = re.compile(
     r"end(?!_header|_of_solution)|eo[stm]|return|user|turn\|>|</s>|\[INST", re.I
 )
+_END_TOKENS = re.compile(
+    r"<\|(?:im_end|endoftext|eot_id|end|return)\|>|<end_of_(?:turn|utterance)>|</s>"
+)
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,20 @@ class Visible:
 
 
 def without_reasoning(reply: str) -> Visible:
-    """Drops a reply's reasoning: "<think>A?</think>B" gives "B"."""
+    """Drops a reply's reasoning and tokens: "<think>A?</think>B<eos>" gives "B"."""
+    visible = _without_thoughts(reply)
+    return Visible(_first_turn(visible.text), visible.cut_off)
+
+
+def as_shown_to_judge(reply: str) -> str:
+    """A written answer without its reasoning, and with only the commonest tokens gone.
+
+    Stored verdicts are found by this text, so taking out more would buy them again.
+    """
+    return _END_TOKENS.sub("", _without_thoughts(reply).text).strip()
+
+
+def _without_thoughts(reply: str) -> Visible:
     kept: list[str] = []
     position = 0
     inside = False
@@ -68,19 +84,23 @@ def without_reasoning(reply: str) -> Visible:
         inside = bool(tag["open"])
     if not inside:
         kept.append(reply[position:])
-    return Visible(_first_turn("\n".join(kept)), inside)
+    return Visible("\n".join(kept), inside)
 
 
 def _first_turn(text: str) -> str:
     """The text with no tokens: "B<|im_end|>user: And now?" gives "B"."""
     pieces = []
     has_text = False
+    has_opened = False
     position = 0
     for token in _TOKEN.finditer(text):
         pieces.append(text[position : token.start()])
         has_text = has_text or bool(pieces[-1].strip())
         position = token.end()
-        if has_text and _ENDS_TURN.search(token[0]):
+        # <s>A</s> is also how HTML strikes text out.
+        strikes_out = token[0] == "</s>" and has_opened
+        has_opened = has_opened or token[0] == "<s>"
+        if has_text and _ENDS_TURN.search(token[0]) and not strikes_out:
             break
     else:
         pieces.append(text[position:])

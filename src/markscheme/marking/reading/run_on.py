@@ -1,32 +1,51 @@
 """Finding where a model runs on into a question of its own making."""
 
 import re
+from dataclasses import dataclass
 
+from markscheme.marking.reading.claims import says_final
 from markscheme.notation.plain import bare
 
 # A line that opens "Question:", "**Q2.**", "User:" or "問題："
 _NEXT_QUESTION = re.compile(
-    r"^[#* ]{0,6}(?:(?:next |new )?(?:question|problem|exercise)|q|human|user"
+    r"^[#* ]{0,6}(?P<name>(?:next |new )?(?:question|problem|exercise)|q|human|user"
     r"|問題?|问题|题目|質問|문제|질문|frage|aufgabe|pregunta|pergunta|questão)"
     r"(?: ?\d{0,3}\** ?[:：]| ?\d{1,3}\.(?!\d))\**\s*(?P<asked>[^\n]*)",
     re.I | re.M,
 )
+_ABOUT_ITSELF = re.compile(r"(?:I|we|my|our|this|that)\b[^?]*$", re.I)
+_MOST_HEADINGS = 50
 _COMPARED = 40
 """How many characters of a question show whether it is the item's own."""
 
 
-def before_run_on(reply: str, question: str) -> str | None:
+@dataclass(frozen=True)
+class OwnTurn:
+    """A reply up to a further question."""
+
+    text: str
+    sure: bool
+    """What follows is plainly about something else."""
+
+
+def before_run_on(reply: str, question: str) -> OwnTurn | None:
     """The reply up to a further question, or None if it asks none.
 
-    A reply that only repeats the item's own question has not run on.
+    Repeating the item's own question is not running on. Nor is reasoning by questions.
     """
     own_question = None
-    for heading in _NEXT_QUESTION.finditer(reply):
-        before = reply[: heading.start()]
-        if not before.strip():
-            continue
+    for heading in list(_NEXT_QUESTION.finditer(reply))[:_MOST_HEADINGS]:
         own_question = own_question or bare(question)
-        asked = bare(heading["asked"])[:_COMPARED]
-        if asked not in own_question:
-            return before.strip()
+        if bare(heading["asked"])[:_COMPARED] in own_question:
+            continue
+        # "Problem: I forgot to double it."
+        if _ABOUT_ITSELF.match(heading["asked"]):
+            continue
+        before = reply[: heading.start()].strip()
+        rest = reply[heading.start() :]
+        if not before:
+            return None
+        concludes = says_final(rest) and not says_final(before)
+        is_plain = heading["name"].casefold() != "problem" or "?" in heading["asked"]
+        return OwnTurn(before, sure=is_plain and not concludes)
     return None

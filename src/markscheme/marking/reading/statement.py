@@ -123,14 +123,6 @@ def read_statement(source: str) -> Statement | None:
     )
 
 
-def listed_answers(source: str) -> list[str]:
-    """The members of a last word such as "Answer: 3, 4 or 5"."""
-    statement = read_statement(source)
-    if statement is None or statement.rivals or not statement.closes:
-        return []
-    return re.split(r",? (?:or|and) |, |、", plain(statement.text))[:_MOST_WEIGHED]
-
-
 def closing_formula(source: str) -> str | None:
     """The last formula in a reply's last sentence, as in "So the area is $9\\pi$."."""
     ending = (json_answer(source) or source).strip()[-_LONGEST:]
