@@ -8,6 +8,14 @@ from hypothesis import strategies as st
 from markscheme.notation.decimals import with_decimal_points
 
 ANIMALS = {"A": "shark", "B": "trout", "C": "whale", "D": "eel"}
+# The kinds of case over which a careful marker would hesitate
+HESITANT = {
+    "answer_restated_on_next_line",
+    "text_in_sentence",
+    "text_variant",
+    "equation_read_as_its_right_side",
+    "result_in_closing_sentence",
+}
 
 
 def mammal(key="C", **fields):
@@ -41,6 +49,7 @@ def test_a_reply_gets_its_mark_or_a_doubt_that_a_marker_would_share(case):
         assert mark.correct or mark.doubt
     else:
         assert mark.correct == case["correct"]
+        assert mark.doubt is None or case["kind"] in HESITANT
 
 
 def test_a_final_line_wins_over_what_stands_before_it_or_explains_it():
@@ -310,9 +319,66 @@ def test_a_correction_or_a_step_is_not_taken_for_a_further_question():
         item(answer="12"),
         {
             "The answer is 6.\n\nProblem: I forgot to double it.\n\nAnswer: 12": "right",
-            "Q1: How many boys?\nAnswer: 5\nQ2: How many in all?\nAnswer: 12": "right",
+            "Q1: How many boys?\nAnswer: 5\nQ2: How many in all?\nAnswer: 12": "right?",
         },
     )
+
+
+def test_a_question_with_no_heading_is_a_further_question_too():
+    further = "Answer: C\n\n2. Which is a fish?\nA. cod\nB. cow\nAnswer: A"
+    check(
+        mammal(),
+        {further: "right?", "Answer: C\nuser\nAnd a fish?\nAnswer: A": "right"},
+    )
+
+
+def test_a_second_answer_that_is_offered_afterwards_earns_nothing():
+    assert not credited(
+        mammal(),
+        ["Answer: C. Or maybe D.", "Answer: C\nAlternatively, D.", "Answer: C | D", "Answer:\nC) whale\nD) eel", "Answer: C или D"],
+    )  # fmt: skip
+    assert not credited(
+        item(answer="12"), ["Answer: 12. Or 13.", "Answer:\n12\n13\n14"]
+    )
+    assert not credited(
+        item(answer="Jupiter"),
+        ["Answer: Jupiter. Or Saturn.", "Answer: Jupiter; Saturn", "Answer:\n- Jupiter\n- Saturn"],
+    )  # fmt: skip
+
+
+def test_where_the_wrong_option_is_asked_for_calling_it_wrong_chooses_it():
+    check(
+        item(question="Which statement is false?", options=list("wxyz"), answer="C"),
+        {
+            "Answer: C is false.": "right",
+            "Option A is correct. Option C is incorrect.": "right?",
+            "A is incorrect. C is correct.": "wrong?",
+            "C is the correct answer.": "right",
+        },
+    )
+
+
+@pytest.mark.parametrize(
+    ("question", "key", "reply", "mark"),
+    [
+        ("How long is it, in minutes?", "90", "Answer: 90 hours", "wrong?"),
+        ("How long is it, in minutes?", "90", "Answer: 90 min", "right"),
+        ("What is the angle, in degrees?", "30", "Answer: $30^\\circ$", "right"),
+        ("How many millions live there?", "3", "Answer: 3 million", "right?"),
+        ("Find y if x + y = 10.", "7", "Answer: x = 7", "wrong?"),
+        ("What is r^2?", "25", "Answer: r^2 = 25", "right"),
+        ("Find a, b and c.", "4, 5, 6", "Answer: 6, 5, 4", "wrong?"),
+        ("Evaluate 17 × 23.", "391", "Answer: 23 × 17", "wrong?"),
+        ("Solve the pair.", "x = -1, y = 3", "Answer:\n- x = -1\n- y = 3", "right"),
+        ("How many are left?", "12", "Answer: 12 (4 rows of 3)", "right?"),
+        ("How many are left?", "12", "Answer:\n1. Start with 20.\n2. Eat 8.\n3. That leaves 12.", "right?"),
+        ("3 - 8 は？", "-5", "答え：マイナス5", "right"),
+        ("1 ÷ 3 は？", "1/3", "答え：3分の1", "right"),
+        ("Сколько будет 8 - 3?", "5", "Answer: минус 5", "right?"),
+    ],
+)  # fmt: skip
+def test_a_number_is_read_with_what_the_question_asks(question, key, reply, mark):
+    check(item(question=question, answer=key), {reply: mark})
 
 
 def test_a_reply_that_loops_is_marked():

@@ -33,6 +33,8 @@ _RAISED = "[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺]{0,9}"
 _SUPERSCRIPT = re.compile(f"(?P<lettered>{_RAISED}[ⁿˣ]{_RAISED})|[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+")
 # NFKC would make 1½ look like 11/2.
 _BEFORE_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
+# NFKC would make 101₂ look like 1012.
+_BEFORE_BASE = re.compile("(?<=[0-9])(?=[₀-₉])")
 # Each kind of dash, cross, dot and quote becomes one: "−3" gives "-3".
 _SIGNS = str.maketrans("−‐‑–‒﹣⁄✕✖⋅∙“”‘’\r\t", "------/××··\"\"''\n ")
 
@@ -108,6 +110,7 @@ def fold_width(text: str) -> str:
     text = _INVISIBLE.sub("", text.replace("\r\n", "\n"))
     text = _SUPERSCRIPT.sub(_as_power, text)
     text = _BEFORE_FRACTION.sub(" ", text)
+    text = _BEFORE_BASE.sub("_", text)
     pieces = _KEPT.split(text)
     # Every second piece is one to keep as it is.
     for index in range(0, len(pieces), 2):

@@ -58,8 +58,9 @@ _FACTOR = re.compile(
 _SHORTEST_WORD = 3
 CHANGES_VALUE = re.compile(
     r"(?:dozen|ten|hundred|thousand|[mb]illion|trillion|lakh|crore)(?:th)?s?"
+    r"|pairs?|divided|mil|mille|mio|mrd|tausend|milh\w*|mill[oi][nóo]\w*"
     r"|hal(?:f|ves)|(?:third|quarter|fourth|fifth|sixth|seventh|eighth|ninth)s?"
-    r"|not|than|less|more|fewer|least|most|plus|minus|over|under|above|below|mod"
+    r"|not|than|less|least|most|plus|minus|over|under|above|below|mod"
     r"|squared|cubed|factorial|root|power|negative|repeating|recurring|maybe|except"
     r"|wrong|incorrect|impossible|(?:arc)?(?:sin|cos|tan|cot|csc)|log|exp"
     r"|.*(?:[百千万億兆割]|以[上下]|未満|ない).*",

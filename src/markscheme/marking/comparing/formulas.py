@@ -10,7 +10,10 @@ from markscheme.marking.comparing.meaning import (
     compare_by_meaning,
     looks_like_maths,
 )
+from markscheme.marking.comparing.names import names_another_unknown, without_asked_name
+from markscheme.marking.reading.short import ShortReading
 from markscheme.marking.reading.statement import Statement
+from markscheme.marking.reading.unknowns import asks_for_point
 from markscheme.notation.plain import bare, plain
 from markscheme.schema.exam import WILDCARD, Item, Short
 
@@ -21,6 +24,9 @@ _BEST_FIRST: tuple[Likeness, ...] = (
     "different",
 )
 _LONGEST_SHOWN = 300
+_MOST_WORDS_IN_PHRASE = 4
+# What may stand round a stated number, beside the words of the question
+_FILLER = "it is are was there so the です である 입니다 이다"
 # "0110", "3-1" and "10:30" are a code, a score or a span of years, and a time of day.
 _ONLY_DIGITS = re.compile(r"0\d+|\d+ ?[-–] ?\d+|[012]\d:[0-5]\d")
 # "10^6" and "2x - 3", which only parse as products
@@ -57,9 +63,12 @@ def _symbols(formula: str) -> Counter[str]:
 
 
 def _likeness(answer: str, form: str, item: Item, scheme: Short) -> Likeness:
+    answer = without_asked_name(answer, item.text)
     likeness = compare_by_meaning(
         answer, form, question=item.text, tolerance=scheme.tolerance
     )
+    if likeness == "same" and names_another_unknown(answer, form, item.text):
+        return "probably_different"
     if scheme.keep_form and likeness in ("same", "probably_same"):
         # "x = 1/2" keeps the form of "1/2".
         writings = (answer, answer.rpartition("=")[2])
@@ -89,7 +98,7 @@ def compare_formula(answer: str, item: Item, scheme: Short) -> KeyMatch:
     return match if likeness in ("same", "different") else match.doubted("meaning")
 
 
-def compare_statement(
+def _compare_statement(
     statement: Statement, picked: KeyMatch, item: Item, scheme: Short
 ) -> KeyMatch:
     """Compares a stated formula. `picked` is the match of the reply as plain text."""
@@ -112,3 +121,63 @@ def compare_statement(
         if other.result != match.result and not is_another_sort:
             return match.doubted("reading")
     return match
+
+
+def compare_maths(
+    reading: ShortReading, as_plain: KeyMatch, item: Item, scheme: Short
+) -> KeyMatch:
+    """The match by meaning of a reply, given its match as plain text."""
+    # A point may stand in any brackets or none, which an interval may not.
+    if scheme.kind == "tuple" and as_plain.answer and asks_for_point(item.text):
+        if as_plain.result == "same" or item.types:
+            return as_plain
+    statement = reading.written
+    if statement is None:
+        return _compare_maths_in_prose(reading, as_plain, item, scheme)
+    if not looks_like_maths(statement.text):
+        match = _compare_maths_in_prose(reading, as_plain, item, scheme)
+        return match.doubted("meaning") if _says_more(statement, match, item) else match
+    match = _compare_statement(statement, as_plain, item, scheme)
+    if match.doubt and statement.has_prose and not statement.is_list:
+        in_prose = _compare_maths_in_prose(reading, as_plain, item, scheme)
+        if in_prose.answer is not None and match.result != "same":
+            return in_prose
+    return match
+
+
+def _says_more(statement: Statement, match: KeyMatch, item: Item) -> bool:
+    """Whether a short statement has words that were neither read nor asked.
+
+    They may change its value, as in "one sixth". A whole sentence has many that do not.
+    """
+    stated = re.findall(r"[^\W\d_]+", plain(statement.text).casefold())
+    if len(stated) > _MOST_WORDS_IN_PHRASE or statement.text.isalpha():
+        return False
+    known = f"{match.answer} {item.text} {_FILLER}".casefold()
+    return any(word not in known for word in stated)
+
+
+def _compare_maths_in_prose(
+    reading: ShortReading, as_plain: KeyMatch, item: Item, scheme: Short
+) -> KeyMatch:
+    """The match by meaning of an answer that stands in a sentence."""
+    if len(reading.picked.values) > 1 and scheme.kind == "number":
+        return as_plain
+    if as_plain.result == "same" and as_plain.answer:
+        # Plain text has lost some of what tells "5 N m" from "5 nm".
+        match = compare_formula(as_plain.answer, item, scheme)
+        if item.types or (match.result == "same" and not match.doubt):
+            return as_plain
+        return match if reading.picked.sure else match.doubted("reading")
+
+    formula = reading.closing_formula
+    if formula and looks_like_maths(formula):
+        match = compare_formula(formula, item, scheme)
+        if match.result == "same" or as_plain.answer is None or scheme.kind == "text":
+            return replace(match, exact=False).doubted("reading")
+    if as_plain.answer is None or not looks_like_maths(as_plain.answer):
+        return as_plain.doubted("meaning")
+    match = compare_formula(as_plain.answer, item, scheme)
+    if match.result == as_plain.result:
+        match = replace(match, type_id=as_plain.type_id)
+    return match if reading.picked.sure else match.doubted("reading")

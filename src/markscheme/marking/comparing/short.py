@@ -1,6 +1,5 @@
 """Comparing a short answer with the forms that its item lists."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,7 +7,7 @@ from markscheme.marking.comparing import words
 from markscheme.marking.comparing.formulas import (
     asks_for_factors,
     compare_formula,
-    compare_statement,
+    compare_maths,
     is_compared_by_meaning,
 )
 from markscheme.marking.comparing.in_sentence import holds_key
@@ -23,14 +22,11 @@ from markscheme.marking.comparing.maths import same_maths
 from markscheme.marking.comparing.meaning import looks_like_maths
 from markscheme.marking.reading.claims import Reading
 from markscheme.marking.reading.short import ShortReading
-from markscheme.marking.reading.statement import Statement
-from markscheme.marking.reading.unknowns import asks_for_point
 from markscheme.notation.plain import bare, plain
 from markscheme.notation.values import parses_as
 from markscheme.schema.exam import Item, Short
 
 _LONGEST_SHOWN = 300
-_MOST_WORDS_IN_PHRASE = 4
 
 
 def compare_short(
@@ -51,7 +47,7 @@ def compare_short(
     if match.result == "unsettled":
         return match
     if is_compared_by_meaning(item, scheme):
-        return _compare_maths(reading, match, item, scheme)
+        return compare_maths(reading, match, item, scheme)
     if scheme.kind == "product" and match.answer and not asks_for_factors(item):
         # The kind is mostly inferred, and a key such as 2 × 3^5 may only be a number.
         is_equal = compare_formula(match.answer, item, scheme).result == "same"
@@ -120,73 +116,13 @@ def _compare_values(
     return no_answer(item)
 
 
-def _compare_maths(
-    reading: ShortReading, as_plain: KeyMatch, item: Item, scheme: Short
-) -> KeyMatch:
-    """The match by meaning of a reply, given its match as plain text."""
-    # A point may stand in any brackets or none, which an interval may not.
-    if scheme.kind == "tuple" and as_plain.answer and asks_for_point(item.text):
-        if as_plain.result == "same" or item.types:
-            return as_plain
-    statement = reading.written
-    if statement is None:
-        return _compare_maths_in_prose(reading, as_plain, item, scheme)
-    if not looks_like_maths(statement.text):
-        match = _compare_maths_in_prose(reading, as_plain, item, scheme)
-        return match.doubted("meaning") if _says_more(statement, match, item) else match
-    match = compare_statement(statement, as_plain, item, scheme)
-    if match.doubt and statement.has_prose and not statement.is_list:
-        in_prose = _compare_maths_in_prose(reading, as_plain, item, scheme)
-        if in_prose.answer is not None and match.result != "same":
-            return in_prose
-    return match
-
-
-def _says_more(statement: Statement, match: KeyMatch, item: Item) -> bool:
-    """Whether a short statement has words that were neither read nor asked.
-
-    They may change its value, as in "one sixth". A whole sentence has many that do not.
-    """
-    stated = re.findall(r"[a-z]{2,}", plain(statement.text).casefold())
-    if len(stated) > _MOST_WORDS_IN_PHRASE or len(statement.text.split()) == 1:
-        return False
-    known = f"{match.answer} {item.text} it is are was there so the".casefold()
-    return any(word not in known for word in stated)
-
-
-def _compare_maths_in_prose(
-    reading: ShortReading, as_plain: KeyMatch, item: Item, scheme: Short
-) -> KeyMatch:
-    """The match by meaning of an answer that stands in a sentence."""
-    if len(reading.picked.values) > 1 and scheme.kind == "number":
-        return as_plain
-    if as_plain.result == "same" and as_plain.answer:
-        # Plain text has lost some of what tells "5 N m" from "5 nm".
-        match = compare_formula(as_plain.answer, item, scheme)
-        if item.types or (match.result == "same" and not match.doubt):
-            return as_plain
-        return match if reading.picked.sure else match.doubted("reading")
-
-    formula = reading.closing_formula
-    if formula and looks_like_maths(formula):
-        match = compare_formula(formula, item, scheme)
-        if match.result == "same" or as_plain.answer is None or scheme.kind == "text":
-            return replace(match, exact=False).doubted("reading")
-    if as_plain.answer is None or not looks_like_maths(as_plain.answer):
-        return as_plain.doubted("meaning")
-    match = compare_formula(as_plain.answer, item, scheme)
-    if match.result == as_plain.result:
-        match = replace(match, type_id=as_plain.type_id)
-    return match if reading.picked.sure else match.doubted("reading")
-
-
 def _key_in_sentence(
     picked: Reading, item: Item, scheme: Short, phrases: dict[str, bool]
 ) -> KeyMatch | None:
     """A doubtful credit, if the part of the reply that answers holds the key."""
     # The item's own list of wrong answers knows better.
     is_listed = any(_normal(value, scheme) in phrases for value in picked.values)
-    if is_listed or scheme.keep_form:
+    if is_listed or scheme.keep_form or bare(scheme.key) in words.YES_OR_NO:
         return None
     for passage in picked.passing:
         if holds_key(passage, scheme, plain(item.text)):

@@ -4,7 +4,7 @@ import re
 
 from markscheme.notation.plain import bare, comparable
 
-_YES_OR_NO = ("yes", "no", "true", "false")
+YES_OR_NO = ("yes", "no", "true", "false")
 
 # "Paris (the capital)", but not "f(x)" or "2 (x + 1)"
 _GLOSS = re.compile(r"(?: |(?<![A-Za-z\d)/^]))\(([^()+=]*)\)")
@@ -26,7 +26,7 @@ _ARTICLE = re.compile(r"^(?:the|an?) (?=\w\w)", re.I)
 def opening_yes_or_no(phrase: str, key: str) -> str:
     """The phrase, or just its first word if it is like a plain "Yes, it is"."""
     word, *rest = _CLAUSE_END.split(phrase, maxsplit=1)
-    if bare(key) not in _YES_OR_NO or bare(word) not in _YES_OR_NO:
+    if bare(key) not in YES_OR_NO or bare(word) not in YES_OR_NO:
         return phrase
     return phrase if _QUALIFIES.search("".join(rest)) else word
 

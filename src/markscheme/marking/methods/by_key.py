@@ -35,7 +35,8 @@ from markscheme.marking.reading.slots import read_slots
 from markscheme.marking.wording import LANGUAGES, Wording, label_list
 from markscheme.notation import values
 from markscheme.notation.decimals import SEPARATED, with_decimal_points
-from markscheme.notation.plain import plain
+from markscheme.notation.plain import fold_width, plain
+from markscheme.notation.spoken import with_signs
 from markscheme.notation.values import infer_kind
 from markscheme.schema.attempts import AttemptRecord, JudgeMode
 from markscheme.schema.calls import Ending
@@ -213,6 +214,8 @@ class ShortMethod(MarkedByKey):
 
     def _match(self, text: str) -> KeyMatch:
         text = own_part(text, self.scheme.blank, self.scheme.blanks)
+        if self.scheme.kind != "text":
+            text = with_signs(fold_width(text))
         if not self._may_have_decimal_commas(text):
             return self._match_as(text, self.scheme)
         # "1,250" and "1.250" are the only numbers that either way of writing allows.

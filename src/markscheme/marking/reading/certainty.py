@@ -69,21 +69,40 @@ def _contests(reply: ReplyText, stated: Claim, rival: Claim) -> bool:
     if rival.start < stated.start:
         if rival.stance != Stance.STATED or len(rival.values) > 1:
             return False
-        # "Answer: A", and then another answer with no word of why or in another form.
         between = reply.text[rival.end : stated.start]
-        leaves_form = reply.has_heading(rival.start) and not is_asked_form
-        return only_joins(between) or (leaves_form and not says_final(between))
+        if only_joins(between):
+            return True
+        # Only a final line that we asked for wins over an earlier answer in silence.
+        is_final = is_asked_form or reply.is_boxed(stated.start)
+        was_final = reply.has_heading(rival.start)
+        return (was_final or not is_final) and not says_final(between)
 
     # "The answer is A, but it could be B."
     _, end = reply.sentence_at(stated.end - 1)
     if rival.start < end and phrases.GUESSES.search(reply.text, stated.end, end):
         return True
     # The line that we asked for wins over an explanation that does not turn against it.
-    concludes = rival.stance == Stance.THEREFORE and reply.is_last(rival.end)
-    if is_asked_form and not (concludes or rival.stance == Stance.STATED):
+    if _has_last_word(reply, rival) or _goes_on_working(reply, stated, rival):
+        return True
+    if is_asked_form and rival.stance != Stance.STATED:
         if not phrases.CONTRASTS.search(reply.text, stated.end, rival.start):
             return False
     return rival.stance >= Stance.CHOSEN
+
+
+def _has_last_word(reply: ReplyText, rival: Claim) -> bool:
+    """As in a last sentence "So it is C", or a last line "13"."""
+    if not reply.is_last(rival.end):
+        return False
+    if rival.stance == Stance.CONCLUDED:
+        return rival.has_label and not reply.is_boxed(rival.start)
+    return rival.stance in (Stance.CHOSEN, Stance.THEREFORE, Stance.ALONE)
+
+
+def _goes_on_working(reply: ReplyText, stated: Claim, rival: Claim) -> bool:
+    """As in "Answer: 5 × 4 = 20. 20 - 8 = 12", where the first is only a step."""
+    is_step = phrases.STEP.search(reply.text, stated.start, stated.end)
+    return bool(is_step) and rival.stance >= Stance.PASSING
 
 
 def _is_all_that_is_said(reply: ReplyText, chosen: Claim, prose: str) -> bool:
@@ -120,4 +139,19 @@ def _ends_working(reply: ReplyText, chosen: Claim, rivals: Sequence[Claim]) -> b
         return True
     if chosen.stance not in (Stance.THEREFORE, Stance.ALONE):
         return False
+    # "She has 12 left. So she ate 8." ends on what was not asked for.
+    if chosen.stance == Stance.THEREFORE and _restates_for_rival(reply, chosen, rivals):
+        return False
     return all(rival.start < start for rival in rivals)
+
+
+def _restates_for_rival(
+    reply: ReplyText, chosen: Claim, rivals: Sequence[Claim]
+) -> bool:
+    """Whether the last sentence has none of the question's words, and another has."""
+
+    def echo(claim: Claim) -> float:
+        start, end = reply.sentence_at(claim.start)
+        return reply.echo(reply.text[start:end])
+
+    return echo(chosen) == 0 and echo(rivals[-1]) > 0

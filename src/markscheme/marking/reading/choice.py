@@ -9,7 +9,9 @@ from markscheme.marking.reading.claims import Claim, Reading, Stance, weigh
 from markscheme.marking.reading.final_answer import pick
 from markscheme.marking.reading.joins import joining
 from markscheme.marking.reading.mentions import FOREIGN, Mention, find_mentions
+from markscheme.marking.reading.odd_one_out import asks_for_wrong_one, turned_round
 from markscheme.marking.reading.reply_text import ReplyText
+from markscheme.notation.plain import plain
 from markscheme.schema.exam import Option
 
 # 答えはア、イのどちらか
@@ -27,6 +29,8 @@ def read_choice(reply: ReplyText, options: Sequence[Option]) -> Reading:
         else:
             claims.append(_claim(run))
     weighed = [_weak_in_passing(reply, claim) for claim in weigh(reply, claims)]
+    if asks_for_wrong_one(reply.question):
+        weighed = turned_round(reply, weighed)
     chosen = pick(reply, _opening_first(reply, weighed))
     if chosen is None:
         return Reading()
@@ -35,7 +39,17 @@ def read_choice(reply: ReplyText, options: Sequence[Option]) -> Reading:
     labels = tuple(label.removeprefix(FOREIGN) for label in chosen.values)
     # An option's words turn up in ordinary sentences, which its label does not.
     is_in_prose = not chosen.has_label and chosen.stance < Stance.CHOSEN
-    return Reading(labels, chosen.sure and not is_in_prose)
+    is_unclear = is_in_prose or chosen.turned or _is_also_text(reply, chosen, options)
+    return Reading(labels, chosen.sure and not is_unclear)
+
+
+def _is_also_text(reply: ReplyText, claim: Claim, options: Sequence[Option]) -> bool:
+    """As the label 4 is, where option 3 is "4". "Answer: A" is always the label."""
+    said = reply.text[claim.start : claim.end]
+    if not claim.labels_only or (said.isalpha() and reply.has_heading(claim.start)):
+        return False
+    others = [option for option in options if option.label not in claim.values]
+    return any(plain(option.text) == said for option in others)
 
 
 def _opening_first(reply: ReplyText, claims: list[Claim]) -> list[Claim]:

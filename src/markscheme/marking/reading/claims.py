@@ -72,6 +72,8 @@ class Claim:
     """It is labels, and none of an option's text."""
     stance: Stance = Stance.PASSING
     stressed: bool = False
+    turned: bool = False
+    """What the reply says of it means the opposite, if a wrong option is asked for."""
     sure: bool = False
     """It is the reply's answer beyond doubt."""
 

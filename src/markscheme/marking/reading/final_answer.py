@@ -8,11 +8,11 @@ from markscheme.marking.reading import phrases
 from markscheme.marking.reading.certainty import is_sure
 from markscheme.marking.reading.claims import Claim, Stance, says_final, unmet_cues
 from markscheme.marking.reading.enumerations import is_bare_line, without_enumeration
+from markscheme.marking.reading.hedges import hedge, with_second_answer
 from markscheme.marking.reading.joins import only_joins, starts_answer_line
 from markscheme.marking.reading.reply_text import ReplyText
 
 # Distances in characters.
-_NEAR_ALSO = 80
 _NEAR_OPENING = 3
 _LONGEST_PLAIN_SENTENCE = 120
 
@@ -57,7 +57,7 @@ def pick(
     for unmet in unmet_cues(reply, elsewhere or claims, boxes):
         if unmet.start > chosen.end:
             return None
-    chosen = _with_second_answer(reply, chosen, claims)
+    chosen = with_second_answer(reply, chosen, claims, free_text)
     sure = is_sure(reply, chosen, live, claims, working, free_text)
     return replace(chosen, sure=sure)
 
@@ -75,10 +75,6 @@ def _having(claims: Sequence[Claim], stance: Stance) -> list[Claim]:
     return [claim for claim in claims if claim.stance == stance]
 
 
-def _hedge(one: Claim, other: Claim) -> Claim:
-    return replace(one, values=tuple(dict.fromkeys(one.values + other.values)))
-
-
 def _agreed(claims: Sequence[Claim]) -> Claim | None:
     """The last of the claims, if there are some and they all say the same."""
     said = {claim.values for claim in claims}
@@ -88,24 +84,6 @@ def _agreed(claims: Sequence[Claim]) -> Claim | None:
 def _closes(reply: ReplyText, claim: Claim) -> bool:
     """As in a last sentence "So it is B"."""
     return claim.stance == Stance.THEREFORE and reply.is_last(claim.end)
-
-
-def _with_second_answer(
-    reply: ReplyText, chosen: Claim, claims: Sequence[Claim]
-) -> Claim:
-    """Makes a hedge of "Answer: B. C is also correct."."""
-    for other in claims:
-        if other.start <= chosen.start - _NEAR_ALSO:
-            continue
-        also_after = phrases.AFTER_ALSO.match(reply.after(other.end))
-        if not (also_after or phrases.BEFORE_ALSO.search(reply.before(other.start))):
-            continue
-        rivals = [claim for claim in claims if claim.values != other.values]
-        if rivals:
-            return _hedge(
-                other, rivals[-1] if other.values == chosen.values else chosen
-            )
-    return chosen
 
 
 def _after_retraction(
@@ -178,7 +156,7 @@ def _last_stated(reply: ReplyText, live: list[Claim]) -> Claim:
         # A second line "Answer: B" corrects a first. A third makes it a list.
         corrects = len({claim.values for claim in others}) == 1
         if not (corrects and starts_answer_line(between)):
-            return _hedge(last, others[-1])
+            return hedge(last, others[-1])
 
     ending = live[-1]
     if ending.values == last.values or ending.weak or not reply.is_last(ending.end):
@@ -189,7 +167,7 @@ def _last_stated(reply: ReplyText, live: list[Claim]) -> Claim:
             return ending
     # "Answer: A", and then a last line "B".
     if is_bare_line(ending):
-        return _hedge(last, ending)
+        return hedge(last, ending)
     return last
 
 
@@ -206,7 +184,7 @@ def _unannounced(reply: ReplyText, live: list[Claim]) -> Claim | None:
     # "I pick B."
     if picked := _having(live, Stance.CHOSEN) or therefore:
         return _agreed(picked)
-    if reply.refuses:
+    if reply.only_refuses:
         return None
     return _implied(reply, live)
 
@@ -219,11 +197,11 @@ def _on_its_own_line(
     if closing and closing.values != last.values:
         if phrases.CONTRASTS.search(reply.text, last.end):
             return closing
-        return _hedge(closing, last)
+        return hedge(closing, last)
     # A line "A" and a line "B".
     for claim in alone:
         if claim.values != last.values:
-            return _hedge(last, claim)
+            return hedge(last, claim)
     return last
 
 

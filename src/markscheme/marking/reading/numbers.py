@@ -20,7 +20,8 @@ _UNIT = (
     # "12 square metres" and "12 m/s", but not "12 is"
     r"|(?:square |cubic |degrees )?"
     r"(?!(?:is|are|or|and|because|since|as|so|not|but|if|in|to|for|of|which|was|with"
-    r"|then|o[ur]?|oder|und|et|ist|est|es)\b)[A-Za-zΩμ]{1,14}(?:/[A-Za-z]{1,4})?(?:\^?[23])?"
+    r"|then|more|less|fewer"
+    r"|o[ur]?|oder|und|et|ist|est|es)\b)[A-Za-zΩμ]{1,14}(?:/[A-Za-z]{1,4})?(?:\^?[23])?"
     # The rest of "12 N m" and "12 m s^-1"
     r"(?:[ ·](?:[kcm]?[mgsNJ]|[KVWh]|mol)(?:\^-?\d)?(?![\w'=-]| =)){0,3}"
     # "12個", but not "12以外"
@@ -43,6 +44,7 @@ _STEP_BEFORE = re.compile(r"\b(?:step|case) $", re.I)
 _STEP_AFTER = re.compile(r"[.)] \S")
 _SECOND_STEP = re.compile(r"\n2[.)] ")
 _MONTH_BEFORE = re.compile(r"\b[A-Z][a-z]{2,8} $")
+_DAY_AND_MONTH = re.compile(r"\d\d? [A-Z][a-z]{2,8}")
 _YEAR_AFTER = re.compile(r", \d{4}\b")
 # The y of "2y + 1", but not the x of "2 x 3" or the m of "2 m + 3 m"
 _VARIABLE = re.compile(r"(?<![A-Za-z])(?<!\d )[a-z](?![A-Za-z])(?<!\d[ghlms])")
@@ -55,13 +57,15 @@ _BOUND_BEFORE = re.compile(
 )
 # "half of 12" and "the square root of 12"
 _MODIFIER_BEFORE = re.compile(
-    r"\b(?:twice|(?:half|third|quarter|(?:square|cube)(?: root)?|log|multiples?) of) $",
+    r"\b(?:twice|up to|plus de|más de|mehr als"
+    r"|(?:half|third|quarter|(?:square|cube)(?: root)?|log|multiples?) of) $",
     re.I,
 )
 # "12 or more", "2 and a half", "two thirds" and "1 in 6"
 _MODIFIER_AFTER = re.compile(
     r" (?:(?:or|and) (?:more|less|fewer|over|above|below|a half|a third|a quarter)"
     r"|hal(?:f|ves)|(?:third|quarter|fifth|tenth)s?|hundred|thousand|[mb]illion|dozen"
+    r"|point [a-z]{3,5}|et demi"
     r"|(?:in|over) \d{1,3}(?=\.?$))\b",
     re.I,
 )
@@ -111,7 +115,11 @@ def _named_numbers(reply: ReplyText, question: str) -> list[Claim]:
     for name in _NAME.finditer(reply.text):
         number = _NUMBER_NAMES.index(name[0].lower())
         weak = name[0].lower() in in_question or not reply.ends_sentence(name.end())
-        claims.append(Claim(*name.span(), (str(number),), weak=weak))
+        start, end = name.span()
+        if minus := _MINUS_BEFORE.search(reply.before(start)):
+            start -= len(minus[0])
+            number = -number
+        claims.append(Claim(start, end, (str(number),), weak=weak))
     return claims
 
 
@@ -133,6 +141,8 @@ def _is_step_or_day(reply: ReplyText, amount: re.Match[str]) -> bool:
     if _STEP_BEFORE.search(before):
         return True
     if _MONTH_BEFORE.search(before) and _YEAR_AFTER.match(after):
+        return True
+    if _DAY_AND_MONTH.fullmatch(amount[0]) and re.match(r" \d{4}\b", after):
         return True
     starts_line = not before or before.endswith("\n")
     if not (starts_line and _STEP_AFTER.match(after)):

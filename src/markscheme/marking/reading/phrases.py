@@ -23,8 +23,8 @@ _ADVERB = (
     r"|about|roughly|exactly|also)"
 )
 _POINTER = (
-    r"(?:options?|choices?|letter|label|number|no\.(?= ?\d)"
-    r"|選択肢|記号|番号|おそらく|やはり|もちろん|およそ|約|ずばり"
+    r"(?:options?|choices?|letter|label|graph|diagram|statement|number|no\.(?= ?\d)"
+    r"|選択肢|記号|番号|グラフ|おそらく|やはり|もちろん|およそ|約|ずばり"
     rf"|{_other('pointer')})"
 )
 # What may stand between a rule's words and the answer: "is clearly option (B)".
@@ -33,7 +33,10 @@ _LEAD = (
     rf"|\b{_ADVERB}\b|\b(?:the|an)(?= )|{_POINTER}(?![a-z])){{0,12}}"
 )
 # What may stand between the answer and a rule's words: "「イ」(水)が正解".
-_CLOSE = r"[ \"'」』)\]】>]{0,4}(?:\([^()\n]{0,80}\))?[ \"'」』)\]】]{0,3}"
+_CLOSE = (
+    r"(?:番(?!目)|のグラフ|の図)?"
+    r"[ \"'」』)\]】>]{0,4}(?:\([^()\n]{0,80}\))?[ \"'」』)\]】]{0,3}"
+)
 _BE = (
     r"(?: is| are|'s| would be| must be| should be| will be| has to be| seems to be"
     r"| appears to be| remains)"
@@ -64,17 +67,21 @@ _JAPANESE_NOT = r"(?:ない|なく|なかっ|ません|ず|誤|間違|不適)"
 # "A tempting answer is A" announces nothing.
 _UNLESS_DISOWNED = (
     r"(?<!wrong )(?<!incorrect )(?<!common )(?<!tempting )(?<!previous )(?<!first )"
-    r"(?<!initial )"
+    r"(?<!initial )(?<!runner-up )(?<!second-best )"
 )
 
 EITHER = (
-    r"(?:or|and/or|or (?:maybe|possibly|perhaps|else)|maybe"
+    r"(?:or|and/or|(?:or|and) (?:maybe|possibly|perhaps|else)|maybe|otherwise|vs\.?"
+    r"|\||bzw\.?|oppure|veya|atau|или"
     r"|または|又は|もしくは|あるいは|ないし|それとも|か|/|~|〜|から"
     rf"|{_other('either')})"
 )
 """What joins the sides of a hedge: "B or C"."""
 
-BOTH = rf"(?:and|&|\+|と|や|および|及び|そして|も|・|{_other('both')})"
+BOTH = (
+    r"(?:and(?: also)?|as well as|plus|&|\+"
+    rf"|と|や|および|及び|そして|も|・|{_other('both')})"
+)
 """What joins the parts of one answer: "B and C"."""
 
 # Announcing an answer
@@ -231,6 +238,14 @@ AFTER_CHOSEN = _any(
     r"(?:[:→…—-] ?(?:正しい|正解|適切|correct)(?:です)?[.。!]?|[○◯✓✔✅])(?:\n|$)",
     rf"{_CLOSE}{_other('is_right')}",
 )
+AFTER_OFFERS = re.compile(
+    # B. Or maybe C.    B; alternatively, C.    イ。もしくはウ
+    rf"{_CLOSE}(?:{_JAPANESE_BE})?[\s.。,、;]{{1,4}}"
+    r"(?:(?:or|alternatively|otherwise|if not|and(?: also)?|also)\b"
+    rf"(?:,? (?:maybe|perhaps|possibly))?|または|あるいは|もしくは|或者){_LEAD}"
+    r"(?P<other>[^\s.。,、]+(?: [^\s.。,]+){0,2})[.。]?\Z",
+    re.I,
+)
 AFTER_ALSO = _any(
     # B is also correct.
     rf"{_CLOSE}(?:is|are|(?:could|may|might)) (?:also|equally) (?:be )?"
@@ -285,7 +300,8 @@ RETRACTS_LAST = _any(
 RECONSIDERS = _any(
     # A. Wait, it is B.
     r"\b(?:wait|actually|oops|sorry|on second thoughts?|on reflection"
-    r"|reconsider\w{0,3}|hmm+|(?<!is )no(?=[,.!]))\b",
+    r"|reconsider\w{0,3}|hmm+|(?<!is )no(?=[,.!])|hold on|typo|just kidding"
+    r"|(?:edit|update)(?=:))\b",
     # ア。いや、イです。
     r"いや[、, ]|いえ[、,]|やはり|やっぱり|待って|考え直|見直|すみません",
     _other("reconsiders"),
@@ -329,8 +345,13 @@ NEGATES = _any(
     r"|ない|なく|ません|誤|違|不|迷|どちら|\?",
     rf"{_other('negation')}(?![a-z])",
 )
+STEP = re.compile(
+    # 5 × 4 = 20
+    r"\d ?[-+×*·/÷] ?\d[^=]{0,40}="
+)
 GUESSES = _any(
     # It might be B, or perhaps C.
-    r"\b(?:maybe|perhaps|possibly|possibilit\w+|candidates|either|alternatively"
-    r"|(?:could|might|may)(?: also)? be)\b|(?:^|[.,] )or\b|かもしれ|どちらか|いずれか"
+    r"\b(?:maybe|perhaps|possibly|possible too|possibilit\w+|candidates|either"
+    r"|alternatively|(?:could|might|may)(?: also)? be)\b|(?:^|[.,] )or\b"
+    r"|かもしれ|どちらか|いずれか"
 )

@@ -4,15 +4,17 @@ import re
 from dataclasses import dataclass
 
 _THOUGHT = (
-    r"(?:[a-z]{1,9}:)?(?:think(?:ing)?|thoughts?|reasoning|reflection|scratchpad)"
+    r"(?:[a-z]{1,9}:)?"
+    r"(?:think(?:ing)?|thoughts?|reasoning|reflection|scratchpad|analysis)"
 )
 _OPENS = (
     # <think>, <|think|>, [THINK], ◁think▷
-    rf"<\|?{_THOUGHT}\|?>|\[THINK\]|◁{_THOUGHT}▷",
+    rf"<\|?{_THOUGHT}(?: [^<>\n]{{0,40}})?\|?>|\[THINK\]|◁{_THOUGHT}▷",
     # <|begin_of_thought|>, <|START_THINKING|>
     rf"<\|?(?:begin|start)_(?:of_)?{_THOUGHT}\|?>",
     # <|channel|>analysis, <|channel>thought, <unused94>thought
-    rf"<(?:\|channel\|?|unused\d+)>(?:analysis|commentary|{_THOUGHT})",
+    rf"<(?:\|channel\|?|unused\d+)>(?:commentary|{_THOUGHT})",
+    r"<\|inner_prefix\|>",
     # The same channels from a server that drops special tokens: "analysisWe need"
     r"\A\s*(?-i:analysis(?=[A-Zぁ-鿿가-힣]))",
 )
@@ -23,7 +25,8 @@ _CLOSES = (
     rf"<\|?end_(?:of_)?{_THOUGHT}\|?>",
     # The channel for the user opens, or the one for thought shuts.
     r"<\|channel\|>final(?:[^\n]{0,40}?<\|message\|>)?|(?-i:assistantfinal)",
-    r"<channel\|>|<unused95>|\[BEGIN FINAL RESPONSE\]",
+    r"<channel\|>|<unused95>|\[BEGIN FINAL RESPONSE\]|<\|inner_suffix\|>",
+    r"(?<=\n)\.\.\.done thinking\.",
 )
 _TAG = re.compile(f"(?P<open>{'|'.join(_OPENS)})|{'|'.join(_CLOSES)}", re.I)
 

@@ -47,6 +47,14 @@ class ReplyText:
         # One on, so that a span takes in the position just after its cue.
         self._cue_spans = [(cue.start() + 1, cue.end() + 1) for cue in self.cues]
 
+    @cached_property
+    def only_refuses(self) -> bool:
+        """It declines, and no "but" follows, as in "I can't be sure, but it's B"."""
+        refusal = phrases.REFUSES.search(self.text)
+        if refusal is None:
+            return False
+        return not phrases.CONTRASTS.search(self.rest_of_line(refusal.end()))
+
     def before(self, position: int) -> str:
         return self.text[max(0, position - _WINDOW) : position]
 
@@ -87,6 +95,9 @@ class ReplyText:
 
     def is_stressed(self, start: int, end: int) -> bool:
         return _touches(self.stressed, start - 1, end)
+
+    def line_start(self, position: int) -> int:
+        return self.text.rfind("\n", 0, position) + 1
 
     def starts_line(self, position: int) -> bool:
         line_so_far = self.before(position).rpartition("\n")[2]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from markscheme.marking.reading import phrases
 from markscheme.marking.reading.claims import Claim, Reading, Stance, weigh
+from markscheme.marking.reading.enumerations import is_bare_line
 from markscheme.marking.reading.final_answer import pick
 from markscheme.marking.reading.joins import joining
 from markscheme.marking.reading.mentions import FOREIGN, Mention, find_mentions
@@ -276,8 +277,12 @@ def _read_set(
     if labels := _given_apart(reply, claims, size):
         return tuple(Reading((label,)) for label in labels)
 
-    whole = []
+    whole: list[Claim] = []
     for claim in claims:
+        # After a line "A, C", a line "C: it floats" only explains one of them.
+        if whole and is_bare_line(whole[0]) and claim.stance < Stance.STATED:
+            if set(claim.values) < set(whole[0].values):
+                continue
         # "A, C: both float" is as good as "A, C" on a line of its own.
         if claim.stance == Stance.LEADING and len(claim.values) > 1:
             whole.append(replace(claim, stance=Stance.ALONE))

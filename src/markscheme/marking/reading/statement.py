@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 from markscheme.marking.reading import phrases
+from markscheme.marking.reading.claims import says_final
 from markscheme.marking.reading.joins import only_joins
 from markscheme.marking.reading.layout import json_answer
 from markscheme.notation.plain import fold_width, plain
@@ -52,6 +53,19 @@ _PROSE = re.compile(r"(?<![\\A-Za-z])[A-Za-z]{2,},? [A-Za-z]{2,}|[ぁ-ん].*[ぁ
 _ORDINARY_WORD = re.compile(r"(?<![\\A-Za-z])[A-Za-z][a-z]{2,}\b")
 _MOST_WORDS = 3
 """With more words than this, what follows "Answer:" is the start of an explanation."""
+# "1. Start with 20.", and then "2."
+_STARTS_STEPS = re.compile(r"1[.)] [^\n]{1,300}\n+2[.)] ")
+# "The roots are 2 and -2."
+_CLOSING_VALUES = re.compile(r"\bare ((?:(?!\bnot\b|\. )[^\n]){1,80}?)\.?\Z")
+_BULLET = re.compile(r"^[-*•・] ", re.M)
+# Lines such as "- Saturn" and "13", of up to three words
+_SHORT_LINES = re.compile(
+    r"(?:\n(?:[-*•・] )?(?:\w ?= ?)?[-$\w][^\s:。]{0,30}"
+    r"(?: [^\s:]{1,30}){0,2}(?<!\.)$){1,20}",
+    re.M,
+)
+# Lines such as "y = 3"
+_ASSIGNMENTS = re.compile(r"(?:\n[a-z]\w? ?= ?[^\s=]{1,30}$){1,20}", re.M)
 # What stands between the boxes in "$x = \boxed{2}$ or $x = \boxed{5}$"
 _BETWEEN_BOXES = re.compile(
     rf"[\s,;]*(?P<word>{phrases.EITHER}|{phrases.BOTH})?[\s,]*(?:\w{{1,3}} ?= ?)?", re.I
@@ -114,9 +128,17 @@ def read_statement(source: str) -> Statement | None:
     together = list(dict.fromkeys(plain(each.text) for each in (*earlier, final)))
     if len(together) > 2 or _offers(text, earlier, final):
         return Statement(text=" or ".join(together), is_list=True)
-    rivals = [each.text for each in (*earlier, *found[index + 1 :])]
+    others = [*earlier, *found[index + 1 :]]
+    # An earlier line "Answer:" was meant as final too, unless the reply says otherwise.
+    for each in found[: index - len(earlier)]:
+        since = text[each.end : final.end]
+        if each.has_heading and not (_is_prose(each) or _changes_mind(since)):
+            others.append(each)
+    rivals = [each.text for each in others]
     is_asked_form = final.has_heading or final.is_box
     is_shaken = any(words.search(after) for words in _GOES_ON)
+    if phrases.STEP.search(final.text) and not final.is_box:
+        is_shaken = True
     closes = not re.search(r"\d", after) or (is_asked_form and not is_shaken)
     return Statement(
         text=final.text, rivals=tuple(rivals), is_list=final.is_list, closes=closes
@@ -128,7 +150,8 @@ def closing_formula(source: str) -> str | None:
     ending = (json_answer(source) or source).strip()[-_LONGEST:]
     formulas = list(_FORMULA.finditer(ending))
     if not formulas or re.search(r"[.。]\s+\S", ending[formulas[-1].end() :]):
-        return None
+        unmarked = _CLOSING_VALUES.search(ending)
+        return unmarked[1] if unmarked else None
     last = formulas[-1]
     before = plain(ending[: last.start()])[-_NEARBY:] + " "
     is_listed = re.search(r"(?:\$|\\\)),? (?:or |and )?$", ending[: last.start()])
@@ -140,6 +163,9 @@ def closing_formula(source: str) -> str | None:
 def _undoes(after: str) -> bool:
     """Whether what follows a statement takes it back, or adds a second answer."""
     if phrases.RETRACTS.search(after) or phrases.RETRACTS_LAST.search(after):
+        return True
+    offer = phrases.AFTER_OFFERS.match(after[:_LONGEST])
+    if offer and re.match(r"[-\d$A-Z]", offer["other"]):
         return True
     up_to_number = re.split(r"[\d$\\]", after[:_LONGEST], maxsplit=1)[0]
     if phrases.BEFORE_ALSO.search(up_to_number):
@@ -204,9 +230,31 @@ def _announced(text: str, boxes: list[_Found]) -> Iterator[_Found]:
             end = min(end, following.start())
         said = _BEFORE_NEXT_CUE.sub("", text[start:end])
         end = start + len(said)
+        if _STARTS_STEPS.match(text, start):
+            continue
+        lines = _further_lines(text, cue.end("words"), end)
+        if lines and not (following and following.start() < end + len(lines)):
+            listed = ", ".join(_BULLET.sub("", said + lines).split("\n"))
+            yield _Found(
+                cue.start(),
+                end + len(lines),
+                listed,
+                has_heading=bool(cue["heading"]),
+                is_list=True,
+            )
+            continue
         holds_box = any(box.start < end and box.end > cue.start() for box in boxes)
         if said and not holds_box:
             yield _Found(cue.start(), end, said, has_heading=bool(cue["heading"]))
+
+
+def _further_lines(text: str, cue_end: int, end: int) -> str:
+    """The short lines that go on from an answer's first, as "y = 3" does "x = 1"."""
+    is_under_cue = "\n" in text[cue_end:end]
+    lines = (_SHORT_LINES if is_under_cue else _ASSIGNMENTS).match(text, end)
+    if lines is None or _BOX.search(text, cue_end, lines.end()):
+        return ""
+    return lines[0]
 
 
 def _end_of_clause(text: str, start: int) -> int:
@@ -231,18 +279,19 @@ def _is_meant(text: str, found: _Found) -> bool:
     return not (is_doubted or phrases.BEFORE_REJECTED.search(before))
 
 
+def _changes_mind(since: str) -> bool:
+    """Whether the text after one statement makes way for another."""
+    changes = (phrases.RETRACTS, phrases.RECONSIDERS)
+    return says_final(since) or any(words.search(since) for words in changes)
+
+
 def _index_of_final(text: str, found: list[_Found]) -> int:
     """The last statement, unless it only explains an "Answer:" line or a box."""
     last = len(found) - 1
     for index in range(last, -1, -1):
         each = found[index]
         if each.has_heading and not _is_prose(each):
-            since = text[each.end : found[last].end]
-            changes = (phrases.RETRACTS, phrases.RECONSIDERS)
-            is_replaced = "inal" in since or any(
-                words.search(since) for words in changes
-            )
-            return last if is_replaced else index
+            return last if _changes_mind(text[each.end : found[last].end]) else index
     # "\boxed{5}. The answer is an integer, as it should be."
     for index in range(last, -1, -1):
         if found[index].is_box or re.search(r"\d|\\", found[index].text):

@@ -26,7 +26,7 @@ _QUOTED = re.compile(
 )
 _PHRASE_END = re.compile(
     # "Paris. It is ...", but not "St. Louis" or "J. Watt"
-    r"\n|。|(?<!\b[A-Z])(?<!\b(?:St|Mt|Dr|Mr))\. |\.$|!|;"
+    r"\n|。|(?<!\b[A-Z])(?<!\b(?:St|Mt|Dr|Mr))\. |\.$|!|;(?! [^\s.]+\.?$)"
     # 太陽です
     r"|です|である|だ(?=[。\nと]|$)|でしょう|[とに]な(?:る|ります)|では(?:な|あり)"
     r"|じゃな|と(?:思|考え|書)|입니다|이다"
@@ -271,4 +271,6 @@ def _stands(reply: ReplyText, start: int, end: int) -> bool:
         phrases.RECONSIDERS,
         phrases.CUE,
     )
+    if phrases.AFTER_OFFERS.match(reply.after(end)):
+        return False
     return not any(pattern.search(reply.text, end) for pattern in changes)

@@ -19,7 +19,9 @@ def _joined(reply: ReplyText, claims: list[Claim], lists: bool) -> list[Claim]:
         last = merged[-1]
         join = joining(reply, last.end, claim.start)
         gap = reply.text[last.end : claim.start]
-        is_listed = bool(lists and join and gap.strip())
+        # In "12 (4 rows of 3)", the brackets explain.
+        explains = "(" in gap and not reply.ends_sentence(claim.end)
+        is_listed = bool(lists and join and gap.strip()) and not explains
         # "Answer: 3 4" and "Answer: 3 to 4"
         if gap in (" ", " to ") and reply.is_cued(last.start):
             is_listed = True

@@ -17,6 +17,9 @@ from markscheme.notation.units import DEGREE, NO_UNIT, PERCENT, RADIAN, Unit
 
 _ASKS_PERCENT = "%|per ?cent|パーセント|割合|率"
 _ASKS_ANGLE = "angle|degree|radian|[∠°角]"
+# "in minutes" and "how many metres"
+_IN_UNIT = re.compile(r"\b(?:in|how many) ([a-z]{3,}s|[ckm][mgl])\b", re.I)
+_ASKS_IN_MULTIPLES = r"\b(?:thousands|[mb]illions?)\b"
 # Between metric units, units of time, and feet, yards and inches
 _CONVERSIONS = (10, 100, 1000, 10**4, 10**6, 10**9, 60, 3600)
 _CONVERSIONS_OF = {
@@ -91,6 +94,18 @@ def _is_harmless(value: Value, context: Context) -> bool:
     )
 
 
+def _is_not_the_asked_unit(unit: Unit, context: Context) -> bool:
+    """As hours are not, where the question says "in minutes"."""
+    asked = []
+    for word in _IN_UNIT.findall(context.question):
+        other = units.read_unit(word)
+        if other and units.is_known(other):
+            asked.append(other)
+    if not asked or any(units.names(unit) & units.names(other) for other in asked):
+        return False
+    return all(_surely_differ(unit, other) for other in asked)
+
+
 def _unit_on_one_side(answer: Value, key: Value, context: Context) -> Likeness:
     """Compares two values of which only one has a unit."""
     result = compare_sizes(answer, key, context)
@@ -106,6 +121,8 @@ def _unit_on_one_side(answer: Value, key: Value, context: Context) -> Likeness:
         if _may_be_converted(dressed, bare, context):
             return "probably_different"
         return result
+    if answer.unit and _is_not_the_asked_unit(answer.unit, context):
+        return "probably_different"
     if answer.unit == PERCENT and not context.asks(_ASKS_PERCENT):
         return doubted(result)
     if letter := re.fullmatch(r"( ?)([A-Za-z])(?:\^.*)?", dressed.unit_text):
@@ -163,4 +180,9 @@ def compare_amounts(answer: Value, key: Value, context: Context) -> Likeness:
     for one, other in ((answer, key), (key, answer)):
         if restated := _restatement(one, other, context):
             return restated
+    # "3 million" for 3, where the question asks how many millions
+    if context.asks(_ASKS_IN_MULTIPLES):
+        for multiple in (10**3, 10**6, 10**9):
+            if is_scaled(key, answer, multiple, context):
+                return "probably_same"
     return result

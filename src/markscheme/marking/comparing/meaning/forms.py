@@ -35,6 +35,9 @@ _TOKEN = re.compile(r"\d*\.\d+|\d+|[^\s()*+-]")
 def _signature(formula: str) -> str:
     r"""What is left of a formula however it is typed: `\frac{1}{2}` is `1/2`."""
     text = without_latex(formula).replace("÷", "/")
+    # 23 × 17 only repeats 17 × 23.
+    if re.fullmatch(r"\d+(?: ?\* ?\d+)+", text.strip()):
+        return "*".join(sorted(re.findall(r"\d+", text)))
     return re.sub(r"[\s()*]", "", text).rstrip("=")
 
 

@@ -25,6 +25,14 @@ _ASKS_FOR_ORDER = (
 # These imply an order, unless the question asks for all the possibilities.
 _IMPLIES_ORDER = r"sequence|progression|\bterms\b(?! of)|coordinates|\bordered"
 _ASKS_FOR_ALL = r"\ball\b|possible"
+_ASKS_FOR_SET = (
+    r"\ball\b|possible|roots|solutions|\bsolve|zeros|values|\bset\b|\blist\b|\bwhich\b"
+    r"|factors|divisors|解|すべて"
+)
+# "Find a, b and c" and "the mean, median and mode"
+_NAMES_EACH = (
+    r"\b[a-z]+, [a-z]+,? and [a-z]+(?:[.?]|$)|\bfind [a-z] and [a-z]\b|coefficients"
+)
 _ASKS_FOR_INTERVAL = r"interval|inequalit|range|domain|[<>≤≥]"
 # Books differ on whether such intervals have their ends.
 ENDS_ARE_MOOT = r"increasing|decreasing|monoton|concav|convex|confidence"
@@ -102,11 +110,15 @@ def compare_lists(
             return "different"
         return "probably_different"
     result = in_any_order(answer.members, key.members, compare, context)
-    if is_credited(result) and key.joiner in (",", "and") and _has_order(context):
-        if _is_sorting(key, context):
-            return "probably_different"
-        return doubted(result)
-    return result
+    if not is_credited(result) or key.joiner not in (",", "and"):
+        return result
+    if _has_order(context) and _is_sorting(key, context):
+        return "probably_different"
+    if context.asks(_ASKS_FOR_SET) and not context.asks(_ASKS_FOR_ORDER):
+        return result
+    if _has_order(context) or context.asks(_NAMES_EACH):
+        return "probably_different"
+    return doubted(result) if context.question else result
 
 
 def are_numbered(names: Sequence[str]) -> bool:
