@@ -9,6 +9,8 @@ from markscheme.marking.reading.joins import only_joins
 from markscheme.marking.reading.languages import is_understood
 from markscheme.marking.reading.reply_text import ReplyText
 
+_NEAR_CONTRAST = 400
+"""How many characters before a rival are searched for a "but"."""
 _RESTATES = 0.7
 """The share of a sentence's words that the question must have too."""
 
@@ -85,7 +87,8 @@ def _contests(reply: ReplyText, stated: Claim, rival: Claim) -> bool:
     if _has_last_word(reply, rival) or _goes_on_working(reply, stated, rival):
         return True
     if is_asked_form and rival.stance != Stance.STATED:
-        if not phrases.CONTRASTS.search(reply.text, stated.end, rival.start):
+        since = max(stated.end, rival.start - _NEAR_CONTRAST)
+        if not phrases.CONTRASTS.search(reply.text, since, rival.start):
             return False
     return rival.stance >= Stance.CHOSEN
 

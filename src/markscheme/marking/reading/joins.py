@@ -13,6 +13,7 @@ MOST_HEDGED = 4
 """How many values a hedge keeps when it takes in another. More would tell nothing."""
 
 _LONGEST_JOIN = 70
+_LONGEST_CUE = 200
 # What stands between the labels in "(A) or option (B)" and in "A (iron), B".
 _JOIN = re.compile(
     r"[ )\]」』\"'番번]{0,3}(?:\([^()\n]{0,40}\))?(?P<comma>[,、;])? ?\(?"
@@ -32,6 +33,8 @@ def only_joins(between: str) -> bool:
 
     In "Answer: A or Answer: B" it does. In "Answer: A. Final answer: B" it does not.
     """
+    if len(between) > _LONGEST_CUE:
+        return False
     if says_final(between) or "最終" in between or "正しくは" in between:
         return False
     words = _words_beside_cues(between)

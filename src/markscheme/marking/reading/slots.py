@@ -289,7 +289,7 @@ def _read_set(
         else:
             whole.append(claim)
     # Each set is made one value, since several values would be a hedge.
-    chosen = _picked(reply, whole, [(" ".join(claim.values),) for claim in claims])
+    chosen = _picked(reply, whole, [(" ".join(claim.values),) for claim in whole])
     if len(chosen.values) != 1:
         return (chosen,)
     labels = chosen.values[0].split(" ")
