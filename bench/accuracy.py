@@ -8,7 +8,6 @@ import argparse
 import hashlib
 import json
 import logging
-import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +16,8 @@ import math_verify
 import yaml
 
 import markscheme
+
+WRONG_LABELS = Path(__file__).parents[1] / "tests" / "cases" / "wrong-labels.json"
 
 APART = ("hardverify", "evouna")
 """The sets that are not ordinary: answers chosen to be hard, and free text."""
@@ -176,12 +177,19 @@ def main():
     rows = {name: marked for name, marked in rows.items() if marked}
     print_table(sets if options.by_set else rows)
 
+    print()
+    disputed = json.loads(WRONG_LABELS.read_bytes())
     for name, marked in rows.items():
+        wrong = [m.id for m in marked if m.ours != m.truth and not m.doubtful]
+        others = [each for each in wrong if each not in disputed]
+        print(
+            f"{name}: {len(wrong)} wrong and not doubtful, of which "
+            f"{len(wrong) - len(others)} have a label that we hold to be wrong."
+        )
+        if options.errors and others:
+            print(f"  The others: {', '.join(others)}")
         for column in misses(name, marked):
-            print(f"{name} misses its target for '{column}'.", file=sys.stderr)
-        if options.errors:
-            wrong = [m.id for m in marked if m.ours != m.truth and not m.doubtful]
-            print(f"\n{name}, wrong and not doubtful: {', '.join(wrong) or 'none'}")
+            print(f"  As labelled, it misses its target for '{column}'.")
 
 
 if __name__ == "__main__":

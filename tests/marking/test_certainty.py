@@ -221,6 +221,30 @@ def test_free_text_is_sure_only_where_it_is_the_key():
     check(item(answer="Yes"), {"Answer: No": "wrong", "Yes, it is.": "right"})
 
 
+@pytest.mark.parametrize(
+    ("question", "key", "reply"),
+    [
+        ("Who saw the writing on the wall?", "the Babylonian king Belshazzar", "Belshazzar"),
+        ("Which ship was the largest?", "Queen Mary II", "It was the liner Queen Mary 2, by far."),
+        ("Do you cut to the left or right?", "right", "Most players cut to the right."),
+        ("In which month was the attack?", "December", "December 7, 1941."),
+        ("Where was he from?", "Argentina", "He was of Argentine birth."),
+    ],
+)  # fmt: skip
+def test_a_likely_variant_is_credited_in_doubt(question, key, reply):
+    check(item(question=question, answer=key), {reply: "right?"})
+
+
+def test_forms_in_words_count_beside_a_key_that_is_maths():
+    asked = item(
+        question="Name the shape.", answer="x^2 + y^2 = 1", accept=["unit circle"]
+    )
+    check(
+        asked,
+        {"Answer: the unit circle": "right", "They form a unit circle here.": "right?"},
+    )
+
+
 def test_a_credit_from_inside_a_sentence_is_no_exact_match():
     answer, mark = mark_reply(item(answer="Nile"), "Cairo lies on the Nile river.")
     assert (mark.correct, answer.exact) == (True, False)
@@ -238,6 +262,7 @@ def test_a_number_is_sure_where_it_is_stated_or_plainly_concluded():
             "The answer is 12 eggs.\n\nThe answer is: 12.": "right",
             "3 × 4 = 12, of which 6 are brown. #### 12": "right",
             "Each row has 4, and two have 8. So there are 12 eggs in all.": "right",
+            "So the box has 12 eggs in it.\n\nDo you have other questions?": "right",
             "# Answer\n\nThe box has 12 eggs in it.": "right",
             "There are 12 eggs in the 2024 box.": "right?",
             "Answer: 11\nAnswer: 12": "right?",

@@ -26,6 +26,15 @@ _SMALL_WORDS = {
 # "the " of "the Nile", and " (river)" of "Nile (river)"
 _AROUND_KEY = re.compile(r"^(?:the|an?) (?=\w\w)|(?<=\w\w) \([^()]*\)$", re.I)
 _NAME = re.compile(r"(?:[A-Z][\w.'-]* ){1,3}[A-Z][\w'-]+")
+_ARABIC = {"II": "2", "III": "3", "IV": "4", "VI": "6", "VII": "7", "VIII": "8"}
+_ROMAN = re.compile(rf"(?<=[a-z] )(?:{'|'.join(_ARABIC)})\b")
+# The name at the end of "the Babylonian king Belshazzar" or "U.S. President J. Kennedy"
+_DESCRIBED_NAME = re.compile(
+    r"(?:\b(?!(?:of|and|the|de|van|von|in|on|at|to|for|from|by|or)\b)[a-z]{3,}"
+    r"|\b(?:President|King|Queen|Sir|Dr\.?|Father))(?: the)? "
+    r"(?P<name>(?:[A-Z][\w.'-]* ?){1,4})$"
+)
+_SHORTEST_STEM = 7
 _FORMULA_SIGN = re.compile(r"[+=^:/]|\d[-.]\d")
 _SENTENCE_BREAK = re.compile(r"(?<=\w\w\w[.!])\s|\n")
 _NOT_ASSERTED = re.compile(r"\b(?:or|not|no|never)\b|n't", re.I)
@@ -50,25 +59,40 @@ _BULLET = re.compile(r"^(?:[-*•・]|\d{1,2}[.)]) ?", re.M)
 
 def holds_key(answer: str, scheme: Short, question: str) -> bool:
     """Whether a phrase or a passage puts forward one of the accepted forms."""
-    reply = ReplyText(_unaccented(answer))
-    question = _unaccented(question)
+    reply = ReplyText(_simplified(answer))
+    question = _simplified(question)
     for accepted in scheme.accepted:
-        form = _AROUND_KEY.sub("", _unaccented(plain(accepted))).strip("\"' .")
+        form = _AROUND_KEY.sub("", _simplified(plain(accepted))).strip("\"' .")
         # A lone letter stands in any formula, and is a word too.
         if not form or re.fullmatch("[A-Za-z]", form):
             continue
         finds = _finds(reply, form, scheme.match_case)
-        # "Is it Paris or Lyon?" is answered by a sentence that names both.
-        if finds and not _finds(ReplyText(question), form, scheme.match_case):
-            if _is_put_forward(reply, finds):
+        if not finds:
+            if not scheme.match_case and _is_variant(reply, form, question):
                 return True
-        elif not (finds or scheme.match_case):
-            if _is_variant(reply, form, question):
-                return True
+        elif _is_put_forward(reply, finds) and not _only_repeats(
+            reply, finds, question
+        ):
+            return True
     return False
 
 
-def _unaccented(text: str) -> str:
+def _only_repeats(reply: ReplyText, finds: list[Claim], question: str) -> bool:
+    """Whether the reply may name the key only because the question does.
+
+    To "Is it Paris or Lyon?", a reply that names Paris and not Lyon has chosen.
+    """
+    form = finds[0].values[0]
+    if not _finds(ReplyText(question), form, match_case=False):
+        return False
+    pattern = text_pattern(form)
+    offer = re.search(rf"(\w+) or {pattern}|{pattern} or (\w+)", question, re.I)
+    return offer is None or bool(_finds(reply, offer[1] or offer[2], match_case=False))
+
+
+def _simplified(text: str) -> str:
+    """The text without accents, and with "Henry II" as "Henry 2"."""
+    text = _ROMAN.sub(lambda numeral: _ARABIC[numeral[0]], text)
     letters = unicodedata.normalize("NFD", text)
     return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", letters))
 
@@ -122,6 +146,9 @@ def _is_listed(reply: ReplyText, claim: Claim) -> bool:
     # The key may be a list itself, so it is taken as one word.
     with_one_word = reply.text[: claim.start] + "key" + reply.text[claim.end :]
     members = _BETWEEN_MEMBERS.split(with_one_word.rstrip("."))
+    # "December 7, 1941" and "Plzen, Bohemia: Czechia" are no lists.
+    if any(re.search(r"key \d|: key", member) for member in members):
+        return False
     return len(members) > 1 and all(map(_MEMBER.fullmatch, members))
 
 
@@ -132,9 +159,15 @@ def _stems(text: str) -> set[str]:
 
 
 def _is_variant(reply: ReplyText, form: str, question: str) -> bool:
-    """Whether the reply has a shorter, reordered or misspelt form of several words."""
-    if " " not in form or not form.isascii() or _FORMULA_SIGN.search(form):
+    """Whether the reply has a shorter, reordered or misspelt form of the key."""
+    if not form.isascii() or _FORMULA_SIGN.search(form):
         return False
+    if " " not in form:
+        return _has_other_ending(reply, form, question)
+    if described := _DESCRIBED_NAME.search(form):
+        finds = _finds(reply, described["name"], match_case=False)
+        if finds and _is_put_forward(reply, finds):
+            return not _only_repeats(reply, finds, question)
     if _NAME.fullmatch(form) and _ASKS_WHO.search(question):
         if _names_person(reply, form):
             return True
@@ -145,6 +178,20 @@ def _is_variant(reply: ReplyText, form: str, question: str) -> bool:
         if _has_most_of(_stems(sentence), wanted):
             return True
     return False
+
+
+def _has_other_ending(reply: ReplyText, word: str, question: str) -> bool:
+    """As "Argentine" has for "Argentina". Only the last letter may differ."""
+    stem = word[:-1]
+    if (
+        len(stem) < _SHORTEST_STEM
+        or not stem.isalpha()
+        or stem.lower() in question.lower()
+    ):
+        return False
+    found = re.finditer(rf"\b{stem}[a-z]{{0,2}}\b", reply.text, re.I)
+    finds = [Claim(*match.span(), (word,)) for match in found][:_MOST_FINDS]
+    return bool(finds) and _is_put_forward(reply, finds)
 
 
 def _names_person(reply: ReplyText, name: str) -> bool:

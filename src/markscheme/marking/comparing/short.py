@@ -47,7 +47,10 @@ def compare_short(
     if match.result == "unsettled":
         return match
     if is_compared_by_meaning(item, scheme):
-        return compare_maths(reading, match, item, scheme)
+        by_meaning = compare_maths(reading, match, item, scheme)
+        if by_meaning.result == "same" or not by_meaning.doubt:
+            return by_meaning
+        return _by_forms_in_words(reading, match, item, scheme, phrases) or by_meaning
     if scheme.kind == "product" and match.answer and not asks_for_factors(item):
         # The kind is mostly inferred, and a key such as 2 × 3^5 may only be a number.
         is_equal = compare_formula(match.answer, item, scheme).result == "same"
@@ -58,6 +61,24 @@ def compare_short(
     if scheme.kind == "text" and match.result == "different" and match.doubt:
         return _key_in_sentence(reading.picked, item, scheme, phrases) or match
     return match
+
+
+def _by_forms_in_words(
+    reading: ShortReading,
+    as_plain: KeyMatch,
+    item: Item,
+    scheme: Short,
+    phrases: dict[str, bool],
+) -> KeyMatch | None:
+    """The credit for an accepted form in words, where the key itself is maths."""
+    in_words = [form for form in scheme.accept if not looks_like_maths(form)]
+    if scheme.kind != "text" or not in_words:
+        return None
+    if as_plain.result == "same" and not looks_like_maths(as_plain.answer or ""):
+        return as_plain
+    key, *accept = in_words
+    worded = scheme.model_copy(update={"key": key, "accept": tuple(accept)})
+    return _key_in_sentence(reading.picked, item, worded, phrases)
 
 
 def _confirmed(

@@ -14,6 +14,11 @@ _WINDOW = 160
 """How many characters the rules see on each side of a position."""
 
 _SENTENCE_END = re.compile(r"[。\n!?]|\.(?!\d)")
+# "I hope this helps! Do you have other questions?", or nothing at all
+_PLEASANTRIES = re.compile(
+    r"(?:\s*(?:I hope|Hope|Let me know|Please let me know|Feel free|Do you have"
+    r"|Is there anything)\b[^.!?\d\n]{0,100}[.!?]){0,3}\s*"
+)
 
 
 def _last_starting_by(spans: Sequence[Span], position: int) -> int:
@@ -129,6 +134,6 @@ class ReplyText:
         return [0, *ends, len(self.text) + 1]
 
     def is_last(self, position: int) -> bool:
-        """Whether nothing follows the sentence that holds this position."""
+        """Whether nothing but a pleasantry follows the sentence at this position."""
         end = _SENTENCE_END.search(self.text, position)
-        return end is None or not self.text[end.end() :].strip()
+        return end is None or bool(_PLEASANTRIES.fullmatch(self.text, end.end()))

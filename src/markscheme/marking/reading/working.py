@@ -80,7 +80,7 @@ def _with_closing_result(reply: ReplyText, claims: list[Claim]) -> list[Claim]:
         stance = Stance.STATED
     elif phrases.OPENS_THEREFORE.match(sentence):
         stance = Stance.THEREFORE
-    elif end >= len(reply.text) and sentence.endswith((".", "。")):
+    elif sentence.endswith((".", "。")):
         stance = Stance.CONCLUDED
     else:
         return claims
