@@ -171,7 +171,7 @@ class Work:
         inquiry = await asyncio.to_thread(
             inquiry_about, shown, judge.run.info.exam, judge.marker.info.mode
         )
-        return await ask_judge(partial(self._fetch, judge), inquiry)
+        return await ask_judge(partial(self._fetch, judge), inquiry, threaded=True)
 
     async def _fetch(self, account: Account, request: Request) -> Fetched:
         reply = await self._caller.ask(account, request)

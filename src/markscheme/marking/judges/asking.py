@@ -70,8 +70,14 @@ def _read_verdict(inquiry: Inquiry[T], reply: Reply) -> T:
         raise
 
 
-async def ask_judge(fetch: Fetch, inquiry: Inquiry[Any]) -> Mark:
-    """The judge's mark, or a FailedMark. Raises NotNow while some call must wait."""
+async def ask_judge(
+    fetch: Fetch, inquiry: Inquiry[Any], *, threaded: bool = False
+) -> Mark:
+    """The judge's mark, or a FailedMark. Raises NotNow while some call must wait.
+
+    A referral marks by the key, which can take seconds. With `threaded` that holds up
+    no other call, but it needs asyncio's event loop, which a dry run does not have.
+    """
     invalid = 0
 
     async def read(asked: Inquiry[T], reply: Reply) -> T:
@@ -91,8 +97,10 @@ async def ask_judge(fetch: Fetch, inquiry: Inquiry[Any]) -> Mark:
                 parts.append(await ask_until_usable(fetch, request, use, VERDICT_TRIES))
         if len(parts) < len(asked.requests):
             raise NotNow
-        # In a referral this marks by the key, which can take seconds.
-        result = await asyncio.to_thread(asked.combine, parts)
+        if threaded:
+            result = await asyncio.to_thread(asked.combine, parts)
+        else:
+            result = asked.combine(parts)
         if isinstance(result, Inquiry):
             return await ask(result)
         return result
