@@ -307,6 +307,7 @@ def test_a_response_over_the_limit_fails_alone(server, model, monkeypatch):
     assert (rows("status"), len(server.calls)) == ([("marked",), ("failed",)], 2)
 
 
+@pytest.mark.full
 def test_a_supplied_reply_over_the_limit_fails_alone():
     replies = [
         {"id": "q1", "reply": "A" * (limits.REPLY_CHARS + 1)},

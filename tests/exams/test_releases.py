@@ -147,6 +147,7 @@ def test_a_judge_sees_the_scheme_and_figures_but_not_the_students(gakucho_data, 
     }
 
 
+@pytest.mark.full
 def test_the_mini_subset_through_a_loopback_judge(genexam_data, server):
     items = {item.id: item for item in load_exam("genexam", genexam_data).items}
     mini = (genexam_data / "data/mini_sample_ids.txt").read_text().split()

@@ -237,6 +237,7 @@ def test_each_endpoint_gets_only_its_own_key(provider, model, server, monkeypatc
     assert not any(other.key in str(headers) for headers in server.seen_headers)
 
 
+@pytest.mark.full
 def test_a_large_image_is_brought_within_the_limits(model, server):
     noise, out = (
         Image.frombytes("RGB", (8100, 900), os.urandom(8100 * 900 * 3)),

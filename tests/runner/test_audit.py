@@ -28,6 +28,7 @@ def looks(call):
     return verdict([int(same or call.model == "yes")] * len(call.points))
 
 
+@pytest.mark.full
 def test_an_always_yes_judge_is_exposed_on_drawings(server, cli):
     server.respond = looks
     arguments = (
@@ -93,6 +94,7 @@ def test_invalid_verdicts_and_changes_of_mind_are_counted(server):
     assert coin.consistency.value < 1 and coin.consistency.n == 4 and found.finished
 
 
+@pytest.mark.full
 def test_real_examples_are_withheld_and_labelled_answers_are_added(
     server, gakucho_data
 ):

@@ -57,6 +57,7 @@ def mini(genexam_data, server):
     return run
 
 
+@pytest.mark.full
 def test_a_mini_run_goes_out_and_comes_back_the_same(mini, server, genexam_data):
     assert mini.outcomes["refused"] > 0 and 0 < mini.metrics["strict"].value < 1
     assert scores_from_files("files") == pytest.approx(
@@ -100,6 +101,7 @@ def test_a_mini_run_goes_out_and_comes_back_the_same(mini, server, genexam_data)
     assert again.counts["marked"] == len(server.calls) == mini.outcomes["answered"]
 
 
+@pytest.mark.full
 def test_invalid_files_are_named_and_a_partial_folder_is_incomplete(
     mini, genexam_data, cli
 ):
