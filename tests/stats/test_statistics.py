@@ -168,7 +168,8 @@ def simulated(items, dice, like_students, repeats):
                 AttemptRecord(item, repeat, answer=Answer(outcome="answered"))
             )
             marks.append(RightOrWrongMark(correct=right, type_id=kind.id))
-    return against_students(Marking(SimpleNamespace(attempts=attempts), None, marks))
+    run = SimpleNamespace(attempts=attempts)
+    return against_students(Marking(run, judge=None, marks=marks, by_judge={}))
 
 
 @pytest.mark.full
