@@ -6,7 +6,7 @@ import shutil
 import tarfile
 import urllib.request
 import zlib
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from http.client import HTTPException
 from pathlib import Path
@@ -85,11 +85,12 @@ class Release:
     def compared(self, exam: Exam, root: Path, read: Iterable[Path]) -> Exam:
         """The exam, with a note of its files that are absent or not the pinned ones.
 
-        `read` lists the files that it was read from, apart from its images.
+        `read` lists the text files that it was read from, apart from its images.
         """
+        pinned = set(self.digests.values())
         found = {}
         for path in read:
-            found[path.resolve()] = hashlib.sha256(path.read_bytes()).hexdigest()
+            found[path.resolve()] = _text_digest(path, pinned)
         absent = set()
         for item in exam.items:
             for figure in item.all_figures:
@@ -168,6 +169,16 @@ class Release:
             task = progress.add_task(self.name, total=len(wanted))
             for _ in _unpack(response, folder, wanted):
                 progress.advance(task)
+
+
+def _text_digest(path: Path, pinned: Container[str]) -> str:
+    """A text file's SHA-256, as it was before git gave it Windows' line endings."""
+    data = path.read_bytes()
+    as_it_is = hashlib.sha256(data).hexdigest()
+    if as_it_is in pinned:
+        # The release may have such endings of its own, which git leaves alone.
+        return as_it_is
+    return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()
 
 
 def _unpack(stream: IO[bytes], folder: Path, wanted: dict[str, str]) -> Iterable[str]:
