@@ -7,7 +7,12 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from markscheme.errors import InputError
-from markscheme.files.writing import as_text, replacing, replacing_bytes
+from markscheme.files.writing import (
+    as_text,
+    holds_something,
+    replacing,
+    replacing_bytes,
+)
 from markscheme.marking.methods import method_of, worth_of
 from markscheme.marking.reading.reasoning import without_reasoning
 from markscheme.people.assignments import AnswerToMark, HandMarking
@@ -214,7 +219,7 @@ def _write(rows: list[SheetRow], target: Path | TextIO) -> None:
     columns = _columns(rows)
     if not isinstance(target, Path):
         _write_csv(columns, rows, target)
-    elif target.is_file():
+    elif holds_something(target):
         raise InputError(
             f"{target} exists, and may hold marks that are not imported. "
             "Choose another name, or remove it."

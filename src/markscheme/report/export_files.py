@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from urllib.parse import quote
 
 from pydantic import ValidationError
 
@@ -13,6 +12,8 @@ from markscheme.analysis.markings import Marking
 from markscheme.errors import InputError, count, log, some
 from markscheme.exams.benchmark import VerdictFiles
 from markscheme.exams.catalog import BENCHMARKS
+from markscheme.files.file_names import file_stems
+from markscheme.files.writing import move_files, staging
 from markscheme.schema.attempts import AttemptRecord
 from markscheme.schema.manifest import MANIFEST, Exported, Manifest
 from markscheme.schema.marks import Mark
@@ -72,43 +73,26 @@ def _folder_formats() -> dict[str, FolderFormat]:
 FOLDER_FORMATS = _folder_formats()
 
 
-def _file_name(attempt: AttemptRecord, suffix: str) -> str:
-    """The attempt's file. An id is text from an exam, so nothing in it makes a path."""
-    name = ""
-    for char in attempt.item.id:
-        name += char if char.isalnum() or char in "-_. +()" else quote(char, safe="")
-    if name.startswith("."):
-        name = f"%2E{name[1:]}"
-    if attempt.repeat:
-        name = f"repeat-{attempt.repeat}/{name}"
-    return name + suffix
-
-
-def _files_of_earlier_export(target: Path, run: str) -> set[str]:
+def _earlier_export(target: Path) -> tuple[str | None, set[Path]]:
+    """The run that was last exported to the folder, and its files that are there."""
     try:
         manifest = Manifest.model_validate_json((target / MANIFEST).read_bytes())
     except (OSError, ValidationError):
-        return set()
-    if manifest.name != run:
-        return set()
-    return {entry.file for entry in manifest.attempts if entry.file}
+        return None, set()
+    paths = [target / entry.file for entry in manifest.attempts if entry.file]
+    return manifest.name, {path for path in paths if path.exists()}
 
 
-def _clear(target: Path, suffix: str, run: str) -> None:
-    """Removes this run's earlier export. Other files would be averaged in with ours."""
-    ours = _files_of_earlier_export(target, run)
-    present = list(target.rglob(f"*{suffix}"))
-    has_others = any(
-        path.relative_to(target).as_posix() not in ours for path in present
-    )
-    was_another_format = any(not name.endswith(suffix) for name in ours)
-    if has_others or was_another_format:
+def _files_to_replace(target: Path, suffix: str, run: str) -> set[Path]:
+    """This run's earlier export. Other files would be averaged in with ours."""
+    earlier_run, exported = _earlier_export(target)
+    present = set(target.rglob(f"*{suffix}"))
+    if present != exported or (exported and earlier_run != run):
         raise InputError(
             f"{target} already holds other files of this kind. "
             "Give --to a new or empty folder."
         )
-    for path in present:
-        path.unlink()
+    return present
 
 
 def _only_marking(markings: Sequence[Marking], format: str) -> Marking:
@@ -137,17 +121,20 @@ def _only_marking(markings: Sequence[Marking], format: str) -> Marking:
 
 
 def _write_files(
-    store: Store, marking: Marking, kind: FolderFormat, target: Path
+    store: Store, marking: Marking, kind: FolderFormat, folder: Path
 ) -> list[Exported]:
+    stems = file_stems(item.id for item in marking.items if item.wants_picture)
     entries = []
     for attempt, mark in marking.with_marks():
         if not attempt.item.wants_picture:
             continue
         name = None
         if content := kind.content(store, attempt, mark):
-            name = _file_name(attempt, kind.suffix)
-            (target / name).parent.mkdir(exist_ok=True)
-            (target / name).write_bytes(content)
+            name = stems[attempt.item.id] + kind.suffix
+            if attempt.repeat:
+                name = f"repeat-{attempt.repeat}/{name}"
+            (folder / name).parent.mkdir(exist_ok=True)
+            (folder / name).write_bytes(content)
         entry = Exported(
             id=attempt.item.id,
             repeat=attempt.repeat,
@@ -178,15 +165,16 @@ def write_folder(
     """Writes one run's drawings in this format. Returns how many files that made."""
     kind = FOLDER_FORMATS[format]
     marking = _only_marking(markings, format)
-    try:
-        target.mkdir(parents=True, exist_ok=True)
-        _clear(target, kind.suffix, marking.run.name)
-        entries = _write_files(store, marking, kind, target)
-        (target / MANIFEST).write_text(_manifest(marking, entries), encoding="utf-8")
-    except OSError as error:
-        raise InputError(
-            f"{target} cannot be written: {error.strerror}. Choose another place."
-        ) from None
+    with staging(target) as waiting:
+        earlier = _files_to_replace(target, kind.suffix, marking.run.name)
+        entries = _write_files(store, marking, kind, waiting)
+        (waiting / MANIFEST).write_text(_manifest(marking, entries), encoding="utf-8")
+        # In this order the manifest lists every file that is there at any moment, so
+        # an export that is killed can be made again.
+        for path in earlier:
+            path.unlink()
+        names = [entry.file for entry in entries if entry.file]
+        move_files([MANIFEST, *names], waiting, target)
     absent = [entry.id for entry in entries if entry.file is None]
     if absent:
         warning = f"No file for {count(len(absent), 'attempt')}: {some(absent)}."
