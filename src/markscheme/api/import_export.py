@@ -42,6 +42,7 @@ def export(
             each drawing, `sheet` for a blind random sample that a person is to mark, or
             `doubtful` for a sheet of the key's doubtful marks.
         to: A file, `-` for standard output, or a folder where there are many files.
+            A file that holds anything but an earlier export is not overwritten.
         run: The names of the runs to export. By default, all.
         marker: The markers whose marks to export. For a sheet, the person's name.
         sample: How many answers a sheet holds.
@@ -53,6 +54,7 @@ def export(
     """
     from markscheme.analysis.markings import markings
     from markscheme.analysis.rows import attempt_rows
+    from markscheme.report.earlier_export import require_replaceable
     from markscheme.report.export import ROW_FORMATS
     from markscheme.report.export_files import FOLDER_FORMATS, write_folder
     from markscheme.store.folder import Store
@@ -70,6 +72,8 @@ def export(
             "Name their folder with --to."
         )
     with Store(path_of(folder)) as store:
+        if format in ROW_FORMATS and to is not None and to != "-":
+            require_replaceable(path_of(to), store)
         attempts = list(attempt_rows(store, names(run), names(marker)))
         if to is None:
             return attempts
@@ -186,15 +190,11 @@ def import_results(
         >>> scores = markscheme.import_results("marked.csv", out="results")
     """
     from markscheme.files.table import TABLE_SUFFIXES
-    from markscheme.people.assignments import HandMarking
-    from markscheme.people.sheet_import import read_sheet
     from markscheme.runner.importing import import_path
     from markscheme.runner.importing.options import ImportOptions
-    from markscheme.store.folder import Store
 
     if path_of(path).suffix.casefold() in TABLE_SUFFIXES:
-        with Store(path_of(out), write=True) as store:
-            return score(out, run=read_sheet(HandMarking(store), path_of(path)))
+        return score(out, run=_import_sheet(path_of(path), path_of(out)))
     options = ImportOptions(
         path=path_of(path),
         out=path_of(out),
@@ -206,3 +206,20 @@ def import_results(
         as_released=as_released,
     )
     return score(out, run=import_path(options))
+
+
+def _import_sheet(path: Path, folder: Path) -> list[str]:
+    """Stores a sheet's marks, and returns the names of their runs."""
+    from markscheme.people.assignments import HandMarking
+    from markscheme.people.sheet_import import read_sheet
+    from markscheme.runner.importing.unknown import is_table_of_answers, not_importable
+    from markscheme.store.folder import Store
+
+    try:
+        with Store(folder, write=True) as store:
+            return read_sheet(HandMarking(store), path)
+    except InputError:
+        # It is then no help to hear that a column, or the results folder, is missing.
+        if is_table_of_answers(path):
+            raise not_importable(path) from None
+        raise

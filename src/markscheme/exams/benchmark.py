@@ -18,7 +18,7 @@ class ReplyFiles(Protocol):
     """What messages call such files."""
 
     def find(self, path: Path) -> list[Path]:
-        """The files of this kind at or under the path."""
+        """The files of this kind at or under the path, told by what they hold."""
 
     def read(
         self, file: Path, exam: Exam, subject: str | None
@@ -61,7 +61,10 @@ class VerdictFiles(Protocol):
     """The subset that a folder is taken to cover, if all its files belong to it."""
 
     def read(self, path: Path) -> Sequence[VerdictFile]:
-        """The files of this kind at or under the path."""
+        """The files of this kind at or under the path, told by what they hold."""
+
+    def released_ids(self) -> set[str]:
+        """The ids of the release's items, which are known without a download."""
 
     def write(
         self, item: Item, mark: Mark, drawing: Path | None, reference: Path | None

@@ -1,18 +1,22 @@
 """The release's run folders: a `preds.jsonl` of `question_id` and `prediction`."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from markscheme.errors import InputError, log, some
 from markscheme.exams.gakucho.loading import SUBJECTS
-from markscheme.files.records import read_records
+from markscheme.files.peek import json_field_names, opening
+from markscheme.files.records import is_json, read_records
 from markscheme.notation.plain import fold_width
 from markscheme.schema.base import storable
 from markscheme.schema.exam import Exam
 
 FILE = "preds.jsonl"
 _ID_CHARS_SHOWN = 80
+# "question_id": "Q6-1" or "math/Q6-1", where JSON may have escaped a full-width Q
+_QUESTION_ID = re.compile(r'"question_id"\s*:\s*"[^"]{0,20}(Q|\\u[fF]{2}31)')
 
 _Ids = dict[str, str]
 """The items that a `question_id` could mean: their ids, by subject."""
@@ -114,15 +118,22 @@ def _replies_by_id(
     return replies
 
 
+def _holds_predictions(path: Path) -> bool:
+    """Whether it starts as the release's files do. Other benchmarks share the names."""
+    if not is_json(path) or "prediction" not in json_field_names(path):
+        return False
+    return bool(_QUESTION_ID.search(fold_width(opening(path))))
+
+
 class Predictions:
     """Finds and reads the release's run folders."""
 
     name = FILE
 
     def find(self, path: Path) -> list[Path]:
-        if path.is_dir():
-            return sorted(path.rglob(FILE))
-        return [path] if path.suffix == ".jsonl" else []
+        files = sorted(path.rglob(FILE)) if path.is_dir() else [path]
+        # With one true file, the others are read too, and their faults are named.
+        return files if any(map(_holds_predictions, files)) else []
 
     def read(
         self, file: Path, exam: Exam, subject: str | None

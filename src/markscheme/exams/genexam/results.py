@@ -6,11 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from markscheme.errors import InputError
+from markscheme.exams.genexam.loading import RELEASE
+from markscheme.files.peek import json_field_names
 from markscheme.files.text import read_text
 from markscheme.schema.exam import Drawing, Item
 from markscheme.schema.marks import SCALE_NAMES, Mark, PointsMark
 
 _LONGEST_PATH = 1000
+_NAMES_OF_THE_SCALES = ("global_evaluation", "global evaluation", "globalevaluation")
 
 
 def scoring_points(item: Item) -> list[dict[str, Any]]:
@@ -77,6 +80,11 @@ def _read_file(path: Path) -> ResultFile:
     return ResultFile(path, record)
 
 
+def _holds_a_verdict(path: Path) -> bool:
+    names = {name.casefold() for name in json_field_names(path)}
+    return "answers" in names and not names.isdisjoint(_NAMES_OF_THE_SCALES)
+
+
 class ResultFiles:
     """Reads and writes the release's result files."""
 
@@ -85,13 +93,22 @@ class ResultFiles:
     usual_subset = "mini"
 
     def read(self, path: Path) -> list[ResultFile]:
-        if not path.is_dir():
-            return [_read_file(path)]
-        files = []
-        for file in sorted(path.rglob(f"*{self.suffix}")):
-            if not any(part.startswith(".") for part in file.relative_to(path).parts):
-                files.append(_read_file(file))
-        return files
+        paths = [path]
+        if path.is_dir():
+            paths = []
+            for file in sorted(path.rglob(f"*{self.suffix}")):
+                names = file.relative_to(path).parts
+                if not any(name.startswith(".") for name in names):
+                    paths.append(file)
+        # With one true verdict, the other files are read too, and their faults named.
+        if not any(map(_holds_a_verdict, paths)):
+            return []
+        return [_read_file(file) for file in paths]
+
+    def released_ids(self) -> set[str]:
+        # Each item's reference is named after it.
+        paths = [Path(name) for name in RELEASE.digests]
+        return {path.stem for path in paths if path.suffix == ".png"}
 
     def write(
         self, item: Item, mark: Mark, drawing: Path | None, reference: Path | None

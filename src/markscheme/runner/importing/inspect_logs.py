@@ -10,9 +10,14 @@ from pydantic import ValidationError
 
 from markscheme.errors import InputError, count, log, missing_extra, some
 from markscheme.exams.catalog import load_exam
+from markscheme.files.peek import json_field_names
 from markscheme.models.base import first_line
 from markscheme.runner import naming
 from markscheme.runner.figures import keep_figures
+from markscheme.runner.importing.inspect_settings import (
+    settings_of,
+    settings_of_earlier_import,
+)
 from markscheme.runner.importing.options import ImportOptions
 from markscheme.runner.importing.saving import save_run
 from markscheme.runner.inspect_samples import attempt_of, drawings_in
@@ -34,24 +39,17 @@ if TYPE_CHECKING:
 
 _JSON_LOG = "????-??-??T??-??-??*.json"
 """Inspect starts its JSON logs' names with the time."""
-
-_SETTINGS_THAT_SHAPE_REPLIES = (
-    "max_tokens",
-    "reasoning_effort",
-    "reasoning_tokens",
-    "seed",
-    "system_message",
-    "temperature",
-    "top_k",
-    "top_p",
-)
+_FIELDS_OF_A_LOG = {"version", "status", "eval", "task"}
 
 
 def find_logs(path: Path) -> list[Path]:
     """The Inspect logs at or under the path."""
     if not path.is_file():
         return sorted([*path.rglob("*.eval"), *path.rglob(_JSON_LOG)])
-    return [path] if path.suffix == ".eval" or path.match(_JSON_LOG) else []
+    if path.suffix == ".eval" or path.match(_JSON_LOG):
+        return [path]
+    is_renamed = path.suffix == ".json" and json_field_names(path) >= _FIELDS_OF_A_LOG
+    return [path] if is_renamed else []
 
 
 def _read(path: Path) -> tuple[EvalLog, InspectNote | None]:
@@ -140,14 +138,8 @@ class _LogImport:
             )
         return [item for item in self._exam.items if item.id in ids]
 
-    def _info(self) -> RunInfo:
+    def _info(self, options: dict[str, Any]) -> RunInfo:
         task = self._log.eval
-        settings = self._log.plan.config.model_dump(exclude_none=True)
-        settings |= task.model_generate_config.model_dump(exclude_none=True)
-        options = {}
-        for name in _SETTINGS_THAT_SHAPE_REPLIES:
-            if name in settings:
-                options[name] = settings[name]
         drawings = self._note.drawings
         model = task.model if drawings is None else Path(drawings).name
         return RunInfo(
@@ -157,6 +149,20 @@ class _LogImport:
             subset=self._note.subset,
             answers_path=str(self._path.resolve()),
         )
+
+    def _update_earlier_import(self, store: Store, info: RunInfo) -> None:
+        """Gives all its settings to a run that was made of this log with only some.
+
+        Otherwise it would count as another run, and the log would be there twice.
+        """
+        as_it_was = self._info(settings_of_earlier_import(self._log))
+        if as_it_was == info:
+            return
+        for run in store.runs():
+            if naming.same_setting(run.info, as_it_was):
+                with store.locked(run.name):
+                    update = {"candidate": info.candidate}
+                    store.save_run(run.name, run.info.model_copy(update=update))
 
     def _attempt(self, item: Item, repeat: int, store: Store) -> AttemptRecord:
         sample = self._samples.get((item.id, repeat))
@@ -193,6 +199,7 @@ class _LogImport:
     def save(self) -> str:
         """Stores the log as a run, and returns the run's name."""
         items = self._items()
+        info = self._info(settings_of(self._log))
         with Store(self._options.out, create=True) as store:
             keep_figures(store.pictures, self._exam, items)
             attempts = []
@@ -201,7 +208,8 @@ class _LogImport:
                     attempts.append(self._attempt(item, repeat, store))
             store.pictures.finish_copies()
             with store.transaction():
-                run = save_run(store, self._info(), self._options.name, attempts)
+                self._update_earlier_import(store, info)
+                run = save_run(store, info, self._options.name, attempts)
                 self._save_marks(store, run, attempts)
         return run.name
 

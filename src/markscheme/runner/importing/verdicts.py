@@ -42,17 +42,25 @@ def _read_manifest(path: Path) -> Manifest:
         ) from None
 
 
+def _ids_among(
+    known: set[str], exam_name: str, files: Sequence[VerdictFile], path: Path
+) -> set[str]:
+    """Those of the known ids that have a file. There must be one."""
+    ids = {file.id for file in files} & known
+    if not ids:
+        raise InputError(
+            f"No file in {path} is named after a {exam_name} item, "
+            f"such as {min(known)}. If they are of another copy, give it with --data."
+        )
+    return ids
+
+
 def _manifest_of_release(
     exam: Exam, kind: VerdictFiles, files: Sequence[VerdictFile], options: ImportOptions
 ) -> Manifest:
     """What a folder should hold that the release's own scripts wrote."""
     known = {item.id for item in exam.items}
-    ids = {file.id for file in files} & known
-    if not ids:
-        raise InputError(
-            f"No file in {options.path} is named after a {exam.info.name} item, "
-            f"such as {min(known)}{kind.suffix}."
-        )
+    ids = _ids_among(known, exam.info.name, files, options.path)
     subset = options.subset
     if subset == "all":
         subset = None
@@ -185,6 +193,9 @@ def import_verdicts(
         manifest = _read_manifest(folder / MANIFEST)
         exam = Exam(info=manifest.run.exam, root=folder, items=manifest.items)
     else:
+        if options.data is None:
+            # Verdicts on some other exam are not worth a download.
+            _ids_among(kind.released_ids(), exam_name, files, folder)
         # The release's scripts made these verdicts, from images that they prepared.
         exam = load_exam(exam_name, options.data, as_released=True)
         manifest = _manifest_of_release(exam, kind, files, options)
