@@ -1,6 +1,8 @@
 """Tiny models with random weights, for architectures whose real checkpoints are too large to test with."""
 
 SMOLVLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
+SMOLVLM2 = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
+SIGLIP = "google/siglip-base-patch16-224"
 _TEXT = {
     "hidden_size": 32,
     "intermediate_size": 32,
@@ -117,6 +119,58 @@ def save_diffusion(folder):
         feature_extractor=None,
         requires_safety_checker=False,
     ).save_pretrained(folder)
+
+
+def save_qwen_image(folder):
+    import diffusers as d
+    import transformers as t
+
+    save_qwen(f"{folder}-encoder")
+    d.QwenImagePipeline(
+        scheduler=d.FlowMatchEulerDiscreteScheduler(),
+        vae=d.AutoencoderKLQwenImage(
+            base_dim=8, z_dim=4, dim_mult=[1, 2], num_res_blocks=1, temperal_downsample=[False],
+            latents_mean=[0.0] * 4, latents_std=[1.0] * 4,
+        ),
+        text_encoder=t.Qwen2_5_VLForConditionalGeneration.from_pretrained(f"{folder}-encoder"),
+        tokenizer=t.AutoTokenizer.from_pretrained(f"{folder}-encoder"),
+        transformer=d.QwenImageTransformer2DModel(
+            in_channels=16, out_channels=4, num_layers=1, attention_head_dim=16, num_attention_heads=2,
+            joint_attention_dim=_TEXT["hidden_size"], axes_dims_rope=(8, 4, 4),
+        ),
+    ).save_pretrained(folder)  # fmt: skip
+
+
+def save_hidream(folder):
+    """With its Llama encoder, which is also saved as `FOLDER-encoder`."""
+    import diffusers as d
+    import transformers as t
+
+    save_llama(f"{folder}-encoder")
+    tokenizer = _tokenizer()
+    width = _TEXT["hidden_size"]
+    clip = t.CLIPTextConfig(
+        vocab_size=len(tokenizer), hidden_size=8, intermediate_size=8, projection_dim=8, num_hidden_layers=1,
+        num_attention_heads=2, max_position_embeddings=128, bos_token_id=0, eos_token_id=2,
+    )  # fmt: skip
+    t5 = t.T5Config(vocab_size=len(tokenizer), d_model=width, d_kv=8, d_ff=8, num_layers=1, num_heads=2)  # fmt: skip
+    d.HiDreamImagePipeline(
+        scheduler=d.FlowMatchEulerDiscreteScheduler(),
+        # The pipeline always draws 128 latent pixels a side, which large patches make quick.
+        vae=d.AutoencoderKL(
+            block_out_channels=(4,), norm_num_groups=2, shift_factor=0.0, mid_block_add_attention=False
+        ),
+        text_encoder=t.CLIPTextModelWithProjection(clip), tokenizer=tokenizer,
+        text_encoder_2=t.CLIPTextModelWithProjection(clip), tokenizer_2=tokenizer,
+        text_encoder_3=t.T5EncoderModel(t5), tokenizer_3=tokenizer,
+        text_encoder_4=t.AutoModelForCausalLM.from_pretrained(f"{folder}-encoder"),
+        tokenizer_4=t.AutoTokenizer.from_pretrained(f"{folder}-encoder"),
+        transformer=d.HiDreamImageTransformer2DModel(
+            patch_size=8, in_channels=4, num_layers=1, num_single_layers=1, attention_head_dim=8,
+            num_attention_heads=2, caption_channels=[width, width], text_emb_dim=16, axes_dims_rope=(4, 2, 2),
+            llama_layers=(0, 0),
+        ),
+    ).save_pretrained(folder)  # fmt: skip
 
 
 def save_clip(folder):

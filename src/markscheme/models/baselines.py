@@ -9,6 +9,7 @@ from markscheme import images
 from markscheme.errors import InputError
 from markscheme.models.base import Parts, Response, Role
 from markscheme.models.hf import Transformers
+from markscheme.models.library_warnings import relay_transformers
 from markscheme.models.local import Local
 from markscheme.schema.calls import Blob, Reply, Request
 
@@ -40,8 +41,7 @@ class Clip(Local):
         import torch
         import transformers
 
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
+        relay_transformers()
         revision = self.options.get("revision")
         dtype = getattr(torch, self.options["dtype"])
         self._processor = transformers.AutoProcessor.from_pretrained(

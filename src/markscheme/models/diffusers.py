@@ -1,18 +1,25 @@
 """`diffusers/`: text-to-image pipelines, in this process."""
 
 import inspect
+import re
 import threading
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from markscheme import images
 from markscheme.errors import log, suggest
-from markscheme.models.base import CallError, Parts, Response, text_of
-from markscheme.models.local import Local
+from markscheme.models.base import CallError, Parts, Response, Role, text_of
+from markscheme.models.library_warnings import relay_diffusers, relay_transformers
+from markscheme.models.local import Local, fingerprint, source_of
+from markscheme.models.pipelines import ENCODER, class_name, load_pipeline
 from markscheme.schema.calls import Reply, Request
 
-_FOR_LOADING = ("revision", "variant")
-_NOT_FOR_DRAWING = (*_FOR_LOADING, "dtype", "seed")
+_ENCODER_WEIGHTS = f"{ENCODER}_weights"
+_NOT_FOR_DRAWING = ("revision", "variant", "dtype", "seed", ENCODER, _ENCODER_WEIGHTS)
 _LONG_NAMES = {"steps": "num_inference_steps", "guidance": "guidance_scale"}
+# QwenImagePipeline, but not QwenImage21Pipeline, which is unguided by design
+_QWEN_IMAGE = re.compile(r"QwenImage\D")
 
 
 class Diffusers(Local):
@@ -23,27 +30,53 @@ class Diffusers(Local):
     tasks = frozenset({"image"})
     draws_from_figures = False
 
-    def load(self) -> None:
-        import diffusers
-        import torch
-        import transformers
+    def __init__(self, spec: str, options: Mapping[str, Any], role: Role) -> None:
+        super().__init__(spec, options, role)
+        # Whatever shapes the drawings is settled here, since replies are stored and
+        # looked up under the options before anything is loaded.
+        if _QWEN_IMAGE.match(class_name(self.source, self.options.get("revision"))):
+            self._turn_on_guidance()
+        if ENCODER in self.options:
+            folder = Path(source_of(str(self.options[ENCODER])))
+            if folder.is_dir():
+                self.options[_ENCODER_WEIGHTS] = fingerprint(folder)
 
-        for library in (diffusers.utils, transformers):
-            library.logging.set_verbosity_error()
-            library.logging.disable_progress_bar()
-        loading = {"dtype": getattr(torch, self.options["dtype"])}
-        for name in _FOR_LOADING:
-            if name in self.options:
-                loading[name] = self.options[name]
-        load = diffusers.AutoPipelineForText2Image.from_pretrained
-        if self.device == "auto":
-            self._pipeline = load(self.source, **loading, device_map="balanced")
-        else:
-            self._pipeline = load(self.source, **loading).to(self.device)
+    def _turn_on_guidance(self) -> None:
+        """Qwen-Image is guided by `true_cfg_scale`, and only with a negative prompt."""
+        if "guidance" in self.options and "true_cfg_scale" not in self.options:
+            self.options["true_cfg_scale"] = self.options.pop("guidance")
+        scale = self.options.get("true_cfg_scale")
+        is_turned_off = isinstance(scale, int | float) and scale <= 1
+        if not is_turned_off:
+            self.options.setdefault("negative_prompt", " ")
+
+    def load(self) -> None:
+        relay_transformers()
+        relay_diffusers()
+        self._pipeline = load_pipeline(
+            self.source, self.options, self.device, self.role.flag
+        )
         self._pipeline.set_progress_bar_config(disable=True)
         self._parameters = inspect.signature(self._pipeline.__call__).parameters
         self._settings = self._drawing_settings()
         self._warned = False
+        self._warn_if_unguided()
+
+    def _setting(self, name: str) -> Any:
+        """The value that the pipeline will use: the user's, its own, or else None."""
+        if name in self._settings:
+            return self._settings[name]
+        return self._parameters[name].default if name in self._parameters else None
+
+    def _warn_if_unguided(self) -> None:
+        """Warns of a scale that has no effect, which FLUX passes over in silence."""
+        scale = self._setting("true_cfg_scale")
+        is_asked_for = isinstance(scale, int | float) and scale > 1
+        if is_asked_for and self._setting("negative_prompt") is None:
+            log.warning(
+                f"{self.spec} ignores true_cfg_scale without a negative prompt. "
+                f"Add {self.role.flag} negative_prompt=' '."
+            )
 
     def _drawing_settings(self) -> dict[str, Any]:
         """The options that go to the pipeline with each prompt, under its own names."""
@@ -76,11 +109,7 @@ class Diffusers(Local):
         tokenizer = self._last_tokenizer()
         if tokenizer is None or self._warned:
             return
-        most = self._settings.get("max_sequence_length")
-        if not most and "max_sequence_length" in self._parameters:
-            most = self._parameters["max_sequence_length"].default
-        if not most:
-            most = tokenizer.model_max_length
+        most = self._setting("max_sequence_length") or tokenizer.model_max_length
         if len(tokenizer(prompt)["input_ids"]) > most:
             self._warned = True
             log.warning(

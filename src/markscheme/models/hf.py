@@ -6,11 +6,13 @@ import math
 import threading
 from collections import OrderedDict
 from collections.abc import Iterable, Mapping, Sequence
+from types import SimpleNamespace
 from typing import Any
 
 from markscheme import images
 from markscheme.errors import InputError, suggest
 from markscheme.models.base import Parts, Response, Role, text_of
+from markscheme.models.library_warnings import relay_transformers
 from markscheme.models.local import Local, Turn
 from markscheme.schema.calls import Blob, Picture, Reply, Request, Usage
 
@@ -37,6 +39,7 @@ _OPTIONS = (
     "price_call",
 )
 _IMPLY_SAMPLING = {"temperature", "top_p", "top_k", "min_p"}
+_VIDEO = "video_processor"
 _DEFAULT_MAX_TOKENS = 1024
 _CUDA_BATCH_SIZE = 8
 """How many calls go together on a GPU, where the user does not say."""
@@ -50,14 +53,35 @@ def _load_processor(source: str, revision: str | None) -> Any:
     try:
         return transformers.AutoProcessor.from_pretrained(source, revision=revision)
     except ImportError:
-        # Qwen-VL's processor wants torchvision, but only for video, which an exam
-        # never has. So a subclass is made that leaves the video out.
+        # Qwen-VL and SmolVLM2 want torchvision, but only for video, which an exam
+        # never has.
         config = transformers.AutoConfig.from_pretrained(source, revision=revision)
-        whole = transformers.PROCESSOR_MAPPING[type(config)]
-        parts = [part for part in whole.get_attributes() if part != "video_processor"]
-        overrides = {"get_attributes": classmethod(lambda _: parts)}
-        without_video: Any = type(whole.__name__, (whole,), overrides)
-        return without_video.from_pretrained(source, revision=revision)
+        whole = transformers.PROCESSOR_MAPPING.get(type(config), None)
+        if whole is None or _VIDEO not in whole.get_attributes():
+            raise
+        return _without_video(whole).from_pretrained(source, revision=revision)
+
+
+def _without_video(whole: Any) -> Any:
+    """A subclass of a processor's class that loads every part but the one for video."""
+    parts = whole.get_attributes()
+
+    class WithoutVideo(whole):  # type: ignore[misc]
+        # SmolVLM2 reads these for every prompt.
+        video_processor = SimpleNamespace(num_frames=None, fps=None)
+
+        @classmethod
+        def get_attributes(cls) -> list[str]:
+            return [part for part in parts if part != _VIDEO]
+
+        @classmethod
+        def from_dict(cls, given: dict[str, Any], **more: Any) -> Any:
+            # SmolVLM2 has no default for the part.
+            return super().from_dict({**given, _VIDEO: None}, **more)
+
+    # transformers looks some settings up by the class's name.
+    WithoutVideo.__name__ = whole.__name__
+    return WithoutVideo
 
 
 def _has_vision(source: str, revision: str | None) -> bool:
@@ -126,8 +150,7 @@ class Transformers(Local):
         import torch
         import transformers
 
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
+        relay_transformers()
         revision = self.options.get("revision")
         if _has_vision(self.source, revision):
             self._load_for_pictures(revision)

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import hashlib
 import importlib.util
+import re
 import threading
 from abc import abstractmethod
 from collections import deque
@@ -25,6 +26,12 @@ _JOINING_SECONDS = 0.05
 """How long a call waits for others that are on their way, to go as one batch."""
 _LOADING = threading.Lock()
 """Models load one at a time, as transformers imports lazily and sets global state."""
+_NAMES_A_PACKAGE = (
+    # "Install it with `pip install num2words`."
+    re.compile(r"pip install (\w[\w-]*)"),
+    # "SiglipTokenizer requires the SentencePiece library"
+    re.compile(r"requires the (\w+) library"),
+)
 
 
 def model_files(folder: Path) -> list[Path]:
@@ -53,6 +60,19 @@ def fingerprint(folder: Path) -> str:
                 file.seek(offset)
                 digest.update(file.read(_SAMPLE_BYTES))
     return digest.hexdigest()[:12]
+
+
+def source_of(name: str) -> str:
+    """A model's name on the hub, or its folder, as the libraries take it."""
+    return str(Path(name).expanduser()) if name.startswith("~") else name
+
+
+def _missing_package(error: ImportError) -> str | None:
+    """The package that an error says is not installed, where it names one."""
+    for pattern in _NAMES_A_PACKAGE:
+        if found := pattern.search(str(error)):
+            return found[1].lower()
+    return None
 
 
 def _best_device() -> str:
@@ -104,10 +124,7 @@ class Local(Model):
                 f"{role.flag} dtype must be float32, float16 or bfloat16, "
                 f"not '{dtype}'."
             )
-        self.source = self.name
-        """The model's name on the hub, or its folder."""
-        if self.name.startswith("~"):
-            self.source = str(Path(self.name).expanduser())
+        self.source = source_of(self.name)
         if Path(self.source).is_dir():
             self.endpoint = f"weights {fingerprint(Path(self.source))}"
 
@@ -130,6 +147,8 @@ class Local(Model):
             await loop.run_in_executor(self._thread, self._load_alone)
         except CallError:
             raise
+        except ImportError as error:
+            raise CallError("fatal", self._why_not_imported(error)) from None
         except Exception as error:
             # The hub, the file system and each architecture fail in their own ways.
             raise CallError(
@@ -138,6 +157,18 @@ class Local(Model):
                 f"Check the name or folder, {self.role.flag} device, "
                 "and for a gated model 'hf auth login'.",
             ) from None
+
+    def _why_not_imported(self, error: ImportError) -> str:
+        """What to install. Each architecture may need packages of its own."""
+        if package := _missing_package(error):
+            return (
+                f"{self.spec} needs the package {package}, which is not installed. "
+                f"Run: pip install {package}"
+            )
+        return (
+            f"{self.spec} needs a package that is missing or broken: "
+            f"{first_line(error)}\n{missing_extra(self.spec, self.extra)}"
+        )
 
     def _load_alone(self) -> None:
         with _LOADING:
