@@ -19,7 +19,8 @@ _FIELDS = {field.name for field in fields(Attempt)}
 _FIELDS_OF_EVERY_EXPORT = {
     field.name for field in fields(Attempt) if field.default is MISSING
 }
-_MARK_FIELDS = ("correct", "type_id", "points", "spelling", "readability", "logic")
+_MARK_FIELDS = ("correct", "type_id", "points")
+"""A mark of any kind fills at least one of these."""
 _NOT_PEOPLE = (KEY, PANEL, PEOPLE, "imported")
 
 _RowName = tuple[str, ...]
