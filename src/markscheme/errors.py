@@ -24,6 +24,10 @@ class StorageError(MarkschemeError):
     """The results folder cannot be written. What it held is intact."""
 
 
+class HungUp(KeyboardInterrupt):
+    """The terminal was closed, which ends a command as Ctrl-C does."""
+
+
 def missing_extra(what: str, extra: str) -> InputError:
     """The error for something that needs an extra which is not installed."""
     return InputError(

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from markscheme.analysis.corrected import unchecked_doubts
 from markscheme.analysis.key_warnings import key_warnings
 from markscheme.analysis.markings import Marking
-from markscheme.errors import count, some
+from markscheme.analysis.service_warnings import borrowed_answers, service_warnings
+from markscheme.errors import count
 from markscheme.marking.methods.right_or_wrong import ACCURACY
 from markscheme.schema.attempts import JUDGING
 from markscheme.schema.results import CORRECTED, STUDENT_ACCURACY, Cell
@@ -70,10 +71,7 @@ def score_warnings(store: Store, marking: Marking, whole: Cell) -> Iterator[str]
             yield (
                 f"Only {students.n} of the {scored} scored items have student figures."
             )
-    for role, marker in payers(marking).items():
-        models = store.replies.served_by(marking.run.id, marker)
-        if len(models) > 1:
-            yield (
-                f"The {role}'s replies came from several models: {some(models)}. "
-                "Name a fixed snapshot."
-            )
+    yield from borrowed_answers(store, marking.run)
+    yield from service_warnings(store, marking.run, None, info.candidate)
+    if judge := marking.judge:
+        yield from service_warnings(store, marking.run, judge.id, judge.info.agent)

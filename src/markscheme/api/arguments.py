@@ -26,6 +26,12 @@ def optional(given: AnyPath | None) -> Path | None:
     return None if given is None else path_of(given)
 
 
+def paths(given: AnyPath | Sequence[AnyPath] | None) -> list[Path]:
+    if isinstance(given, str | os.PathLike):
+        return [path_of(given)]
+    return [path_of(each) for each in given or ()]
+
+
 def exam_name(exam: AnyPath) -> str | Path:
     return exam if isinstance(exam, str) else Path(exam)
 

@@ -92,6 +92,7 @@ def build(
         >>> to_look_at = list(built.flags)
     """
     from markscheme.authoring.building import BuildOptions, build_exam, convert
+    from markscheme.authoring.folder import WORKINGS
     from markscheme.exams.catalog import LAYOUTS
     from markscheme.runner.options import CallOptions
 
@@ -106,6 +107,7 @@ def build(
         known = " or ".join(["exam", *LAYOUTS])
         raise InputError(f"--format must be {known}, not '{format}'.")
     call_options = CallOptions(
+        folder=path_of(to) / WORKINGS,
         judges=names(judge or ()),
         judge_options=judge_options or {},
         concurrency=concurrency,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +18,7 @@ from markscheme.api.arguments import (
     names,
     optional,
     path_of,
+    paths,
 )
 from markscheme.api.results import score, write_report
 from markscheme.errors import InputError
@@ -34,11 +35,12 @@ def run(
     exam: AnyPath,
     *,
     model: Names = (),
-    answers: AnyPath | None = None,
+    answers: AnyPath | Sequence[AnyPath] | None = None,
     judge: Names = (),
     refer: bool = True,
     out: AnyPath = RESULTS,
     name: str | None = None,
+    fresh: bool = False,
     data: AnyPath | None = None,
     subset: str | None = None,
     only: Mapping[str, Names] | None = None,
@@ -65,11 +67,14 @@ def run(
     Args:
         exam: A benchmark's or a sample's name, or the path of your own exam.
         model: The candidates, each as `provider/name`. Each makes one run.
-        answers: In place of `model`, a file of replies or a folder of drawings.
+        answers: In place of `model`, a file of replies, a folder of drawings, or a list
+            of one of each. A file's `candidate` column makes a run for each value.
         judge: The models that mark what the key cannot. With none, that stays pending.
         refer: False keeps the key's doubtful marks from going to the judges.
         out: The results folder.
         name: The run's name. By default it is made from the exam and the candidate.
+        fresh: Reuses no reply that another run paid for, as when a server has a new
+            checkpoint under the same name. The run itself still resumes.
         data: A local copy of a benchmark's release, in place of a download.
         subset: A named subset of the exam, such as `mini`.
         only: Keeps the items with these values, as in `{"subject": ["math"]}`.
@@ -102,6 +107,7 @@ def run(
     if limit is not None and limit < 1:
         raise InputError("--limit must be at least 1.")
     call_options = CallOptions(
+        folder=path_of(out),
         judges=names(judge),
         refer=refer,
         judge_options=judge_options or {},
@@ -115,7 +121,8 @@ def run(
     run_options = RunOptions(
         models=names(model),
         model_options=model_options or {},
-        answers=optional(answers),
+        answers=paths(answers),
+        fresh=fresh,
         subset=subset,
         repeats=repeats,
         images=images,
@@ -166,6 +173,7 @@ def mark(
     from markscheme.schema.results import Scores
 
     call_options = CallOptions(
+        folder=path_of(folder),
         judges=names(judge),
         refer=refer,
         judge_options=judge_options or {},
@@ -241,6 +249,7 @@ def audit(
     from markscheme.schema.trust import Audit
 
     call_options = CallOptions(
+        folder=path_of(out),
         judges=names(judge),
         judge_options=judge_options or {},
         concurrency=concurrency,

@@ -56,9 +56,7 @@ class BuildOptions:
         `needed_for` names a job that cannot be done without one.
         """
         if self.model:
-            return BuildModels(
-                self.model, self.model_options, self.call_options, self.to
-            )
+            return BuildModels(self.model, self.model_options, self.call_options)
         needs_model = needed_for or self.model_options or self.call_options.judges
         if self.model is None and needs_model:
             what = needed_for or "A --judge or a --model-option"

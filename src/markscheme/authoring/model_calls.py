@@ -3,10 +3,8 @@
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any, TypeVar
 
-from markscheme.authoring.folder import WORKINGS
 from markscheme.calls.caller import Account
 from markscheme.errors import InputError
 from markscheme.marking.judges.loose_json import objects
@@ -102,7 +100,6 @@ class BuildModels:
         spec: str,
         options: Mapping[str, Any],
         call_options: CallOptions,
-        folder: Path,
     ) -> None:
         role = Role("model")
         own_options = options_by_spec([spec], options, role)[spec]
@@ -115,7 +112,7 @@ class BuildModels:
                 "and a --judge that gives marks. Choose others."
             )
         self._call_options = call_options
-        self._folder = folder / WORKINGS
+        self._folder = call_options.folder
 
     def do(
         self, errands: Mapping[str, Callable[[ModelCalls], Awaitable[None]]]

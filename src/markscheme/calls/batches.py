@@ -9,7 +9,7 @@ Throughout, a request's `name` is its digest.
 
 import asyncio
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from markscheme.calls.budget import Budget, Hold
@@ -140,7 +140,7 @@ class BatchCaller(Caller):
                 if line_and_size is None:
                     continue
                 line, line_size = line_and_size
-                too_large = size + line_size > service.most_bytes
+                too_large = size + line_size > service.size_limit
                 too_many = len(lines) >= service.most_requests(drawn)
                 if lines and (too_large or too_many):
                     await self._submit(account, lines)
@@ -162,16 +162,32 @@ class BatchCaller(Caller):
             self.budget.release(self._holds.pop(name))
             return None
 
+    def _record(self, account: Account, names: Collection[str]) -> Batch | None:
+        """Records a batch of these requests, less any that another command has sent."""
+        with self.store.transaction():
+            for name, payer in self.store.batches.waiting().items():
+                if name in names:
+                    self.in_batches[name] = payer
+            requests = {}
+            for name in names:
+                if not self.is_in_a_batch(account, name):
+                    requests[name] = self._holds[name].request
+            if not requests:
+                return None
+            return self.store.batches.add(
+                account.run.id, account.marker_id, account.model.service, requests
+            )
+
     async def _submit(self, account: Account, lines: dict[str, Any]) -> None:
         """Records one batch in the folder, and then submits it."""
         model = account.model
         self.check()
-        requests = {name: self._holds[name].request for name in lines}
-        batch = self.write(
-            lambda: self.store.batches.add(
-                account.run.id, account.marker_id, model.service, requests
-            )
-        )
+        batch = self.write(lambda: self._record(account, lines))
+        for name in lines.keys() - (batch.requests if batch else ()):
+            self.budget.release(self._holds.pop(name))
+        if batch is None:
+            return
+        lines = {name: lines[name] for name in batch.requests}
         try:
             batch.remote = await self._upload(account, batch, lines)
         except CallError as error:
@@ -308,12 +324,12 @@ class BatchCaller(Caller):
         hold = self._holds.pop(name, None)
         if hold is not None:
             self.budget.release(hold)
+        else:
+            hold = Hold(Price(account.model, batch=True), batch.requests[name], 0)
         if isinstance(result, Response):
             # A command that was killed while collecting has stored some already.
             if self.store.replies.find(name, account.run.id, own=True) is not None:
                 return
-            if hold is None:
-                hold = Hold(Price(account.model, batch=True), batch.requests[name], 0)
             try:
                 self.keep(account, name, result, hold)
             except CallError as error:
@@ -322,6 +338,8 @@ class BatchCaller(Caller):
         failure = result or CallError(
             "transient", f"The batch {batch.remote} ended without this reply."
         )
+        if failure.billed:
+            self.keep_broken(account, name, failure.billed, hold)
         # Only a batch that reached the service uses up a submission.
         if batch.remote is not None:
             self._submissions[name] += 1

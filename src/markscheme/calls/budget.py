@@ -8,9 +8,9 @@ import asyncio
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from markscheme.calls.prices import Price
+from markscheme.calls.prices import Price, tier_of
 from markscheme.models.base import Model
-from markscheme.schema.calls import Reply, Request
+from markscheme.schema.calls import Reply, Request, Usage
 
 
 class CapReached(Exception):
@@ -40,11 +40,16 @@ class Budget:
         # The most seen so far from each model, in dollars and in tokens.
         self._dearest_call: dict[Model, float] = {}
         self._longest_reply: defaultdict[Model, int] = defaultdict(int)
+        self._unusual_tier: dict[Model, Usage] = {}
+        """A usage that names a tier. An account's settings can choose one unasked."""
         self._released = asyncio.Event()
 
     def _most_cost(self, price: Price, request: Request) -> float:
         """The most that this call could cost."""
         _, estimate = price.between(request)
+        if served := self._unusual_tier.get(price.model):
+            _, at_that_tier = price.between(request, served)
+            estimate = max(estimate, at_that_tier)
         # A service that counts more than the estimate allows is believed from then on.
         return max(estimate, self._dearest_call.get(price.model, 0))
 
@@ -139,6 +144,8 @@ class Budget:
             length = reply.usage.output
         else:
             length = 0
+        if reply.usage and any(tier_of(model, reply.usage).values()):
+            self._unusual_tier[model] = reply.usage
         self.spent += cost
         self._dearest_call[model] = max(cost, self._dearest_call.get(model, 0))
         self._longest_reply[model] = max(self._longest_reply[model], length)

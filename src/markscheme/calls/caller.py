@@ -14,10 +14,12 @@ from typing import TypeVar
 
 from markscheme.calls import pacing
 from markscheme.calls.budget import Budget, CapReached, Hold
+from markscheme.calls.failures import ALIKE, Failures
 from markscheme.calls.pacing import Gate
 from markscheme.calls.preparing import Preparer
 from markscheme.calls.prices import LONGEST_REPLY, Price
-from markscheme.errors import StorageError
+from markscheme.calls.reuse import Reuse
+from markscheme.errors import StorageError, log
 from markscheme.models.base import CallError, Model, Response
 from markscheme.schema.attempts import Marker, Run
 from markscheme.schema.base import digest
@@ -26,10 +28,14 @@ from markscheme.schema.results import Spend
 from markscheme.store.folder import Store
 from markscheme.store.replies import Bill
 
-DEFAULT_TIMEOUT = 240.0
+DEFAULT_TIMEOUT = 1200.0
 """Seconds allowed for a call, unless the model computes in this process."""
 _PRICE_LIST_DELAY = 1.5
 """Seconds from a model's opening until the price list is loaded."""
+_CLAIM_POLL = 0.2
+"""Seconds between looks at a call that another command is making."""
+_BILLABLE_SECONDS = 30
+"""A call that fails after this long was being worked on, and may be billed."""
 
 T = TypeVar("T")
 
@@ -60,6 +66,7 @@ class Caller:
         self.preparer = Preparer(store.pictures)
         self.made: set[str] = set()
         """Digests of the requests that this command has paid for."""
+        self.reuse = Reuse(store.replies, self.made)
         self.spend = Spend(0, 0, 0, 0)
         self.stopped: str | None = None
         """Why no further call starts, once that is so."""
@@ -71,6 +78,9 @@ class Caller:
         self._gates: dict[object, Gate] = {}
         self._opening: dict[Model, asyncio.Task[None]] = {}
         self._under_way: dict[str, asyncio.Event] = {}
+        self._failures = Failures()
+        self._answering: set[Model] = set()
+        self._has_waited = False
 
     def stop(self, why: object) -> None:
         """Lets no further call start. Those in flight finish and are stored."""
@@ -114,10 +124,10 @@ class Caller:
         # If the same request is already out, its reply will serve this one too.
         while name in self._under_way:
             await self._under_way[name].wait()
-        stored = self.store.replies.find(name, account.run.id)
+        stored = self.reuse.find(name, account.model, account.run)
         if stored is not None:
             return stored
-        if name in self.in_batches:
+        if self.is_in_a_batch(account, name):
             raise CallError(
                 "rejected",
                 f"It is in a batch of the run '{self.in_batches[name]}'. "
@@ -129,12 +139,31 @@ class Caller:
             return await self.fetch(account, request, name)
         except (CallError, CapReached, StorageError) as error:
             if isinstance(error, CallError) and error.fault != "fatal":
+                self._stop_if_hopeless(account.model, request, error)
                 raise
             self.stop(error)
             raise NotNow from None
         finally:
             del self._under_way[name]
             done.set()
+
+    def is_in_a_batch(self, account: Account, name: str) -> bool:
+        """Whether a batch that this command does not collect will bring the reply."""
+        payer = self.in_batches.get(name)
+        return payer == account.run.name if account.run.fresh else payer is not None
+
+    def _stop_if_hopeless(
+        self, model: Model, request: Request, error: CallError
+    ) -> None:
+        # Once a model has answered, failures are their items' own. A resumed run meets
+        # those first, and must get past them.
+        if model in self._answering or model in self.reuse.models:
+            return
+        if self._failures.are_alike(model, request.item, error):
+            self.stop(
+                f"{model.spec} gave no reply, and {ALIKE} items failed alike. {error} "
+                "Mend that, or leave such items out with --only."
+            )
 
     def _start_opening(self, model: Model) -> asyncio.Task[None]:
         if model not in self._opening:
@@ -150,7 +179,32 @@ class Caller:
         await asyncio.shield(self._start_opening(model))
 
     async def fetch(self, account: Account, request: Request, name: str) -> Reply:
-        """Calls the model, and stores its reply under `name`, the request's digest."""
+        """Gets the reply that no command has stored. `name` is the request's digest."""
+        if account.run.fresh:
+            return await self._call(account, request, name)
+        await self._claim(name)
+        try:
+            # The command that had the claim may have stored the reply.
+            stored = self.reuse.find(name, account.model, account.run)
+            return stored or await self._call(account, request, name)
+        finally:
+            with contextlib.suppress(StorageError), self.store.without_fsync():
+                self.store.claims.release(name)
+
+    async def _claim(self, name: str) -> None:
+        """Waits until no other command is making this call."""
+        while True:
+            self.check()
+            with self.store.without_fsync():
+                if self.write(lambda: self.store.claims.take(name)):
+                    return
+            if not self._has_waited:
+                self._has_waited = True
+                log.info("Another command is making the same calls. They are shared.")
+            await self.sleep(_CLAIM_POLL)
+
+    async def _call(self, account: Account, request: Request, name: str) -> Reply:
+        """Calls the model, and stores its reply under `name`."""
         model = account.model
         price = Price(model)
         self.check()
@@ -163,16 +217,22 @@ class Caller:
             hold = await self.budget.hold(price, request)
             if hold is None:
                 raise NotNow
-            timed_out = False
+            sent = time.monotonic()
+            may_be_billed = False
             try:
                 self.check()
                 response = await self.timed(model, model.send(hold.request, parts))
-                return self.keep(account, name, response, hold)
             except CallError as error:
-                timed_out = error.fault == "timeout"
+                if error.billed:
+                    self.keep_broken(account, name, error.billed, hold)
+                else:
+                    was_slow = time.monotonic() - sent > _BILLABLE_SECONDS
+                    may_be_billed = was_slow or error.fault == "timeout"
                 raise
+            else:
+                return self.keep(account, name, response, hold)
             finally:
-                self.budget.release(hold, may_be_billed=timed_out)
+                self.budget.release(hold, may_be_billed)
 
         # A reply that the cap's ceiling cut short is asked for again.
         while True:
@@ -201,22 +261,30 @@ class Caller:
             async with gate:
                 self.check()
                 sent = time.monotonic()
+                had_company = gate.is_crowded
+                queued = False
                 try:
                     result = await call()
                 except CallError as error:
                     failure = error
                     if error.fault == "rate_limit":
                         gate.throttled(sent)
+                    elif error.fault == "timeout":
+                        had_company = had_company or gate.is_crowded
+                        queued = had_company and not gate.has_overtaken(sent)
+                        gate.timed_out(sent)
                     elif error.fault == "fatal" and error.status is None:
                         # Only "not found" has a status, and what that means is for
                         # the code that made the call to say.
                         self.stop(error)
                 else:
-                    gate.succeeded()
+                    gate.succeeded(sent)
                     return result
             fault = failure.fault
             tries[fault] += 1
-            final = pacing.final_error(model, failure, tries[fault], gate, began)
+            final = pacing.final_error(
+                model, failure, tries[fault], gate, began, queued
+            )
             if final is not None:
                 raise final
             await self.sleep(pacing.pause(failure, tries.total()))
@@ -262,21 +330,38 @@ class Caller:
         doing.
         """
         model = account.model
+        self._answering.add(model)
+        ceiling = hold.request.ceiling
+        has_own_ceiling = ceiling not in (None, model.default_max_tokens)
+        if not (has_own_ceiling and response.reply.ending == "truncated"):
+            return self._pay_and_store(account, name, response, hold)
+        # It is paid for, so it is stored, but not as the reply to this request.
+        self._pay_and_store(account, digest(name, ceiling), response, hold)
+        if (ceiling or 0) >= (model.default_max_tokens or LONGEST_REPLY):
+            raise CallError(
+                "rejected",
+                f"The reply ran past the {ceiling:,} tokens that --max-cost allows by "
+                f"default. Allow more with {model.role.flag} max_tokens.",
+            )
+        return None
+
+    def keep_broken(
+        self, account: Account, name: str, reply: Reply, hold: Hold
+    ) -> None:
+        """Charges for what came of a failed call, and stores it where no run looks."""
+        self._pay_and_store(account, digest(name, "broken"), Response(reply), hold)
+
+    def _pay_and_store(
+        self, account: Account, name: str, response: Response, hold: Hold
+    ) -> Reply:
         reply = response.reply
         cost = hold.price.of(reply.usage)
         self.budget.charge(hold, reply, cost)
         self.spend = self.spend.plus(reply.usage, cost)
-
-        ceiling = hold.request.ceiling
-        has_own_ceiling = ceiling not in (None, model.default_max_tokens)
-        clipped = has_own_ceiling and reply.ending == "truncated"
-        if clipped:
-            # It is paid for, so it is stored, but not as the reply to this request.
-            name = digest(name, ceiling)
         bill = Bill(
             account.run.id,
             account.marker_id,
-            model.spec,
+            account.model.spec,
             hold.price.batch,
             cost,
             hold.amount,
@@ -287,17 +372,10 @@ class Caller:
             if response.image is not None:
                 image = self.store.pictures.add(response.image, only_copy=True)
             kept = reply.model_copy(update={"image": image})
-            self.store.replies.add(name, hold.request, kept, bill)
+            with self.store.transaction():
+                self.store.replies.add(name, hold.request, kept, bill)
             return kept
 
         kept = self.write(store)
         self.made.add(name)
-        if not clipped:
-            return kept
-        if (ceiling or 0) >= LONGEST_REPLY:
-            raise CallError(
-                "rejected",
-                f"The reply ran past the {ceiling:,} tokens that --max-cost allows by "
-                f"default. Allow more with {model.role.flag} max_tokens.",
-            )
-        return None
+        return kept

@@ -38,6 +38,26 @@ _TOKENS_PER_PRICE = 1e6
 _BATCH_FACTOR = 0.5
 """Every batch API charges half."""
 
+_TIER_OPTIONS = ("service_tier", "speed", "inference_geo")
+"""The options that change what a token costs."""
+_USUAL_TIERS = {
+    "auto", "default", "standard", "standard_only", "unspecified", "on_demand",
+    "batch", "global", "none",
+}  # fmt: skip
+
+
+def tier_of(model: Model, usage: Usage | None = None) -> dict[str, str]:
+    """What sets a call apart from the usual price, such as {"speed": "fast"}.
+
+    The service's word counts where it gave one, and otherwise what was asked for.
+    """
+    tier = {}
+    for name in _TIER_OPTIONS:
+        value = str(getattr(usage, name, None) or model.options.get(name)).casefold()
+        if value not in _USUAL_TIERS:
+            tier[name] = value
+    return tier
+
 
 @cache
 def _find_listing(name: str, provider: str, endpoint: str) -> Any:
@@ -79,9 +99,19 @@ class Price:
         provider = model.spec.partition("/")[0]
         return _find_listing(model.name, provider, model.endpoint)
 
+    def _is_listed(self, usage: Usage | None) -> bool:
+        """Whether the list has the model's price, at this call's tier."""
+        if self._listing is None:
+            return False
+        variants = [each.when for each in self._listing.model.price_variants or ()]
+        for name, value in tier_of(self.model, usage).items():
+            if {name: value} not in variants:
+                return False
+        return True
+
     @property
     def known(self) -> bool:
-        return bool(self.model.prices) or self._listing is not None
+        return bool(self.model.prices) or self._is_listed(None)
 
     @property
     def by_token(self) -> bool:
@@ -93,10 +123,12 @@ class Price:
         factor = _BATCH_FACTOR if self.batch else 1
         if not self.by_token:
             return self.model.prices["price_call"] * factor
-        if usage is None or not self.known:
+        if usage is None:
             return None
         if self.model.prices:
             return self._at_given_prices(usage) * factor
+        if not self._is_listed(usage):
+            return None
         return self._at_list_prices(usage) * factor
 
     def _at_given_prices(self, usage: Usage) -> float:
@@ -120,7 +152,9 @@ class Price:
             output_image_tokens=min(usage.image, usage.output),
         )
         listing = self._listing
-        return float(listing.model.calc_price(tokens, listing.provider).total_price)
+        tier = tier_of(self.model, usage)
+        price = listing.model.calc_price(tokens, listing.provider, price_context=tier)
+        return float(price.total_price)
 
     def longest(self, request: Request) -> int:
         """The most tokens that the reply can have.
@@ -136,8 +170,13 @@ class Price:
             return YES_NO_TOKENS
         return int(self.model.default_max_tokens or LONGEST_REPLY)
 
-    def between(self, request: Request) -> tuple[float, float]:
-        """The least and the most that a call is likely to cost, at a known price."""
+    def between(
+        self, request: Request, served: Usage | None = None
+    ) -> tuple[float, float]:
+        """The least and the most that a call is likely to cost, at a known price.
+
+        With `served`, that is at the tier which an earlier call was served at.
+        """
         text = "".join(part for part in request.parts if isinstance(part, str))
         size = len((text + json.dumps(request.json_schema)).encode())
         least_read = size // _MOST_BYTES_PER_TOKEN
@@ -156,7 +195,11 @@ class Price:
 
         def cost(read: int, written: int) -> float:
             image = written if request.task == "image" else 0
-            return self.of(Usage(input=read, output=written, image=image)) or 0
+            usage = Usage(input=read, output=written, image=image)
+            if served:
+                tier = {"service_tier": served.service_tier, "speed": served.speed}
+                usage = usage.model_copy(update=tier)
+            return self.of(usage) or 0
 
         costs = (cost(least_read, shortest), cost(most_read, self.longest(request)))
         return min(costs), max(costs)

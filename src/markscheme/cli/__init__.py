@@ -2,11 +2,10 @@
 
 import atexit
 import gc
-import io
 import logging
-import os
 import signal
 import sys
+from contextlib import suppress
 
 import typer
 
@@ -27,7 +26,8 @@ from markscheme.cli import (
     score,
     serve,
 )
-from markscheme.errors import InputError, MarkschemeError, log
+from markscheme.cli.streams import guarded_streams
+from markscheme.errors import HungUp, InputError, MarkschemeError, log
 
 app = typer.Typer(
     help="Give multimodal models real exams, and mark them as an examiner would.",
@@ -55,6 +55,7 @@ app.command("export")(export.command)
 app.command("import")(import_.command)
 
 _LEVEL_LABELS = {logging.WARNING: "Warning: ", logging.ERROR: "Error: "}
+_OPEN_FILES = 10_000
 
 
 def _show_version(wanted: bool) -> None:
@@ -91,34 +92,55 @@ class _ToStandardError(logging.Handler):
         print(line, file=sys.stderr)
 
 
-def _set_encodings() -> None:
-    """Makes piped output UTF-8 whatever the locale. A terminal shows what it can."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            encoding = stream.encoding if stream.isatty() else "utf-8"
-            stream.reconfigure(encoding=encoding, errors="replace", newline="")
+def _hang_up(*_: object) -> None:
+    # The shell and the system may each send one.
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    raise HungUp
+
+
+def _stop_on_signals() -> None:
+    """Has a scheduler's signal or a closed terminal save the calls in flight."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Windows has no SIGHUP, and nohup has asked for it to be ignored.
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, _hang_up)
+
+
+def _allow_many_open_files() -> None:
+    """Raises the limit on them, since each run holds a lock and each call a socket."""
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 < allowed < _OPEN_FILES:
+            wanted = min(_OPEN_FILES, most) if most > 0 else _OPEN_FILES
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))
+
+
+def _run_command() -> None:
+    try:
+        app(prog_name="markscheme")
+    finally:
+        # A full disk may show only now.
+        sys.stdout.flush()
 
 
 def main() -> None:
     """Runs the command that the process was given, and exits with its code."""
-    _set_encodings()
-    # A scheduler ends a job with SIGTERM. That should save the calls in flight, as
-    # Ctrl-C does.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    _stop_on_signals()
+    _allow_many_open_files()
     log.handlers[:] = [_ToStandardError()]
     log.setLevel(logging.INFO)
     log.propagate = False
-    try:
-        app(prog_name="markscheme")
-    except InputError as error:
-        log.error(str(error))
-        sys.exit(exit_codes.BAD_INPUT)
-    except MarkschemeError as error:
-        log.error(str(error))
-        sys.exit(exit_codes.UNFINISHED)
-    except BrokenPipeError:
-        # The reader has gone, as `head` does, and the last flush must not fail too.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    finally:
-        # The process is about to end, and need not first collect what the SDKs loaded.
-        atexit.register(gc.freeze)
+    with guarded_streams():
+        try:
+            _run_command()
+        except InputError as error:
+            log.error(str(error))
+            sys.exit(exit_codes.BAD_INPUT)
+        except MarkschemeError as error:
+            log.error(str(error))
+            sys.exit(exit_codes.UNFINISHED)
+        finally:
+            # The process is about to end, and need not collect what the SDKs loaded.
+            atexit.register(gc.freeze)

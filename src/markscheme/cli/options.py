@@ -88,7 +88,7 @@ Concurrency = Annotated[
 Timeout = Annotated[
     float | None,
     Option(
-        metavar="SECONDS", help="For each call.  [default: 240, or none in process]"
+        metavar="SECONDS", help="For each call.  [default: 1200, or none in process]"
     ),
 ]
 

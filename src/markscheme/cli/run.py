@@ -15,11 +15,12 @@ def command(
         Option(metavar="SPEC", help="A candidate, as provider/name. Repeatable."),
     ] = None,
     answers: Annotated[
-        Path | None,
+        list[Path] | None,
         Option(
             metavar="PATH",
             help=(
-                "A JSONL or CSV file of id and reply, or a folder of <id>.png drawings."
+                "A JSONL or CSV file of id, reply and perhaps candidate, or a folder "
+                "of <id>.png drawings. Give it twice for one of each."
             ),
         ),
     ] = None,
@@ -27,6 +28,9 @@ def command(
     no_refer: options.NoRefer = False,
     out: options.Out = Path(arguments.RESULTS),
     name: options.Name = None,
+    fresh: Annotated[
+        bool, Option("--fresh", help="Reuse no reply that another run paid for.")
+    ] = False,
     data: options.Data = None,
     subset: options.Subset = None,
     only: options.Only = None,
@@ -66,6 +70,7 @@ def command(
         refer=not no_refer,
         out=out,
         name=name,
+        fresh=fresh,
         data=data,
         subset=subset,
         only=parsing.filters(only),

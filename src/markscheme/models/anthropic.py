@@ -1,29 +1,27 @@
 """`anthropic/`: Claude, through the Messages API."""
 
-import base64
+import json
 import os
 import re
 from collections.abc import Mapping
 from typing import Any
 
 from markscheme.limits import MEGABYTE
+from markscheme.models import anthropic_messages, fields, http_errors
 from markscheme.models.anthropic_batches import AnthropicBatches
 from markscheme.models.base import CallError, Parts, Response, Role
 from markscheme.models.hosted import Hosted
-from markscheme.models.http_client import CONNECT_SECONDS, capped_client
+from markscheme.models.http_client import client_for
 from markscheme.models.image_limits import ImageLimits
-from markscheme.schema.calls import Blob, Ending, Reply, Request, Usage
+from markscheme.schema.calls import Request, Usage
 
-_ENDINGS: dict[str, Ending] = {
-    "max_tokens": "truncated",
-    "model_context_window_exceeded": "truncated",
-    "pause_turn": "truncated",
-    "refusal": "refused",
-}
 _ANSWER_TOKENS = 16384
 """The limit on a reply, apart from its thinking, where the user set none."""
+_TOKENS_BY_EFFORT = {"high": 32_000, "xhigh": 64_000, "max": 64_000}
+"""The limit on a reply with its thinking, where that has no budget of its own."""
 _LEAST_THINKING = 1024
 """The smallest budget for thinking that the service takes, in tokens."""
+_NO_STREAMS = re.compile(r"\bstream(?:ing)?\b", re.I)
 
 
 class Anthropic(Hosted):
@@ -46,8 +44,27 @@ class Anthropic(Hosted):
         if not budget and isinstance(thinking, dict):
             budget = thinking.get("budget_tokens", 0)
         # The service requires a limit, and counts thinking within it.
-        self.default_max_tokens = _ANSWER_TOKENS + budget
+        for_effort = _TOKENS_BY_EFFORT.get(self._effort(), 0)
+        self.default_max_tokens = max(_ANSWER_TOKENS + budget, for_effort)
         self.least_max_tokens += budget
+        # A connection that is silent for minutes is often cut on its way.
+        self._streams = self.take_stream(usual=True)
+
+    def _effort(self) -> str:
+        """The effort that the options ask for, or that adaptive thinking implies."""
+        options = self.options
+        effort = (
+            options.get("effort")
+            or options.get("reasoning_effort")
+            or fields.mapping(options.get("output_config")).get("effort")
+        )
+        thinking = options.get("thinking")
+        if not effort and "adaptive" in (
+            thinking,
+            fields.mapping(thinking).get("type"),
+        ):
+            return "high"
+        return str(effort)
 
     async def open(self) -> None:
         import anthropic
@@ -61,11 +78,10 @@ class Anthropic(Hosted):
         self.client = anthropic.AsyncAnthropic(
             api_key=api_key,
             auth_token=auth_token,
-            base_url=self.url,
+            base_url=self.address.base,
             default_headers=headers,
             max_retries=0,
-            timeout=anthropic.Timeout(None, connect=CONNECT_SECONDS),
-            http_client=capped_client(anthropic.DefaultAioHttpClient),
+            http_client=client_for(self.address, anthropic.DefaultAioHttpClient),
         )
 
     async def close(self) -> None:
@@ -92,7 +108,7 @@ class Anthropic(Hosted):
         if output:
             body["output_config"] = output
 
-        content = [_block(part) for part in parts]
+        content = [anthropic_messages.block(part) for part in parts]
         body["model"] = self.name
         body["messages"] = [{"role": "user", "content": content}]
         return body
@@ -108,11 +124,21 @@ class Anthropic(Hosted):
         return error
 
     async def post(self, request: Request, body: dict[str, Any]) -> Any:
+        if self._streams:
+            # The body itself is changed, so that `learn` sees what was sent.
+            body["stream"] = True
         text = await self.client.post("/v1/messages", body=body, cast_to=str)
         return self.decoded(text)
 
+    def join_events(self, events: list[dict[str, Any]]) -> Any:
+        return anthropic_messages.joined(events)
+
     def learn(self, body: dict[str, Any], error: CallError) -> bool:
-        """Lowers the default limit to the model's own, where that is smaller."""
+        """Stops streaming at a gateway that cannot, or takes the model's own limit."""
+        if "stream" in body and error.fault == "rejected":
+            if _NO_STREAMS.search(str(error)):
+                self._streams = False
+                return True
         # "max_tokens: 16384 > 8192, which is the maximum ..."
         too_many = re.search(r"max_tokens: \d+ > (\d+)", str(error))
         if not too_many or "max_tokens" in self.options:
@@ -123,40 +149,15 @@ class Anthropic(Hosted):
         self.default_max_tokens = most
         return True
 
+    def usage_in(self, data: Any) -> Usage | None:
+        return anthropic_messages.usage_in(data)
+
     def parse(self, request: Request, data: Any) -> Response:
-        reply = Reply(
-            text=_joined(data["content"], "text"),
-            reasoning=_joined(data["content"], "thinking"),
-            ending=_ENDINGS.get(data["stop_reason"], "done"),
-            usage=_usage(data["usage"]),
-            served_by=data.get("model"),
-        )
-        return Response(reply)
-
-
-def _block(part: str | Blob) -> dict[str, Any]:
-    """One part as a block of a message's content."""
-    if isinstance(part, str):
-        return {"type": "text", "text": part}
-    data = base64.b64encode(part.data).decode()
-    source = {"type": "base64", "media_type": part.mime, "data": data}
-    return {"type": "image", "source": source}
-
-
-def _joined(blocks: Any, kind: str) -> str:
-    """The words of all the blocks of one kind."""
-    return "".join(block[kind] for block in blocks if block["type"] == kind)
-
-
-def _usage(usage: Any) -> Usage:
-    """The tokens of a reply. The service counts the cache apart from the input."""
-    cached = usage.get("cache_read_input_tokens") or 0
-    cache_written = usage.get("cache_creation_input_tokens") or 0
-    details = usage.get("output_tokens_details") or {}
-    return Usage(
-        input=usage["input_tokens"] + cached + cache_written,
-        output=usage["output_tokens"],
-        cached=cached,
-        cache_written=cache_written,
-        reasoning=details.get("thinking_tokens") or 0,
-    )
+        if error := data.get("error"):
+            body = json.dumps({"error": error})
+            is_filtered = http_errors.FILTERED.search(body)
+            status = 400 if is_filtered else anthropic_messages.status_of(error)
+            raise self.failure(status, body, {})
+        if data.get("stop_reason") in anthropic_messages.BROKEN_ENDINGS:
+            raise self.broke_off(data.get("stop_reason"))
+        return Response(anthropic_messages.reply_in(data))

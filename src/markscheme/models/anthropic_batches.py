@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
+from markscheme.models.anthropic_messages import status_of
 from markscheme.models.base import Parts
 from markscheme.models.batching import LISTED_PER_PAGE, Batches, BatchReader, Results
 from markscheme.schema.calls import Batch, Request
@@ -13,16 +14,6 @@ if TYPE_CHECKING:
 
 _CLOCK_SKEW = 600
 """Seconds by which the service's clock may be behind this machine's."""
-_STATUSES = {
-    "invalid_request_error": 400,
-    "authentication_error": 401,
-    "billing_error": 402,
-    "permission_error": 403,
-    "not_found_error": 404,
-    "request_too_large": 413,
-    "rate_limit_error": 429,
-}
-"""The HTTP status that each type of error would have in a direct call."""
 
 
 class AnthropicBatches(Batches):
@@ -76,4 +67,4 @@ def _status_and_body(result: dict[str, Any]) -> tuple[int, Any]:
         message = f"the request was {result['type']} in its batch"
         return 500, {"error": {"message": message}}
     error = body.get("error") or body
-    return _STATUSES.get(error.get("type", ""), 500), body
+    return status_of(error), body

@@ -21,9 +21,12 @@ _MAX_TOKENS_ALIASES = ("max_completion_tokens", "max_output_tokens", "max_new_to
 Parts = Sequence[str | Blob]
 """A request's text and prepared pictures, in order."""
 Fault = Literal[
-    "transient", "timeout", "rate_limit", "unreachable", "rejected", "fatal"
+    "transient", "broken", "timeout", "rate_limit", "unreachable", "rejected", "fatal"
 ]
-"""`rejected` fails one call, `fatal` would fail every call, and the rest may pass."""
+"""`rejected` fails one call, `fatal` would fail every call, and the rest may pass.
+
+`broken` is a reply that is paid for and cannot be used.
+"""
 
 
 class CallError(Exception):
@@ -44,6 +47,8 @@ class CallError(Exception):
         self.fault = fault
         self.wait = wait
         self.status = status
+        self.billed: Reply | None = None
+        """What came all the same, where the service will charge for the call."""
 
 
 def first_line(error: BaseException) -> str:
@@ -110,6 +115,8 @@ class Model(ABC):
         An adapter removes the others, such as keys and prices, while it is built.
         """
         self.endpoint = ""
+        self.recorded_endpoint: str | None = None
+        """What stands for `endpoint` in a folder that knows it by an older form."""
         self.prices = self._take_prices()
         # A user's function gets its options under the names that they were given.
         if not spec.startswith("python/"):
@@ -166,7 +173,7 @@ class Model(ABC):
     @property
     def service(self) -> str:
         """The model and its address, under which its batches are recorded."""
-        return f"{self.spec} at {self.endpoint}"
+        return f"{self.spec} at {self.config.endpoint}"
 
     def whole_number(self, option: str, least: int) -> None:
         """Raises InputError if the option is not a whole number from `least` up."""
@@ -180,7 +187,8 @@ class Model(ABC):
     @property
     def config(self) -> ModelConfig:
         """All that tells this model from another."""
-        return ModelConfig(spec=self.spec, endpoint=self.endpoint, options=self.options)
+        endpoint = self.recorded_endpoint or self.endpoint
+        return ModelConfig(spec=self.spec, endpoint=endpoint, options=self.options)
 
     def digest(self, request: Request) -> str:
         """The name under which this model's reply to the request is stored."""

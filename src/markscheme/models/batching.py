@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from markscheme.limits import MEGABYTE
 from markscheme.models.base import CallError, Model, Parts, Response
-from markscheme.models.hosted import REFUSAL, Hosted, Refused
+from markscheme.models.hosted import Hosted, Refused
 from markscheme.schema.calls import Batch, Request
 
 Results = dict[str, Response | CallError]
@@ -35,6 +35,11 @@ class Batches(ABC):
 
     def __init__(self, model: Hosted) -> None:
         self.model = model
+
+    @property
+    def size_limit(self) -> int:
+        """The most bytes in one batch, which goes to the service as one request."""
+        return min(self.most_bytes, self.model.most_bytes or self.most_bytes)
 
     def most_requests(self, drawn: bool) -> int:
         """The most requests in one batch of drawings, or of text."""
@@ -92,18 +97,22 @@ class BatchReader:
         if request is None:
             return
         try:
-            if status != 200:
-                raise self._model.failure(status, json.dumps(body), {})
-            self.results[name] = self._model.read(request, body)
-        except Refused:
-            self.results[name] = REFUSAL
+            self.results[name] = self._response(request, status, body)
         except CallError as error:
             with_schema = self._sent_schema and bool(request.json_schema)
             if self._model.adapt(self._sent_body, with_schema, error):
                 # The request would now differ, so it is worth another batch.
-                self.results[name] = CallError("transient", str(error))
-            else:
-                self.results[name] = error
+                error.fault = "transient"
+            self.results[name] = error
+
+    def _response(self, request: Request, status: int, body: Any) -> Response:
+        try:
+            if status != 200:
+                raise self._model.failure(status, json.dumps(body), {})
+            return self._model.read(request, body)
+        except (CallError, Refused) as error:
+            text = json.dumps(body) if status == 200 else None
+            return self._model.salvaged(error, text)
 
 
 def batches_of(model: Model) -> Batches | None:

@@ -1,16 +1,20 @@
 """`google/`: Gemini, through the Gemini Developer API."""
 
+import base64
 import json
+import os
+import re
 import warnings
 from collections.abc import Mapping
 from typing import Any
 
 from markscheme.errors import InputError
 from markscheme.limits import MEGABYTE
+from markscheme.models import fields
 from markscheme.models.base import CallError, Parts, Response, Role
 from markscheme.models.google_batches import GoogleBatches
 from markscheme.models.hosted import Hosted
-from markscheme.models.http_client import CONNECT_SECONDS, capped_client
+from markscheme.models.http_client import client_for
 from markscheme.models.image_limits import ImageLimits
 from markscheme.schema.calls import Ending, Reply, Request, Usage
 
@@ -29,9 +33,13 @@ _ENDINGS: dict[str | None, Ending] = {
     "IMAGE_SAFETY": "refused",
     "IMAGE_PROHIBITED_CONTENT": "refused",
     "IMAGE_RECITATION": "refused",
-    "IMAGE_OTHER": "refused",
-    "NO_IMAGE": "refused",
+    "ESCALATION": "refused",
+    # No filter is behind this one: the model wrote, or did nothing, and did not draw.
+    "NO_IMAGE": "done",
 }
+"""Any other reason, such as OTHER or IMAGE_OTHER, is the service's own failure."""
+# The "/v1beta" at the end of an address
+_VERSION_IN_ADDRESS = re.compile(r"(.*)/(v\d+(?:alpha|beta)?\d*)")
 _NESTED = {
     "reasoning_effort": ("thinking_config", "thinking_level"),
     "thinking_level": ("thinking_config", "thinking_level"),
@@ -57,6 +65,12 @@ class Google(Hosted):
         super().__init__(spec, options, role)
         from pydantic import ValidationError
 
+        # The SDK would use v1, which lacks many models and most gateways.
+        usual_version = os.environ.get("GOOGLE_GENAI_API_VERSION") or "v1beta"
+        self._version = "v1beta" if usual_version == "beta" else usual_version
+        self._base = self.address.base
+        if found := _VERSION_IN_ADDRESS.fullmatch(self._base):
+            self._base, self._version = found.groups()
         # The SDK checks the options as it builds a request, so an empty one tries them.
         try:
             self.body(Request(parts=()), [])
@@ -69,22 +83,15 @@ class Google(Hosted):
             ) from None
 
     async def open(self) -> None:
-        import httpx2
         from google import genai
         from google.genai import types
 
-        async def connect_quickly(request: httpx2.Request) -> None:
-            # The SDK sets one timeout for everything, and none by default.
-            timeout = httpx2.Timeout(None, connect=CONNECT_SECONDS)
-            request.extensions["timeout"] = timeout.as_dict()
-
-        self._http = capped_client(
-            httpx2.AsyncClient, limits=httpx2.Limits(max_connections=None)
-        )
-        self._http.event_hooks["request"] = [connect_quickly]
-        retries = types.HttpRetryOptions(attempts=1)
+        self._http = client_for(self.address)
         http = types.HttpOptions(
-            base_url=self.url, retry_options=retries, httpx_async_client=self._http
+            base_url=self._base,
+            api_version=self._version,
+            retry_options=types.HttpRetryOptions(attempts=1),
+            httpx_async_client=self._http,
         )
         self._whole_client = genai.Client(
             vertexai=False, api_key=self.key or "none", http_options=http
@@ -155,13 +162,19 @@ class Google(Hosted):
         manual = {
             "automatic_continuation": False,
             "automatic_function_calling": no_function_calls,
+            # The SDK would give up on the whole answer over one odd field.
+            "should_return_http_response": True,
         }
         warnings.filterwarnings("ignore", module="google.genai")
-        return await self.client.models.generate_content(
+        answer = await self.client.models.generate_content(
             model=self.name,
             contents=body["contents"],
             config=body["config"].model_copy(update=manual),
         )
+        response = answer.sdk_http_response
+        if response is None or not response.body:
+            raise self.garbled()
+        return self.decoded(response.body)
 
     def learn(self, body: dict[str, Any], error: CallError) -> bool:
         if body["config"].response_modalities and "modalities" in str(error):
@@ -172,50 +185,58 @@ class Google(Hosted):
             )
         return False
 
+    def usage_in(self, data: Any) -> Usage | None:
+        """The tokens of a reply. The service counts thoughts apart from the output."""
+        used = fields.mapping(data.get("usageMetadata"))
+        if not used:
+            return None
+
+        def number(name: str) -> int:
+            return fields.tokens(used.get(name)) or 0
+
+        image = 0
+        for detail in fields.objects(used.get("candidatesTokensDetails")):
+            if detail.get("modality") == "IMAGE":
+                image += fields.tokens(detail.get("tokenCount")) or 0
+        return Usage(
+            input=number("promptTokenCount"),
+            output=number("candidatesTokenCount") + number("thoughtsTokenCount"),
+            cached=number("cachedContentTokenCount"),
+            reasoning=number("thoughtsTokenCount"),
+            image=image,
+            service_tier=fields.name(used.get("serviceTier")),
+        )
+
     def parse(self, request: Request, data: Any) -> Response:
-        usage = _usage(data.usage_metadata)
-        if data.prompt_feedback and data.prompt_feedback.block_reason:
+        usage = self.usage_in(data)
+        if fields.mapping(data.get("promptFeedback")).get("blockReason"):
             return Response(Reply(ending="refused", usage=usage))
-        candidate = data.candidates[0]
-        reason = candidate.finish_reason.value if candidate.finish_reason else None
-        if reason not in _ENDINGS:
+        candidate = data["candidates"][0]
+        reason = candidate.get("finishReason")
+        if reason == "PUP_LIMITED_DISABLED":
             raise CallError(
-                "transient", f"{self.spec} broke off with the reason {reason}."
+                "fatal",
+                f"Google has limited or disabled the account that calls {self.spec}. "
+                "Take that up with Google, or use another key.",
             )
-        parts = candidate.content.parts if candidate.content else None
+        if reason not in _ENDINGS:
+            raise self.broke_off(reason)
         text = ""
         reasoning = ""
         last_drawing = None
-        for part in parts or []:
-            if part.thought:
-                reasoning += part.text or ""
+        for part in fields.mapping(candidate.get("content")).get("parts") or []:
+            if part.get("thought"):
+                reasoning += fields.words(part.get("text"))
                 continue
-            text += part.text or ""
-            if part.inline_data:
-                last_drawing = part.inline_data.data
+            text += part.get("text") or ""
+            if picture := part.get("inlineData") or part.get("inline_data"):
+                # This reads both alphabets of base64, and batches have the other.
+                last_drawing = base64.urlsafe_b64decode(picture["data"])
         reply = Reply(
             text=text,
             reasoning=reasoning,
             ending=_ENDINGS[reason],
             usage=usage,
-            served_by=data.model_version,
+            served_by=fields.name(data.get("modelVersion")),
         )
         return Response(reply, last_drawing)
-
-
-def _usage(used: Any) -> Usage | None:
-    """The tokens of a reply. The service counts thoughts apart from the output."""
-    if not used:
-        return None
-    thought = used.thoughts_token_count or 0
-    image = 0
-    for detail in used.candidates_tokens_details or ():
-        if detail.modality == "IMAGE":
-            image += detail.token_count or 0
-    return Usage(
-        input=used.prompt_token_count or 0,
-        output=(used.candidates_token_count or 0) + thought,
-        cached=used.cached_content_token_count or 0,
-        reasoning=thought,
-        image=image,
-    )

@@ -36,6 +36,10 @@ class GoogleBatches(Batches):
             else:
                 size += len(json.dumps(part))
         line = {**self.model.body(request, parts), "metadata": {"key": name}}
+        if request.json_schema:
+            # Batches are reported to garble replies that have a schema, and not those
+            # with none (crmne/ruby_llm, issue 894). Every verdict is validated here.
+            line["config"].response_json_schema = None
         return line, size
 
     async def _submit(self, lines: list[Any], batch: Batch) -> str:
@@ -71,8 +75,9 @@ class GoogleBatches(Batches):
             if entry.error:
                 status = _http_status(entry.error.code or 500)
                 reader.read(name, status, {"error": entry.error.model_dump()})
-            else:
-                reader.read(name, 200, entry.response)
+            elif entry.response:
+                as_sent = entry.response.model_dump(mode="json", by_alias=True)
+                reader.read(name, 200, as_sent)
         return reader.results
 
 

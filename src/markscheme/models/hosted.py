@@ -5,13 +5,16 @@ import os
 import re
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar
-from urllib.parse import SplitResult, urlsplit
 
 from markscheme.errors import InputError, log
-from markscheme.models import http_errors
+from markscheme.limits import REPLY_CHARS
+from markscheme.models import http_errors, streams
+from markscheme.models.address import Address
 from markscheme.models.base import CallError, Model, Parts, Response, Role
+from markscheme.models.http_client import proxies, receiving
 from markscheme.models.image_limits import ImageLimits
 from markscheme.schema.calls import Reply, Request, Usage
 
@@ -24,6 +27,10 @@ _QUOTED_CHARS = 400
 """The most of a service's own words that a message quotes."""
 _SEEDS_PER_RETRY = 1000
 """A retry moves the seed this far, past those that repeats use."""
+_BYTES_AROUND_THE_PARTS = 16_000
+"""Allowed for a request's schema, options and JSON, under a limit on its size."""
+_WRONG_SHAPE = (LookupError, TypeError, AttributeError, ValueError, RecursionError)
+"""What reading an answer raises where it is not of the shape that it should be."""
 
 
 class Refused(Exception):
@@ -31,13 +38,15 @@ class Refused(Exception):
 
 
 REFUSAL = Response(Reply(ending="refused", usage=Usage()))
+"""A refusal that came as an HTTP error, and so is not billed."""
 
 
 class Hosted(Model):
     """A model behind an HTTP service.
 
     A subclass sets the first four attributes below. It implements `body`, `post`,
-    `parse` and `translated`, and makes its client in `open`.
+    `parse` and `translated`, and makes its client in `open`. With `usage_in`, an
+    answer that cannot be used is charged at its real cost.
     """
 
     home: ClassVar[str]
@@ -55,14 +64,11 @@ class Hosted(Model):
         super().__init__(spec, options, role)
         usual = (os.environ.get(self.url_variable) or self.home).strip().rstrip("/")
         self.url = str(self.options.pop("base_url", usual)).strip().rstrip("/")
-        address = self._checked_address()
-        # A password or a query in the address may be a secret, so neither is kept or
-        # shown.
-        host = address.netloc.rpartition("@")[2]
-        self.endpoint = f"{address.scheme}://{host}{address.path}".rstrip("/")
+        self.address = self._checked_address()
         self.is_usual = self.url == usual
         key, self.key_advice = self._find_key()
         self.key = self._checked_key(key)
+        self.endpoint = self.address.shown(self.key)
         if not key and self.url == self.home:
             self.unready = (
                 f"{spec} needs a key. {self.key_advice} "
@@ -70,9 +76,11 @@ class Hosted(Model):
             )
         self.sends_schema = self.options.get("schema", True) is not False
         self._has_shrunk = False
-        long_query_values = re.findall(r"=([^&]{12,})", address.query)
+        self.most_bytes = self._take_size_limit()
+        """A gateway's limit on the size of a request, if the user gave one."""
         self._secrets = []
-        for secret in (self.key, address.password, *long_query_values):
+        passwords = re.findall(r"//[^:/]*:(\S+)@", " ".join(proxies()))
+        for secret in (self.key, *self.address.secrets(), *passwords):
             if secret and len(secret) >= _SHORTEST_SECRET:
                 self._secrets.append(secret)
 
@@ -80,20 +88,34 @@ class Hosted(Model):
     def has_batch_api(self) -> bool:
         return self.batch_api is not None
 
-    def _checked_address(self) -> SplitResult:
+    def _checked_address(self) -> Address:
         try:
-            address = urlsplit(self.url)
-            is_http = address.scheme in ("http", "https")
-            # Reading a port that is not a number raises ValueError.
-            if is_http and address.hostname and address.port != 0:
-                return address
+            return Address(self.url)
         except ValueError:
-            pass
-        raise InputError(
-            f"The address for {self.spec} is not a URL such as "
-            "http://localhost:8000/v1. "
-            f"Correct {self.role.flag} base_url or {self.url_variable}."
-        )
+            raise InputError(
+                f"The address for {self.spec} is not a URL such as "
+                "http://localhost:8000/v1. "
+                f"Correct {self.role.flag} base_url or {self.url_variable}."
+            ) from None
+
+    def _take_size_limit(self) -> int | None:
+        megabytes = self.options.pop("max_request_mb", None)
+        if megabytes is None:
+            return None
+        if type(megabytes) not in (int, float) or megabytes <= 0:
+            raise InputError(
+                f"{self.role.flag} max_request_mb must be a size in megabytes, "
+                "such as 4.5."
+            )
+        # Gateways differ on what a megabyte is, so the smaller is taken.
+        return int(megabytes * 1_000_000)
+
+    def take_stream(self, usual: bool) -> bool:
+        """Removes the option `stream`, which does not shape the replies."""
+        stream = self.options.pop("stream", usual)
+        if not isinstance(stream, bool):
+            raise InputError(f"{self.role.flag} stream must be true or false.")
+        return stream
 
     def _find_key(self) -> tuple[object, str]:
         """The key, if there is one, and what to advise if it is missing or refused.
@@ -177,7 +199,12 @@ class Hosted(Model):
         return super().objection(request)
 
     def fit(self, parts: Parts) -> Parts:
-        fitted = self.image_limits.fit(parts)
+        limits = self.image_limits
+        if self.most_bytes:
+            text = json.dumps([part for part in parts if isinstance(part, str)])
+            room = self.most_bytes - len(text) - _BYTES_AROUND_THE_PARTS
+            limits = replace(limits, total=min(limits.total, max(room, 0)))
+        fitted = limits.fit(parts)
         shrunk = any(new is not old for new, old in zip(fitted, parts, strict=True))
         if shrunk and not self._has_shrunk:
             self._has_shrunk = True
@@ -203,6 +230,14 @@ class Hosted(Model):
     def translated(self, error: Exception) -> Exception:
         """The SDK's error as a CallError or Refused. Any other comes back as it is."""
 
+    def usage_in(self, data: Any) -> Usage | None:
+        """The tokens that an answer reports, however broken the rest of it is."""
+        return None
+
+    def join_events(self, events: list[dict[str, Any]]) -> Any:
+        """The answer that a stream's events make, as if it had come whole."""
+        raise ValueError("this service does not stream")
+
     @contextmanager
     def errors(self) -> Iterator[None]:
         """Turns the SDK's errors inside the block into ours."""
@@ -220,14 +255,48 @@ class Hosted(Model):
             body = self.body(request, parts)
             with_schema = bool(request.json_schema) and self.sends_schema
             try:
+                return await self._send_once(request, body)
+            except CallError as error:
+                if error.billed or not self.adapt(body, with_schema, error):
+                    raise
+
+    async def _send_once(self, request: Request, body: dict[str, Any]) -> Response:
+        with receiving() as received:
+            try:
                 with self.errors():
                     data = await self.post(request, body)
                 return self.read(request, data)
-            except Refused:
+            except (CallError, Refused) as error:
+                was_accepted = received.headers is not None
+                return self.salvaged(error, received.text if was_accepted else None)
+
+    def salvaged(self, error: CallError | Refused, text: str | None) -> Response:
+        """Returns a refusal, or raises the error, either with what was paid for.
+
+        `text` is what came with a status of 200, or None if the status was another.
+        """
+        billed = None if text is None else self._billed(text)
+        if isinstance(error, Refused):
+            if billed is None:
                 return REFUSAL
-            except CallError as error:
-                if not self.adapt(body, with_schema, error):
-                    raise
+            return Response(Reply(ending="refused", usage=billed.usage))
+        error.billed = billed
+        if billed and error.fault == "transient":
+            error.fault = "broken"
+        raise error
+
+    def _billed(self, text: str) -> Reply | None:
+        """A 200 that cannot be used, as it is stored. None if no model worked on it."""
+        if text.lstrip().startswith("<"):
+            # It is a web page, from a wrong address or a proxy.
+            return None
+        usage = None
+        with suppress(CallError, *_WRONG_SHAPE):
+            data = self.decoded(text)
+            usage = self.usage_in(data)
+            if usage is None and http_errors.is_only_an_error(data):
+                return None
+        return Reply(text=self._without_secrets(text[:REPLY_CHARS]), usage=usage)
 
     def adapt(self, body: dict[str, Any], with_schema: bool, error: CallError) -> bool:
         """Takes note of what this server will not accept.
@@ -250,14 +319,16 @@ class Hosted(Model):
         """Parses an answer. One of the wrong shape is a fault that may pass."""
         try:
             return self.parse(request, data)
-        except (KeyError, IndexError, TypeError, AttributeError, ValueError):
+        except _WRONG_SHAPE:
             raise self.garbled() from None
 
     def decoded(self, text: str | bytes) -> Any:
-        """Reads JSON. Anything else is a fault that may pass."""
+        """Reads JSON, or a stream of it. Anything else is a fault that may pass."""
         try:
+            if isinstance(text, str) and streams.is_stream(text):
+                return self.join_events(streams.events_in(text))
             return json.loads(text)
-        except (ValueError, RecursionError):
+        except _WRONG_SHAPE:
             raise self.garbled() from None
 
     def garbled(self) -> CallError:
@@ -267,18 +338,34 @@ class Hosted(Model):
             f"{self.endpoint} answered with something that is not a model's reply.",
         )
 
-    def scrubbed(self, text: str) -> str:
-        """A service's words made fit to quote: one short line, with no secret in it."""
+    def broke_off(self, reason: object = None) -> CallError:
+        """The error for a reply that the service did not finish."""
+        why = f" with the reason {self.scrubbed(str(reason))}" if reason else ""
+        return CallError("broken", f"{self.spec} broke off{why}.")
+
+    def _without_secrets(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, "[key]")
-        return " ".join(text.split())[:_QUOTED_CHARS]
+        return text
+
+    def scrubbed(self, text: str) -> str:
+        """A service's words made fit to quote: one short line, with no secret in it."""
+        return " ".join(self._without_secrets(text).split())[:_QUOTED_CHARS]
 
     def failure(self, status: int, body: str, headers: Mapping[str, str]) -> Exception:
         """The error to raise for an HTTP response that is not a success."""
+        if status in (400, 403) and http_errors.FILTERED.search(body):
+            return Refused()
         words = self.scrubbed(http_errors.error_message(body))
         report = f"{self.endpoint} answered {status}: {words}".rstrip(".: ") + "."
         if fatal := self._fatal_failure(status, body, report):
             return fatal
+        if status == 413:
+            return CallError(
+                "rejected",
+                f"{report} The request is too large. Give the limit in megabytes as "
+                f"{self.role.flag} max_request_mb=N, and images are made to fit it.",
+            )
         if not http_errors.may_pass(status, headers):
             return CallError("rejected", report)
         wait = http_errors.retry_hint(headers, body)
@@ -298,9 +385,13 @@ class Hosted(Model):
             if status != 403:
                 # Services echo part of a wrong key, so their words are left out.
                 report = f"{self.endpoint} answered {status}."
-            return CallError(
-                "fatal", f"{self.spec} refused the key. {report} {self.key_advice}"
-            )
+            advice = self.key_advice
+            if self.address.login:
+                advice = (
+                    "Check the name and password in the address. They take the "
+                    "Authorization header, so no key can be sent in it."
+                )
+            return CallError("fatal", f"{self.spec} refused the key. {report} {advice}")
         says_no_model = status < 429 and http_errors.NO_MODEL.search(body)
         if status in (404, 405, 410) or says_no_model:
             return CallError(
@@ -327,12 +418,20 @@ class Hosted(Model):
             if isinstance(cause, CallError):
                 return cause
         why = self.scrubbed(http_errors.deepest_message(chain))
-        if http_errors.never_connected(chain):
+        if http_errors.is_untrusted(chain):
             return CallError(
-                "unreachable",
-                f"{self.endpoint} cannot be reached ({why}). Check that the server is "
-                f"up, and {self.role.flag} base_url or {self.url_variable}.",
+                "fatal",
+                f"The certificate of {self.endpoint} is not trusted ({why}). If a "
+                "private authority signed it, set SSL_CERT_FILE to its PEM file.",
             )
+        if http_errors.never_connected(chain):
+            message = (
+                f"{self.endpoint} cannot be reached ({why}). Check that the server is "
+                f"up, and {self.role.flag} base_url or {self.url_variable}."
+            )
+            if proxies():
+                message += " A proxy is set: check it too, or add the host to NO_PROXY."
+            return CallError("unreachable", message)
         return CallError(
             "transient", f"The connection to {self.endpoint} broke ({why})."
         )

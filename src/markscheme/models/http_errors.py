@@ -2,6 +2,7 @@
 
 import json
 import re
+import ssl
 import time
 from collections.abc import Mapping, Sequence
 from email.utils import parsedate_to_datetime
@@ -27,6 +28,14 @@ ABOUT_LENGTH = re.compile(
 ABOUT_SCHEMA = re.compile(
     r"response_format|schema|structured|grammar|guided|JSON mode|output.format", re.I
 )
+FILTERED = re.compile(
+    r"moderation_blocked|requires moderation|content_policy|content_filter|bio_policy"
+    r"|ResponsibleAIPolicy|(?:input|prompt|content) was flagged"
+    r"|limited access to this content|blocked by content filtering"
+    r"|misalignment_policy_violation|cyber_policy",
+    re.I,
+)
+"""A filter turned the prompt or the reply away, which counts against the candidate."""
 
 # Classes go by name here, since they belong to libraries that may not be loaded.
 _NEVER_CONNECTED = (
@@ -35,6 +44,7 @@ _NEVER_CONNECTED = (
     "ClientConnectorError",
     "ConnectionTimeoutError",
     "ConnectionRefusedError",
+    "ProxyError",
 )
 _BROKE_MIDWAY = ("ServerDisconnectedError", "ClientOSError", "ClientPayloadError")
 
@@ -79,6 +89,15 @@ def error_message(body: str) -> str:
         if isinstance(message, dict) and message.get(name):
             message = message[name]
     return str(message)
+
+
+def is_only_an_error(data: object) -> bool:
+    """Whether an answer reports an error, and holds nothing that a model wrote."""
+    if not isinstance(data, dict):
+        return False
+    is_error = data.get("error") or data.get("object") == "error"
+    written = ("choices", "content", "output", "candidates")
+    return bool(is_error) and not any(data.get(name) for name in written)
 
 
 def names_option(option: str, body: str) -> bool:
@@ -127,3 +146,8 @@ def never_connected(chain: Sequence[BaseException]) -> bool:
             if kind.__name__ in _NEVER_CONNECTED:
                 return True
     return False
+
+
+def is_untrusted(chain: Sequence[BaseException]) -> bool:
+    """Whether the connection was given up over the server's certificate."""
+    return any(isinstance(error, ssl.SSLCertVerificationError) for error in chain)

@@ -2,13 +2,13 @@
 
 import importlib
 import json
-import re
 from collections.abc import Mapping, Sequence
 from importlib.metadata import entry_points
 from typing import Any
 
 from markscheme.errors import InputError, suggest
 from markscheme.models.base import Model, Role
+from markscheme.models.secrets import holds_a_secret
 
 ENTRY_POINTS = "markscheme.providers"
 
@@ -23,13 +23,6 @@ _ADAPTERS = {
     "python": "function:PythonFunction",
 }
 """Each built-in provider's `module:Class` in this package, imported when it is used."""
-
-_SECRET = re.compile(
-    r"(?:^|[_-])"
-    r"(?:api_?key|secret|password|token|authorization|headers|http_options)$",
-    re.I,
-)
-"""The names of options that may hold a secret, such as `hf_token`."""
 
 
 def _build_adapter(spec: str, options: Mapping[str, Any], role: Role) -> Model:
@@ -79,11 +72,12 @@ def make_model(spec: str, options: Mapping[str, Any], role: Role) -> Model:
     model = _build_adapter(spec, _plain_options(spec, options), role)
     if model.judge_mode and role.name != "judge":
         raise InputError(f"{spec} only marks drawings. Give it as --judge.")
-    for option in model.options:
-        if _SECRET.search(option):
+    for option, value in model.options.items():
+        if holds_a_secret(option, value):
             raise InputError(
-                f"{role.flag} {option} looks like a secret, and options are stored "
-                "with the results. Put it in an environment variable."
+                f"{role.flag} {option} seems to hold a secret, and options are stored "
+                "with the results. Put it in an environment variable, which "
+                "api_key_env can name."
             )
     return model
 

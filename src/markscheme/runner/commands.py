@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from markscheme.errors import InputError, log
-from markscheme.runner import naming
 from markscheme.runner.estimate import Estimator, existing_store
 from markscheme.runner.figures import ready_for_a_judge
 from markscheme.runner.jobs import WorkResult, job_for, work_through
 from markscheme.runner.judging import require_sight, wants_judge
 from markscheme.runner.merging import merge
 from markscheme.runner.options import CallOptions, Judge
+from markscheme.runner.placing import Placed, place
 from markscheme.runner.plan import Plan
 from markscheme.runner.remarking import Remarked, mark_again
 from markscheme.runner.work import Job
@@ -56,27 +56,30 @@ def _start_referring(store: Store, job: Job) -> None:
             store.save_marker(job.run, marker.name, marker.info)
 
 
+def _start(store: Store, plan: Plan, placed: Placed) -> Job:
+    """Stores one candidate's run, and returns the work that it needs."""
+    before = placed.before
+    stored = _brought_up_to_date(store, before) if before else []
+    merged = merge(store, plan.exam, placed, stored)
+    run = store.save_run(placed.name, placed.candidate.info, fresh=plan.options.fresh)
+    if merged.whole_run != stored:
+        store.set_attempts(run, merged.whole_run)
+    refer = _refers(store, run, plan)
+    job = job_for(store, run, merged.asked, placed.candidate.model, plan.judges, refer)
+    if refer:
+        _start_referring(store, job)
+    return job
+
+
 def sit_and_mark(plan: Plan, out: Path) -> WorkResult:
     """Has each candidate sit the exam, and the judges mark what the key cannot."""
     jobs = []
     with Store(out, create=True) as store, ExitStack() as locks:
-        for candidate in plan.candidates(store.pictures):
-            with store.transaction():
-                name = naming.run_name(store.runs(), candidate.info, plan.options.name)
-                locks.enter_context(store.locked(name))
-                before = store.run_named(name)
-                stored = _brought_up_to_date(store, before) if before else []
-                merged = merge(plan.exam, candidate, before, stored)
-                run = store.save_run(name, candidate.info)
-                if merged.whole_run != stored:
-                    store.set_attempts(run, merged.whole_run)
-                refer = _refers(store, run, plan)
-                job = job_for(
-                    store, run, merged.asked, candidate.model, plan.judges, refer
-                )
-                if refer:
-                    _start_referring(store, job)
-                jobs.append(job)
+        candidates = plan.candidates(store.pictures)
+        with store.transaction():
+            for placed in place(store, candidates, plan.options):
+                locks.enter_context(store.locked(placed.name))
+                jobs.append(_start(store, plan, placed))
         return work_through(store, jobs, plan.call_options)
 
 
@@ -84,16 +87,17 @@ def estimate_sitting(plan: Plan, out: Path) -> list[Needed]:
     """The calls that `sit_and_mark` would still make. Nothing is called or written."""
     needed = []
     with existing_store(out) as store:
-        runs = store.runs() if store else []
-        for candidate in plan.candidates(pictures=None):
-            name = naming.run_name(runs, candidate.info, plan.options.name)
-            run = store.run_named(name) if store else None
+        for placed in place(store, plan.candidates(pictures=None), plan.options):
+            candidate = placed.candidate
+            run = placed.before
             options = replace(plan.call_options, refer=_refers(store, run, plan))
-            estimator = Estimator(store, name, candidate.info, options)
+            estimator = Estimator(
+                store, placed.name, candidate.info, options, plan.options.fresh
+            )
             stored = []
             if store and run:
                 stored = mark_again(store, run, only_older=True).after
-            merged = merge(plan.exam, candidate, run, stored)
+            merged = merge(store, plan.exam, placed, stored)
             needed += estimator.estimate(merged.asked, candidate.model, plan.judges)
     return needed
 

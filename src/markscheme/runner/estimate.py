@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from markscheme.calls.prices import Price
+from markscheme.calls.reuse import Reuse
 from markscheme.errors import count, log
 from markscheme.marking.judges.asking import Fetched, ask_judge, ask_until_usable
 from markscheme.marking.methods import method_of
@@ -58,15 +59,15 @@ def _without_loop(estimate: Coroutine[Any, Any, list[Needed]]) -> list[Needed]:
 class _StoredReplies:
     """Gives one model's stored replies, and notes each request that has none."""
 
-    def __init__(self, model: Model, store: Store | None, run: Run | None) -> None:
+    def __init__(self, model: Model, reuse: Reuse | None, run: Run) -> None:
         self.model = model
         self.lacking: list[Request] = []
-        self._store = store
-        self._run_id = run.id if run else None
+        self._reuse = reuse
+        self._run = run
 
     async def fetch(self, request: Request) -> Fetched:
-        if self._store:
-            reply = self._store.replies.find(self.model.digest(request), self._run_id)
+        if self._reuse:
+            reply = self._reuse.find(self.model.digest(request), self.model, self._run)
             if reply is not None:
                 return Fetched(reply, is_new=False)
         self.lacking.append(request)
@@ -77,10 +78,19 @@ class Estimator:
     """Counts and prices the calls that one run still needs. The run may be new."""
 
     def __init__(
-        self, store: Store | None, name: str, info: RunInfo, options: CallOptions
+        self,
+        store: Store | None,
+        name: str,
+        info: RunInfo,
+        options: CallOptions,
+        fresh: bool = False,
     ) -> None:
-        self.run = store.run_named(name) if store else None
+        stored = store.run_named(name) if store else None
+        # No stored run has the id 0.
+        run = stored or Run(0, name, info)
+        self.run = replace(run, fresh=run.fresh or fresh)
         self._store = store
+        self._reuse = Reuse(store.replies) if store else None
         self._name = name
         self._info = info
         self._batch = options.batch
@@ -93,7 +103,10 @@ class Estimator:
         judges: Sequence[Judge],
     ) -> list[Needed]:
         """What is still needed: by the model, if there is one, then by each judge."""
-        return _without_loop(self._estimate(attempts, model, judges))
+        needed = _without_loop(self._estimate(attempts, model, judges))
+        if self._reuse:
+            self._reuse.report(dry_run=True)
+        return needed
 
     async def _estimate(
         self,
@@ -103,13 +116,13 @@ class Estimator:
     ) -> list[Needed]:
         needed = []
         if model:
-            replies = _StoredReplies(model, self._store, self.run)
+            replies = _StoredReplies(model, self._reuse, self.run)
             attempts = [await self._answered(each, replies) for each in attempts]
             needed.append(self._priced(replies))
             if judges and self._refer:
                 self._note_unknown_referrals(attempts)
         for judge in judges:
-            replies = _StoredReplies(judge.model, self._store, self.run)
+            replies = _StoredReplies(judge.model, self._reuse, self.run)
             marks = self._stored_marks(judge)
             for attempt in attempts:
                 is_wanted = is_for_judge(attempt, judge.mode, self._refer)
@@ -157,7 +170,7 @@ class Estimator:
             return attempt
 
     def _stored_marks(self, judge: Judge) -> dict[AttemptKey, Mark]:
-        if self._store and self.run:
+        if self._store:
             info = judge.described_for(self._info.exam)
             for marker in self._store.markers(self.run):
                 if marker.info == info:

@@ -6,7 +6,7 @@ from functools import partial
 
 from markscheme.calls.budget import Budget
 from markscheme.calls.caller import Account, Caller
-from markscheme.calls.prices import Price
+from markscheme.calls.prices import Price, tier_of
 from markscheme.errors import InputError, log
 from markscheme.models.base import Model
 from markscheme.runner import naming
@@ -52,12 +52,13 @@ def _spent_before(store: Store, account: Account) -> float:
     """What earlier commands spent for this account, at the prices known now."""
     model = account.model
     with store.transaction():
-        # A price that the user gives now corrects one given before.
+        # A price that the user gives now corrects one given before, and an older
+        # markscheme priced every tier as the usual one.
         store.replies.fill_costs(
             account.run.id,
             account.marker_id,
             partial(_cost, model),
-            again=bool(model.prices),
+            again=bool(model.prices or tier_of(model)),
         )
     return store.replies.charged(account.run.id, account.marker_id)
 

@@ -1,13 +1,17 @@
 """Joining the attempts that a command asks for with those that its run holds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from markscheme.errors import count, log, some
+from markscheme.marking.methods import method_of
+from markscheme.marking.prompts import candidate_request
 from markscheme.runner import naming
-from markscheme.runner.plan import Candidate
-from markscheme.schema.attempts import AttemptKey, AttemptRecord, Run
-from markscheme.schema.exam import Exam
+from markscheme.runner.placing import Placed
+from markscheme.runner.remarking import marked_again
+from markscheme.schema.attempts import NO_ANSWER, AttemptKey, AttemptRecord, Run
+from markscheme.schema.exam import Exam, Item
+from markscheme.store.folder import Store
 
 
 @dataclass(frozen=True)
@@ -20,45 +24,134 @@ class Merged:
     """The same, and earlier commands' attempts that still fit the run."""
 
 
+def _under_stored_paths(item: Item, stored: Item) -> Item:
+    """The item, with its figures' earlier paths if nothing but those has changed.
+
+    Marks count while `marking_digest` stands, and the paths are part of that.
+    """
+    if item.all_figures and item.content_digest == stored.content_digest:
+        return item.changed(prompt=stored.prompt, scheme=stored.scheme)
+    return item
+
+
+def _asks_the_same(item: Item, stored: Item) -> bool:
+    """Whether a candidate would be shown the same, whatever the key and the tags."""
+    if item.without_paths().prompt != stored.without_paths().prompt:
+        return False
+    now, then = (candidate_request(each, 0, False, False) for each in (item, stored))
+    return now == then
+
+
+def _carried_over(
+    store: Store, run: Run, old: AttemptRecord, item: Item
+) -> AttemptRecord | None:
+    """A stored attempt at the item as it now is. None if the question has changed."""
+    if item == old.item:
+        return old
+    if not _asks_the_same(item, old.item):
+        return None
+    attempt = replace(old, item=_under_stored_paths(item, old.item))
+    outcome = old.answer.outcome
+    if attempt.basis == old.basis or outcome is None:
+        return attempt
+    if item.wants_picture and old.key_mark:
+        zero = method_of(item).zero(outcome, old.key_mark.reason)
+        return replace(attempt, key_mark=zero)
+    return marked_again(store, run, attempt)
+
+
+def _without_borrowed(store: Store, run: Run, old: AttemptRecord) -> AttemptRecord:
+    """The attempt, with no answer if another run paid for the one that it has."""
+    if old.answer.outcome and not store.replies.look_up(old.source, run.id, own=True):
+        return replace(old, answer=NO_ANSWER, key_mark=None)
+    return old
+
+
+def _has_other_answer(new: AttemptRecord, old: AttemptRecord) -> bool:
+    if not (old.answer.outcome and new.answer.outcome):
+        return False
+    return (new.answer.reply, new.answer.image) != (old.answer.reply, old.answer.image)
+
+
+def _still_supplied(
+    placed: Placed, kept: Sequence[AttemptRecord], some_changed: bool
+) -> list[AttemptRecord]:
+    """Those of the earlier attempts that can be the same candidate's as the new ones.
+
+    Once any answer has changed, the file may be another candidate's, so only the
+    answers that it still holds stay.
+    """
+    answers = placed.candidate.answers
+    assert answers is not None
+    confirmed = {old.key: answers.confirms(old) for old in kept if old.answer.outcome}
+    if not some_changed and False not in confirmed.values():
+        return list(kept)
+    return [old for old in kept if confirmed.get(old.key, True)]
+
+
 def merge(
-    exam: Exam, candidate: Candidate, run: Run | None, stored: Sequence[AttemptRecord]
+    store: Store | None, exam: Exam, placed: Placed, stored: Sequence[AttemptRecord]
 ) -> Merged:
-    """Merges the candidate's attempts with those that the run has `stored`."""
-    is_supplied = candidate.model is None
-    earlier = {attempt.key: attempt for attempt in stored}
+    """Merges the candidate's attempts with those that its run has `stored`."""
+    candidate = placed.candidate
+    run = placed.before
+    if store is None or run is None:
+        return Merged(list(candidate.attempts), list(candidate.attempts))
+    if run.fresh and candidate.model:
+        stored = [_without_borrowed(store, run, old) for old in stored]
+    same_setting = naming.same_setting(run.info, candidate.info)
+    stored_items = {old.item.id: old.item for old in stored}
+    earlier = {old.key: old for old in stored}
+
     asked: dict[AttemptKey, AttemptRecord] = {}
+    changed = []
     for attempt in candidate.attempts:
-        asked[attempt.key] = attempt
+        if then := stored_items.get(attempt.item.id):
+            attempt = replace(attempt, item=_under_stored_paths(attempt.item, then))
         old = earlier.pop(attempt.key, None)
-        if old is None or is_supplied:
-            continue
-        if old.source == attempt.source and old.item == attempt.item:
-            asked[attempt.key] = old
+        if old and candidate.model and old.source == attempt.source:
+            attempt = _carried_over(store, run, old, attempt.item) or attempt
+        elif old and not candidate.model and _has_other_answer(attempt, old):
+            changed.append(attempt.item.id)
+        asked[attempt.key] = attempt
 
     items = {item.id: item for item in exam.items}
     asked_ids = {item_id for item_id, _ in asked}
-    same_setting = run is not None and naming.same_setting(run.info, candidate.info)
     kept = []
+    for old in earlier.values():
+        # Supplied answers replace all of an item's earlier repeats.
+        is_replaced = not candidate.model and old.item.id in asked_ids
+        if same_setting and old.item.id in items and not is_replaced:
+            if carried := _carried_over(store, run, old, items[old.item.id]):
+                kept.append(carried)
+    if candidate.answers:
+        kept = _still_supplied(placed, kept, bool(changed))
+
+    kept_keys = {attempt.key for attempt in kept}
     dropped = []
     for old in earlier.values():
-        is_asked_again = old.item.id in asked_ids
-        still_fits = same_setting and items.get(old.item.id) == old.item
-        # Supplied answers replace all of an item's earlier repeats.
-        if still_fits and not (is_supplied and is_asked_again):
-            kept.append(old)
-        elif old.answer.outcome and not is_asked_again:
-            dropped.append(old.item.id)
+        if old.answer.outcome and old.key not in kept_keys:
+            if old.item.id not in asked_ids:
+                dropped.append(old.item.id)
+    _report(run, changed if same_setting else [], dropped, len(kept))
+
+    positions = {item_id: position for position, item_id in enumerate(items)}
+    whole_run = [*asked.values(), *kept]
+    whole_run.sort(key=lambda attempt: (positions[attempt.item.id], attempt.repeat))
+    return Merged([each for each in whole_run if each.key in asked], whole_run)
+
+
+def _report(run: Run, changed: list[str], dropped: list[str], kept: int) -> None:
+    if changed:
+        log.warning(
+            f"{run.name}: {count(len(changed), 'supplied answer')} changed, in place "
+            f"of what the run held: {some(changed)}. To keep two candidates apart, "
+            "give each a file or a --name of its own."
+        )
     if dropped:
         log.warning(
             f"{count(len(dropped), 'earlier attempt')} no longer fit this run and "
             f"left it: {some(dropped)}."
         )
     if kept:
-        log.info(
-            f"The run also holds {count(len(kept), 'attempt')} from earlier commands."
-        )
-
-    positions = {item_id: position for position, item_id in enumerate(items)}
-    whole_run = [*asked.values(), *kept]
-    whole_run.sort(key=lambda attempt: (positions[attempt.item.id], attempt.repeat))
-    return Merged([each for each in whole_run if each.key in asked], whole_run)
+        log.info(f"The run also holds {count(kept, 'attempt')} from earlier commands.")

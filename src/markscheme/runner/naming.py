@@ -1,11 +1,12 @@
 """Which stored run, and which of its judges, a command means."""
 
 import re
-from collections.abc import Container
+from collections.abc import Callable, Container
+from dataclasses import replace
 from pathlib import Path
 
 from markscheme.errors import InputError, log
-from markscheme.schema.attempts import JudgeInfo, Marker, Run, RunInfo
+from markscheme.schema.attempts import AttemptRecord, JudgeInfo, Marker, Run, RunInfo
 from markscheme.schema.exam import ExamInfo
 from markscheme.store.folder import Store
 
@@ -17,10 +18,10 @@ def audit_name(exam: ExamInfo) -> str:
     return f"{AUDIT_NAMES}{exam.name} ({exam.edition})"
 
 
-def _same_file(stored: str | None, given: str | None) -> bool:
-    """Whether two paths are one file, or the file of this name has moved."""
-    if stored is None or given is None or stored == given:
-        return stored == given
+def _may_have_moved(stored: str | None, given: str | None) -> bool:
+    """Whether the stored path is gone, and the given one has the same name."""
+    if stored is None or given is None:
+        return False
     return Path(stored).name == Path(given).name and not Path(stored).exists()
 
 
@@ -32,9 +33,37 @@ def same_setting(stored: RunInfo, given: RunInfo) -> bool:
         and stored.candidate == given.candidate
         and stored.images == given.images
         and stored.subset == given.subset
-        and _same_file(stored.exam_path, given.exam_path)
-        and _same_file(stored.answers_path, given.answers_path)
+        and stored.answers_path == given.answers_path
+        and (
+            stored.exam_path == given.exam_path
+            or _may_have_moved(stored.exam_path, given.exam_path)
+        )
     )
+
+
+def following_a_move(
+    store: Store,
+    runs: list[Run],
+    info: RunInfo,
+    confirms: Callable[[AttemptRecord], bool | None],
+) -> list[Run]:
+    """The runs, of which one whose answers have moved to `info`'s path has that path.
+
+    Every model's file may be called preds.jsonl, so a name is not enough: `confirms`
+    must find each of the run's answers in the new place.
+    """
+    if any(same_setting(run.info, info) for run in runs):
+        return runs
+    for run in runs:
+        if not _may_have_moved(run.info.answers_path, info.answers_path):
+            continue
+        moved = run.info.model_copy(update={"answers_path": info.answers_path})
+        if not same_setting(moved, info):
+            continue
+        answered = [each for each in store.attempts(run) if each.answer.outcome]
+        if answered and all(map(confirms, answered)):
+            return [replace(run, info=moved) if each is run else each for each in runs]
+    return runs
 
 
 def _first_free(base: str, joiner: str, taken: Container[str]) -> str:
@@ -47,9 +76,9 @@ def _first_free(base: str, joiner: str, taken: Container[str]) -> str:
     return name
 
 
-def _default_name(info: RunInfo) -> str:
+def _default_name(info: RunInfo, who: str | None) -> str:
     source = info.candidate.spec
-    if info.answers_path and not source.startswith("inspect/"):
+    if info.answers_path and not who and not source.startswith("inspect/"):
         source = info.answers_path
     candidate = re.sub(r"\.(jsonl?|csv|tsv|xlsx)$", "", Path(source).name)
     parts = [info.exam.name, info.subset, candidate]
@@ -67,14 +96,18 @@ def runs_of_other_settings(runs: list[Run], info: RunInfo) -> dict[str, RunInfo]
     return {run.name: run.info for run in runs if not same_setting(run.info, info)}
 
 
-def run_name(runs: list[Run], info: RunInfo, given: str | None) -> str:
-    """The name under which a run is stored.
+def run_name(
+    runs: list[Run], info: RunInfo, given: str | None, who: str | None = None
+) -> str:
+    """The name under which a run is stored. `who` is a candidate that a file names.
 
     With no name given, other settings make another run, so nothing is overwritten.
     """
     others = runs_of_other_settings(runs, info)
     if given is None:
-        return _first_free(_default_name(info), "-", others)
+        if who and who not in others and not who.startswith(AUDIT_NAMES):
+            return who
+        return _first_free(_default_name(info, who), "-", others)
     if stored := others.get(given):
         both_supplied = stored.answers_path and info.answers_path
         other_model = stored.candidate.spec != info.candidate.spec and not both_supplied

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from markscheme import limits
-from markscheme.calls.prices import Price
+from markscheme.calls.prices import Price, tier_of
 from markscheme.errors import InputError, log
 from markscheme.marking.judges.inquiries import describe_judge
 from markscheme.models.base import Model, Role
 from markscheme.models.providers import make_model, options_by_spec
+from markscheme.runner import older_addresses
 from markscheme.runner.naming import AUDIT_NAMES
 from markscheme.schema.attempts import JudgeInfo, JudgeMode
 from markscheme.schema.calls import Task
@@ -48,6 +49,8 @@ def _usual_mode(model: Model) -> JudgeMode:
 class CallOptions:
     """How calls are made, whatever they are for, and who judges."""
 
+    folder: Path
+    """Where the replies are stored."""
     judges: Sequence[str]
     judge_options: Mapping[str, Any]
     concurrency: int
@@ -105,9 +108,13 @@ class CallOptions:
             if model.counts_tokens:
                 by_token = "price_input=USD and price_output=USD (per million tokens)"
                 ways = f"{role.flag} {by_token}, or {ways}"
+            what = spec
+            for name, value in tier_of(model).items():
+                what += f" with {name}={value}"
             raise InputError(
-                f"--max-cost needs the price of {spec}, which is unknown. Give {ways}."
+                f"--max-cost needs the price of {what}, which is unknown. Give {ways}."
             )
+        older_addresses.recognise(model, self.folder, self.dry_run)
         return model
 
     def make_judges(self) -> list[Judge]:
@@ -138,11 +145,12 @@ class RunOptions:
 
     models: Sequence[str]
     model_options: Mapping[str, Any]
-    answers: Path | None
+    answers: Sequence[Path]
     subset: str | None
     repeats: int | None
     images: bool
     name: str | None
+    fresh: bool = False
 
     def __post_init__(self) -> None:
         if bool(self.models) == bool(self.answers):

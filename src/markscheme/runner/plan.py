@@ -1,25 +1,20 @@
 """What a `run` command asks for, checked before anything is paid for or written."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass
 
-from markscheme.errors import InputError, count, log, some
+from markscheme.errors import InputError, count, log
 from markscheme.marking.methods import method_of
 from markscheme.marking.prompts import candidate_request
 from markscheme.marking.wording import wording_for
 from markscheme.models.base import Model
-from markscheme.runner.answers import with_file, with_text
+from markscheme.runner.answer_sources import AnswerSet, read_answers, supplied_attempts
 from markscheme.runner.figures import keep_figures, require_figures
 from markscheme.runner.judging import require_sight
 from markscheme.runner.options import CallOptions, Judge, RunOptions
-from markscheme.runner.supplied import Supplied, read_supplied
-from markscheme.schema.attempts import NO_ANSWER, AttemptRecord, ModelConfig, RunInfo
-from markscheme.schema.base import digest
-from markscheme.schema.calls import Reply, UnusableReply
+from markscheme.schema.attempts import AttemptRecord, ModelConfig, RunInfo
 from markscheme.schema.exam import Exam, Item
 from markscheme.store.pictures import Pictures
-from markscheme.threads import in_threads
 
 
 @dataclass(frozen=True)
@@ -30,6 +25,7 @@ class Candidate:
     """None where the answers are supplied."""
     info: RunInfo
     attempts: list[AttemptRecord]
+    answers: AnswerSet | None = None
 
 
 class Plan:
@@ -48,11 +44,12 @@ class Plan:
         models = options.make_candidates(call_options)
         self.judges: Sequence[Judge] = call_options.make_judges()
         self._items = items
-        self._supplied: Supplied = {}
+        self._answer_sets: list[AnswerSet] = []
         self._answered = items
         if options.answers:
-            self._supplied = read_supplied(options.answers, exam)
-            self._answered = [item for item in items if item.id in self._supplied]
+            self._answer_sets = read_answers(options.answers, exam)
+            ids = set[str]().union(*(each.supplied for each in self._answer_sets))
+            self._answered = [item for item in items if item.id in ids]
 
         if drafts := [item for item in items if item.draft]:
             log.info(
@@ -81,14 +78,18 @@ class Plan:
         The figures and drawings are kept in `pictures`, if that is given.
         """
         keep_figures(pictures, self.exam, self._answered)
-        if self.options.answers is None:
-            return self._models
-        path = self.options.answers.resolve()
-        info = self._info(ModelConfig(spec=f"answers/{path.name}"), str(path))
-        attempts = supplied_attempts(
-            self._supplied, self._items, self.options.repeats, pictures
-        )
-        return [Candidate(None, info, attempts)]
+        candidates = list(self._models)
+        for answers in self._answer_sets:
+            attempts = supplied_attempts(
+                answers.supplied,
+                self._items,
+                self.options.repeats,
+                pictures,
+                answers.who,
+            )
+            info = self._info(answers.config, str(answers.path))
+            candidates.append(Candidate(None, info, attempts, answers))
+        return candidates
 
     def _info(self, candidate: ModelConfig, answers_path: str | None = None) -> RunInfo:
         return RunInfo(
@@ -124,55 +125,3 @@ def _warn_of_english_instructions(items: Sequence[Item]) -> None:
             f"Prompts in '{min(languages)}' ask for their answer in English. "
             "Set 'instruction' to word that yourself."
         )
-
-
-def _with_supplied(
-    attempt: AttemptRecord, given: str | Path | None, pictures: Pictures | None
-) -> AttemptRecord:
-    if isinstance(given, Path):
-        attempt = with_file(attempt, given, pictures)
-        return replace(attempt, source=attempt.answer.image or "")
-    attempt = replace(attempt, source=digest(given))
-    if given is None:
-        return attempt
-    try:
-        return with_text(attempt, Reply(text=given))
-    except UnusableReply as error:
-        return attempt.failed(error)
-
-
-def supplied_attempts(
-    supplied: Supplied,
-    items: Sequence[Item],
-    repeats: int | None,
-    pictures: Pictures | None,
-) -> list[AttemptRecord]:
-    """An attempt for each supplied answer, and a missing one where there is none."""
-    pairs: list[tuple[AttemptRecord, str | Path | None]] = []
-    has_too_many = []
-    for item in items:
-        answers = supplied.get(item.id, [None])
-        if repeats and len(answers) > repeats:
-            has_too_many.append(item.id)
-        for repeat in range(repeats or len(answers)):
-            given = answers[repeat] if repeat < len(answers) else None
-            pairs.append((AttemptRecord(item, repeat), given))
-    if has_too_many:
-        log.warning(
-            f"Answers beyond --repeats {repeats} are left out for {some(has_too_many)}."
-        )
-    if unselected := supplied.keys() - {item.id for item in items}:
-        log.info(
-            f"The answers to {count(len(unselected), 'item')} outside the selection "
-            "are not marked."
-        )
-
-    attempts = in_threads(lambda pair: _with_supplied(*pair, pictures), pairs)
-    if missing := [each.item.id for each in attempts if each.answer == NO_ANSWER]:
-        log.warning(
-            f"No answer was supplied for {count(len(missing), 'attempt')}: "
-            f"{some(missing)}."
-        )
-    if errors := [each.answer.error for each in attempts if each.answer.error]:
-        log.warning(f"{count(len(errors), 'answer')} cannot be read: {some(errors, 3)}")
-    return attempts

@@ -86,7 +86,8 @@ def _ending(store: Store, run: Run, attempt: AttemptRecord) -> Ending:
     return _ENDING_OF_OUTCOME[answer.outcome]
 
 
-def _marked_again(store: Store, run: Run, attempt: AttemptRecord) -> AttemptRecord:
+def marked_again(store: Store, run: Run, attempt: AttemptRecord) -> AttemptRecord:
+    """The attempt with the key's mark of its stored reply, by the present rules."""
     answer = attempt.answer
     # An audit's probes are made by the audit, which makes them anew each time.
     if run.is_audit or attempt.item.wants_picture or answer.reply is None:
@@ -106,7 +107,7 @@ def mark_again(store: Store, run: Run, only_older: bool = False) -> Remarked:
     after = []
     for attempt in before:
         if _rules(attempt) <= newest:
-            after.append(_marked_again(store, run, attempt))
+            after.append(marked_again(store, run, attempt))
         else:
             after.append(attempt)
     return Remarked(run, before, after)

@@ -9,7 +9,7 @@ from contextlib import redirect_stdout
 from typing import Any
 
 from markscheme.calls.caller import Caller
-from markscheme.errors import InputError, MarkschemeError, count, log
+from markscheme.errors import HungUp, InputError, MarkschemeError, count, log, some
 from markscheme.runner.progress import ProgressMeter
 from markscheme.runner.work import Tally, Work
 
@@ -80,16 +80,18 @@ def _wait_for_end(
             ended.exception(timeout=0.2)
         except TimeoutError:
             pass
-        except KeyboardInterrupt:
+        except KeyboardInterrupt as interrupt:
             if interrupted:
-                loop.call_soon_threadsafe(task.cancel)
+                # Closing the terminal on a command that is stopping asks for no more.
+                if not isinstance(interrupt, HungUp):
+                    loop.call_soon_threadsafe(task.cancel)
                 continue
             interrupted = True
+            loop.call_soon_threadsafe(caller.stop, "Interrupted.")
             log.warning(
                 "Stopping: the calls in flight are being saved. "
                 "Press Ctrl-C again to abandon them."
             )
-            loop.call_soon_threadsafe(caller.stop, "Interrupted.")
     return interrupted
 
 
@@ -102,6 +104,14 @@ def _first_error(error: BaseException) -> BaseException:
 def _report(tally: Tally, caller: Caller) -> None:
     if caller.stopped and caller.blames_input and not caller.made:
         raise InputError(caller.stopped)
+    caller.reuse.report()
+    if tally.lost:
+        log.warning(
+            f"{caller.store.folder / 'images'} lacks "
+            f"{count(len(tally.lost), 'drawing')} that had been paid for: "
+            f"{some(tally.lost)}. Marks that were given still count. Restore the "
+            "folder from a copy, or draw anew with --fresh and another --name."
+        )
     if tally.settled:
         log.info(
             f"{count(tally.settled, 'referral')} settled a doubtful mark, "

@@ -1,4 +1,4 @@
-"""Answers that the user already has: a file of replies, or a folder of drawings."""
+"""Answers that the user already has, and how a folder of drawings gives them."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -7,16 +7,14 @@ from urllib.parse import unquote
 from markscheme import images
 from markscheme.errors import InputError, count, log, some, suggest
 from markscheme.exams.catalog import fold_id
-from markscheme.files.records import is_json, read_records
-from markscheme.files.table import column_name, read_table
 from markscheme.schema.base import storable
 from markscheme.schema.exam import Exam, Item
+from markscheme.schema.marks import Answer
 
-Supplied = Mapping[str, Sequence[str | Path | None]]
-"""For each id, its repeats in order. None is an answer that was not given."""
-
-Line = tuple[str, Mapping[str, object]]
-"""A line's place in its file, and its fields."""
+Given = str | Path | Answer | None
+"""A reply, a drawing's file, an answer as our own export has it, or no answer."""
+Supplied = Mapping[str, Sequence[Given]]
+"""For each id, its repeats in order."""
 
 _NOT_DRAWINGS = {
     ".json", ".jsonl", ".txt", ".csv", ".log", ".md", ".yaml", ".xml", ".db", ".ini",
@@ -58,70 +56,6 @@ class ItemFinder:
         return suggest(typed, self._exact) or f" Its ids look like '{first}'."
 
 
-def _lines(path: Path) -> Iterator[Line]:
-    if not is_json(path):
-        for row in read_table(path, ("id", "reply")).rows:
-            yield row.place, {**row.cells, "id": row["id"], "reply": row["reply"]}
-        return
-    for place, record in read_records(path, numbers_as_text=True):
-        fields = {column_name(name): value for name, value in record.items()}
-        for name in ("id", "reply"):
-            if name not in fields:
-                raise InputError(
-                    f"{place}: there is no '{name}'. "
-                    'Each line needs "id" and "reply".'
-                )
-        yield place, fields
-
-
-def _each_attempt_once(lines: Iterator[Line]) -> Iterator[Line]:
-    """The lines, once each. Our own export repeats an attempt for each judge."""
-    runs = set()
-    seen = set()
-    for place, fields in lines:
-        is_our_export = fields.keys() >= {"run", "repeat", "marker"}
-        if is_our_export:
-            runs.add(str(fields["run"]))
-            if len(runs) > 1:
-                raise InputError(
-                    f"{place}: this export holds several runs. Export one, with --run."
-                )
-            attempt = (str(fields["id"]), str(fields["repeat"]))
-            if attempt in seen:
-                continue
-            seen.add(attempt)
-        yield place, fields
-
-
-def _replies(path: Path, exam: Exam) -> Supplied:
-    finder = ItemFinder(exam.items)
-    supplied: dict[str, list[str | None]] = {}
-    for place, fields in _each_attempt_once(_lines(path)):
-        typed_id = fields["id"]
-        if not isinstance(typed_id, str) or not typed_id.strip():
-            raise InputError(
-                f"{place}: the id is empty or is not text. "
-                "Give the item's id, or remove the line."
-            )
-        item = finder.require(typed_id, place, exam.info.name)
-        if item.wants_picture:
-            raise InputError(
-                f"{place}: {item.id} asks for a drawing. "
-                "Give --answers a folder of <id>.png files."
-            )
-        reply = fields["reply"]
-        if isinstance(reply, str):
-            reply = storable(reply)
-        elif reply is not None:
-            raise InputError(f"{place}: the reply must be text. Put quotes round it.")
-        supplied.setdefault(item.id, []).append(reply)
-    if not supplied:
-        raise InputError(
-            f"{path} holds no answers. Add a line for each, with its id and reply."
-        )
-    return supplied
-
-
 def _is_image_name(path: Path) -> bool:
     return path.suffix.casefold() in images.EXTENSIONS
 
@@ -146,7 +80,8 @@ def _item_named_by(path: Path, folder: Path, finder: ItemFinder) -> Item | None:
     return None
 
 
-def _drawings(folder: Path, exam: Exam) -> Supplied:
+def read_supplied(folder: Path, exam: Exam) -> Supplied:
+    """The drawings in a folder, each named after its item."""
     items = [item for item in exam.items if item.wants_picture]
     if not items:
         raise InputError(
@@ -180,8 +115,3 @@ def _drawings(folder: Path, exam: Exam) -> Supplied:
                 f"{folder} has several drawings for {item_id}: {names}. Keep one."
             )
     return found
-
-
-def read_supplied(path: Path, exam: Exam) -> Supplied:
-    """The answers in a folder of drawings, or in a file of replies."""
-    return _drawings(path, exam) if path.is_dir() else _replies(path, exam)

@@ -73,6 +73,8 @@ class Tally:
     """Those of them whose mark is worth other than the key's was."""
     unsettled: list[str] = field(default_factory=list)
     """Why each of the other referrals failed. Their attempts have not."""
+    lost: list[str] = field(default_factory=list)
+    """The items whose paid drawings are gone from the folder."""
 
     def reset(self) -> None:
         self.done = 0
@@ -81,6 +83,7 @@ class Tally:
         self.settled = 0
         self.overturned = 0
         self.unsettled = []
+        self.lost = []
 
     def count_referral(self, attempt: AttemptRecord, mark: Mark) -> None:
         item = attempt.item
@@ -244,6 +247,8 @@ class Work:
             if not attempt.item.wants_picture:
                 # Comparing maths can take seconds, in which other calls would time out.
                 return await asyncio.to_thread(with_text, attempt, reply)
+            if reply.image and not self._store.pictures.has(reply.image):
+                return self._with_lost_drawing(attempt, reply)
             return await asyncio.to_thread(
                 with_drawing, attempt, reply, by_code, self._store.pictures
             )
@@ -251,6 +256,18 @@ class Work:
         request = candidate_request(attempt.item, attempt.repeat, info.images, by_code)
         fetch = partial(self._fetch, candidate)
         return await ask_until_usable(fetch, request, use, tries=1)
+
+    def _with_lost_drawing(self, attempt: AttemptRecord, reply: Reply) -> AttemptRecord:
+        """The attempt, where its paid drawing is gone from the folder.
+
+        Its marks still count, and a new drawing would void them, so none is bought.
+        """
+        if attempt.answer.image not in (None, reply.image):
+            raise UnusableReply("A later reply gave the drawing.")
+        self._tally.lost.append(attempt.item.id)
+        if attempt.answer.image:
+            return attempt
+        return attempt.failed("Its drawing is gone from the results folder's images/.")
 
     async def _judge(
         self, judge: Account, queue: JudgeQueue, stored: dict[AttemptKey, Mark]

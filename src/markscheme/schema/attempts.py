@@ -74,6 +74,8 @@ class Run:
     info: RunInfo
     is_audit: bool = False
     """Its answers are an audit's probes. Commands pass over it unless it is named."""
+    fresh: bool = False
+    """It reuses no reply that another run paid for."""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import base64
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import AfterValidator, BeforeValidator
 
@@ -22,6 +22,8 @@ _INVISIBLE = re.compile(
     "[\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f"
     "\ufe00-\ufe0f\ufeff]"
 )
+# A word, up to three digits, or a run of punctuation.
+_PIECE = re.compile(r"[A-Za-z]+|[0-9]{1,3}|[!-/:-@\[-`{-~]+")
 
 
 def without_invisible(text: str) -> str:
@@ -86,6 +88,22 @@ class Request(Frozen):
         return tuple(part for part in self.parts if isinstance(part, Picture))
 
 
+class PromptSize(NamedTuple):
+    """How much a request held, to set beside the tokens that a service counted."""
+
+    words: int
+    """Its ASCII text, in pieces that take about a token each."""
+    other_bytes: int
+    pictures: int
+
+    @classmethod
+    def of(cls, request: Request) -> "PromptSize":
+        text = " ".join(part for part in request.parts if isinstance(part, str))
+        ascii_bytes = len(text.encode("ascii", "ignore"))
+        other_bytes = len(text.encode("utf-8", "replace")) - ascii_bytes
+        return cls(len(_PIECE.findall(text)), other_bytes, len(request.pictures))
+
+
 @dataclass(frozen=True, slots=True)
 class Blob:
     """A prepared image."""
@@ -110,6 +128,9 @@ class Usage(Frozen):
     cache_written: Tokens = 0
     reasoning: Tokens = 0
     image: Tokens = 0
+    service_tier: str | None = None
+    speed: str | None = None
+    """With `service_tier`, how the service says that it served the call."""
 
 
 class Reply(Frozen):

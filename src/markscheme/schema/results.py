@@ -90,6 +90,8 @@ class Spend:
     output_tokens: int
     cost: float | None
     """In US dollars, or None where the price or the usage of some call is unknown."""
+    known_cost: float = 0
+    """What the calls whose cost is known came to."""
 
     def plus(self, usage: Usage | None, cost: float | None) -> "Spend":
         usage = usage or Usage()
@@ -99,11 +101,17 @@ class Spend:
             self.input_tokens + usage.input,
             self.output_tokens + usage.output,
             total,
+            self.known_cost + (cost or 0),
         )
 
     def __str__(self) -> str:
         tokens = f"{self.input_tokens:,} tokens in, {self.output_tokens:,} out"
-        cost = "cost unknown" if self.cost is None else dollars(self.cost)
+        if self.cost is not None:
+            cost = dollars(self.cost)
+        elif self.known_cost:
+            cost = f"at least {dollars(self.known_cost)}"
+        else:
+            cost = "cost unknown"
         return f"{count(self.calls, 'call')}, {tokens}, {cost}"
 
 

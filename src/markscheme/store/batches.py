@@ -5,6 +5,7 @@ import time
 import uuid
 
 from markscheme.schema.calls import Batch, Request
+from markscheme.store.columns import reading_rows
 from markscheme.store.database import Query
 
 
@@ -55,7 +56,8 @@ class OpenBatches:
         )
         runs = {}
         for name, requests in rows:
-            runs.update(dict.fromkeys(json.loads(requests), name))
+            with reading_rows():
+                runs.update(dict.fromkeys(json.loads(requests), name))
         return runs
 
     def remotes(self) -> set[str]:
@@ -72,9 +74,9 @@ class OpenBatches:
         )
         batches = []
         for token, service, created, stored, remote, missed in rows:
-            requests = {
-                name: Request(**each) for name, each in json.loads(stored).items()
-            }
+            with reading_rows():
+                fields = json.loads(stored)
+                requests = {name: Request(**each) for name, each in fields.items()}
             batches.append(
                 Batch(token, service, created, requests, remote, bool(missed))
             )

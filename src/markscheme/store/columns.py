@@ -4,13 +4,37 @@ Their long texts have a column of their own, which scoring never reads.
 """
 
 import json
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
+from markscheme.errors import InputError
 from markscheme.schema.marks import Answer, Mark, mark_from_fields
 
 _TEXTS = {"reply", "reasoning", "reason", "point_reasons", "scale_reasons"}
+
+T = TypeVar("T", bound=BaseModel)
+
+
+class DamagedRow(InputError):
+    """A column does not hold what was written to it. `Store` adds the file's name."""
+
+
+@contextmanager
+def reading_rows() -> Iterator[None]:
+    """Raises DamagedRow for whatever goes wrong in making sense of stored JSON."""
+    try:
+        yield
+    except (ValueError, TypeError, LookupError, AttributeError):
+        raise DamagedRow("a stored row cannot be read") from None
+
+
+def loaded(kind: type[T], text: str) -> T:
+    """The value that `dump` stored."""
+    with reading_rows():
+        return kind.model_validate_json(text)
 
 
 def dump(value: BaseModel, **which: Any) -> str:
@@ -30,11 +54,13 @@ def _fields(brief: str, texts: str | None) -> dict[str, Any]:
 
 
 def answer_in(brief: str, texts: str | None = None) -> Answer:
-    return Answer.model_validate(_fields(brief, texts))
+    with reading_rows():
+        return Answer.model_validate(_fields(brief, texts))
 
 
 def mark_in(brief: str, texts: str | None = None) -> Mark:
-    return mark_from_fields(_fields(brief, texts))
+    with reading_rows():
+        return mark_from_fields(_fields(brief, texts))
 
 
 def is_stale(mark: Mark, key_mark: str | None) -> bool:

@@ -17,6 +17,12 @@ FILE = "results.sqlite"
 APPLICATION_ID = 0x4D4B5343
 _WAIT_SECONDS = 60
 _NETWORK = re.compile(r"nfs|cifs|smb|lustre|gpfs|beegfs|ceph|gluster|9p|afs|fuse\.")
+# SQLite reports these as it does a full disk.
+_DAMAGE = re.compile(
+    r"no such (?:table|column)|table .* (?:has|already)|duplicate column"
+    r"|malformed|Could not decode|unsupported file format"
+)
+_QUOTED_CHARS = 80
 
 
 def on_network(folder: Path, mounts: Path = Path("/proc/mounts")) -> bool:
@@ -36,25 +42,33 @@ def on_network(folder: Path, mounts: Path = Path("/proc/mounts")) -> bool:
     return bool(_NETWORK.match(nearest_kind))
 
 
+def damaged(folder: Path, why: object) -> InputError:
+    """The error for a results file that cannot be read."""
+    words = " ".join(str(why).split())[:_QUOTED_CHARS]
+    return InputError(
+        f"{folder / FILE} is damaged or not a results file ({words}). "
+        "Restore it from a copy."
+    )
+
+
 @contextmanager
 def explained(folder: Path) -> Iterator[None]:
     """Turns a full disk or a damaged file into an error that says what to do."""
     try:
         yield
-    except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+    except sqlite3.ProgrammingError:
         raise
     except (sqlite3.OperationalError, OSError) as error:
+        if _DAMAGE.match(str(error)):
+            raise damaged(folder, error) from None
         why = getattr(error, "strerror", None) or error
         raise StorageError(
             f"{folder} cannot be written ({why}). What it held is intact. "
             "Free some disk space or check its permissions, "
             "then give the same command again."
         ) from None
-    except sqlite3.DatabaseError as error:
-        raise InputError(
-            f"{folder / FILE} is damaged or not a results file ({error}). "
-            "Restore it from a copy."
-        ) from None
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+        raise damaged(folder, error) from None
 
 
 @contextmanager
@@ -82,6 +96,8 @@ def _version(connection: sqlite3.Connection, path: Path) -> int:
         raise InputError(
             f"{path} belongs to some other program. Choose another folder."
         )
+    if version < 0:
+        raise damaged(path.parent, "it has no version")
     if version > VERSION:
         raise InputError(
             f"{path.parent} has results format {version}, "

@@ -28,7 +28,17 @@ from markscheme.schema.exam import Item
 from markscheme.schema.marks import Mark
 from markscheme.store import database
 from markscheme.store.batches import OpenBatches
-from markscheme.store.columns import answer_in, brief_and_texts, dump, is_stale, mark_in
+from markscheme.store.claims import Claims
+from markscheme.store.columns import (
+    DamagedRow,
+    answer_in,
+    brief_and_texts,
+    dump,
+    is_stale,
+    loaded,
+    mark_in,
+)
+from markscheme.store.older_models import OlderModels
 from markscheme.store.people import People
 from markscheme.store.pictures import Pictures
 from markscheme.store.replies import Replies
@@ -63,6 +73,8 @@ class Store:
         self.replies = Replies(self.query)
         self.batches = OpenBatches(self.query)
         self.people = People(self.query)
+        self.claims = Claims(folder, self.query)
+        self.older_models = OlderModels(self.query)
 
     @staticmethod
     def exists(folder: Path) -> bool:
@@ -71,10 +83,13 @@ class Store:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _kind: object, error: object, _traceback: object) -> None:
         self.close()
+        if isinstance(error, DamagedRow):
+            raise database.damaged(self.folder, error) from None
 
     def close(self) -> None:
+        self.claims.close()
         self._db.close()
 
     # The file, its locks and its disk
@@ -148,10 +163,11 @@ class Store:
     # Runs
 
     def _runs(self, condition: str, *values: object) -> list[Run]:
-        sql = f"SELECT id, name, info, is_audit FROM runs WHERE {condition} ORDER BY id"
+        sql = f"""SELECT id, name, info, is_audit, fresh FROM runs
+            WHERE {condition} ORDER BY id"""
         return [
-            Run(run_id, name, RunInfo.model_validate_json(info), bool(is_audit))
-            for run_id, name, info, is_audit in self.query(sql, *values)
+            Run(run_id, name, loaded(RunInfo, info), bool(is_audit), bool(fresh))
+            for run_id, name, info, is_audit, fresh in self.query(sql, *values)
         ]
 
     def runs(self, names: Sequence[str] = ()) -> list[Run]:
@@ -176,15 +192,22 @@ class Store:
         found = self._runs("name = ?", name)
         return found[0] if found else None
 
-    def save_run(self, name: str, info: RunInfo, is_audit: bool = False) -> Run:
-        """Adds the run, or gives the run of this name its new settings."""
+    def save_run(
+        self, name: str, info: RunInfo, is_audit: bool = False, fresh: bool = False
+    ) -> Run:
+        """Adds the run, or gives the run of this name its new settings.
+
+        A run that was once fresh stays so.
+        """
         self.query(
-            """INSERT INTO runs (name, info, is_audit) VALUES (?, ?, ?)
-            ON CONFLICT (name) DO UPDATE SET info = excluded.info
+            """INSERT INTO runs (name, info, is_audit, fresh) VALUES (?, ?, ?, ?)
+            ON CONFLICT (name)
+            DO UPDATE SET info = excluded.info, fresh = fresh OR excluded.fresh
             WHERE is_audit = excluded.is_audit""",
             name,
             dump(info),
             is_audit,
+            fresh,
         )
         (run,) = self._runs("name = ?", name)
         if run.is_audit != is_audit:
@@ -244,7 +267,9 @@ class Store:
     def _item(self, name: str) -> Item:
         if name not in self._items:
             rows = self.query("SELECT item FROM items WHERE digest = ?", name)
-            self._items[name] = Item.model_validate_json(rows[0][0])
+            if not rows:
+                raise DamagedRow("an item is lost")
+            self._items[name] = loaded(Item, rows[0][0])
         return self._items[name]
 
     def set_attempts(self, run: Run, attempts: Iterable[AttemptRecord]) -> None:
@@ -292,7 +317,7 @@ class Store:
             WHERE run = ? ORDER BY id"""
         markers = []
         for marker_id, name, stored, is_old in self.query(sql, run.id):
-            info = JudgeInfo.model_validate_json(stored)
+            info = loaded(JudgeInfo, stored)
             if not modes or info.mode in modes:
                 markers.append(Marker(marker_id, name, info, bool(is_old)))
         return markers

@@ -84,5 +84,22 @@ _TO_VERSION_3 = (
     "UPDATE markers SET before_referrals = 1",
 )
 
-MIGRATIONS = (_TO_VERSION_1, _TO_VERSION_2, _TO_VERSION_3)
+# A reply's usage gains the fields service_tier and speed. An address is now recorded
+# with its query, and without what looks like a key, so the models that were recorded
+# the old way are listed: see runner/older_addresses.py.
+_TO_VERSION_4 = (
+    "ALTER TABLE runs ADD COLUMN fresh INTEGER NOT NULL DEFAULT 0",
+    "CREATE TABLE claims (digest TEXT PRIMARY KEY, command TEXT NOT NULL)",
+    """CREATE TABLE prompt_sizes (
+        reply INTEGER PRIMARY KEY REFERENCES replies, words INTEGER NOT NULL,
+        other_bytes INTEGER NOT NULL, pictures INTEGER NOT NULL)""",
+    "CREATE TABLE older_models (config TEXT PRIMARY KEY, endpoint TEXT)",
+    """INSERT INTO older_models (config)
+        SELECT json_extract(info, '$.candidate') FROM runs
+        WHERE json_extract(info, '$.candidate.endpoint') GLOB 'http*'
+        UNION SELECT json_extract(info, '$.agent') FROM markers
+        WHERE json_extract(info, '$.agent.endpoint') GLOB 'http*'""",
+)
+
+MIGRATIONS = (_TO_VERSION_1, _TO_VERSION_2, _TO_VERSION_3, _TO_VERSION_4)
 VERSION = len(MIGRATIONS)

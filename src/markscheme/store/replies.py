@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import astuple, dataclass
 
-from markscheme.schema.calls import Reply, Request, Usage
+from markscheme.schema.calls import PromptSize, Reply, Request, Usage
 from markscheme.schema.results import Spend
+from markscheme.store.columns import loaded
 from markscheme.store.database import Query
 
 
@@ -21,26 +22,58 @@ class Bill:
     """What the cost cap reserved for the call."""
 
 
+@dataclass(frozen=True)
+class StoredReply:
+    """A reply, with who paid for it and when."""
+
+    reply: Reply
+    row: int
+    payer: str
+    """The run's name."""
+    created: str
+    """In UTC, as "2026-12-25 09:30:00"."""
+
+
+# The replies that a run paid for as candidate or judge, and then those of other runs
+# that its answers are.
+_BEHIND_A_RUN = """
+    SELECT id FROM replies WHERE run = ?1 AND marker IS ?2
+    UNION ALL
+    SELECT (
+        SELECT min(id) FROM replies WHERE digest = source HAVING NOT max(run = ?1))
+    FROM attempts WHERE run = ?1 AND ?2 IS NULL AND answer IS NOT NULL"""
+
+
 class Replies:
     """The folder's replies. None is ever deleted."""
 
     def __init__(self, query: Query) -> None:
         self._query = query
 
-    def find(self, digest: str, run: int | None, own: bool = False) -> Reply | None:
+    def look_up(self, digest: str, run: int | None, own: bool) -> StoredReply | None:
         """The reply to the request with this digest. With `own`, only this run's.
 
-        Two commands may have paid for one request at once. Each run then keeps to its
-        own reply.
+        Several runs may have paid for one request. Each then keeps to its own reply,
+        and any other run gets the first.
         """
         rows = self._query(
-            """SELECT reply FROM replies WHERE digest = ?1 AND (run = ?2 OR NOT ?3)
-            ORDER BY run = ?2 DESC, id LIMIT 1""",
+            """SELECT reply, replies.id, name, replies.created
+            FROM replies LEFT JOIN runs ON runs.id = run
+            WHERE digest = ?1 AND (run = ?2 OR NOT ?3)
+            ORDER BY run = ?2 DESC, replies.id LIMIT 1""",
             digest,
             run,
             own,
         )
-        return Reply.model_validate_json(rows[0][0]) if rows else None
+        if not rows:
+            return None
+        reply, row, payer, created = rows[0]
+        return StoredReply(loaded(Reply, reply), row, payer, created)
+
+    def find(self, digest: str, run: int | None, own: bool = False) -> Reply | None:
+        """The same as `look_up`, for the reply alone."""
+        stored = self.look_up(digest, run, own)
+        return stored.reply if stored else None
 
     def add(self, digest: str, request: Request, reply: Reply, bill: Bill) -> None:
         tokens = (
@@ -60,6 +93,9 @@ class Replies:
             ),
             reply.model_dump_json(exclude_defaults=True),
         )
+        if request.task != "image":
+            sql = "INSERT INTO prompt_sizes VALUES (last_insert_rowid(), ?, ?, ?)"
+            self._query(sql, *PromptSize.of(request))
 
     def fill_costs(
         self,
@@ -75,7 +111,7 @@ class Replies:
         sql = """SELECT id, batch, cost, reply FROM replies
             WHERE run = ? AND marker IS ? AND (cost IS NULL OR ?)"""
         for row, batch, before, reply in self._query(sql, run, marker, again):
-            cost = price(Reply.model_validate_json(reply).usage, bool(batch))
+            cost = price(loaded(Reply, reply).usage, bool(batch))
             if cost not in (None, before):
                 self._query("UPDATE replies SET cost = ? WHERE id = ?", cost, row)
 
@@ -87,7 +123,8 @@ class Replies:
             run,
             marker,
         )[0]
-        return Spend(calls, int(read), int(written), cost if priced == calls else None)
+        whole_cost = cost if priced == calls else None
+        return Spend(calls, int(read), int(written), whole_cost, cost)
 
     def charged(self, run: int, marker: int | None) -> float:
         """What counts against a cap: each reply's cost, or else what was reserved."""
@@ -96,6 +133,22 @@ class Replies:
         return float(self._query(sql, run, marker)[0][0])
 
     def served_by(self, run: int, marker: int | None) -> list[str]:
-        sql = """SELECT DISTINCT served_by FROM replies
-            WHERE run = ? AND marker IS ? AND served_by IS NOT NULL"""
-        return [name for (name,) in self._query(sql, run, marker)]
+        """The names that the service gave to the model, in the replies behind a run."""
+        sql = f"""SELECT DISTINCT served_by FROM replies
+            WHERE id IN ({_BEHIND_A_RUN}) AND served_by IS NOT NULL"""
+        return sorted(name for (name,) in self._query(sql, run, marker))
+
+    def tokens_read(self, run: int, marker: int | None) -> list[tuple[PromptSize, int]]:
+        """For each reply behind a run, what was sent and how many tokens were read."""
+        sql = f"""SELECT words, other_bytes, pictures, input_tokens
+            FROM replies JOIN prompt_sizes ON prompt_sizes.reply = id
+            WHERE id IN ({_BEHIND_A_RUN}) AND input_tokens > 0"""
+        rows = self._query(sql, run, marker)
+        return [(PromptSize(*size), tokens) for *size, tokens in rows]
+
+    def borrowed(self, run: int) -> list[tuple[str, int, str]]:
+        """Each other run that paid for this one's answers: its name, how many, when."""
+        sql = f"""SELECT name, count(*), max(replies.created)
+            FROM replies JOIN runs ON runs.id = run
+            WHERE replies.id IN ({_BEHIND_A_RUN}) AND run != ?1 GROUP BY run"""
+        return self._query(sql, run, None)

@@ -5,10 +5,10 @@ from pathlib import Path
 from markscheme.errors import InputError, log
 from markscheme.exams.benchmark import ReplyFiles
 from markscheme.exams.catalog import load_exam
+from markscheme.runner.answer_sources import supplied_attempts
 from markscheme.runner.figures import keep_figures
 from markscheme.runner.importing.options import ImportOptions
 from markscheme.runner.importing.saving import imported_info, save_run
-from markscheme.runner.plan import supplied_attempts
 from markscheme.store.folder import Store
 
 
