@@ -107,6 +107,8 @@ def test_hard_ids_go_out_and_come_back(server):
     assert len(set(contents("drawings").values())) == len(HARD_IDS) + 1
     markscheme.import_results("verdicts", out="back")
     assert markscheme.export("back") == markscheme.export()
+    markscheme.import_results("verdicts", drawings="drawings", out="with-drawings")
+    assert markscheme.export("with-drawings") == markscheme.export()
 
 
 def test_hard_ids_make_a_layout_which_overwrites_no_picture():

@@ -18,7 +18,8 @@ def events_in(text: str) -> list[dict[str, Any]]:
     import httpx2
 
     headers = {"content-type": "text/event-stream"}
-    response = httpx2.Response(200, headers=headers, text=text)
+    request = httpx2.Request("POST", "/")
+    response = httpx2.Response(200, headers=headers, text=text, request=request)
     source = httpx2.EventSource(response, max_event_size=None)
     texts = [event.data for event in source if event.data.strip() not in ("", "[DONE]")]
     events = [json.loads(each) for each in texts[:-1]]

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from markscheme.analysis.compare import Leaderboard
 from markscheme.errors import InputError, count, log, missing_extra
-from markscheme.files.writing import replacing
+from markscheme.files.peek import opening
+from markscheme.files.writing import holds_something, replacing
 from markscheme.report.page import write_page
 from markscheme.report.tables.board import tables_of
 from markscheme.report.tables.table import as_latex, as_markdown
@@ -18,6 +19,10 @@ _TABLE_FORMATS = {"markdown": ("md", as_markdown), "latex": ("tex", as_latex)}
 """By name, each format's suffix and the function that writes it."""
 # What an exam's name cannot bring into a file's name, such as " / " in "Maths / 2".
 _UNSAFE = re.compile(r"[^\w-]+")
+# Every report so far has this title straight after its policy.
+_START_OF_A_REPORT = re.compile(
+    r"\s*<!doctype html>.{0,1000}'sha256-[^>]*>\s*<title>Results: ", re.DOTALL
+)
 
 
 def _check_format(flag: str, given: str | None, known: Collection[str]) -> None:
@@ -69,6 +74,11 @@ def publish(
         raise InputError(
             f"{page} is a folder. "
             f"Give --to a file name, such as {page / 'report.html'}."
+        )
+    if holds_something(page) and not _START_OF_A_REPORT.match(opening(page)):
+        raise InputError(
+            f"{page} exists and is not a report, so it was left as it is. "
+            "Give --to another name, or remove it."
         )
     with replacing(page) as file:
         write_page(store, leaderboards, file)

@@ -12,7 +12,7 @@ from markscheme.files.table import TABLE_SUFFIXES
 from markscheme.marking.methods import method_of
 from markscheme.runner.answers import with_file, with_text
 from markscheme.runner.answers_file import is_answers_file, read_answers_file
-from markscheme.runner.supplied import Given, Supplied, read_supplied
+from markscheme.runner.supplied import Given, Supplied, read_drawings
 from markscheme.schema.attempts import NO_ANSWER, AttemptRecord, ModelConfig
 from markscheme.schema.base import digest
 from markscheme.schema.calls import Reply, UnusableReply
@@ -111,7 +111,7 @@ def read_answers(paths: Sequence[Path], exam: Exam) -> list[AnswerSet]:
 
     (folder,) = folders
     file = files[0] if files else _replies_beside_drawings(folder, exam)
-    drawings = read_supplied(folder, exam)
+    drawings = read_drawings(folder, exam)
     if file is None:
         return [AnswerSet(folder.resolve(), drawings)]
     found, *others = _sets_in(file, exam, has_drawings=True)

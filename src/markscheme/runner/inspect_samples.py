@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from markscheme.runner.answers import with_file, with_text
-from markscheme.runner.supplied import read_supplied
+from markscheme.runner.supplied import read_drawings
 from markscheme.schema.attempts import AttemptRecord
 from markscheme.schema.calls import Ending, Reply, UnusableReply
 from markscheme.schema.exam import Exam, Item
@@ -34,7 +34,7 @@ def drawings_in(folder: Path | None, exam: Exam) -> dict[str, Path]:
     """The drawings in the folder, if there is one, by item id."""
     drawings = {}
     if folder:
-        for item_id, answers in read_supplied(folder, exam).items():
+        for item_id, answers in read_drawings(folder, exam).items():
             if isinstance(answers[0], Path):
                 drawings[item_id] = answers[0]
     return drawings

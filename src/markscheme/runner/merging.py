@@ -67,7 +67,8 @@ def _without_borrowed(store: Store, run: Run, old: AttemptRecord) -> AttemptReco
     return old
 
 
-def _has_other_answer(new: AttemptRecord, old: AttemptRecord) -> bool:
+def has_other_answer(new: AttemptRecord, old: AttemptRecord) -> bool:
+    """Whether both attempts are answered, and differently."""
     if not (old.answer.outcome and new.answer.outcome):
         return False
     return (new.answer.reply, new.answer.image) != (old.answer.reply, old.answer.image)
@@ -111,7 +112,7 @@ def merge(
         old = earlier.pop(attempt.key, None)
         if old and candidate.model and old.source == attempt.source:
             attempt = _carried_over(store, run, old, attempt.item) or attempt
-        elif old and not candidate.model and _has_other_answer(attempt, old):
+        elif old and not candidate.model and has_other_answer(attempt, old):
             changed.append(attempt.item.id)
         asked[attempt.key] = attempt
 
@@ -133,7 +134,9 @@ def merge(
         if old.answer.outcome and old.key not in kept_keys:
             if old.item.id not in asked_ids:
                 dropped.append(old.item.id)
-    _report(run, changed if same_setting else [], dropped, len(kept))
+    if same_setting:
+        warn_of_changed(run, changed)
+    _report(dropped, len(kept))
 
     positions = {item_id: position for position, item_id in enumerate(items)}
     whole_run = [*asked.values(), *kept]
@@ -141,13 +144,17 @@ def merge(
     return Merged([each for each in whole_run if each.key in asked], whole_run)
 
 
-def _report(run: Run, changed: list[str], dropped: list[str], kept: int) -> None:
+def warn_of_changed(run: Run, changed: Sequence[str]) -> None:
+    """Warns that the run's answers to these items give way to others."""
     if changed:
         log.warning(
             f"{run.name}: {count(len(changed), 'supplied answer')} changed, in place "
             f"of what the run held: {some(changed)}. To keep two candidates apart, "
             "give each a file or a --name of its own."
         )
+
+
+def _report(dropped: list[str], kept: int) -> None:
     if dropped:
         log.warning(
             f"{count(len(dropped), 'earlier attempt')} no longer fit this run and "

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from markscheme import images
 from markscheme.errors import InputError, count, log, some, suggest
 from markscheme.exams.catalog import fold_id
+from markscheme.files.file_names import ids_by_tagged_stem
 from markscheme.schema.base import storable
 from markscheme.schema.exam import Exam, Item
 from markscheme.schema.marks import Answer
@@ -68,8 +69,11 @@ def _possible_drawings(folder: Path) -> Iterator[Path]:
             yield path
 
 
-def _item_named_by(path: Path, folder: Path, finder: ItemFinder) -> Item | None:
+def _item_named_by(
+    path: Path, folder: Path, finder: ItemFinder, tagged: Mapping[str, str]
+) -> Item | None:
     name = path.relative_to(folder).with_suffix("").as_posix()
+    name = tagged.get(name, name)
     if item := finder.find(name) or finder.find(unquote(name)):
         return item
     # One level down counts only in the folder of the item's subject, so that a
@@ -80,7 +84,7 @@ def _item_named_by(path: Path, folder: Path, finder: ItemFinder) -> Item | None:
     return None
 
 
-def read_supplied(folder: Path, exam: Exam) -> Supplied:
+def read_drawings(folder: Path, exam: Exam) -> Supplied:
     """The drawings in a folder, each named after its item."""
     items = [item for item in exam.items if item.wants_picture]
     if not items:
@@ -89,10 +93,11 @@ def read_supplied(folder: Path, exam: Exam) -> Supplied:
             "Give a JSONL or CSV file."
         )
     finder = ItemFinder(items)
+    tagged = ids_by_tagged_stem(item.id for item in items)
     found: dict[str, list[Path]] = {}
     strays = []
     for path in _possible_drawings(folder):
-        if item := _item_named_by(path, folder, finder):
+        if item := _item_named_by(path, folder, finder, tagged):
             found.setdefault(item.id, []).append(path)
         elif _is_image_name(path):
             strays.append(path.relative_to(folder).as_posix())

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import socket
 import struct
 import threading
@@ -11,6 +12,7 @@ from services import anthropic_wire, google_wire, openai_wire
 from services.calls import (
     Batch,
     Call,
+    Cut,
     Fail,
     Hang,
     Raw,
@@ -21,24 +23,29 @@ from services.calls import (
     verdict,
 )
 
-__all__ = ["Call", "Fail", "Hang", "Raw", "Reset", "Say", "Server", "verdict"]
+__all__ = ["Call", "Cut", "Fail", "Hang", "Raw", "Reset", "Say", "Server", "verdict"]
 
 KEY = "sk-test-0123456789abcdef"
 WIRES = {"openai": openai_wire, "anthropic": anthropic_wire, "google": google_wire}
 
 
 class Server(ThreadingHTTPServer):
-    """`respond` takes a Call and returns text, or a Say, Fail, Raw, Reset or Hang."""
+    """`respond` takes a Call and returns text, or a Say, Fail, Raw, Cut, Reset or Hang."""
 
     daemon_threads = True
     request_queue_size = 256
 
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+            self.url = self.url.replace("http", "https")
         self.key = KEY
         self.calls = []
         self.seen_headers = []
+        self.seen_paths = []
+        self.most_bytes = 1 << 30
         self.respond = lambda call: "Answer: A"
         self.lock = threading.Lock()
         self.closing = threading.Event()
@@ -94,6 +101,18 @@ class Server(ThreadingHTTPServer):
             action = Say(action)
         if isinstance(action, Say):
             return wire.say(call, action)
+        if isinstance(action, Cut):
+            whole = wire.say(call, action.said)
+            body = (
+                whole.body
+                if isinstance(whole.body, bytes)
+                else json.dumps(whole.body).encode()
+            )
+            headers = whole.headers | {
+                "content-length": len(body),
+                "connection": "close",
+            }
+            return Raw(body[: int(len(body) * action.share)], headers=headers)
         return wire.fail(action) if isinstance(action, Fail) else action
 
 
@@ -112,12 +131,16 @@ class _Handler(BaseHTTPRequestHandler):
             self.close_connection = True
             return
         self.server.seen_headers.append(self.headers)
-        _, name, path = self.path.split("/", 2)
+        self.server.seen_paths.append(self.path)
+        # A gateway may have steps of its own before the service's name.
+        name, path = re.search(rf"/({'|'.join(WIRES)})/(.*)", self.path).groups()
         wire = WIRES[name]
         try:
-            result = wire.route(
-                self.server, self.command, f"/{path}", self.headers, data
-            )
+            result = Raw(b"<h1>Request Entity Too Large</h1>", 413)
+            if length <= self.server.most_bytes:
+                result = wire.route(
+                    self.server, self.command, f"/{path}", self.headers, data
+                )
         except Refusal as refusal:
             result = wire.fail(refusal.args[0])
         if isinstance(result, Hang):

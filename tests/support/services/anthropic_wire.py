@@ -3,7 +3,15 @@ import datetime
 import json
 import re
 
-from services.calls import Call, Raw, checked_image, require, require_closed_schema
+from services.calls import (
+    Call,
+    Raw,
+    checked_image,
+    event_stream,
+    pieces,
+    require,
+    require_closed_schema,
+)
 
 _FIELDS = {
     "model",
@@ -13,6 +21,8 @@ _FIELDS = {
     "output_config",
     "system",
     "stop_sequences",
+    "stream",
+    "speed",
 }
 _ERRORS = {
     "bad_request": (400, "invalid_request_error"),
@@ -42,6 +52,10 @@ def route(server, method, path, headers, data):
                 for request in requests
             ),
             "custom_id: invalid",
+        )
+        require(
+            not any("stream" in request["params"] for request in requests),
+            "stream: not supported in a batch",
         )
         return server.submit(
             anthropic_wire,
@@ -164,10 +178,43 @@ def say(call, said):
         "id": "m",
         "type": "message",
         "role": "assistant",
-        "model": call.model,
+        "model": said.served_by or call.model,
         "content": content,
     }
-    return Raw({**message, "stop_reason": _STOPS[said.ending], "usage": usage})
+    if "speed" in call.body:
+        usage["speed"] = call.body["speed"]
+    message |= {"stop_reason": _STOPS[said.ending], "usage": usage}
+    return event_stream(events(message)) if call.body.get("stream") else Raw(message)
+
+
+def events(message):
+    """A message as the service streams it."""
+    usage = message["usage"]
+    start = {"content": [], "stop_reason": None, "usage": usage | {"output_tokens": 1}}
+    yield {"type": "message_start", "message": message | start}
+    yield {"type": "ping"}
+    for index, block in enumerate(message["content"]):
+        kind = block["type"]
+        yield {
+            "type": "content_block_start",
+            "index": index,
+            "content_block": {"type": kind, kind: ""},
+        }
+        deltas = [
+            {"type": f"{kind}_delta", kind: piece} for piece in pieces(block[kind])
+        ]
+        if kind == "thinking":
+            deltas.append({"type": "signature_delta", "signature": "s"})
+        for delta in deltas:
+            yield {"type": "content_block_delta", "index": index, "delta": delta}
+        yield {"type": "content_block_stop", "index": index}
+    counted = {"input_tokens": None, "output_tokens": usage["output_tokens"]}
+    yield {
+        "type": "message_delta",
+        "delta": {"stop_reason": message["stop_reason"]},
+        "usage": counted,
+    }
+    yield {"type": "message_stop"}
 
 
 def fail(failure):

@@ -48,6 +48,7 @@ class Say:
     output: int = 20
     cached: int = 0
     thought: int = 0
+    served_by: str | None = None
 
 
 @dataclass
@@ -64,6 +65,14 @@ class Raw:
     body: object
     status: int = 200
     headers: dict = field(default_factory=dict)
+
+
+@dataclass
+class Cut:
+    """A response whose connection breaks after this share of its body."""
+
+    said: Say
+    share: float = 0.9
 
 
 @dataclass
@@ -85,6 +94,20 @@ class Hang:
 
 class Refusal(Exception):
     pass
+
+
+def event_stream(events):
+    """Server-sent events, named as Anthropic and the Responses API name theirs."""
+    text = ""
+    for event in events:
+        if isinstance(event, dict) and "type" in event:
+            text += f"event: {event['type']}\n"
+        text += f"data: {event if isinstance(event, str) else json.dumps(event)}\n\n"
+    return Raw(text.encode(), headers={"content-type": "text/event-stream"})
+
+
+def pieces(text):
+    return [text[start : start + 3] for start in range(0, len(text), 3)]
 
 
 def require(condition, message, kind="bad_request"):

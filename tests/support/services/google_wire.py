@@ -24,7 +24,8 @@ def route(server, method, path, headers, data):
         "key",
     )
     require(len(data) <= 20 << 20, "Request payload size exceeds the limit")
-    path = re.sub(r"^/v1(beta)?/|\?.*", "", path)
+    require(path.startswith("/v1beta/"), "Not found for this API version", "model")
+    path = re.sub(r"^/v1beta/|\?.*", "", path)
     if path == "batches":
         return Raw(
             {
@@ -130,7 +131,11 @@ def say(call, said):
         **({"content": {"role": "model", "parts": parts}} if parts else {}),
     }
     return Raw(
-        {"candidates": [candidate], "usageMetadata": usage, "modelVersion": call.model}
+        {
+            "candidates": [candidate],
+            "usageMetadata": usage,
+            "modelVersion": said.served_by or call.model,
+        }
     )
 
 

@@ -1,11 +1,20 @@
 import base64
 import json
 
-from services.calls import Call, Raw, checked_image, require, require_closed_schema
+from services import responses_wire
+from services.calls import (
+    Call,
+    Raw,
+    checked_image,
+    event_stream,
+    pieces,
+    require,
+    require_closed_schema,
+)
 
 _CHAT_FIELDS = {
     "model", "messages", "max_tokens", "max_completion_tokens", "temperature", "top_p", "seed", "response_format",
-    "reasoning_effort", "verbosity", "logprobs", "top_logprobs",
+    "reasoning_effort", "verbosity", "logprobs", "top_logprobs", "service_tier", "stream", "stream_options", "prompt_cache_key",
 }  # fmt: skip
 _ERRORS = {
     "bad_request": (400, "invalid_request_error", None),
@@ -110,7 +119,14 @@ def _call(path, body):
                 f"Unknown parameter: '{name}'.",
             )
         return Call(body["model"], [body["prompt"]], body, draws=True)
+    if path == "/v1/responses":
+        return responses_wire.call_in(body)
     require(path == "/v1/chat/completions", "Invalid URL", "model")
+    require(
+        not body["model"].endswith("-pro"),
+        "This model is only supported in v1/responses and not in v1/chat/completions.",
+        "model",
+    )
     return _chat(body)
 
 
@@ -152,6 +168,8 @@ def _chat(body):
 
 
 def say(call, said):
+    if "input" in call.body:
+        return responses_wire.say(call, said)
     refused = said.ending == "refused"
     if call.draws and refused:
         return Raw(
@@ -195,16 +213,28 @@ def say(call, said):
         "message": message,
         "finish_reason": "length" if said.ending == "truncated" else "stop",
     }
+    about = {"id": "c", "created": 1, "model": said.served_by or call.model}
+    about["service_tier"] = call.body.get("service_tier")
+    if call.body.get("stream"):
+        counted = (
+            usage if call.body.get("stream_options", {}).get("include_usage") else None
+        )
+        return event_stream(_chunks(about, choice, counted))
     return Raw(
-        {
-            "id": "c",
-            "object": "chat.completion",
-            "created": 1,
-            "model": call.model,
-            "choices": [choice],
-            "usage": usage,
-        }
+        about | {"object": "chat.completion", "choices": [choice], "usage": usage}
     )
+
+
+def _chunks(about, choice, usage):
+    for name in ("reasoning", "content", "refusal"):
+        for piece in pieces(choice["message"].get(name) or ""):
+            yield about | {
+                "choices": [{"delta": {name: piece}, "finish_reason": None}],
+                "usage": None,
+            }
+    yield about | {"choices": [{"delta": {}, "finish_reason": choice["finish_reason"]}]}
+    yield about | {"choices": [], "usage": usage}
+    yield "[DONE]"
 
 
 def fail(failure):

@@ -1,10 +1,17 @@
 """Storing an imported run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from markscheme.runner import naming
-from markscheme.schema.attempts import AttemptRecord, ModelConfig, Run, RunInfo
+from markscheme.runner.merging import has_other_answer, warn_of_changed
+from markscheme.schema.attempts import (
+    AttemptKey,
+    AttemptRecord,
+    ModelConfig,
+    Run,
+    RunInfo,
+)
 from markscheme.schema.exam import Exam
 from markscheme.store.folder import Store
 
@@ -20,13 +27,34 @@ def imported_info(exam: Exam, source: Path, subset: str | None = None) -> RunInf
     )
 
 
+def _warn_of_other_answers(
+    run: Run, stored: Sequence[AttemptRecord], new: Mapping[AttemptKey, AttemptRecord]
+) -> None:
+    changed = []
+    for old in stored:
+        if old.key in new and has_other_answer(new[old.key], old):
+            changed.append(old.item.id)
+    warn_of_changed(run, changed)
+
+
 def save_run(
     store: Store, info: RunInfo, name: str | None, attempts: Sequence[AttemptRecord]
 ) -> Run:
     """Stores the run under the given name, or else its usual one."""
+    by_key = {attempt.key: attempt for attempt in attempts}
+
+    def confirms(old: AttemptRecord) -> bool:
+        # Equal drawings prove nothing, since it is their verdicts that are imported.
+        if old.key not in by_key or old.answer.reply is None:
+            return False
+        return old.answer.reply == by_key[old.key].answer.reply
+
     with store.transaction():
-        name = naming.run_name(store.runs(), info, name)
+        runs = naming.following_a_move(store, store.runs(), info, confirms)
+        name = naming.run_name(runs, info, name)
         with store.locked(name):
+            if before := store.run_named(name):
+                _warn_of_other_answers(before, store.attempts(before), by_key)
             run = store.save_run(name, info)
             store.set_attempts(run, attempts)
     return run

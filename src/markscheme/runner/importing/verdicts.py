@@ -19,7 +19,7 @@ from markscheme.runner.answers import take_drawing
 from markscheme.runner.figures import keep_figures
 from markscheme.runner.importing.options import ImportOptions
 from markscheme.runner.importing.saving import imported_info, save_run
-from markscheme.runner.supplied import Supplied, read_supplied
+from markscheme.runner.supplied import Supplied, read_drawings
 from markscheme.schema.attempts import AttemptKey, AttemptRecord, JudgeInfo, ModelConfig
 from markscheme.schema.exam import Exam, Item
 from markscheme.schema.manifest import MANIFEST, Exported, Manifest
@@ -200,7 +200,7 @@ def import_verdicts(
         exam = load_exam(exam_name, options.data, as_released=True)
         manifest = _manifest_of_release(exam, kind, files, options)
     by_attempt = _files_by_attempt(folder, manifest, files)
-    drawings = read_supplied(options.drawings, exam) if options.drawings else None
+    drawings = read_drawings(options.drawings, exam) if options.drawings else None
 
     with Store(options.out, create=True) as store:
         if is_our_export:
