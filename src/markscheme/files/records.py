@@ -7,7 +7,7 @@ from typing import Any
 
 from markscheme import limits
 from markscheme.errors import InputError
-from markscheme.files.text import read_text
+from markscheme.files.text import as_utf8, lines_of, read_bytes
 
 
 def is_json(path: Path) -> bool:
@@ -43,14 +43,15 @@ def _parsed(text: str, place: str, mend: str, numbers_as_text: bool) -> Any:
 
 
 def _values(path: Path, numbers_as_text: bool) -> Iterator[tuple[str, Any]]:
-    text = read_text(path, limits.TABLE_BYTES)
-    if text.lstrip().startswith("["):
-        array = _parsed(text, str(path), "Mend it there.", numbers_as_text)
+    utf8 = as_utf8(read_bytes(path, limits.TABLE_BYTES), path)
+    first_line = next(filter(str.strip, lines_of(utf8)), "")
+    if first_line.lstrip().startswith("["):
+        array = _parsed(utf8.decode(), str(path), "Mend it there.", numbers_as_text)
         for number, value in enumerate(array, 1):
             yield f"{path}, entry {number}", value
         return
     mend = "Each line must hold one whole object. Mend or remove the line."
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(lines_of(utf8), 1):
         # Files that were joined end to end have a byte-order mark inside.
         if line := line.strip().removeprefix("\ufeff"):
             place = f"{path}, line {number}"

@@ -6,13 +6,14 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from markscheme import limits
 from markscheme.errors import InputError, log, some
 from markscheme.files.cells import LostCell, NumberedRow
 from markscheme.files.csvfile import csv_lines
-from markscheme.files.text import decode, read_bytes
+from markscheme.files.text import as_utf8, read_bytes
 
 _DELIMITERS = ",;\t|"
 _ROWS_BEFORE_HEADER = 50
@@ -46,7 +47,7 @@ class NoHeader(InputError):
     """A file has no header row with the columns that are needed."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Row:
     """One row under the header. `row["name"]` is empty if there is no such column."""
 
@@ -93,6 +94,7 @@ class _Grid:
         return f"{self.name}, row {number}"
 
 
+@lru_cache(maxsize=256)  # a file of records names its columns on every line
 def column_name(header: str) -> str:
     """A header as a name: `percentCorrect` and `% correct` give `percent_correct`."""
     name = unicodedata.normalize("NFKC", header).strip(" \t\n\ufeff\u200b\"'")
@@ -151,9 +153,9 @@ def _grids(path: Path) -> Iterator[_Grid]:
         for title, lines in read_sheets(path, data):
             yield _Grid(path=path, lines=iter(lines), sheet=title)
         return
-    text = decode(data, path)
+    data = as_utf8(data, path)
     for delimiter in _DELIMITERS:
-        split = csv_lines(path, text, delimiter)
+        split = csv_lines(path, data, delimiter)
         yield _Grid(path=path, lines=split, delimiter=delimiter)
 
 

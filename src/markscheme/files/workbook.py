@@ -2,14 +2,17 @@
 
 import datetime
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import openpyxl
 from openpyxl.utils.escape import unescape
+from openpyxl.worksheet.cell_range import CellRange
 
 from markscheme import limits
 from markscheme.errors import InputError
@@ -21,21 +24,26 @@ _Position = tuple[int, int]
 _DIGITS = 15
 """A spreadsheet shows no more significant digits, so any further ones are noise."""
 
+# The start of a cell in a sheet's XML: <c r="A1">, or <x:c>
+_CELL = re.compile(rb"<(?:\w{1,20}:)?c[\s/>]")
+# <mergeCell ref="A1:C9"/>
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')
+
 
 def read_sheets(path: Path, data: bytes) -> Iterator[tuple[str, list[NumberedRow]]]:
     """Each visible sheet's title and rows."""
-    # openpyxl gives either the saved values of formulas or the formulas, never both.
+    _refuse_oversized(path, data)
     values = _load(path, data, data_only=True)
-    formulas = _load(path, data, data_only=False)
-    for sheet in values.worksheets:
-        if sheet.sheet_state != "visible":
-            continue
-        # Formatting alone can stretch a sheet to a million rows, so only the cells that
-        # exist are visited.
-        if len(sheet._cells) > limits.TABLE_CELLS:
-            raise InputError(
-                f"{path} has more than {limits.TABLE_CELLS:,} cells. Split it."
-            )
+    sheets = [sheet for sheet in values.worksheets if sheet.sheet_state == "visible"]
+    # Formatting alone can stretch a sheet to a million rows, so only the cells that
+    # exist are visited.
+    for sheet in sheets:
+        _check_cell_count(path, len(sheet._cells))
+    # openpyxl gives either the saved values of formulas or the formulas, never both.
+    formulas = values
+    if any(map(_may_have_lost_values, sheets)):
+        formulas = _load(path, data, data_only=False)
+    for sheet in sheets:
         texts = _texts(sheet._cells, formulas[sheet.title]._cells)
         # A cell that is merged down a column holds for each of its rows.
         for merged in sheet.merged_cells.ranges:
@@ -45,21 +53,51 @@ def read_sheets(path: Path, data: bytes) -> Iterator[tuple[str, list[NumberedRow
         yield sheet.title, _lines(texts)
 
 
-def _load(path: Path, data: bytes, data_only: bool) -> Any:
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    """Turns whatever the XML and zip readers raise into an error for the user."""
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            unpacked = sum(member.file_size for member in archive.infolist())
-        if unpacked <= limits.TABLE_BYTES:
-            with warnings.catch_warnings(action="ignore"):
-                return openpyxl.load_workbook(io.BytesIO(data), data_only=data_only)
-    # openpyxl lets out whatever its XML and zip readers raise.
+        yield
+    except InputError:
+        raise
     except Exception as error:
         raise InputError(
             f"{path} is not a readable xlsx file ({error}). Save it again."
         ) from None
-    raise InputError(
-        f"{path} unpacks to over {limits.TABLE_BYTES // limits.MEGABYTE} MB. Split it."
-    )
+
+
+def _refuse_oversized(path: Path, data: bytes) -> None:
+    """Refuses a workbook that is plainly too large, without the cost of loading it."""
+    with _explained(path), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > limits.TABLE_BYTES:
+            megabytes = limits.TABLE_BYTES // limits.MEGABYTE
+            raise InputError(f"{path} unpacks to over {megabytes} MB. Split it.")
+        for name in archive.namelist():
+            if "worksheets/" not in name:
+                continue
+            xml = archive.read(name)
+            _check_cell_count(path, sum(1 for _ in _CELL.finditer(xml)))
+            # openpyxl makes a cell for each place in a merged range.
+            ranges = [CellRange(found.decode()).size for found in _MERGED.findall(xml)]
+            merged = sum(size["rows"] * size["columns"] for size in ranges)
+            _check_cell_count(path, merged)
+
+
+def _check_cell_count(path: Path, cells: int) -> None:
+    if cells > limits.TABLE_CELLS:
+        raise InputError(
+            f"{path} has more than {limits.TABLE_CELLS:,} cells. Split it."
+        )
+
+
+def _load(path: Path, data: bytes, data_only: bool) -> Any:
+    with _explained(path), warnings.catch_warnings(action="ignore"):
+        return openpyxl.load_workbook(io.BytesIO(data), data_only=data_only)
+
+
+def _may_have_lost_values(sheet: Any) -> bool:
+    """Whether a cell has no value, as a formula has that was never worked out."""
+    return any(cell.value is None for cell in sheet._cells.values())
 
 
 def _texts(
