@@ -11,8 +11,8 @@ from markscheme import images
 from markscheme.models.base import CallError, Model, Parts
 from markscheme.schema.calls import Blob, Picture, Request
 from markscheme.store.pictures import Pictures
+from markscheme.threads import thread_count
 
-_MOST_THREADS = 8
 _NICENESS = 5
 """How far the threads' priority is lowered."""
 _FIGURES_REMEMBERED = 16
@@ -31,8 +31,7 @@ class Preparer:
 
     def __init__(self, pictures: Pictures) -> None:
         self._pictures = pictures
-        threads = min(_MOST_THREADS, os.cpu_count() or 1)
-        self._threads = ThreadPoolExecutor(threads, initializer=_lower_priority)
+        self._threads = ThreadPoolExecutor(thread_count(), initializer=_lower_priority)
         self.stopped = False
         """No more calls will be made, so the work that is queued can be skipped."""
         self._prepare_figure = lru_cache(_FIGURES_REMEMBERED)(self._prepare)

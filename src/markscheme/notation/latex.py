@@ -85,9 +85,12 @@ class _Translator:
 def without_latex(text: str) -> str:
     """The text with its LaTeX spelt out, and each box between the two box marks."""
     text = _ENVIRONMENT.sub("", text).replace("&=", "=")
-    text = _TOKEN.sub(_Translator().translate, text)
+    if "\\" in text or "{" in text or "}" in text:
+        text = _TOKEN.sub(_Translator().translate, text)
     # Brackets round a single number or name are not needed.
-    text = _AFTER_WHOLE_PART.sub(" ", text)
-    text = _SIMPLE_FRACTION.sub(r"\1/\2", text)
-    text = _SIMPLE_ARGUMENT.sub(r"\1\2", text)
+    if ")/(" in text:
+        text = _AFTER_WHOLE_PART.sub(" ", text)
+        text = _SIMPLE_FRACTION.sub(r"\1/\2", text)
+    if "^(" in text or "√(" in text:
+        text = _SIMPLE_ARGUMENT.sub(r"\1\2", text)
     return text.replace("^°", "°").replace("$", "")

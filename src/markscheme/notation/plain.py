@@ -1,11 +1,13 @@
 """Text without its markup and width variants.
 
-Every step takes time in proportion to the length of the text.
+Every step takes time in proportion to the length of the text. A pattern opens with its
+sign and then looks behind it, because `re` can then skip from sign to sign.
 """
 
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 
 from markscheme.notation import money
 from markscheme.notation.latex import BOX_OFF, BOX_ON, without_latex
@@ -36,7 +38,9 @@ _BEFORE_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
 # NFKC would make 101₂ look like 1012.
 _BEFORE_BASE = re.compile("(?<=[0-9])(?=[₀-₉])")
 # Each kind of dash, cross, dot and quote becomes one: "−3" gives "-3".
-_SIGNS = str.maketrans("−‐‑–‒﹣⁄✕✖⋅∙“”‘’\r\t", "------/××··\"\"''\n ")
+_SIGNS = dict(zip("−‐‑–‒﹣⁄✕✖⋅∙“”‘’\r\t", "------/××··\"\"''\n ", strict=True))
+# What the three rules for raised, fractional and lowered digits act on
+_SMALL_DIGIT = re.compile("[⁰¹²³⁴-⁹⁻ⁿˣ¼-¾⅐-⅞₀-₉]")
 
 # Markup
 
@@ -52,13 +56,19 @@ _CODE_MARK = re.compile(r"```[a-z]{0,12}\n|`")
 # The _ of "H_2O"
 _SUBSCRIPT_MARK = re.compile(r"_(?=\d)")
 # "**B**" or "__B__", but not the stars of "2**3**2"
-_BOLD = re.compile(r"(?<![0-9)])\*\*(?=\S)([^*\n]{1,300})\*\*|__([^_\n]{1,300})__")
+_BOLD = re.compile(r"\*(?<![0-9)]\*)\*(?=\S)([^*\n]{1,300})\*\*|__([^_\n]{1,300})__")
 # The ** of "2**3"
-_POWER = re.compile(r"(?<=\d)\*\*(?=\d)")
+_POWER = re.compile(r"\*\*(?<=\d\*\*)(?=\d)")
 # "*B*" or "_B_", but not the stars of "2*3*4"
 _ITALIC = re.compile(
-    r"(?<![0-9A-Za-z)])([*_])([^*_\s][^*_\n]{0,100})\1(?![0-9A-Za-z(])"
+    r"([*_])(?<![0-9A-Za-z)].)([^*_\s][^*_\n]{0,100})\1(?![0-9A-Za-z(])"
 )
+
+# Words with single spaces and no sign of any markup, as most labels and options are
+_PLAIN_WORD = r"[A-Za-z0-9.,;:'?!%=+()-]++"
+_ALREADY_PLAIN = re.compile(f"{_PLAIN_WORD}(?: {_PLAIN_WORD})*+")
+_SPACES = re.compile("  +")
+_BLANK_LINES = re.compile("\n\n\n+")
 
 # Forms for comparing
 
@@ -108,18 +118,26 @@ def _as_power(raised: re.Match[str]) -> str:
 def fold_width(text: str) -> str:
     """Each character in its usual form: `Ａ１` gives `A1`, `2²` gives `2^2`."""
     text = _INVISIBLE.sub("", text.replace("\r\n", "\n"))
-    text = _SUPERSCRIPT.sub(_as_power, text)
-    text = _BEFORE_FRACTION.sub(" ", text)
-    text = _BEFORE_BASE.sub("_", text)
+    if text.isascii():
+        return text.replace("\r", "\n").replace("\t", " ")
+    if _SMALL_DIGIT.search(text):
+        text = _SUPERSCRIPT.sub(_as_power, text)
+        text = _BEFORE_FRACTION.sub(" ", text)
+        text = _BEFORE_BASE.sub("_", text)
     pieces = _KEPT.split(text)
     # Every second piece is one to keep as it is.
     for index in range(0, len(pieces), 2):
         pieces[index] = unicodedata.normalize("NFKC", pieces[index])
-    return "".join(pieces).translate(_SIGNS)
+    text = "".join(pieces)
+    for sign, usual in _SIGNS.items():
+        text = text.replace(sign, usual)
+    return text
 
 
 def _without_html(text: str) -> str:
     """The text with answer tags as box marks, and bold tags as Markdown's stars."""
+    if "<" not in text:
+        return text
     text = _ANSWER_OPENS.sub(BOX_ON, text)
     text = _ANSWER_CLOSES.sub(BOX_OFF, text)
     text = _BOLD_TAG.sub("**", text).replace("<sup>", "^")
@@ -132,6 +150,8 @@ def _without_emphasis(text: str) -> str:
     def marked(bold: re.Match[str]) -> str:
         return _BOLD_ON + (bold[1] or bold[2]) + _BOLD_OFF
 
+    if "*" not in text and "_" not in text:
+        return text
     text = _BOLD.sub(marked, text.replace("***", "**"))
     text = _POWER.sub("^", text).replace("**", "")
     return _ITALIC.sub(r"\2", text)
@@ -139,9 +159,9 @@ def _without_emphasis(text: str) -> str:
 
 def _without_spare_space(text: str) -> str:
     """The text with single spaces, none at a line's ends, and single blank lines."""
-    text = re.sub(r" +", " ", text)
-    text = re.sub(r" ?\n ?", "\n", text)
-    return re.sub(r"\n{3,}", "\n\n", text).strip()
+    text = _SPACES.sub(" ", text)
+    text = text.replace(" \n", "\n").replace("\n ", "\n")
+    return _BLANK_LINES.sub("\n\n", text).strip()
 
 
 def _lift_marks(text: str, lift_money: bool) -> Plain:
@@ -175,6 +195,7 @@ def _lift_marks(text: str, lift_money: bool) -> Plain:
     )
 
 
+@lru_cache(maxsize=32)  # marking one reply asks for the same texts several times
 def to_plain(source: str, lift_money: bool = False) -> Plain:
     """The text with no HTML, LaTeX or Markdown, and where it was bold or boxed.
 
@@ -195,6 +216,8 @@ def to_plain(source: str, lift_money: bool = False) -> Plain:
 
 def plain(source: str) -> str:
     """The text with no markup: `**$x^{2}$**` gives `x^2`."""
+    if _ALREADY_PLAIN.fullmatch(source):
+        return source
     return to_plain(source).text.strip()
 
 

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from markscheme.marking.reading import phrases
 from markscheme.marking.reading.claims import Claim, Stance, weigh
-from markscheme.marking.reading.mentions import text_pattern
+from markscheme.marking.reading.quoting import text_pattern
 from markscheme.marking.reading.reply_text import ReplyText
 from markscheme.notation.plain import plain
 from markscheme.schema.exam import Short

@@ -25,7 +25,7 @@ _ONLY_EITHER = re.compile(rf"(?:{phrases.EITHER}|the){{1,2}}", re.I)
 
 
 def _words_beside_cues(between: str) -> str:
-    return re.sub(r"\W|です", "", phrases.CUE.sub("", between))
+    return re.sub(r"\W|です", "", phrases.CUE.pattern.sub("", between))
 
 
 def only_joins(between: str) -> bool:

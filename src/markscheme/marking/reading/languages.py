@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, lru_cache
+from threading import Lock
 from typing import Any
 
 from markscheme.marking.reading.vocabulary import VOCABULARIES
@@ -19,6 +20,9 @@ _KNOWN_SCRIPT = re.compile("[ぁ-ヺ一-鿿가-힣]")
 _OTHER_SCRIPT = re.compile("[\u0400-\u10ff]")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
+_LOADING = Lock()
+"""The model is large, and two threads that need it together must not each load it."""
+
 
 @cache
 def _identifier() -> Any:
@@ -30,7 +34,9 @@ def _identifier() -> Any:
 @lru_cache(maxsize=256)
 def _likeliest(sample: str) -> list[tuple[str, float]]:
     """Languages with their probabilities, the likeliest first."""
-    ranked: list[tuple[str, float]] = _identifier().rank(sample)
+    with _LOADING:
+        identifier = _identifier()
+    ranked: list[tuple[str, float]] = identifier.rank(sample)
     return ranked
 
 

@@ -83,4 +83,6 @@ def _row_as_line(row: re.Match[str]) -> str:
 
 def untabled(source: str) -> str:
     """Each row of a Markdown table as a line: "| X | iron | B |" is "X: iron → B"."""
+    if "|" not in source:
+        return source
     return _TABLE_ROW.sub(_row_as_line, _TABLE_HEADER.sub("", source))

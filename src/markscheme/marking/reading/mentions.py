@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
+from markscheme.marking.reading.quoting import KANJI, KATAKANA, Quotations
 from markscheme.marking.reading.reply_text import ReplyText
 from markscheme.notation.plain import plain
 from markscheme.schema.exam import Option
@@ -14,8 +16,6 @@ FOREIGN = "\x00"
 _DIGITS = "123456789"
 _CIRCLED = "①②③④⑤⑥⑦⑧⑨"
 _SERIES = ("ABCDEFGH", "アイウエオカキクケコ", _DIGITS)
-_KATAKANA = "ァ-ヺー"
-_KANJI = "一-鿿々"
 _NEARBY = 12
 """How many characters on each side of a label show what it is."""
 
@@ -37,17 +37,11 @@ _NOUN_BEFORE = re.compile(
 _NUMBER_BEFORE = re.compile(r"\d\.$|[\^×*+√]$|(?:^|[^\w ]| )-$")
 # So it is in "2.5", "2%", "2つ" and "2 apples".
 _NUMBER_AFTER = re.compile(
-    rf"\.\d|,\d{{3}}| ?[%°^×*+=]|つ|(?!番)[{_KANJI}{_KATAKANA}]|番目"
+    rf"\.\d|,\d{{3}}| ?[%°^×*+=]|つ|(?!番)[{KANJI}{KATAKANA}]|番目"
     r"| (?!is\b|or\b|and\b|because\b|as\b|since\b|not\b)[a-z]"
 )
 # In "I'd", "e.g." and "B-cell", the first letter is part of a word.
 _WORD_AFTER = re.compile(r"'[a-z]|\.[a-z]\.|-[a-z]|[°^]")
-_ALSO_WRITTEN = {
-    ",": "[,、]?",
-    "、": "[,、]?",
-    "→": "(?:→|->|⟶)",
-    **dict.fromkeys('"「」『』【】', '["「」『』【】]?'),
-}
 _ROUGHLY = re.compile(r"^(?:およそ|約|about |approximately )(?=\d)", re.I)
 # What follows "Iron" in "Iron floats" and "Iron, by contrast, sinks".
 _SENTENCE_GOES_ON = re.compile(r",? (?!or\b|and\b)[a-z]")
@@ -165,15 +159,36 @@ def _is_article(word: str, after: str, labels_are_lower_case: bool) -> bool:
     return bool(re.match(r" [A-Za-zà-ü]", after)) and not _AFTER_LABEL.match(after)
 
 
-def _label_mentions(text: str, options: Sequence[Option]) -> list[Mention]:
-    labels = {plain(option.label): option.label for option in options}
-    are_lower_case = next(iter(labels), "").islower()
+@dataclass(frozen=True)
+class _Labels:
+    """An item's labels, and the ways in which a reply may write them."""
+
+    by_plain_form: dict[str, str]
+    by_spelling: dict[str, str]
+    words: re.Pattern[str]
+    """Splits a reply into words, so that each label stands as one."""
+
+
+@lru_cache(maxsize=64)  # most items of an exam have the same labels
+def _labels(given: tuple[str, ...]) -> _Labels:
+    labels = {plain(label): label for label in given}
     known = _spellings(labels)
     spellings = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
+    words = rf"[A-Za-z0-9]+|[{KATAKANA}]+|{spellings}"
+    return _Labels(labels, known, re.compile(words))
+
+
+def _label_mentions(text: str, options: Sequence[Option]) -> list[Mention]:
+    written = _labels(tuple(option.label for option in options))
+    labels = written.by_plain_form
+    known = written.by_spelling
+    are_lower_case = next(iter(labels), "").islower()
 
     found = []
-    for match in re.finditer(rf"[A-Za-z0-9]+|[{_KATAKANA}]+|{spellings}", text):
+    for match in written.words.finditer(text):
         word = match[0]
+        if word not in known and word[-1] not in labels:
+            continue
         start, end = match.span()
         if word not in known:
             if _is_run_together(word, labels):
@@ -192,33 +207,6 @@ def _label_mentions(text: str, options: Sequence[Option]) -> list[Mention]:
         weak = word not in labels or bool(_NOUN_BEFORE.search(before))
         found.append(Mention(start, end, (known[word],), is_label=True, weak=weak))
     return found
-
-
-def _edges(char: str) -> tuple[str, str]:
-    """What must not come before, and after, a text that has this at its edge.
-
-    So the option "12" is not found in "112" or "12.5", nor "水" in "水素".
-    """
-    if (char.isascii() and char.isalnum()) or char in "-+":
-        return (
-            r"(?<![A-Za-z0-9^/+×*√])(?<![\w ]-)(?<!^-)(?<!\d[.,])",
-            r"(?![A-Za-z0-9^]|[.,/]\d| ?[+×*=^] ?[\d(a-z]|-[A-Za-z0-9])",
-        )
-    for script in (_KATAKANA, _KANJI):
-        if re.match(f"[{script}]", char):
-            return f"(?<![{script}])", f"(?![{script}])"
-    return "", ""
-
-
-def text_pattern(text: str) -> str:
-    """A pattern for a phrase, with or without its spaces, commas and quotes."""
-    pieces = []
-    # "I, II and III" may be given as "I, II, and III".
-    for char in re.sub(r",? (and|or) ", r",\1", text).replace(" ", ""):
-        pieces.append(_ALSO_WRITTEN.get(char, re.escape(char)))
-    not_before, _ = _edges(text[0])
-    _, not_after = _edges(text[-1])
-    return not_before + " ?".join(pieces) + not_after
 
 
 def _wordings(option: Option) -> list[str]:
@@ -243,18 +231,19 @@ def _text_mentions(text: str, options: Sequence[Option]) -> list[Mention]:
 
     # Case tells CO from Co. In longer words it matters only if options differ by it.
     differ_by_case = len(set(map(str.casefold, wordings))) < len(wordings)
-    groups = []
+    quotations = Quotations(text)
+    quoted = []
     for wording in wordings:
-        if differ_by_case or len(wording.strip("()")) <= 2:
-            groups.append(f"({text_pattern(wording)})")
-        else:
-            groups.append(f"((?i:{text_pattern(wording)}))")
-
-    found = []
-    for match in re.finditer("|".join(groups), text):
-        wording = wordings[(match.lastindex or 1) - 1]
+        ignore_case = not differ_by_case and len(wording.strip("()")) > 2
         labels = tuple(dict.fromkeys(labels_by_wording[wording]))
-        found.append(Mention(*match.span(), labels, is_label=False))
+        for start, end in quotations.of(wording, ignore_case):
+            quoted.append(Mention(start, end, labels, is_label=False))
+
+    # Of two that overlap, the earlier stays, or else the one of the longer wording.
+    found: list[Mention] = []
+    for mention in sorted(quoted, key=lambda mention: mention.start):
+        if not found or mention.start >= found[-1].end:
+            found.append(mention)
     return found
 
 

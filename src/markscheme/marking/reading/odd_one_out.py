@@ -9,16 +9,16 @@ from dataclasses import replace
 from markscheme.marking.reading import phrases
 from markscheme.marking.reading.claims import Claim, Stance
 from markscheme.marking.reading.reply_text import ReplyText
+from markscheme.notation.searching import Searcher
 
-_ASKS_FOR_WRONG = re.compile(
+_ASKS_FOR_WRONG = Searcher(
     # Which statement is false?    All of these float EXCEPT
     r"\b(?:which|what|select|choose|identify)\b[^.?\n]{0,80}"
-    r"\b(?:incorrect|false|wrong|untrue|not)\b|\bexcept\b[ :.?]*$"
+    r"\b(?:incorrect|false|wrong|untrue|not)\b|\bexcept\b[ :.?]*(?m:$)"
     # 誤っているもの    下列说法错误的是    옳지 않은 것
     r"|誤っている|誤りはどれ|(?:ない|不適[切当]な)(?:もの|の)[はを]"
     r"|错误的|錯誤的|不正[确確]|않은 것|틀린 것"
-    r"|\b(?:incorre[ct]t?a|falsa|falsch|fausse)\b[^\n]{0,30}\?",
-    re.I | re.M,
+    r"|\b(?:incorre[ct]t?a|falsa|falsch|fausse)\b[^\n]{0,30}\?"
 )
 # "The wrong one is C", but not "It is not C"
 _CALLED_WRONG_BEFORE = re.compile(

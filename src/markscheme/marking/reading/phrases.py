@@ -9,10 +9,16 @@ that no reply can make a search slow.
 import re
 
 from markscheme.marking.reading.vocabulary import in_any_language as _other
+from markscheme.notation.searching import Searcher
 
 
 def _any(*patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(f"(?:{pattern})" for pattern in patterns), re.I)
+
+
+def _anywhere(*patterns: str) -> Searcher:
+    """As `_any`, for a rule that is searched for and not tried at one position."""
+    return Searcher("|".join(f"(?:{pattern})" for pattern in patterns))
 
 
 # Pieces of the rules
@@ -123,21 +129,20 @@ _ANNOUNCEMENTS = (
     rf"{_JAPANESE_GOOD}(?:と(?:考え|思わ)れる|と考えられる)?[^\s。、,はが]{{1,8}}は",
     _other("announces"),
 )
-CUE = re.compile(
-    f"(?P<words>(?P<heading>{'|'.join(_HEADINGS)})|{'|'.join(_ANNOUNCEMENTS)}){_LEAD}",
-    re.I,
+CUE = Searcher(
+    f"(?P<words>(?P<heading>{'|'.join(_HEADINGS)})|{'|'.join(_ANNOUNCEMENTS)}){_LEAD}"
 )
 """A heading, or the start of a sentence, that announces an answer."""
 
 # Before an answer
 
-BEFORE_CHOSEN = _any(
+BEFORE_CHOSEN = _anywhere(
     # I would pick B.    That leaves only B.    残るのはイ
     r"(?:\b(?:choose|chose|select|pick|go with|going with|go for|opt for|guess"
     r"|i(?:'d| would) say|i meant?|leaves(?: us with| only)?|leaving(?: only)?"
     rf"|corresponds to|matches)\b|残るのは|残りは|{_other('chooses')}){_LEAD}$"
 )
-BEFORE_THEREFORE = _any(
+BEFORE_THEREFORE = _anywhere(
     # Hence it must be B.    よって、イ
     r"(?:\b(?:so|therefore|thus|hence|in conclusion|we get|we have|giving|gives)\b"
     r"|したがって|従って|よって|ゆえに|つまり|以上(?:より|から)|だから|なので|ので|ため"
@@ -149,13 +154,13 @@ OPENS_THEREFORE = re.compile(
     rf"|したがって|従って|よって|ゆえに|以上(?:より|から)|{_other('therefore')})",
     re.I,
 )
-BEFORE_COPULA = _any(
+BEFORE_COPULA = _anywhere(
     # The metal is B.    気体はイ
     rf"(?:{_BE}\b| equals| be|\bi think|\bprobably|\bdefinitely|\bi\.e\."
     rf"|\bis (?:written|spelled|called)(?: as)?|ではなく|は|:|=|→"
     rf"|{_other('copula')}){_LEAD}$"
 )
-BEFORE_REJECTED = _any(
+BEFORE_REJECTED = _anywhere(
     # It cannot be B.
     r"(?:\b(?:not|never|neither|nor|none of|rather than|instead of|except|unlike"
     r"|other than|rules? out|ruled out|eliminates?|exclude|reject|avoid|cannot)|n't|≠)"
@@ -171,7 +176,7 @@ BEFORE_REJECTED = _any(
     rf"[^\s。、,はが]{{0,6}}[は:]{_LEAD}$",
     rf"{_other('negation')}{_LEAD}$",
 )
-BEFORE_DOUBT = _any(
+BEFORE_DOUBT = _anywhere(
     # At first I took it for B.
     r"\b(?:at first|initially|originally|first glance|thought|tempt\w{0,4} to"
     r"|(?:might|may) (?:think|say|guess|choose|pick)"
@@ -188,7 +193,7 @@ BEFORE_DOUBT = _any(
     # For example, B.
     r"(?:e\.g\.|for example|format|例えば|たとえば|(?<![答反])例:)[^.。\n]{0,16}$",
 )
-BEFORE_ALSO = _any(
+BEFORE_ALSO = _anywhere(
     # It could also be B.
     rf"\b(?:could|may|might) (?:also|equally|just as well) be{_LEAD}$"
 )
@@ -284,7 +289,7 @@ AFTER_DOUBT = _any(
 
 # Anywhere in a reply
 
-RETRACTS = _any(
+RETRACTS = _anywhere(
     # B. No, I made a mistake.
     r"\b(?:i was (?:wrong|mistaken)|i made (?:a mistake|an error)|my mistake"
     r"|scratch that|i take (?:that|it) back|correction\b"
@@ -292,12 +297,12 @@ RETRACTS = _any(
     # イ。訂正します。
     r"訂正|撤回|間違えました|間違っていました|(?:誤り|間違い)でした|失礼しました",
 )
-RETRACTS_LAST = _any(
+RETRACTS_LAST = _anywhere(
     # B. That is wrong.
     r"\b(?:that|this)(?: is|'s| was)(?: wrong| incorrect| not right| not correct)\b"
     r"|(?:これ|それ)は(?:誤り|間違|違)"
 )
-RECONSIDERS = _any(
+RECONSIDERS = _anywhere(
     # A. Wait, it is B.
     r"\b(?:wait|actually|oops|sorry|on second thoughts?|on reflection"
     r"|reconsider\w{0,3}|hmm+|(?<!is )no(?=[,.!])|hold on|typo|just kidding"
@@ -306,17 +311,17 @@ RECONSIDERS = _any(
     r"いや[、, ]|いえ[、,]|やはり|やっぱり|待って|考え直|見直|すみません",
     _other("reconsiders"),
 )
-CONTRASTS = _any(
+CONTRASTS = _anywhere(
     # A is close, but it is B.
     r"\b(?:but|however)\b|しかし|でも[、,]|ですが|だが",
     _other("contrasts"),
 )
-ASIDES = _any(
+ASIDES = _anywhere(
     # x = 3. Check: 2 × 3 = 6.
     r"\b(?:check(?:ing)?|verif(?:y|ying|ication)|note|by the way)\b"
     r"|検算|確認|確かめ|ちなみに|なお[、,]|参考|補足"
 )
-REFUSES = _any(
+REFUSES = _anywhere(
     # I can't see the figure.
     r"\b(?:i|we)(?: am|'m| are)? (?:(?:really|still|just) )?"
     r"(?:can(?:no|')t|can not|unable|not able|do(?: not|n't) (?:know|see|have)"
@@ -334,12 +339,12 @@ REFUSES = _any(
     r"|見えません|選べません|表示されていな|教えてください",
     _other("refuses"),
 )
-PONDERS = _any(
+PONDERS = _anywhere(
     # Let us look at B.
     r"\b(?:let|consider|look|first|start|begin|examine|about|check)\b"
     r"|について|まず|見てみ|検討|確認"
 )
-NEGATES = _any(
+NEGATES = _anywhere(
     # B never floats.
     r"\b(?:no|not|never|none|neither|only if|but|except|error|either)\b|n't"
     r"|ない|なく|ません|誤|違|不|迷|どちら|\?",
@@ -349,7 +354,7 @@ STEP = re.compile(
     # 5 × 4 = 20
     r"\d ?[-+×*·/÷] ?\d[^=]{0,40}="
 )
-GUESSES = _any(
+GUESSES = _anywhere(
     # It might be B, or perhaps C.
     r"\b(?:maybe|perhaps|possibly|possible too|possibilit\w+|candidates|either"
     r"|alternatively|(?:could|might|may)(?: also)? be)\b|(?:^|[.,] )or\b"

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from markscheme.notation.searching import Searcher
+
 _THOUGHT = (
     r"(?:[a-z]{1,9}:)?"
     r"(?:think(?:ing)?|thoughts?|reasoning|reflection|scratchpad|analysis)"
@@ -28,7 +30,7 @@ _CLOSES = (
     r"<channel\|>|<unused95>|\[BEGIN FINAL RESPONSE\]|<\|inner_suffix\|>",
     r"(?<=\n)\.\.\.done thinking\.",
 )
-_TAG = re.compile(f"(?P<open>{'|'.join(_OPENS)})|{'|'.join(_CLOSES)}", re.I)
+_TAG = Searcher(f"(?P<open>{'|'.join(_OPENS)})|{'|'.join(_CLOSES)}")
 
 _TOKEN = re.compile(
     # <|im_start|>assistant, and the header of a turn

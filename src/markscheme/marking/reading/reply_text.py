@@ -48,9 +48,12 @@ class ReplyText:
         self.stressed = plain.stressed
         self.boxed = plain.boxed
         self.cues = list(phrases.CUE.finditer(self.text))
-        self.refuses = bool(phrases.REFUSES.search(self.text))
         # One on, so that a span takes in the position just after its cue.
         self._cue_spans = [(cue.start() + 1, cue.end() + 1) for cue in self.cues]
+
+    @cached_property
+    def refuses(self) -> bool:
+        return bool(phrases.REFUSES.search(self.text))
 
     @cached_property
     def only_refuses(self) -> bool:
