@@ -23,10 +23,11 @@ _ANY_MARK = f"[{_BOLD_ON}-{BOX_OFF}]"
 
 # Width
 
+# A terminal's colour code: ESC[31m
+_COLOUR = re.compile("\x1b\\[[0-9;]{0,20}m")
+# Control characters, soft hyphens, zero-width spaces and the like
 _INVISIBLE = re.compile(
-    "\x1b\\[[0-9;]{0,20}m"  # a terminal's colour code: ESC[31m
-    # Control characters, soft hyphens, zero-width spaces and the like
-    "|[\x00-\x08\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufe0e\ufe0f\ufeff]"
+    "[\x00-\x08\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufe0e\ufe0f\ufeff]"
 )
 # NFKC would make the blank ① look like the label 1, and … like the end of a sentence.
 _KEPT = re.compile("([①-⑳…]+)")
@@ -117,7 +118,8 @@ def _as_power(raised: re.Match[str]) -> str:
 
 def fold_width(text: str) -> str:
     """Each character in its usual form: `Ａ１` gives `A1`, `2²` gives `2^2`."""
-    text = _INVISIBLE.sub("", text.replace("\r\n", "\n"))
+    text = _COLOUR.sub("", text.replace("\r\n", "\n"))
+    text = _INVISIBLE.sub("", text)
     if text.isascii():
         return text.replace("\r", "\n").replace("\t", " ")
     if _SMALL_DIGIT.search(text):
@@ -218,7 +220,7 @@ def plain(source: str) -> str:
     """The text with no markup: `**$x^{2}$**` gives `x^2`."""
     if _ALREADY_PLAIN.fullmatch(source):
         return source
-    return to_plain(source).text.strip()
+    return to_plain(source, False).text.strip()
 
 
 def bare(source: str) -> str:

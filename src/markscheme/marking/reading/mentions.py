@@ -42,6 +42,8 @@ _NUMBER_AFTER = re.compile(
 )
 # In "I'd", "e.g." and "B-cell", the first letter is part of a word.
 _WORD_AFTER = re.compile(r"'[a-z]|\.[a-z]\.|-[a-z]|[°^]")
+# "The metal floats, ". No label such as B or 2 is in it, so it is passed over at once.
+_ORDINARY_WORDS = r"(?:[A-Z]?[a-z]{2,}+[ ,.\n]++)++"
 _ROUGHLY = re.compile(r"^(?:およそ|約|about |approximately )(?=\d)", re.I)
 # What follows "Iron" in "Iron floats" and "Iron, by contrast, sinks".
 _SENTENCE_GOES_ON = re.compile(r",? (?!or\b|and\b)[a-z]")
@@ -166,7 +168,7 @@ class _Labels:
     by_plain_form: dict[str, str]
     by_spelling: dict[str, str]
     words: re.Pattern[str]
-    """Splits a reply into words, so that each label stands as one."""
+    """Splits a reply into words, so that each label stands alone."""
 
 
 @lru_cache(maxsize=64)  # most items of an exam have the same labels
@@ -175,6 +177,10 @@ def _labels(given: tuple[str, ...]) -> _Labels:
     known = _spellings(labels)
     spellings = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
     words = rf"[A-Za-z0-9]+|[{KATAKANA}]+|{spellings}"
+    if all(
+        len(label) == 1 and label.isalnum() and not label.islower() for label in labels
+    ):
+        words = f"{_ORDINARY_WORDS}|{words}"
     return _Labels(labels, known, re.compile(words))
 
 

@@ -17,9 +17,9 @@ _OPENS = (
     # <|channel|>analysis, <|channel>thought, <unused94>thought
     rf"<(?:\|channel\|?|unused\d+)>(?:commentary|{_THOUGHT})",
     r"<\|inner_prefix\|>",
-    # The same channels from a server that drops special tokens: "analysisWe need"
-    r"\A\s*(?-i:analysis(?=[A-Zぁ-鿿가-힣]))",
 )
+# The same channels from a server that drops special tokens: "analysisWe need"
+_OPENS_UNTAGGED = re.compile(r"\s*analysis(?=[A-Zぁ-鿿가-힣])")
 _CLOSES = (
     # </think>, <|/think|>, [/THINK], ◁/think▷
     rf"<\|?/{_THOUGHT}\|?>|\[/THINK\]|◁/{_THOUGHT}▷",
@@ -78,7 +78,11 @@ def _without_thoughts(reply: str) -> Visible:
     kept: list[str] = []
     position = 0
     inside = False
-    for tag in _TAG.finditer(reply):
+    if opening := _OPENS_UNTAGGED.match(reply):
+        kept.append("")
+        position = opening.end()
+        inside = True
+    for tag in _TAG.finditer(reply, position):
         if tag["open"]:
             if not inside:
                 kept.append(reply[position : tag.start()])

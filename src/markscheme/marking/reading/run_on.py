@@ -16,8 +16,7 @@ _NEXT_QUESTION = re.compile(
     re.I | re.M,
 )
 # A line that asks something
-_ASKS = re.compile(r"[?？]|か。")
-_BARE_QUESTION = re.compile(rf"(?<=\n)[^\n]{{8,300}}(?:{_ASKS.pattern})$", re.M)
+_BARE_QUESTION = re.compile(r"(?<=\n)[^\n]{8,300}(?:[?？]|か。)$", re.M)
 _ABOUT_ITSELF = re.compile(r"(?:I|we|my|our|this|that)\b[^?]*$", re.I)
 _MOST_HEADINGS = 50
 _COMPARED = 40
@@ -58,7 +57,7 @@ def before_run_on(reply: str, question: str) -> OwnTurn | None:
 
 def _before_bare_question(reply: str, question: str) -> OwnTurn | None:
     """The same for a question with no heading, between two lines "Answer:"."""
-    if not _ASKS.search(reply):
+    if not ("?" in reply or "？" in reply or "か。" in reply):
         return None
     headings = [cue for cue in phrases.CUE.finditer(reply) if cue["heading"]]
     if len(headings) < 2:
