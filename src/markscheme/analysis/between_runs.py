@@ -5,12 +5,11 @@ from itertools import combinations, permutations
 from typing import Literal
 
 from markscheme.analysis.compared_run import ComparedRun, Differences
-from markscheme.analysis.measures import cluster_codes
 from markscheme.errors import count
 from markscheme.marking.methods import METRICS
 from markscheme.schema.attempts import RunInfo
 from markscheme.schema.findings import Change, Contrast, Pair
-from markscheme.stats.differences import holm, sign_flip_p
+from markscheme.stats.differences import HolmFamily, holm, sign_flip_p
 
 LEVEL = 0.05
 
@@ -21,7 +20,7 @@ def _statement(
     gap = float(differences.values.mean())
     detail = (
         f"{abs(gap) * 100:.1f} points of {METRICS[metric].noun} "
-        f"on {count(len(differences.items), 'common item')}"
+        f"on {count(len(differences.values), 'common item')}"
     )
     if not distinct:
         return (
@@ -32,40 +31,42 @@ def _statement(
     return f"{second} is ahead of {first} by {detail}."
 
 
-def _could_change(
-    differences: Differences, p_values: Sequence[float], place: int
-) -> bool:
+def _could_change(differences: Differences, family: HolmFamily, p: float) -> bool:
     """Whether settling doubtful marks could change two runs' order or their verdict.
 
-    `p_values` are those of the whole family of tests, and this pair's is at `place`.
+    `p` is this pair's p-value, which is one of the family's.
     """
     if not differences.has_doubts:
         return False
     if round(differences.least.sum(), 9) <= 0 <= round(differences.most.sum(), 9):
         return True
-    clusters = cluster_codes(differences.items)
     verdicts = set()
     for values in (differences.least, differences.values, differences.most):
-        family = list(p_values)
-        family[place] = sign_flip_p(values, clusters)
-        verdicts.add(holm(family)[place] < LEVEL)
+        settled = sign_flip_p(values, differences.clusters)
+        verdicts.add(family.adjusted(settled, in_place_of=p) < LEVEL)
     return len(verdicts) > 1
+
+
+def _pairs(
+    runs: Sequence[ComparedRun], metric: str
+) -> Iterator[tuple[str, str, Differences]]:
+    """The labels and differences of every two runs that have items in common."""
+    for first, second in combinations(runs, 2):
+        if differences := Differences.between(first, second, metric):
+            yield first.entry.label, second.entry.label, differences
 
 
 def paired_tests(runs: Sequence[ComparedRun], metric: str) -> Iterator[Pair]:
     """Every two runs that have items in common, as one family of tests."""
-    tested = []
+    # The differences are worked out twice, since those of all pairs would fill memory.
     p_values = []
-    for first, second in combinations(runs, 2):
-        differences = Differences.between(first, second, metric)
-        if differences.items:
-            tested.append((first.entry.label, second.entry.label, differences))
-            clusters = cluster_codes(differences.items)
-            p_values.append(sign_flip_p(differences.values, clusters))
-    for place, p_adjusted in enumerate(holm(p_values)):
-        first_label, second_label, differences = tested[place]
+    for _, _, differences in _pairs(runs, metric):
+        p_values.append(sign_flip_p(differences.values, differences.clusters))
+    family = HolmFamily(p_values)
+    tests = zip(_pairs(runs, metric), p_values, holm(p_values), strict=True)
+    for (first_label, second_label, differences), p, p_adjusted in tests:
         distinct = p_adjusted < LEVEL
-        in_doubt = _could_change(differences, p_values, place)
+        in_doubt = _could_change(differences, family, p)
         statement = _statement(first_label, second_label, metric, differences, distinct)
         if in_doubt:
             statement += (
@@ -78,7 +79,7 @@ def paired_tests(runs: Sequence[ComparedRun], metric: str) -> Iterator[Pair]:
             second=second_label,
             metric=metric,
             difference=differences.mean(),
-            p=p_values[place],
+            p=p,
             p_adjusted=p_adjusted,
             distinct=distinct,
             statement=statement,
@@ -135,7 +136,7 @@ def contrasts(runs: Sequence[ComparedRun], metric: str) -> Iterator[Contrast]:
         ):
             continue
         differences = Differences.between(first, second, metric)
-        if not differences.items:
+        if differences is None:
             continue
         by_subject = {}
         for item in differences.items:

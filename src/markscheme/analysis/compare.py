@@ -10,6 +10,7 @@ from markscheme.analysis.key_warnings import rules_used
 from markscheme.analysis.markings import markings
 from markscheme.analysis.scores import score_markings
 from markscheme.analysis.students import against_students
+from markscheme.analysis.versions import content_of, differ_in, instruction_of
 from markscheme.errors import InputError, count, some
 from markscheme.exams.catalog import BENCHMARKS
 from markscheme.marking.methods import HEADLINES, method_of
@@ -83,14 +84,25 @@ def _differences_in(
         yield f"These runs differ in {what}: {'; '.join(groups)}."
 
 
-def _reworded_items(runs: Sequence[ComparedRun]) -> list[str]:
-    """The items that differ between runs of the same edition."""
-    versions: dict[tuple[str, str], set[str]] = {}
+def _changed_items(runs: Sequence[ComparedRun]) -> Iterator[str]:
+    """Warnings of the items that differ between runs of the same edition."""
+    versions: dict[tuple[str, str], list[Item]] = {}
     for run in runs:
         for item in run.items.values():
-            key = (run.entry.score.edition, item.id)
-            versions.setdefault(key, set()).add(item.marking_digest)
-    return [item_id for (_, item_id), found in versions.items() if len(found) > 1]
+            versions.setdefault((run.entry.score.edition, item.id), []).append(item)
+    for what, aspect in (
+        ("prompt or key", content_of),
+        ("instruction", instruction_of),
+    ):
+        ids = []
+        for (_, item_id), found in versions.items():
+            if differ_in(aspect, found):
+                ids.append(item_id)
+        if ids:
+            yield (
+                f"These runs differ in the {what} of "
+                f"{count(len(ids), 'item')}: {some(ids)}."
+            )
 
 
 def _of_doubts(pairs: Sequence[Pair]) -> Iterator[str]:
@@ -116,11 +128,7 @@ def _warnings(runs: Sequence[ComparedRun], metric: str) -> Iterator[str]:
             f"These runs differ in coverage, with marks for different items ({sizes}). "
             "Go by the paired differences."
         )
-    if reworded := _reworded_items(runs):
-        yield (
-            "These runs differ in the prompt or key of "
-            f"{count(len(reworded), 'item')}: {some(reworded)}."
-        )
+    yield from _changed_items(runs)
 
 
 def _published_scores(exam: ExamInfo) -> Published | None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -12,7 +13,7 @@ from markscheme.analysis.measures import cluster_codes, fractions_earned, measur
 from markscheme.schema.exam import Item
 from markscheme.schema.findings import Entry
 from markscheme.schema.results import Metric
-from markscheme.stats.arrays import Floats
+from markscheme.stats.arrays import Floats, Ints
 from markscheme.stats.differences import mean_difference
 
 ByMetric = dict[str, dict[str, float]]
@@ -23,6 +24,11 @@ def _by_id(items: Sequence[Item], values: Floats) -> dict[str, float]:
     return {item.id: value for item, value in pairs if not math.isnan(value)}
 
 
+def earned_by_item(marking: Marking) -> dict[str, float]:
+    """The fraction of its marks that each marked item earned."""
+    return _by_id(marking.items, fractions_earned(marking))
+
+
 class ComparedRun:
     """An entry on a leaderboard, with the marks behind it."""
 
@@ -30,28 +36,38 @@ class ComparedRun:
         self.entry = entry
         self.marking = marking
         self.items = {item.id: item for item in marking.items}
+        self.ids = list(self.items)
+        self.clusters = cluster_codes(marking.items)
+        self.measures = measures(marking)
+        """By metric, arrays in the order of `ids`."""
         self.values: ByMetric = {}
         """By metric, the value of each item that has one."""
-        self.if_all_wrong: ByMetric = {}
-        self.if_all_right: ByMetric = {}
-        """With `if_all_wrong`, the same if every doubtful mark were settled so."""
-        for name, measure in measures(marking).items():
+        for name, measure in self.measures.items():
             self.values[name] = _by_id(marking.items, measure.mean)
-            self.if_all_wrong[name] = _by_id(marking.items, measure.if_all_wrong)
-            self.if_all_right[name] = _by_id(marking.items, measure.if_all_right)
-        self.earned = _by_id(marking.items, fractions_earned(marking))
-        """The fraction of its marks that each marked item earned."""
+        self.earned = earned_by_item(marking)
         self.in_doubt = {
             each.item.id for each in compress(marking.attempts, marking.doubts)
         }
         """The ids of the items with a doubtful mark."""
+
+    @cached_property
+    def _place_of(self) -> dict[str, int]:
+        return {item_id: place for place, item_id in enumerate(self.ids)}
+
+    def places(self, ids: list[str]) -> Ints:
+        """Where each of these items stands in the arrays, or -1 if it is absent."""
+        if ids == self.ids:
+            return np.arange(len(ids))
+        return np.array([self._place_of.get(each, -1) for each in ids], dtype=np.intp)
 
 
 @dataclass(frozen=True)
 class Differences:
     """One run's values less another's, on the items that both have marks for."""
 
-    items: list[Item]
+    first: ComparedRun
+    places: Ints
+    """Where those items stand in the first run."""
     values: Floats
     least: Floats
     most: Floats
@@ -60,34 +76,50 @@ class Differences:
     @classmethod
     def between(
         cls, first: ComparedRun, second: ComparedRun, metric: str
-    ) -> "Differences":
-        seconds = second.values.get(metric, {})
-        ids = [each for each in first.values.get(metric, {}) if each in seconds]
-
-        def less(ours: ByMetric, theirs: ByMetric) -> Floats:
-            return np.array([ours[metric][each] - theirs[metric][each] for each in ids])
-
-        items = [first.items[item_id] for item_id in ids]
-        values = less(first.values, second.values)
+    ) -> "Differences | None":
+        """The differences, or None where no item has a mark in both runs."""
+        ours = first.measures.get(metric)
+        theirs = second.measures.get(metric)
+        if ours is None or theirs is None:
+            return None
+        in_second = second.places(first.ids)
+        values = ours.mean - theirs.mean[in_second]
+        common = np.flatnonzero((in_second >= 0) & ~np.isnan(values))
+        if not len(common):
+            return None
+        values = values[common]
         if not (first.entry.score.doubtful or second.entry.score.doubtful):
-            return cls(items, values, values, values)
-        least = less(first.if_all_wrong, second.if_all_right)
-        most = less(first.if_all_right, second.if_all_wrong)
-        return cls(items, values, least, most)
+            return cls(first, common, values, values, values)
+        least = ours.if_all_wrong - theirs.if_all_right[in_second]
+        most = ours.if_all_right - theirs.if_all_wrong[in_second]
+        return cls(first, common, values, least[common], most[common])
+
+    @cached_property
+    def items(self) -> list[Item]:
+        return [self.first.marking.items[place] for place in self.places]
+
+    @property
+    def clusters(self) -> Ints:
+        return self.first.clusters[self.places]
 
     @property
     def has_doubts(self) -> bool:
         return bool((self.most > self.least).any())
 
     def in_subject(self, subject: str) -> "Differences":
-        items = [item for item in self.items if item.subject == subject]
         kept = [item.subject == subject for item in self.items]
-        return Differences(items, self.values[kept], self.least[kept], self.most[kept])
+        return Differences(
+            self.first,
+            self.places[kept],
+            self.values[kept],
+            self.least[kept],
+            self.most[kept],
+        )
 
     def mean(self) -> Metric:
         """The mean difference, with its interval and the range that doubts leave."""
-        mean, low, high = mean_difference(self.values, cluster_codes(self.items))
-        size = len(self.items)
+        mean, low, high = mean_difference(self.values, self.clusters)
+        size = len(self.values)
         if not self.has_doubts:
             return Metric(mean, low, high, size)
         least = round(float(self.least.mean()), 14)

@@ -33,10 +33,13 @@ def _unstored_marker(name: str, mode: JudgeMode) -> Marker:
 class RunMarks:
     """One run's attempts, with every marker's marks of them.
 
-    All are read at one moment. Without `texts`, replies and reasons are left out.
+    All are read at one moment. Without `texts`, replies and reasons are left out,
+    unless `reasons` asks for those alone.
     """
 
-    def __init__(self, store: Store, run: Run, texts: bool) -> None:
+    def __init__(
+        self, store: Store, run: Run, texts: bool, reasons: bool = False
+    ) -> None:
         self.run = run
         self.stored: dict[str, Marker] = {}
         self.marks: dict[str, Marks] = {}
@@ -44,7 +47,7 @@ class RunMarks:
             self.attempts = store.attempts(run, texts)
             for marker in store.markers(run):
                 self.stored[marker.name] = marker
-                self.marks[marker.name] = store.marks(run, marker, texts)
+                self.marks[marker.name] = store.marks(run, marker, texts or reasons)
         self.judges = self.names_in_mode(JUDGING)
         self.baselines = self.names_in_mode(BASELINES)
         self.people = [

@@ -70,6 +70,7 @@ class Marking:
     """All of the judge's own marks, whether or not they count."""
     filled: int = 0
     """How many marks are people's, where neither the key nor the judge gave one."""
+    people_fill_in: bool = False
 
     @property
     def run(self) -> Run:
@@ -139,7 +140,14 @@ def marking_by(
         marks.append(mark)
         if attempt.needs_judge and mark is not None and mark is peoples_mark:
             filled += 1
-    return Marking(run_marks, judge, marks, by_judge, filled)
+    return Marking(run_marks, judge, marks, by_judge, filled, people_fill_in)
+
+
+def with_reasons(store: Store, marking: Marking) -> Marking | None:
+    """The same marking read afresh, with its marks' reasons. None if it is gone."""
+    run_marks = RunMarks(store, marking.run, texts=False, reasons=True)
+    name = marking.judge.name if marking.judge else None
+    return marking_by(run_marks, name, marking.people_fill_in)
 
 
 def _is_panel(run_marks: RunMarks, name: str) -> bool:

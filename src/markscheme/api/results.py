@@ -101,7 +101,7 @@ def write_report(
     page = optional(to) or path_of(folder) / "report.html"
     with Store(path_of(folder)) as store:
         leaderboards = compare_runs(
-            store, names(run), names(marker), published=published, texts=True
+            store, names(run), names(marker), published=published
         )
         publish(store, leaderboards, page, figures, tables)
     return page

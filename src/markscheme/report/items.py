@@ -1,29 +1,68 @@
 """The data behind the page's list of items, which its script opens on demand."""
 
-from collections.abc import Sequence
-from typing import Any
-from urllib.parse import quote
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any
 
-from markscheme import images, limits
+from markscheme import limits
 from markscheme.analysis.compare import Leaderboard
-from markscheme.analysis.compared_run import ComparedRun
-from markscheme.analysis.markings import Marking, is_doubtful, outcome_under, type_under
-from markscheme.errors import count, log
+from markscheme.analysis.compared_run import earned_by_item
+from markscheme.analysis.markings import (
+    Marking,
+    is_doubtful,
+    outcome_under,
+    type_under,
+    with_reasons,
+)
+from markscheme.analysis.versions import instruction_of, is_same_version
 from markscheme.exams.check import key_of, key_text
 from markscheme.marking.methods import method_of
 from markscheme.report.markup import to_html
+from markscheme.report.pictures import PagePictures, picture_address
 from markscheme.schema.attempts import AttemptRecord
 from markscheme.schema.exam import Figure, Item
 from markscheme.schema.marks import Mark
 from markscheme.store.folder import Store
-from markscheme.threads import in_threads
+from markscheme.store.texts import whole_answer
 
-_IMAGE_BUDGET = 40 * limits.MEGABYTE
+__all__ = ["ItemData", "picture_address"]
+
 _LONGEST_TEXT = 20_000
-_MANY_PICTURES = 300
-"""Reducing more than this takes long enough to be announced."""
+_MOST_HELD = 8 * limits.MEGABYTE
+"""Results beyond this wait on disk for their place in the page."""
 
 Json = dict[str, Any]
+
+
+@dataclass(slots=True)
+class _Version:
+    """One version of an item, and the results of the runs that sat it."""
+
+    item: Item
+    results: list[tuple[int, int]] = field(default_factory=list)
+    """Where each starts in the file of results, and its length."""
+
+
+def _as_script(data: object) -> str:
+    """JSON in which no text can close the script element that holds it."""
+    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+    return text.replace("<", "\\u003c")
+
+
+def _left_open(fields: Json, name: str) -> str:
+    """The object's JSON, up to the start of a further field that holds a list."""
+    return _as_script({**fields, name: []}).removesuffix("]}")
+
+
+def _version_of(item: Item, versions: list[_Version]) -> _Version:
+    """The version that this item is, which is added if it is new."""
+    for version in versions:
+        if is_same_version(version.item, item):
+            return version
+    versions.append(_Version(item))
+    return versions[-1]
 
 
 def _shortened(text: str | None) -> str | None:
@@ -34,18 +73,6 @@ def _shortened(text: str | None) -> str | None:
     return (
         f"{text[:half]}\n[… {left_out}; 'markscheme export' has all …]\n{text[-half:]}"
     )
-
-
-def _longest_side(bytes_each: int) -> int:
-    """The side, in pixels, at which a picture usually fits into so many bytes."""
-    if bytes_each > 100_000:
-        return 1000
-    return 640 if bytes_each > 25_000 else 448
-
-
-def picture_address(name: str, rotate: int = 0) -> str:
-    """The address at which the server has a stored picture."""
-    return f"/picture/{rotate}/{quote(name)}"
 
 
 def _mark_fields(mark: Mark) -> Json:
@@ -68,25 +95,35 @@ def _checks_of_key(marking: Marking, attempt: AttemptRecord, mark: Mark) -> Json
 
 
 class ItemData:
-    """Every item of every leaderboard, as JSON. Pictures stand in it as numbers."""
+    """Every item of every leaderboard, as JSON. Pictures stand in it as numbers.
+
+    Marks are read run by run, and the page lists them item by item. In between they
+    wait in a temporary file, so that the replies are never all in memory.
+    """
 
     def __init__(self, store: Store, leaderboards: Sequence[Leaderboard]) -> None:
         self._store = store
-        self._pictures: dict[tuple[str, int], int] = {}
-        self.exams = [self._exam(leaderboard) for leaderboard in leaderboards]
+        self._leaderboards = leaderboards
+        self.pictures = PagePictures(store)
+        """Complete only once `pieces` has ended."""
 
-    def _picture(self, name: str | None, rotate: int = 0) -> int | None:
-        if name is None:
-            return None
-        return self._pictures.setdefault((name, rotate), len(self._pictures))
+    def pieces(self) -> Iterator[str]:
+        """The JSON, a little at a time."""
+        yield "["
+        for number, leaderboard in enumerate(self._leaderboards):
+            if number:
+                yield ","
+            with SpooledTemporaryFile(_MOST_HELD) as results:
+                yield from self._exam(leaderboard, results)
+        yield "]"
 
     def _part(self, part: str | Figure | None) -> str | int | None:
         if isinstance(part, Figure):
-            return self._picture(part.image, part.rotate)
+            return self.pictures.number(part.image, part.rotate)
         return None if part is None else to_html(part)
 
     def _version(self, item: Item) -> Json:
-        """One version of an item, with room for the runs that sat it."""
+        """One version of an item, without the runs that sat it."""
         method = method_of(item)
         form = method.form()
         types = []
@@ -100,7 +137,6 @@ class ItemData:
             "students": item.student_correct_rate,
             "unreliable": item.shares_unreliable,
             "types": types,
-            "runs": [],
         }
         if form.points:
             version["points"] = [
@@ -116,7 +152,7 @@ class ItemData:
     def _attempt(
         self, marking: Marking, attempt: AttemptRecord, mark: Mark | None
     ) -> Json:
-        answer = attempt.answer
+        answer = whole_answer(self._store, marking.run, attempt.key)
         fields = {
             "status": attempt.status(mark),
             "repeat": attempt.repeat or None,
@@ -124,7 +160,7 @@ class ItemData:
             "reply": _shortened(answer.reply),
             "reasoning": _shortened(answer.reasoning) or None,
             "read": answer.read,
-            "image": self._picture(answer.image),
+            "image": self.pictures.number(answer.image),
             "error": answer.error,
         }
         shown = {name: value for name, value in fields.items() if value is not None}
@@ -132,67 +168,70 @@ class ItemData:
             shown |= _mark_fields(mark) | _checks_of_key(marking, attempt, mark)
         return shown
 
-    def _add_run(self, records: dict[str, Json], number: int, run: ComparedRun) -> None:
-        attempts: dict[str, list[Json]] = {}
-        for attempt, mark in run.marking.with_marks():
-            attempts.setdefault(attempt.item.id, []).append(
-                self._attempt(run.marking, attempt, mark)
-            )
-        for item in run.items.values():
-            if item.id not in records:
-                tags = [
-                    item.format,
-                    item.difficulty,
-                    item.image_type,
-                    "/".join(item.taxonomy),
-                ]
-                records[item.id] = {
-                    "id": item.id,
-                    "subject": item.subject,
-                    "tags": [tag for tag in tags if tag],
-                    "versions": {},
-                }
-            # Runs of different editions may have sat different versions of an item.
-            versions = records[item.id]["versions"]
-            if item.marking_digest not in versions:
-                versions[item.marking_digest] = self._version(item)
-            result = {
-                "run": number,
-                "value": run.earned.get(item.id),
-                "attempts": attempts[item.id],
-            }
-            versions[item.marking_digest]["runs"].append(result)
+    def _results(self, marking: Marking) -> Iterator[tuple[Item, Json]]:
+        """Each item of one run, with what it earned and its attempts."""
+        earned = earned_by_item(marking)
+        by_item: dict[str, list[tuple[AttemptRecord, Mark | None]]] = {}
+        for attempt, mark in marking.with_marks():
+            by_item.setdefault(attempt.item.id, []).append((attempt, mark))
+            self._expect_pictures(attempt)
+        for item in marking.items:
+            attempts = [self._attempt(marking, *marked) for marked in by_item[item.id]]
+            yield item, {"value": earned.get(item.id), "attempts": attempts}
 
-    def _exam(self, leaderboard: Leaderboard) -> Json:
-        records: dict[str, Json] = {}
+    def _expect_pictures(self, attempt: AttemptRecord) -> None:
+        if attempt.answer.outcome is not None:
+            names = [figure.image for figure in attempt.item.all_figures]
+            self.pictures.expected.update(filter(None, [*names, attempt.answer.image]))
+
+    def _set_aside(
+        self, leaderboard: Leaderboard, results: IO[bytes]
+    ) -> dict[str, list[_Version]]:
+        """Writes every run's results to the file, and returns their places by item."""
+        items: dict[str, list[_Version]] = {}
         for number, run in enumerate(leaderboard.runs):
-            self._add_run(records, number, run)
-        for record in records.values():
-            record["versions"] = list(record["versions"].values())
+            # A reply and its mark are of one moment, even if the run is still going.
+            with self._store.transaction(write=False):
+                marking = with_reasons(self._store, run.marking)
+                for item, result in self._results(marking) if marking else ():
+                    data = _as_script({"run": number, **result}).encode()
+                    version = _version_of(item, items.setdefault(item.id, []))
+                    version.results.append((results.tell(), len(data)))
+                    results.write(data)
+        return items
+
+    def _item(self, versions: Sequence[_Version], results: IO[bytes]) -> Json:
+        instructions = {instruction_of(version.item) for version in versions}
+        shown = []
+        for version in versions:
+            fields = self._version(version.item)
+            if len(instructions) > 1:
+                fields["instruction"] = instruction_of(version.item)
+            fields["runs"] = []
+            for start, length in version.results:
+                results.seek(start)
+                fields["runs"].append(json.loads(results.read(length)))
+            shown.append(fields)
+        item = versions[0].item
+        tags = [item.format, item.difficulty, item.image_type, "/".join(item.taxonomy)]
         return {
-            "runs": [entry.label for entry in leaderboard.board.entries],
-            "names": [entry.score.name for entry in leaderboard.board.entries],
-            "students": leaderboard.board.students,
-            "items": list(records.values()),
+            "id": item.id,
+            "subject": item.subject,
+            "tags": [tag for tag in tags if tag],
+            "versions": shown,
         }
 
-    def addresses(self) -> list[str]:
-        """The pictures, in the order of their numbers, as addresses on the server."""
-        return [picture_address(*picture) for picture in self._pictures]
-
-    def pictures(self) -> list[str]:
-        """The same as data addresses, reduced so that together they fit the budget."""
-        bytes_each = _IMAGE_BUDGET // max(1, len(self._pictures))
-        side = _longest_side(bytes_each)
-
-        def reduced(picture: tuple[str, int]) -> str:
-            name, rotate = picture
-            try:
-                data = self._store.pictures.read(name)
-                return images.thumbnail(data, rotate, side, bytes_each).data_url
-            except images.BadImage:
-                return ""
-
-        if len(self._pictures) > _MANY_PICTURES:
-            log.info(f"Reducing {count(len(self._pictures), 'image')} for the report.")
-        return in_threads(reduced, list(self._pictures))
+    def _exam(self, leaderboard: Leaderboard, results: IO[bytes]) -> Iterator[str]:
+        board = leaderboard.board
+        fields = {
+            "runs": [entry.label for entry in board.entries],
+            "names": [entry.score.name for entry in board.entries],
+            "students": board.students,
+        }
+        yield _left_open(fields, "items")
+        items = self._set_aside(leaderboard, results)
+        for number, versions in enumerate(items.values()):
+            if number:
+                yield ","
+            yield _as_script(self._item(versions, results))
+        yield "]}"

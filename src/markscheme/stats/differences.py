@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import ndtr
@@ -48,7 +49,7 @@ def sign_flip_p(differences: Floats, clusters: Ints) -> float:
     if len(sums) < 2:
         return 1.0
     if len(sums) <= _MOST_TO_ENUMERATE:
-        return _exact_sign_flip_p(sums)
+        return _exact_sign_flip_p(tuple(np.sort(sums)))
     # SciPy would draw random signs here, which is slower and makes the p-value noisy.
     # Half the smallest step is the correction for continuity.
     excess = max(0, abs(sums.sum()) - np.abs(sums).min())
@@ -56,7 +57,8 @@ def sign_flip_p(differences: Floats, clusters: Ints) -> float:
     return float(2 * ndtr(-z_score))
 
 
-def _exact_sign_flip_p(sums: Floats) -> float:
+@lru_cache(maxsize=4096)  # among many similar runs, the same few cases keep coming up
+def _exact_sign_flip_p(sums: tuple[float, ...]) -> float:
     """The share of all choices of signs whose total is as far from 0 as this one."""
     from scipy.stats import permutation_test
 
@@ -65,7 +67,7 @@ def _exact_sign_flip_p(sums: Floats) -> float:
         return np.asarray(np.abs(flipped.sum(axis)).round(_TIE_DECIMALS))
 
     result = permutation_test(
-        (sums,),
+        (np.array(sums),),
         distance_from_zero,
         permutation_type="samples",
         vectorized=True,
@@ -86,6 +88,28 @@ def holm(p_values: Sequence[float]) -> list[float]:
     adjusted = np.empty(len(order))
     adjusted[order] = np.maximum.accumulate(scaled)
     return [min(1.0, float(value)) for value in adjusted]
+
+
+class HolmFamily:
+    """A family of tests, to be asked what would become of another p-value in it."""
+
+    def __init__(self, p_values: Sequence[float]) -> None:
+        self._sorted = np.sort(p_values)
+        tests_left = np.arange(len(p_values), 0, -1)
+        self._adjusted = np.maximum.accumulate(self._sorted * tests_left)
+        # Each test above one that is taken out moves down a rank.
+        self._moved_down = self._sorted * (tests_left + 1)
+
+    def adjusted(self, p: float, in_place_of: float) -> float:
+        """What `holm` would give for `p`, if it replaced one of the family's values."""
+        old_rank = int(np.searchsorted(self._sorted, in_place_of))
+        smaller = int(np.searchsorted(self._sorted, p))
+        rank = smaller - 1 if old_rank < smaller else smaller
+        bounds = [p * (len(self._sorted) - rank)]
+        if unmoved := min(old_rank, smaller):
+            bounds.append(self._adjusted[unmoved - 1])
+        bounds.append(self._moved_down[old_rank + 1 : smaller].max(initial=0))
+        return min(1.0, float(max(bounds)))
 
 
 def _cluster_samples(clusters: Ints) -> Iterator[Ints]:

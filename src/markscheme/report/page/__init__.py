@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -59,12 +58,6 @@ def _taxonomy(board: Board) -> Topic:
                 if metric := cell.metrics.get(board.metrics[-1]):
                     topic.scores[entry.label] = metric
     return root
-
-
-def _as_script(data: object) -> str:
-    """JSON in which no text can close the script element that holds it."""
-    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
-    return text.replace("<", "\\u003c")
 
 
 def _read(name: str) -> str:
@@ -127,7 +120,7 @@ def write_page(
         style=_read("report.css"),
         script=script,
         script_hash=script_hash,
-        data=_as_script(data.exams),
-        pictures=data.addresses() if menu else data.pictures(),
+        data=data.pieces(),
+        pictures=data.pictures.addresses if menu else data.pictures.embedded,
     )
     out.writelines(page)

@@ -11,10 +11,11 @@ function picture(number, description) {
   if (number == null) return el("p", { class: "note" }, "There is no image.");
   const image = el("img", { alt: description });
   const button = el("button", { type: "button", class: "picture" }, image);
+  const place = el("div", {}, button);
   const load = () => {
     const address = document.getElementById(`picture-${number}`).textContent;
     if (address) image.src = address;
-    else image.alt = "This image is not in the results folder.";
+    else place.replaceChildren(el("p", { class: "note" }, "This image is missing from the results folder, or damaged."));
   };
   if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", load);
   else load();
@@ -23,7 +24,7 @@ function picture(number, description) {
     Object.assign(zoom.querySelector("img"), { src: image.src, alt: description });
     zoom.showModal();
   });
-  return button;
+  return place;
 }
 
 function distribution(exam, version) {
@@ -94,6 +95,7 @@ function versionView(exam, item, version) {
   const question = el("div", { class: "card" },
     el("p", { class: "note" }, [...item.tags, ...(item.versions.length > 1 ? [`as sat by ${sitters}`] : [])].join(" · ")),
     version.prompt.map((part) => (typeof part === "string" ? rendered(part) : picture(part, "Figure"))),
+    version.instruction != null && [el("h4", {}, "Instruction"), el("pre", { tabindex: 0 }, version.instruction || "(none)")],
     version.key && [el("h4", {}, "Key"), rendered(version.key)],
     version.conditions && [el("h4", {}, "Conditions"), rendered(version.conditions)],
     version.students != null && el("p", { class: "note" }, `Right among ${exam.students}: ${percent(version.students)}`));
