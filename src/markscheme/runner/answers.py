@@ -28,7 +28,7 @@ def take_drawing(drawing: Path | bytes, pictures: Pictures | None) -> Answer:
     elif not pictures.has(name, len(data)):
         # A file that the folder holds already was checked when it came in.
         images.verify(data)
-        pictures.copy_later(name, drawing)
+        pictures.add_file(data, name, drawing)
     return Answer(outcome="answered", image=name)
 
 

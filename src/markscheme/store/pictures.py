@@ -6,11 +6,14 @@ import uuid
 from contextlib import suppress
 from pathlib import Path
 
-from markscheme import images
+from markscheme import images, limits
 from markscheme.errors import StorageError, log
 from markscheme.schema.base import digest
 from markscheme.schema.calls import Blob, Picture
 from markscheme.store.database import explained
+
+_COPIED_AT_ONCE = 2048 * limits.MEGABYTE
+"""To copy more of a user's files before the first call would hold that call up."""
 
 
 class Pictures:
@@ -19,6 +22,7 @@ class Pictures:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._to_copy: dict[str, Path] = {}
+        self._bytes_given = 0
 
     def path(self, name: str) -> Path:
         if not re.fullmatch(r"[0-9a-f]{64}\.[a-z]+", name):
@@ -40,12 +44,20 @@ class Pictures:
         self._to_copy.pop(name, None)
         return data
 
-    def copy_later(self, name: str, source: Path) -> None:
-        """Has a checked file copied in when it is first read, so that no call waits."""
-        self._to_copy[name] = source
+    def add_file(self, data: bytes, name: str, source: Path) -> None:
+        """Stores a user's file, whose bytes were just checked and named.
+
+        The last of a great many are copied in when they are first read. They may have
+        changed by then, so only those are hashed again.
+        """
+        self._bytes_given += len(data)
+        if self._bytes_given <= _COPIED_AT_ONCE:
+            self.add(data, name)
+        else:
+            self._to_copy[name] = source
 
     def finish_copies(self) -> None:
-        """Copies in the files of `copy_later` that have not been read."""
+        """Copies in the files of `add_file` that have not been read."""
         for name in list(self._to_copy):
             try:
                 self.read(name)
