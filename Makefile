@@ -28,7 +28,8 @@ lint: $(VENV)/.has-dev
 	$(BIN)/lint-imports
 
 bench: $(VENV)/.has-dev .bench/inspect/bin/inspect
-	$(BIN)/python bench/speed.py --inspect .bench/inspect/bin/inspect $(if $(GENEXAM),--data $(GENEXAM)) $(BENCH_FLAGS)
+	$(BIN)/python bench/speed.py --inspect .bench/inspect/bin/inspect $(if $(GENEXAM),--data $(GENEXAM)) \
+		$(if $(wildcard $(REPLIES)),--replies $(REPLIES)) $(BENCH_FLAGS)
 
 # The key's marks on real, labelled replies.
 accuracy: $(VENV)/.has-accuracy

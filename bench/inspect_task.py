@@ -1,6 +1,7 @@
-"""The same work as an Inspect task, with the images prepared off its event loop."""
+"""The same work as Inspect tasks. Images are prepared off its event loop."""
 
 import base64
+import csv
 import json
 from pathlib import Path
 
@@ -8,7 +9,8 @@ import anyio
 from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
 from inspect_ai.model import ChatMessageUser, ContentImage, ContentText, get_model
-from inspect_ai.scorer import Score, mean, scorer
+from inspect_ai.scorer import Score, choice, mean, scorer
+from inspect_ai.solver import multiple_choice
 from workload import pairs, with_pillow
 
 
@@ -44,3 +46,15 @@ def drawings(folder):
         for record, *paths in pairs(Path(folder))
     ]
     return Task(dataset=samples, solver=[], scorer=judged())
+
+
+@task
+def choices(folder):
+    samples = []
+    with Path(folder, "exam.csv").open(encoding="utf-8", newline="") as file:
+        for row in csv.DictReader(file):
+            options = [row[label] for label in "ABCD"]
+            samples.append(
+                Sample(row["question"], options, row["answer"], id=row["id"])
+            )
+    return Task(dataset=samples, solver=multiple_choice(cot=True), scorer=choice())

@@ -1,4 +1,7 @@
-"""A loopback judge that takes a fixed time. Usage: judge_server.py SECONDS. It prints its port."""
+"""A loopback judge and candidate that takes a fixed time.
+
+Usage: judge_server.py SECONDS. It prints its port.
+"""
 
 import asyncio
 import json
@@ -6,8 +9,10 @@ import socket
 import sys
 
 from aiohttp import web
+from text_workload import made_up
 
 SCALES = ("Spelling", "Clarity and Readability", "Logical Consistency")
+REPLIES = [made_up(number).reply for number in range(500)]
 calls = 0
 
 
@@ -25,10 +30,11 @@ async def judge(request):
             name: {"reasoning": "Fine. " * 20, "score": 2} for name in SCALES
         },
     }
+    text = json.dumps(verdict) if b"[point]" in body else REPLIES[calls % len(REPLIES)]
     choice = {
         "index": 0,
         "finish_reason": "stop",
-        "message": {"role": "assistant", "content": json.dumps(verdict)},
+        "message": {"role": "assistant", "content": text},
     }
     usage = {"prompt_tokens": 2500, "completion_tokens": 700, "total_tokens": 3200}
     return web.json_response(
