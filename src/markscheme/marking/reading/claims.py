@@ -136,9 +136,9 @@ def _stance(reply: ReplyText, claim: Claim) -> Stance:
 
     picked = called_right or (not is_subject and phrases.BEFORE_CHOSEN.search(before))
     concludes = ends_sentence and _follows_verb(reply, claim)
-    if therefore := phrases.BEFORE_THEREFORE.search(before):
-        is_near = len(therefore[0]) < _NEAR_THEREFORE
-        if picked or concludes or (ends_sentence and is_near):
+    could_follow = picked or ends_sentence
+    if could_follow and (therefore := phrases.BEFORE_THEREFORE.search(before)):
+        if picked or concludes or len(therefore[0]) < _NEAR_THEREFORE:
             return Stance.THEREFORE
     if picked or (claim.named and not is_subject):
         return Stance.CHOSEN
