@@ -54,7 +54,8 @@ def with_text(attempt: AttemptRecord, reply: Reply) -> AttemptRecord:
     """The attempt, answered in text and marked by the key. Raises UnusableReply."""
     _check_length(reply)
     answer, mark = method_of(attempt.item).mark_text(reply.text, reply.ending)
-    answer = answer.model_copy(update={"reasoning": reply.reasoning})
+    if reply.reasoning:
+        answer = answer.model_copy(update={"reasoning": reply.reasoning})
     return replace(attempt, answer=answer, key_mark=mark)
 
 
