@@ -171,15 +171,18 @@ class _Labels:
     """Splits a reply into words, so that each label stands alone."""
 
 
+def _is_like_capital(label: str) -> bool:
+    """As B, 2 and イ are, which no word in lower case can be or be made of."""
+    return len(label) == 1 and label.isalnum() and not label.islower()
+
+
 @lru_cache(maxsize=64)  # most items of an exam have the same labels
 def _labels(given: tuple[str, ...]) -> _Labels:
     labels = {plain(label): label for label in given}
     known = _spellings(labels)
     spellings = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
     words = rf"[A-Za-z0-9]+|[{KATAKANA}]+|{spellings}"
-    if all(
-        len(label) == 1 and label.isalnum() and not label.islower() for label in labels
-    ):
+    if all(map(_is_like_capital, labels)):
         words = f"{_ORDINARY_WORDS}|{words}"
     return _Labels(labels, known, re.compile(words))
 
