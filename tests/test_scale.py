@@ -106,6 +106,7 @@ def test_the_report_does_not_hold_its_replies(monkeypatch):
     markscheme.run(quiz(60), answers=jsonl("answers.jsonl", answers))
     page = markscheme.write_report()
     assert page.read_text("utf-8").count(reply.removeprefix("<think>")) == 60
+    page.unlink()
 
     def write_items(store, leaderboards, *_):
         for _ in items.ItemData(store, leaderboards).pieces():

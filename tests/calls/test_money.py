@@ -51,13 +51,13 @@ def test_a_reply_with_no_usage_has_no_cost(server):
 def test_ctrl_c_stops_a_dry_run_where_it_is(server, cli, monkeypatch):
     looked_up = []
 
-    def interrupted(replies, digest, run):
+    def interrupted(replies, digest, run, own):
         looked_up.append(digest)
         signal.raise_signal(signal.SIGINT)
 
     exam = quiz(20)
     markscheme.run(exam, model="openai/m", limit=1)
-    monkeypatch.setattr(Replies, "find", interrupted)
+    monkeypatch.setattr(Replies, "look_up", interrupted)
     assert cli("run", exam, "--model", "openai/m", "--dry-run").code == 130
     assert len(looked_up) == 1
 

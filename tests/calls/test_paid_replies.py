@@ -8,12 +8,13 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 from helpers import drawing_exam, essays, quiz, rows, says, until
-from services import Cut, Fail, Hang, Raw, Say
+from services import Cut, Fail, Raw, Say
 from services.anthropic_wire import events
 from services.calls import event_stream
 
@@ -316,23 +317,16 @@ def test_a_resumed_run_gets_past_the_items_that_always_fail(server):
 
 
 def test_timeouts_lower_concurrency_until_a_server_with_a_queue_keeps_up(server):
-    """Time stands in no assertion: a call that meets more than one other never returns."""
+    def work():
+        time.sleep(0.15)
+        return "A"
 
-    def respond(call):
-        with server.lock:
-            waiting.append(call)
-            is_behind = len(waiting) > 2
-        time.sleep(0.1)
-        waiting.remove(call)
-        return Hang() if is_behind else "A"
-
-    waiting = []
-    server.respond = respond
-    assert (
-        markscheme.run(quiz(16), model="openai/m", concurrency=16, timeout=1)
-        .runs[0]
-        .complete
-    )
+    # It takes one call at a time, and goes on with those whose caller has given up.
+    with ThreadPoolExecutor(1) as queue:
+        server.respond = lambda call: queue.submit(work).result()
+        scores = markscheme.run(quiz(16), model="openai/m", concurrency=16, timeout=1)
+    assert len(server.calls) > 16
+    assert scores.runs[0].complete
 
 
 @pytest.fixture

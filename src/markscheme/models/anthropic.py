@@ -75,6 +75,9 @@ class Anthropic(Hosted):
             api_key = None
             auth_token = self.key
         headers = self.withheld_headers("ANTHROPIC_CUSTOM_HEADERS", anthropic.omit)
+        if self.address.login and self.key:
+            # The login takes the Authorization header, where the SDK puts the key.
+            headers["X-Api-Key"] = self.key
         self.client = anthropic.AsyncAnthropic(
             api_key=api_key,
             auth_token=auth_token,

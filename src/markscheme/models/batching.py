@@ -7,7 +7,8 @@ from typing import Any, ClassVar
 
 from markscheme.limits import MEGABYTE
 from markscheme.models.base import CallError, Model, Parts, Response
-from markscheme.models.hosted import Hosted, Refused
+from markscheme.models.hosted import Hosted
+from markscheme.models.service import Refused
 from markscheme.schema.calls import Batch, Request
 
 Results = dict[str, Response | CallError]
