@@ -19,6 +19,7 @@ from markscheme.store.migrations import VERSION
 FIXTURES = ROOT / "tests" / "fixtures"
 SAME_RESULTS = {1: FIXTURES / "v1" / "more", 2: FIXTURES / "v2"}
 V3 = FIXTURES / "v3"
+V4 = FIXTURES / "v4"
 EXAM = FIXTURES / "v1" / "exam"
 FILE = Path("results/results.sqlite")
 WHERE = {"base_url": "http://127.0.0.1:18931/openai/v1"}
@@ -43,8 +44,8 @@ def query(sql, file=FILE):
 
 
 def test_the_present_version_has_a_fixture():
-    assert VERSION == 3
-    shutil.copytree(V3 / "results", "results")
+    assert VERSION == 4
+    shutil.copytree(V4 / "results", "results")
     assert query("PRAGMA user_version") == [(VERSION,)]
 
 
@@ -129,3 +130,39 @@ def test_version_3_keeps_doubts_referrals_and_overrulings():
     ]
     sitting = {"model": "openai/sitter", "model_options": WHERE, "dry_run": True}
     assert markscheme.run(V3 / "exam", name="quiz", **sitting).needed[0].calls == 0
+
+
+def calls_needed(exam, model, ending="", options=None, **more):
+    """The calls that a run still needs, at the fixtures' address with this ending."""
+    where = {"base_url": WHERE["base_url"] + ending, **(options or {})}
+    planned = markscheme.run(
+        exam, model=model, model_options=where, dry_run=True, **more
+    )
+    return planned.needed[0].calls
+
+
+def test_older_replies_go_to_the_first_query_that_asks_and_to_no_other(fixture, caplog):
+    where = {"base_url": WHERE["base_url"] + "?api-version=1"}
+    before = query("SELECT COUNT(*) FROM replies")
+    markscheme.run(EXAM, name="questions", model="openai/sitter", model_options=where)
+    assert "recorded no query" in caplog.text
+    assert query("SELECT COUNT(*) FROM replies") == before
+    assert calls_needed(EXAM, "openai/sitter", "?api-version=1") == 0
+    assert calls_needed(EXAM, "openai/sitter", "?api-version=2") > 0
+    assert calls_needed(EXAM, "openai/sitter") > 0
+
+
+def test_version_4_keeps_fresh_runs_broken_replies_tiers_and_older_addresses():
+    shutil.copytree(V4 / "results", "results")
+    _, first, second = markscheme.score().runs
+    assert [run.metrics["accuracy"].value for run in (first, second)] == [1, 0]
+    assert [run.usage["candidate"].calls for run in (first, second)] == [2, 1]
+    assert first.usage["candidate"].cost is None
+    assert second.usage["candidate"].cost == pytest.approx(0.00065)
+
+    exam = V3 / "exam"
+    assert calls_needed(exam, "openai/sitter", "?api-version=1") == 0
+    assert calls_needed(exam, "openai/sitter") == 5
+    tier = {"service_tier": "priority"}
+    assert calls_needed(exam, "openai/gpt-5", "?api-version=2", tier, limit=1) == 0
+    assert query("SELECT name FROM runs WHERE fresh") == [("step2",)]

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from markscheme import images
+from markscheme import images, limits
 from markscheme.errors import InputError, count, log, some
 from markscheme.files.records import is_json
 from markscheme.files.table import TABLE_SUFFIXES
@@ -20,8 +20,6 @@ from markscheme.schema.exam import Exam, Item
 from markscheme.schema.marks import Answer
 from markscheme.store.pictures import Pictures
 from markscheme.threads import in_threads
-
-MOST_CANDIDATES = 5000
 
 
 @dataclass(frozen=True)
@@ -128,10 +126,10 @@ def read_answers(paths: Sequence[Path], exam: Exam) -> list[AnswerSet]:
 
 def _sets_in(file: Path, exam: Exam, has_drawings: bool = False) -> list[AnswerSet]:
     by_candidate = read_answers_file(file, exam, has_drawings)
-    if len(by_candidate) > MOST_CANDIDATES:
+    if len(by_candidate) > limits.CANDIDATES:
         raise InputError(
             f"{file} has {len(by_candidate):,} candidates, and the limit is "
-            f"{MOST_CANDIDATES:,}. Split it, or rename the column."
+            f"{limits.CANDIDATES:,}. Split it, or rename the column."
         )
     path = file.resolve()
     return [AnswerSet(path, supplied, who) for who, supplied in by_candidate.items()]

@@ -42,10 +42,12 @@ def _refers(store: Store | None, run: Run | None, plan: Plan) -> bool:
     for judge in plan.judges:
         if judge.described_for(plan.exam.info) not in older:
             return True
-    log.info(
-        f"{run.name} was judged by an older markscheme, so its doubtful marks are not "
-        "referred. To refer them, give the judge to 'markscheme mark'."
-    )
+    # The key has no doubts about a drawing.
+    if not all(item.wants_picture for item in plan.exam.items):
+        log.info(
+            f"{run.name} was judged by an older markscheme, so its doubtful marks are "
+            "not referred. To refer them, give the judge to 'markscheme mark'."
+        )
     return False
 
 
