@@ -134,7 +134,10 @@ def run(
         plan = Plan(loaded, items, run_options, call_options)
         if dry_run:
             return Scores([], needed=estimate_sitting(plan, path_of(out)))
-        return _scores_of(path_of(out), sit_and_mark(plan, path_of(out)))
+        result = sit_and_mark(plan, path_of(out))
+    # Scoring reads the items from the folder, and a large exam must not be held twice.
+    del loaded, items, plan
+    return _scores_of(path_of(out), result)
 
 
 def mark(
@@ -277,11 +280,10 @@ def _audit_of(folder: Path, result: WorkResult) -> Audit:
     from markscheme.store.folder import Store
 
     (job,) = result.jobs
-    keys = {attempt.key for attempt in job.attempts}
     with Store(folder) as store:
         run_marks = RunMarks(store, job.run, texts=False)
         judges = [
-            judge_audit(store, run_marks, each.name, keys) for each in job.markers
+            judge_audit(store, run_marks, each.name, job.keys) for each in job.markers
         ]
     return Audit(job.run.info.exam.name, job.run.name, ranked(judges), result.stopped)
 

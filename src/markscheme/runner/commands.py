@@ -8,7 +8,7 @@ from pathlib import Path
 from markscheme.errors import InputError, log
 from markscheme.runner.estimate import Estimator, existing_store
 from markscheme.runner.figures import ready_for_a_judge
-from markscheme.runner.jobs import WorkResult, job_for, work_through
+from markscheme.runner.jobs import EndedJob, WorkResult, job_for, work_through
 from markscheme.runner.judging import require_sight, wants_judge
 from markscheme.runner.merging import merge
 from markscheme.runner.options import CallOptions, Judge
@@ -145,7 +145,7 @@ def mark_stored(folder: Path, names: Sequence[str], options: CallOptions) -> Wor
             if each.differs or not judges:
                 each.report()
         if not to_be_judged:
-            return WorkResult([Job(run, [], None, []) for run in runs], None)
+            return WorkResult([EndedJob(run) for run in runs], None)
         jobs = []
         for run, attempts in to_be_judged:
             job = job_for(store, run, attempts, None, judges, options.refer)

@@ -1,6 +1,6 @@
 """Making the calls of one command, for one run or several, under one cost cap."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,16 +13,25 @@ from markscheme.runner import naming
 from markscheme.runner.options import CallOptions, Judge
 from markscheme.runner.session import carry_out
 from markscheme.runner.work import Job
-from markscheme.schema.attempts import AttemptRecord, Run
+from markscheme.schema.attempts import AttemptKey, AttemptRecord, Marker, Run
 from markscheme.schema.calls import Usage
 from markscheme.store.folder import Store
+
+
+@dataclass(frozen=True)
+class EndedJob:
+    """What a job worked on. Its answers are in the folder, and no longer in memory."""
+
+    run: Run
+    markers: Sequence[Marker] = ()
+    keys: Set[AttemptKey] = frozenset()
 
 
 @dataclass(frozen=True)
 class WorkResult:
     """The jobs of a command that has ended."""
 
-    jobs: list[Job]
+    jobs: list[EndedJob]
     stopped: str | None
     """Why it ended early, if it did."""
 
@@ -113,4 +122,8 @@ def work_through(store: Store, jobs: list[Job], options: CallOptions) -> WorkRes
         raise
     finally:
         store.pictures.finish_copies()
-    return WorkResult(jobs, caller.stopped)
+    ended = []
+    for job in jobs:
+        keys = {attempt.key for attempt in job.attempts}
+        ended.append(EndedJob(job.run, job.markers, keys))
+    return WorkResult(ended, caller.stopped)

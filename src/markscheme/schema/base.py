@@ -2,14 +2,25 @@
 
 import hashlib
 import json
+import re
 
 from pydantic import BaseModel, ConfigDict
+
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_FIELD_SETS: dict[frozenset[str], set[str]] = {}
 
 
 class Frozen(BaseModel):
     """A type that is checked when it is made, and cannot be changed afterwards."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
+
+    def model_post_init(self, _: object, /) -> None:
+        # pydantic gives every value its own set of the fields that were given, which
+        # is larger than most values. Nothing changes a frozen one's, so they share.
+        given = self.__pydantic_fields_set__
+        shared = _FIELD_SETS.setdefault(frozenset(given), given)
+        object.__setattr__(self, "__pydantic_fields_set__", shared)
 
 
 def _plain(value: object) -> object:
@@ -27,4 +38,6 @@ def digest(*values: object) -> str:
 
 def storable(text: str) -> str:
     """Text without the lone surrogates that JSON can carry and UTF-8 cannot."""
+    if text.isascii() or not _SURROGATE.search(text):
+        return text  # and not a copy, since replies are most of a run's memory
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
