@@ -18,6 +18,7 @@ from markscheme.files import csvfile
 from markscheme.files.records import read_records
 from markscheme.files.table import read_table
 from markscheme.report import items, publishing
+from markscheme.schema.marks import Answer
 from markscheme.stats.differences import HolmFamily, holm
 from markscheme.store import pictures
 from markscheme.threads import in_threads
@@ -146,3 +147,11 @@ def test_a_file_that_changes_before_a_late_copy_is_not_stored(monkeypatch):
     with pytest.raises(images.BadImage, match="changed"):
         folder.read(name)
     assert not folder.has(name)
+
+
+def test_a_copy_leaves_alone_the_field_set_that_its_original_shares():
+    one, other = Answer(reply="a"), Answer(reply="b")
+    assert one.model_fields_set is other.model_fields_set
+    copy = one.model_copy(update={"read": "A"})
+    assert copy.model_fields_set == {"reply", "read"}
+    assert other.model_fields_set == {"reply"}

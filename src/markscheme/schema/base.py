@@ -3,6 +3,8 @@
 import hashlib
 import json
 import re
+from collections.abc import Mapping
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict
 
@@ -16,6 +18,16 @@ class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     def model_post_init(self, _: object, /) -> None:
+        self._share_field_set()
+
+    def model_copy(
+        self, *, update: Mapping[str, Any] | None = None, deep: bool = False
+    ) -> Self:
+        copy = super().model_copy(update=update, deep=deep)
+        copy._share_field_set()
+        return copy
+
+    def _share_field_set(self) -> None:
         # pydantic gives every value its own set of the fields that were given, which
         # is larger than most values. Nothing changes a frozen one's, so they share.
         given = self.__pydantic_fields_set__
