@@ -13,8 +13,8 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from helpers import drawing_exam, essays, quiz, rows, says, until
-from services import Cut, Fail, Raw, Say
+from helpers import drawing_exam, essays, quiz, rows, says, until, write
+from services import Cut, Fail, Hang, Raw, Say
 from services.anthropic_wire import events
 from services.calls import event_stream
 
@@ -150,6 +150,11 @@ ODD = {
     "reasoning list": ("openai/m", chat({"content": "A", "reasoning_content": [{"text": "Hm."}]})),
     "model": ("openai/m", chat({"content": "A"}, model={"id": 3}, service_tier=4)),
     "usage": ("openai/m", chat({"content": "A"}, usage={"prompt_tokens": "9", "completion_tokens": 1000.0, "prompt_tokens_details": 0})),
+    "parts": ("openai/m", chat({"content": [None, {"type": "reasoning", "text": "B"}, {"type": "output_text", "text": "A"}]})),
+    "untyped part": ("openai/m", chat({"content": [{"text": "A"}]})),
+    "refusal": ("openai/m", chat({"content": "A", "refusal": {"refused": False}})),
+    "empty error": ("openai/m", chat({"content": "A"}, error={"code": 0, "message": ""})),
+    "surrogate": ("openai/m", chat({"content": "A"}, service_tier="\ud800")),
     "anthropic": ("anthropic/m", Raw(message("end_turn") | {"model": 7})),
     "google": ("google/m", gemini("STOP", modelVersion=7, promptFeedback=[], createTime="today")),
 }  # fmt: skip
@@ -307,13 +312,19 @@ def test_calls_that_are_all_rejected_alike_stop_the_run(server, cli):
     assert len(server.calls) < 2 * ALIKE
 
 
+def test_an_earlier_reply_does_not_keep_a_hopeless_run_going(server):
+    markscheme.run(quiz(60), model="openai/m", limit=1)
+    server.respond = lambda call: Fail("bad_request")
+    assert markscheme.run(quiz(60), model="openai/m", concurrency=1).stopped
+    assert len(server.calls) == 1 + ALIKE
+
+
 def test_a_resumed_run_gets_past_the_items_that_always_fail(server):
     server.respond = lambda call: Fail("bad_request") if len(server.calls) > 1 else "A"
-    for limit in (20, 30):
-        assert not markscheme.run(
-            quiz(30), model="openai/m", concurrency=1, limit=limit
-        ).stopped
-    assert len(server.calls) == 20 + 29
+    sitting = {"model": "openai/m", "concurrency": 1}
+    assert not markscheme.run(quiz(30), limit=25, **sitting).stopped
+    assert not markscheme.run(quiz(30), **sitting).stopped
+    assert len(server.calls) == 25 + 29
 
 
 def test_timeouts_lower_concurrency_until_a_server_with_a_queue_keeps_up(server):
@@ -350,12 +361,13 @@ def in_flight(server):
     started[0].wait()
 
 
-def test_a_closed_terminal_saves_the_calls_in_flight(server, in_flight):
+@pytest.mark.parametrize("then", [signal.SIGHUP, signal.SIGTERM])
+def test_a_closed_terminal_saves_the_calls_in_flight(server, in_flight, then):
     process, go = in_flight(stderr=subprocess.PIPE)
     process.send_signal(signal.SIGHUP)
     assert b"Stopping" in process.stderr.readline()
     process.stderr.close()
-    process.send_signal(signal.SIGHUP)
+    process.send_signal(then)
     go.set()
     assert process.wait(60) == 130
     assert len(stored()) == len(server.calls) == 4
@@ -415,3 +427,42 @@ def test_a_damaged_results_file_is_named(server, cli, damage):
     for command in (["score"], ["export"], ["report"], [*run, "--judge", "openai/j"]):
         ended = cli(*command)
         assert ended.code == 2 and "results.sqlite is damaged" in ended.err
+
+
+@pytest.mark.parametrize("closing", [">&-", "2>&-"])
+def test_a_stream_that_is_closed_from_the_start_does_no_harm(closing):
+    write("replies.csv", "id,reply\nq1,A\n")
+    program = [sys.executable, "-c", "from markscheme.cli import main; main()"]
+    command = [*program, "run", quiz(1), "--answers", "replies.csv"]
+    ended = subprocess.run(["sh", "-c", f'"$@" {closing}', "sh", *command])
+    assert (ended.returncode, rows("correct")) == (0, [(True,)])
+
+
+def test_calls_that_timed_out_count_against_the_cap_of_a_later_command(server):
+    server.respond = lambda call: Hang()
+    capped = {"model": "openai/m", "model_options": {"price_call": 1}, "max_cost": 2}
+    assert markscheme.run(quiz(6), timeout=0.3, **capped).stopped
+    server.respond = lambda call: "A"
+    scores = markscheme.run(quiz(6), **capped)
+    assert scores.stopped
+    assert scores.runs[0].usage["candidate"].calls == 0
+
+
+@pytest.mark.parametrize("model", ["openai/m", "anthropic/m"])
+def test_a_stream_that_breaks_after_its_last_word_is_a_reply(server, model):
+    server.respond = lambda call: Cut(Say("Answer: A"), 0.995)
+    markscheme.run(quiz(1), model=model, model_options={"stream": True})
+    assert (rows("correct"), len(server.calls)) == ([(True,)], 1)
+
+
+def test_a_proxys_page_about_filtering_is_no_refusal(server):
+    page = b"<html>This site is blocked by content filtering.</html>"
+    server.respond = lambda call: Raw(page, 403, {"content-type": "text/html"})
+    with pytest.raises(InputError, match="This site is blocked"):
+        markscheme.run(quiz(3), model="anthropic/m")
+
+
+def test_a_run_of_nothing_but_refusals_is_warned_of(server):
+    server.respond = lambda call: refusal("content_filter", "No.")
+    (run,) = markscheme.run(quiz(3), model="openai/m").runs
+    assert "Every reply is a refusal" in " ".join(run.warnings)

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 from helpers import drawing_exam, essays, exam_file, picture, quiz, rows, says, write
 from PIL import Image
-from services import KEY, Fail, Say, Server, verdict
+from services import KEY, Fail, Raw, Say, Server, verdict
 
 import markscheme
 from markscheme import InputError
@@ -43,6 +43,10 @@ def everything_stored():
         f'extra_body={{"auth": {{"api_key": "{SECRET}"}}}}',
         f'provider={{"keys": ["sk-{SECRET}"]}}',
         f'extra_query={{"key": "{SECRET}"}}',
+        f'metadata={{"authToken": "{SECRET}"}}',
+        f'metadata={{"gatewayKey": "{SECRET}"}}',
+        f'metadata={{"api_keys": ["{SECRET}"]}}',
+        f"fallback=http://ana:{SECRET}@127.0.0.1:9",
     ],
 )
 def test_an_option_that_holds_a_key_is_refused_unquoted(server, cli, option):
@@ -51,10 +55,30 @@ def test_an_option_that_holds_a_key_is_refused_unquoted(server, cli, option):
     assert "secret" in ended.err and SECRET not in ended.err + everything_stored()
 
 
-def test_a_cache_key_is_no_secret(server):
-    assert markscheme.run(
-        quiz(1), model="openai/m", model_options={"prompt_cache_key": "exam"}
-    ).finished
+def test_an_option_that_only_sounds_like_a_key_is_taken(server):
+    options = {
+        "prompt_cache_key": "exam",
+        "answer_key": "answers.csv",
+        "cache_dir": "/data/hf_models_cache_shared",
+        "chat_template_kwargs": {"eos_token": "<|im_end|>"},
+        "auth": False,
+    }
+    write("mine.py", "def answer(prompt, **options):\n    return 'A'\n")
+    sitting = {"model": "python/mine:answer", "model_options": options}
+    assert markscheme.run(quiz(1), **sitting).finished
+
+
+def test_no_key_follows_a_redirect_to_another_server(provider, server):
+    other = Server()
+    location = {"location": f"{other.url}/{provider}/elsewhere"}
+    server.respond = lambda call: Raw(b"", 307, location)
+    try:
+        with pytest.raises(InputError):
+            markscheme.run(quiz(1), model=f"{provider}/m")
+    finally:
+        other.close()
+    assert other.seen_headers
+    assert KEY not in "".join(map(str, other.seen_headers))
 
 
 @pytest.mark.parametrize(

@@ -320,3 +320,60 @@ def test_a_mixed_exam_takes_text_and_drawings_in_one_run(way):
 def test_a_drawings_path_cannot_leave_the_files_folder():
     with pytest.raises(InputError, match="is no file in"):
         markscheme.run(drawing_exam(1), answers=preds("class", "../drawn/q1.png"))
+
+
+def test_fresh_under_the_same_name_says_that_it_only_resumes(server, cli):
+    command = ("run", quiz(2), "--model", "openai/m")
+    cli(*command)
+    assert "Warning: exam-m: reused 2 replies" in cli(*command, "--fresh").err
+
+
+def test_a_renamed_picture_of_an_option_keeps_peoples_marks(server):
+    def exam(name):
+        write(f"exam/{name}", picture())
+        write("exam/z.png", picture("blue"))
+        return exam_file({"options": [f"![]({name})", "![](z.png)"], "answer": "B"})
+
+    markscheme.run(exam("a.png"), model="openai/m")
+    markscheme.import_results(write("marks.csv", "id,marker,correct\nq1,Ana,1\n"))
+    markscheme.run(exam("b.png"), model="openai/m")
+    assert rows("marker", "correct") == [("key", False), ("Ana", True)]
+    assert len(server.calls) == 1
+
+
+def marked_by_ana(replies):
+    """Has Ana give the mark to the first of two replies, and returns their exam."""
+    exam = exam_file({"conditions": "Sound."})
+    markscheme.run(exam, answers=write("a.csv", replies))
+    marks = "id,repeat,marker,correct\nq1,0,Ana,1\nq1,1,Ana,0\n"
+    markscheme.import_results(write("marks.csv", marks))
+    return exam
+
+
+def test_peoples_marks_follow_replies_that_change_places():
+    exam = marked_by_ana("id,reply\nq1,good\nq1,bad\n")
+    markscheme.run(exam, answers=write("a.csv", "id,reply,repeat\nq1,good,1\nq1,bad,0"))
+    assert rows("reply", "correct") == [("bad", False), ("good", True)]
+
+
+def test_peoples_marks_follow_a_pooled_run_into_its_candidates_runs(caplog):
+    exam = marked_by_ana("id,reply\nq1,good\nq1,bad\n")
+    answers = write("a.csv", "id,reply,student\nq1,good,S1\nq1,bad,S2\n")
+    markscheme.run(exam, answers=answers)
+    assert "'exam-a' pools" in caplog.text
+    assert rows("run", "correct", run=["S1", "S2"]) == [("S1", True), ("S2", False)]
+
+
+def test_a_batch_and_a_direct_command_pay_for_each_request_once(server, start):
+    go = threading.Event()
+    server.respond = lambda call: go.wait(60) and "A"
+    server.batches_end = False
+    command = ("run", quiz(6), "--model", "openai/m", "--name")
+    direct = start(*command, "one", "--concurrency", 1)
+    until(lambda: server.calls)
+    batched = start(*command, "two", "--batch")
+    until(lambda: server.batches)
+    go.set()
+    assert "in a batch of the run 'two'" in direct.communicate(timeout=60)[1]
+    server.batches_end = True
+    assert (batched.wait(60), len(server.calls)) == (0, 6)

@@ -152,6 +152,13 @@ def test_older_replies_go_to_the_first_query_that_asks_and_to_no_other(fixture, 
     assert calls_needed(EXAM, "openai/sitter") > 0
 
 
+def test_a_command_that_is_refused_takes_no_older_replies(fixture):
+    upgrade()
+    with pytest.raises(markscheme.InputError):
+        markscheme.run(EXAM, model="openai/sitter", model_options=WHERE, judge="no/one")
+    assert calls_needed(EXAM, "openai/sitter", "?api-version=1") == 0
+
+
 def test_version_4_keeps_fresh_runs_broken_replies_tiers_and_older_addresses():
     shutil.copytree(V4 / "results", "results")
     _, first, second = markscheme.score().runs

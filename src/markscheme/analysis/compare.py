@@ -10,11 +10,11 @@ from markscheme.analysis.key_warnings import rules_used
 from markscheme.analysis.markings import markings
 from markscheme.analysis.scores import score_markings
 from markscheme.analysis.students import against_students
-from markscheme.analysis.versions import content_of, differ_in, instruction_of
 from markscheme.errors import InputError, count, some
 from markscheme.exams.catalog import BENCHMARKS
 from markscheme.marking.methods import HEADLINES, method_of
 from markscheme.marking.methods.right_or_wrong import ACCURACY
+from markscheme.marking.versions import content_of, differ_in, instruction_of
 from markscheme.schema.exam import ExamInfo, Item
 from markscheme.schema.findings import Board, Entry, Pair, Published
 from markscheme.store.folder import Store

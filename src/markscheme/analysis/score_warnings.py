@@ -71,6 +71,11 @@ def score_warnings(store: Store, marking: Marking, whole: Cell) -> Iterator[str]
             yield (
                 f"Only {students.n} of the {scored} scored items have student figures."
             )
+    if 1 < whole.outcomes["refused"] == sum(whole.outcomes.values()):
+        yield (
+            "Every reply is a refusal. If a gateway's filter gave them, mend that, "
+            "then run with --fresh and another --name."
+        )
     yield from borrowed_answers(store, marking.run)
     yield from service_warnings(store, marking.run, None, info.candidate)
     if judge := marking.judge:

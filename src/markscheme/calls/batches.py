@@ -163,20 +163,29 @@ class BatchCaller(Caller):
             return None
 
     def _record(self, account: Account, names: Collection[str]) -> Batch | None:
-        """Records a batch of these requests, less any that another command has sent."""
+        """Records a batch of these requests, less any that another command has."""
         with self.store.transaction():
             for name, payer in self.store.batches.waiting().items():
                 if name in names:
                     self.in_batches[name] = payer
             requests = {}
             for name in names:
-                if not self.is_in_a_batch(account, name):
+                if not self._is_anothers(account, name):
                     requests[name] = self._holds[name].request
             if not requests:
                 return None
             return self.store.batches.add(
                 account.run.id, account.marker_id, account.model.service, requests
             )
+
+    def _is_anothers(self, account: Account, name: str) -> bool:
+        """Whether another command has paid for the request, or is doing so."""
+        if self.is_in_a_batch(account, name):
+            return True
+        if account.run.fresh:
+            return False
+        is_stored = self.store.replies.find(name, account.run.id) is not None
+        return is_stored or self.store.claims.is_anothers(name)
 
     async def _submit(self, account: Account, lines: dict[str, Any]) -> None:
         """Records one batch in the folder, and then submits it."""
@@ -186,6 +195,8 @@ class BatchCaller(Caller):
         for name in lines.keys() - (batch.requests if batch else ()):
             self.budget.release(self._holds.pop(name))
         if batch is None:
+            # The other command's calls need time, before the next pass looks for them.
+            await self.sleep(FIRST_POLL)
             return
         lines = {name: lines[name] for name in batch.requests}
         try:

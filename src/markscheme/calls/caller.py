@@ -52,6 +52,18 @@ class Account:
     def marker_id(self) -> int | None:
         return self.marker.id if self.marker else None
 
+    def bill(self, hold: Hold, cost: float | None) -> Bill:
+        spec = self.model.spec
+        batch = hold.price.batch
+        return Bill(self.run.id, self.marker_id, spec, batch, cost, hold.amount)
+
+
+def _waiting_in_a_batch(run: str) -> CallError:
+    return CallError(
+        "rejected",
+        f"It is in a batch of the run '{run}'. Finish that with --batch first.",
+    )
+
 
 class Caller:
     """Makes one command's calls: paced, retried, under the cap, and each paid once."""
@@ -78,7 +90,7 @@ class Caller:
         self._gates: dict[object, Gate] = {}
         self._opening: dict[Model, asyncio.Task[None]] = {}
         self._under_way: dict[str, asyncio.Event] = {}
-        self._failures = Failures()
+        self.failures = Failures()
         self._answering: set[Model] = set()
         self._has_waited = False
 
@@ -128,11 +140,7 @@ class Caller:
         if stored is not None:
             return stored
         if self.is_in_a_batch(account, name):
-            raise CallError(
-                "rejected",
-                f"It is in a batch of the run '{self.in_batches[name]}'. "
-                "Finish that with --batch first.",
-            )
+            raise _waiting_in_a_batch(self.in_batches[name])
         done = asyncio.Event()
         self._under_way[name] = done
         try:
@@ -155,11 +163,10 @@ class Caller:
     def _stop_if_hopeless(
         self, model: Model, request: Request, error: CallError
     ) -> None:
-        # Once a model has answered, failures are their items' own. A resumed run meets
-        # those first, and must get past them.
-        if model in self._answering or model in self.reuse.models:
+        # Once a model has answered, failures are their items' own.
+        if model in self._answering:
             return
-        if self._failures.are_alike(model, request.item, error):
+        if self.failures.are_alike(model, request.item, error):
             self.stop(
                 f"{model.spec} gave no reply, and {ALIKE} items failed alike. {error} "
                 "Mend that, or leave such items out with --only."
@@ -184,9 +191,12 @@ class Caller:
             return await self._call(account, request, name)
         await self._claim(name)
         try:
-            # The command that had the claim may have stored the reply.
-            stored = self.reuse.find(name, account.model, account.run)
-            return stored or await self._call(account, request, name)
+            # Meanwhile another command may have stored the reply, or sent a batch.
+            if stored := self.reuse.find(name, account.model, account.run):
+                return stored
+            if payer := self.store.batches.payer_of(name):
+                raise _waiting_in_a_batch(payer)
+            return await self._call(account, request, name)
         finally:
             with contextlib.suppress(StorageError), self.store.without_fsync():
                 self.store.claims.release(name)
@@ -228,6 +238,8 @@ class Caller:
                 else:
                     was_slow = time.monotonic() - sent > _BILLABLE_SECONDS
                     may_be_billed = was_slow or error.fault == "timeout"
+                    if may_be_billed and hold.amount:
+                        self._note_unanswered(account, hold)
                 raise
             else:
                 return self.keep(account, name, response, hold)
@@ -351,6 +363,11 @@ class Caller:
         """Charges for what came of a failed call, and stores it where no run looks."""
         self._pay_and_store(account, digest(name, "broken"), Response(reply), hold)
 
+    def _note_unanswered(self, account: Account, hold: Hold) -> None:
+        """Has the call's reserve count against the caps of later commands too."""
+        bill = account.bill(hold, None)
+        self.write(lambda: self.store.replies.add_unanswered(hold.request, bill))
+
     def _pay_and_store(
         self, account: Account, name: str, response: Response, hold: Hold
     ) -> Reply:
@@ -358,14 +375,7 @@ class Caller:
         cost = hold.price.of(reply.usage)
         self.budget.charge(hold, reply, cost)
         self.spend = self.spend.plus(reply.usage, cost)
-        bill = Bill(
-            account.run.id,
-            account.marker_id,
-            account.model.spec,
-            hold.price.batch,
-            cost,
-            hold.amount,
-        )
+        bill = account.bill(hold, cost)
 
         def store() -> Reply:
             image = None

@@ -21,15 +21,15 @@ class Reuse:
         self._made = made
         # By run, model and payer, the time of each reply by its row.
         self._times: dict[tuple[str, Model, str], dict[int, str]] = defaultdict(dict)
-        self.models: set[Model] = set()
-        """The models of which some reply was found."""
+        self._fresh_runs: set[str] = set()
 
     def find(self, digest: str, model: Model, run: Run) -> Reply | None:
         """The stored reply that this run may use for the request, if there is one."""
         stored = self._replies.look_up(digest, run.id, own=run.fresh)
         if stored is None:
             return None
-        self.models.add(model)
+        if run.fresh:
+            self._fresh_runs.add(run.name)
         if digest not in self._made:
             self._times[run.name, model, stored.payer][stored.row] = stored.created
         return stored.reply
@@ -40,7 +40,12 @@ class Reuse:
         for (run, model, payer), times in self._times.items():
             replies = f"{count(len(times), 'reply')} of {model.spec}"
             when = _span(min(times.values()), max(times.values()))
-            if payer == run:
+            if run in self._fresh_runs and model.role.name != "judge":
+                log.warning(
+                    f"{run}: {verb} {replies} that this run got {when}. A fresh run "
+                    "still resumes: to ask again, give it another --name."
+                )
+            elif payer == run:
                 log.info(f"{run}: {verb} {replies} that this run got {when}.")
             elif model.role.name == "judge":
                 log.info(f"{run}: {verb} {replies} that the run '{payer}' got {when}.")

@@ -20,8 +20,9 @@ class _Guarded:
     A command must go on to store the calls in flight, whoever is listening.
     """
 
-    def __init__(self, stream: TextIO, holds_results: bool) -> None:
-        self._stream = stream
+    def __init__(self, stream: TextIO | None, holds_results: bool) -> None:
+        # There is none if it was closed before the command started, as by ">&-".
+        self._stream = stream or io.StringIO()
         self._holds_results = holds_results
 
     def __getattr__(self, name: str) -> Any:

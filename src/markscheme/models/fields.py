@@ -4,6 +4,10 @@ import json
 import math
 from typing import Any
 
+from markscheme.schema.base import storable
+
+_TOO_MANY_TOKENS = 10**12
+
 
 def mapping(value: Any) -> dict[str, Any]:
     """The field if it is an object, or else an empty one."""
@@ -20,14 +24,15 @@ def objects(value: Any) -> list[dict[str, Any]]:
 def tokens(value: Any) -> int | None:
     """A count of tokens, which some servers write as 12.0 or "12"."""
     try:
-        return math.ceil(float(value))
+        number = math.ceil(float(value))
     except (TypeError, ValueError, OverflowError):
         return None
+    return number if 0 <= number < _TOO_MANY_TOKENS else None
 
 
 def name(value: Any) -> str | None:
     """A field that should be a word, such as a model's name."""
-    return value if isinstance(value, str) and value else None
+    return storable(value) if isinstance(value, str) and value else None
 
 
 def words(value: Any) -> str:

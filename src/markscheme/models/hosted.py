@@ -167,8 +167,12 @@ class Hosted(Service):
                     data = await self.post(request, body)
                 return self.read(request, data)
             except (CallError, Refused) as error:
-                was_accepted = received.headers is not None
-                return self.salvaged(error, received.text if was_accepted else None)
+                text = None if received.headers is None else received.text
+                if text and streams.is_stream(text):
+                    # It may have broken off only after the reply's last word.
+                    with suppress(CallError, Refused):
+                        return self.read(request, self.decoded(text))
+                return self.salvaged(error, text)
 
     def salvaged(self, error: CallError | Refused, text: str | None) -> Response:
         """Returns a refusal, or raises the error, either with what was paid for.

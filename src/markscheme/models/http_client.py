@@ -16,6 +16,7 @@ CONNECT_SECONDS = 5.0
 """How long a service has to accept a connection."""
 _IDLE_SECONDS = 60
 """After this long a silent connection is probed, so that no router forgets it."""
+_KEY_HEADERS = ("api-key", "x-api-key", "x-goog-api-key")
 
 
 @dataclass
@@ -181,12 +182,18 @@ def client_for(address: Address, aiohttp_client: Any = None) -> Any:
     """The client for a service. `aiohttp_client` is its SDK's class of that name."""
     import httpx2
 
+    own_server = httpx2.URL(address.base).netloc
+
     async def complete(request: httpx2.Request) -> None:
         # A call's time is limited by its caller, so only connecting is limited here.
         timeout = httpx2.Timeout(None, connect=CONNECT_SECONDS)
         request.extensions["timeout"] = timeout.as_dict()
-        # The query may hold a key, which must not follow a redirect to another host.
-        if address.query and request.url.host == address.host:
+        # No key may follow a redirect to another server. The client sees to it only
+        # for the header Authorization.
+        if request.url.netloc != own_server:
+            for header in _KEY_HEADERS:
+                request.headers.pop(header, None)
+        elif address.query:
             request.url = request.url.copy_merge_params(tuple(address.query))
 
     client = capped_client(

@@ -54,6 +54,11 @@ _LONGEST_CHAIN = 10
 """How many errors are followed from cause to cause."""
 
 
+def is_filtered(body: str) -> bool:
+    """Whether the service's own filter speaks, and not a proxy's page about a site."""
+    return body.lstrip().startswith(("{", "[")) and FILTERED.search(body) is not None
+
+
 def may_pass(status: int, headers: Mapping[str, str]) -> bool:
     """Whether another try could succeed, by the service's word or else its status."""
     should_retry = headers.get("x-should-retry")

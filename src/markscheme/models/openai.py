@@ -209,7 +209,8 @@ class OpenAI(Hosted):
         error = data.get("error") or choice.get("error")
         if not error and data.get("object") == "error":
             error = {"code": data.get("code"), "message": data.get("message")}
-        if error:
+        # Some gateways send an error with nothing in it beside every good reply.
+        if any(error.values()) if isinstance(error, dict) else error:
             body = json.dumps({"error": error})
             raise self.failure(_status_of(error, body), body, {})
         if choice.get("finish_reason") in openai_chat.BROKEN_ENDINGS:

@@ -1,6 +1,7 @@
 """The format of OpenAI's chat completions, as the servers that speak it really do."""
 
 import math
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -12,9 +13,11 @@ BROKEN_ENDINGS = ("error", "abort", "network_error", "insufficient_system_resour
 _ENDINGS: dict[str | None, Ending] = {
     "length": "truncated",
     "model_length": "truncated",
+    "max_tokens": "truncated",
     "content_filter": "refused",
 }
 _STREAMED_TEXTS = ("content", "refusal", "reasoning", "reasoning_content")
+_THOUGHT = re.compile("think|thought|reason")
 _LEAST_YES_OR_NO = 0.01
 """Where "yes" and "no" together are no likelier than this, the model said neither."""
 
@@ -65,7 +68,7 @@ def reply_in(data: Any, yes_no: bool) -> Reply:
     choice = data["choices"][0]
     message = choice["message"]
     text, thoughts = _texts(message.get("content"))
-    refusal = fields.words(message.get("refusal"))
+    refusal = fields.name(message.get("refusal")) or ""
     finish_reason = fields.name(choice.get("finish_reason"))
     if not (text or refusal or finish_reason):
         raise ValueError("the completion is empty")
@@ -89,14 +92,17 @@ def _texts(content: Any) -> tuple[str, str]:
     for part in content:
         if isinstance(part, str):
             answers.append(part)
-        elif part.get("type") == "text":
-            answers.append(part["text"])
-        elif part.get("type") == "thinking":
-            thought = part.get("thinking")
-            # Thinking may itself be a list of parts.
-            if isinstance(thought, list):
-                thought, _ = _texts(thought)
-            thoughts.append(fields.words(thought))
+            continue
+        part = fields.mapping(part)
+        # Servers name these parts in many ways, such as "output_text" and "reasoning".
+        if not _THOUGHT.search(str(part.get("type"))):
+            answers.append(part.get("text") or "")
+            continue
+        thought = part.get("thinking") or part.get("text")
+        # Thinking may itself be a list of parts.
+        if isinstance(thought, list):
+            thought, _ = _texts(thought)
+        thoughts.append(fields.words(thought))
     return "".join(answers), "".join(thoughts)
 
 

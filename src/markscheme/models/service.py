@@ -129,7 +129,7 @@ class Service(Model):
 
     def failure(self, status: int, body: str, headers: Mapping[str, str]) -> Exception:
         """The error to raise for an HTTP response that is not a success."""
-        if status in (400, 403) and http_errors.FILTERED.search(body):
+        if status in (400, 403) and http_errors.is_filtered(body):
             return Refused()
         words = self.scrubbed(http_errors.error_message(body))
         report = f"{self.endpoint} answered {status}: {words}".rstrip(".: ") + "."

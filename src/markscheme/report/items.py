@@ -16,9 +16,9 @@ from markscheme.analysis.markings import (
     type_under,
     with_reasons,
 )
-from markscheme.analysis.versions import instruction_of, is_same_version
 from markscheme.exams.check import key_of, key_text
 from markscheme.marking.methods import method_of
+from markscheme.marking.versions import instruction_of, is_same_version
 from markscheme.report.markup import to_html
 from markscheme.report.pictures import PagePictures, picture_address
 from markscheme.schema.attempts import AttemptRecord

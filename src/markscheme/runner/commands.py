@@ -11,9 +11,10 @@ from markscheme.runner.figures import ready_for_a_judge
 from markscheme.runner.jobs import EndedJob, WorkResult, job_for, work_through
 from markscheme.runner.judging import require_sight, wants_judge
 from markscheme.runner.merging import merge
+from markscheme.runner.moved_marks import MovedMarks, changed_attempts
 from markscheme.runner.options import CallOptions, Judge
-from markscheme.runner.placing import Placed, place
-from markscheme.runner.plan import Plan
+from markscheme.runner.placing import Placed, place, whole_files_run
+from markscheme.runner.plan import Candidate, Plan
 from markscheme.runner.remarking import Remarked, mark_again
 from markscheme.runner.work import Job
 from markscheme.schema.attempts import JUDGING, AttemptRecord, Run
@@ -58,6 +59,32 @@ def _start_referring(store: Store, job: Job) -> None:
             store.save_marker(job.run, marker.name, marker.info)
 
 
+def _replace_attempts(
+    store: Store, run: Run, old: list[AttemptRecord], new: list[AttemptRecord]
+) -> None:
+    """Stores the run's attempts. People's marks follow a supplied answer that moves."""
+    if not (old and run.info.answers_path):
+        store.set_attempts(run, new)
+        return
+    marks = MovedMarks(store, run, changed_attempts(old, new))
+    store.set_attempts(run, new)
+    marks.hand_on(run, changed_attempts(new, old))
+
+
+def _part_pooled_run(store: Store, new_jobs: Sequence[Job], one: Candidate) -> None:
+    """Gives a file's new runs the marks of the run that pooled its candidates."""
+    pooled = whole_files_run(one, store.runs())
+    if not (pooled and new_jobs):
+        return
+    marks = MovedMarks(store, pooled, store.attempts(pooled))
+    for job in new_jobs:
+        marks.hand_on(job.run, job.attempts)
+    log.warning(
+        f"The earlier run '{pooled.name}' pools this file's candidates as repeats. "
+        "People's marks are copied from it. Leave it out of scores with --run."
+    )
+
+
 def _start(store: Store, plan: Plan, placed: Placed) -> Job:
     """Stores one candidate's run, and returns the work that it needs."""
     before = placed.before
@@ -65,7 +92,7 @@ def _start(store: Store, plan: Plan, placed: Placed) -> Job:
     merged = merge(store, plan.exam, placed, stored)
     run = store.save_run(placed.name, placed.candidate.info, fresh=plan.options.fresh)
     if merged.whole_run != stored:
-        store.set_attempts(run, merged.whole_run)
+        _replace_attempts(store, run, stored, merged.whole_run)
     refer = _refers(store, run, plan)
     job = job_for(store, run, merged.asked, placed.candidate.model, plan.judges, refer)
     if refer:
@@ -79,9 +106,13 @@ def sit_and_mark(plan: Plan, out: Path) -> WorkResult:
     with Store(out, create=True) as store, ExitStack() as locks:
         candidates = plan.candidates(store.pictures)
         with store.transaction():
+            new_jobs = []
             for placed in place(store, candidates, plan.options):
                 locks.enter_context(store.locked(placed.name))
                 jobs.append(_start(store, plan, placed))
+                if placed.before is None:
+                    new_jobs.append(jobs[-1])
+            _part_pooled_run(store, new_jobs, candidates[0])
         return work_through(store, jobs, plan.call_options)
 
 

@@ -9,7 +9,7 @@ from markscheme.calls.caller import Account, Caller
 from markscheme.calls.prices import Price, tier_of
 from markscheme.errors import InputError, log
 from markscheme.models.base import Model
-from markscheme.runner import naming
+from markscheme.runner import naming, older_addresses
 from markscheme.runner.options import CallOptions, Judge
 from markscheme.runner.session import carry_out
 from markscheme.runner.work import Job
@@ -90,6 +90,7 @@ def caller_for(
     """
     spent = 0.0
     for account in accounts:
+        older_addresses.settle(account.model, store)
         spent += _spent_before(store, account)
         if not options.batch:
             _refuse_open_batches(store, account)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from markscheme.errors import count, log, some
 from markscheme.marking.methods import method_of
 from markscheme.marking.prompts import candidate_request
+from markscheme.marking.versions import content_of, prompt_of
 from markscheme.runner import naming
 from markscheme.runner.placing import Placed
 from markscheme.runner.remarking import marked_again
@@ -29,14 +30,19 @@ def _under_stored_paths(item: Item, stored: Item) -> Item:
 
     Marks count while `marking_digest` stands, and the paths are part of that.
     """
-    if item.all_figures and item.content_digest == stored.content_digest:
-        return item.changed(prompt=stored.prompt, scheme=stored.scheme)
-    return item
+    if not item.all_figures or item.marking_digest == stored.marking_digest:
+        return item
+    if content_of(item) != content_of(stored):
+        return item
+    types = []
+    for now, then in zip(item.types, stored.types, strict=True):
+        types.append(then.model_copy(update={"share": now.share}))
+    return item.changed(prompt=stored.prompt, scheme=stored.scheme, types=types)
 
 
 def _asks_the_same(item: Item, stored: Item) -> bool:
     """Whether a candidate would be shown the same, whatever the key and the tags."""
-    if item.without_paths().prompt != stored.without_paths().prompt:
+    if prompt_of(item) != prompt_of(stored):
         return False
     now, then = (candidate_request(each, 0, False, False) for each in (item, stored))
     return now == then

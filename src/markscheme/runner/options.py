@@ -114,7 +114,7 @@ class CallOptions:
             raise InputError(
                 f"--max-cost needs the price of {what}, which is unknown. Give {ways}."
             )
-        older_addresses.recognise(model, self.folder, self.dry_run)
+        older_addresses.recognise(model, self.folder)
         return model
 
     def make_judges(self) -> list[Judge]:

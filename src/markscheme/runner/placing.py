@@ -19,18 +19,25 @@ class Placed:
     before: Run | None
 
 
-def _as_first_stored(candidate: Candidate, runs: Sequence[Run]) -> Candidate:
-    """A file's only candidate, unnamed if the file's run was made without the name.
-
-    An older markscheme did not read the column, and that run may have people's marks.
-    """
+def _unnamed(candidate: Candidate) -> Candidate | None:
+    """The candidate as if its file named nobody. None if the file does name nobody."""
     if not (candidate.answers and candidate.answers.who):
-        return candidate
+        return None
     unnamed = replace(candidate.answers, who=None)
     info = candidate.info.model_copy(update={"candidate": unnamed.config})
-    if any(naming.same_setting(run.info, info) for run in runs):
-        return replace(candidate, info=info, answers=unnamed)
-    return candidate
+    return replace(candidate, info=info, answers=unnamed)
+
+
+def whole_files_run(candidate: Candidate, runs: Sequence[Run]) -> Run | None:
+    """The run that was made of the candidate's file, with no heed to who answered.
+
+    An older markscheme did not read that column, and the run may have people's marks.
+    """
+    if unnamed := _unnamed(candidate):
+        for run in runs:
+            if naming.same_setting(run.info, unnamed.info):
+                return run
+    return None
 
 
 def place(
@@ -38,8 +45,8 @@ def place(
 ) -> list[Placed]:
     """Gives each candidate its run. Nothing is written."""
     runs = store.runs() if store else []
-    if len(candidates) == 1:
-        candidates = [_as_first_stored(candidates[0], runs)]
+    if len(candidates) == 1 and whole_files_run(candidates[0], runs):
+        candidates = [_unnamed(candidates[0]) or candidates[0]]
     placed = []
     for candidate in candidates:
         answers = candidate.answers

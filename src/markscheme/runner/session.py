@@ -75,23 +75,27 @@ def _wait_for_end(
     """Waits for the task, and returns whether Ctrl-C was pressed meanwhile."""
     loop = task.get_loop()
     interrupted = False
+    was_told_to_stop = False
     while not ended.done():
         try:
             ended.exception(timeout=0.2)
         except TimeoutError:
             pass
         except KeyboardInterrupt as interrupt:
-            if interrupted:
-                # Closing the terminal on a command that is stopping asks for no more.
-                if not isinstance(interrupt, HungUp):
-                    loop.call_soon_threadsafe(task.cancel)
+            if not interrupted:
+                interrupted = True
+                loop.call_soon_threadsafe(caller.stop, "Interrupted.")
+                log.warning(
+                    "Stopping: the calls in flight are being saved. "
+                    "Press Ctrl-C again to abandon them."
+                )
+            # A logout sends SIGHUP and SIGTERM, in either order, and means one thing.
+            if isinstance(interrupt, HungUp):
                 continue
-            interrupted = True
-            loop.call_soon_threadsafe(caller.stop, "Interrupted.")
-            log.warning(
-                "Stopping: the calls in flight are being saved. "
-                "Press Ctrl-C again to abandon them."
-            )
+            if was_told_to_stop:
+                log.warning("The calls in flight are abandoned, and may be billed.")
+                loop.call_soon_threadsafe(task.cancel)
+            was_told_to_stop = True
     return interrupted
 
 

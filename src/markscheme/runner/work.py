@@ -224,6 +224,8 @@ class Work:
 
     async def _sit(self, candidate: Account, attempt: AttemptRecord) -> AttemptRecord:
         """Gets one attempt's answer, and stores it if it is new."""
+        if attempt.answer.error:
+            self._caller.failures.expect(candidate.model, attempt.item.id)
         try:
             answered = await self._answered(candidate, attempt)
         except (CallError, UnusableReply) as error:
@@ -278,6 +280,8 @@ class Work:
             if came_marked(attempt, stored):
                 self._count_step(attempt.item.id, None)
                 continue
+            if isinstance(stored.get(attempt.key), FailedMark):
+                self._caller.failures.expect(judge.model, attempt.item.id)
             with self._guarded():
                 mark = await self.mark(judge, attempt)
                 if mark != stored.pop(attempt.key, None):

@@ -206,27 +206,6 @@ class Item(Frozen):
         types = [kind.model_copy(update={"share": None}) for kind in self.types]
         return digest(self.prompt, self.scheme, types)
 
-    @property
-    def content_digest(self) -> str:
-        """The same as `marking_digest`, but for the names of the figures' files."""
-        if not self.all_figures:
-            return self.marking_digest
-        return self.without_paths().marking_digest
-
-    def without_paths(self) -> "Item":
-        """A copy whose figures are known by their content alone, unless absent."""
-
-        def unnamed(figure: Figure) -> Figure:
-            return figure.model_copy(update={"path": ""}) if figure.image else figure
-
-        prompt = [
-            part if isinstance(part, str) else unnamed(part) for part in self.prompt
-        ]
-        scheme = self.scheme
-        if self.reference:
-            scheme = scheme.model_copy(update={"reference": unnamed(self.reference)})
-        return self.changed(prompt=prompt, scheme=scheme)
-
     def changed(self, **fields: object) -> "Item":
         """A copy with other fields. `model_copy` would carry the cached digest over."""
         present = {name: getattr(self, name) for name in Item.model_fields}

@@ -60,6 +60,15 @@ class OpenBatches:
                 runs.update(dict.fromkeys(json.loads(requests), name))
         return runs
 
+    def payer_of(self, digest: str) -> str | None:
+        """The name of a run whose open batch holds this request, if there is one."""
+        rows = self._query(
+            """SELECT name FROM batches JOIN runs ON runs.id = run
+            WHERE instr(requests, ?)""",
+            json.dumps(digest),
+        )
+        return rows[0][0] if rows else None
+
     def remotes(self) -> set[str]:
         """The services' ids of every batch that this folder has made."""
         rows = self._query("SELECT remote FROM batches WHERE remote IS NOT NULL")

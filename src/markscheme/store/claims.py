@@ -35,20 +35,26 @@ class Claims:
         _remove(lock)
         return False
 
+    def is_anothers(self, digest: str) -> bool:
+        """Whether another command, which is still running, has claimed the request."""
+        sql = "SELECT command FROM claims WHERE digest = ? AND command != ?"
+        for (command,) in self._query(sql, digest, self._command):
+            with explained(self._folder):
+                if self._is_running(command):
+                    return True
+            self._query("DELETE FROM claims WHERE command = ?", command)
+        return False
+
     def take(self, digest: str) -> bool:
         """Claims the request, and returns False if another command has it."""
-        with explained(self._folder):
-            if self._lock is None:
+        if self._lock is None:
+            with explained(self._folder):
                 self._lock = self._lock_of(self._command)
                 self._lock.acquire()
-            sql = "SELECT command FROM claims WHERE digest = ?"
-            for (command,) in self._query(sql, digest):
-                if command == self._command:
-                    return True
-                if self._is_running(command):
-                    return False
-                self._query("DELETE FROM claims WHERE command = ?", command)
+        if self.is_anothers(digest):
+            return False
         self._query("INSERT OR IGNORE INTO claims VALUES (?, ?)", digest, self._command)
+        sql = "SELECT command FROM claims WHERE digest = ?"
         return self._query(sql, digest) == [(self._command,)]
 
     def release(self, digest: str) -> None:

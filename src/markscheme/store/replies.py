@@ -34,6 +34,9 @@ class StoredReply:
     """In UTC, as "2026-12-25 09:30:00"."""
 
 
+_UNANSWERED = "unanswered"
+"""The digest of a row that holds no reply, for a call that may have been billed."""
+
 # The replies that a run paid for as candidate or judge, and then those of other runs
 # that its answers are.
 _BEHIND_A_RUN = """
@@ -97,6 +100,10 @@ class Replies:
             sql = "INSERT INTO prompt_sizes VALUES (last_insert_rowid(), ?, ?, ?)"
             self._query(sql, *PromptSize.of(request))
 
+    def add_unanswered(self, request: Request, bill: Bill) -> None:
+        """Notes a call that may have been billed. It counts against a cap, only."""
+        self.add(_UNANSWERED, request, Reply(), bill)
+
     def fill_costs(
         self,
         run: int,
@@ -119,9 +126,10 @@ class Replies:
         calls, priced, read, written, cost = self._query(
             """SELECT count(*), count(cost),
                 total(input_tokens), total(output_tokens), total(cost)
-            FROM replies WHERE run = ? AND marker IS ?""",
+            FROM replies WHERE run = ? AND marker IS ? AND digest != ?""",
             run,
             marker,
+            _UNANSWERED,
         )[0]
         whole_cost = cost if priced == calls else None
         return Spend(calls, int(read), int(written), whole_cost, cost)

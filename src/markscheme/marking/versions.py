@@ -1,4 +1,4 @@
-"""Whether two runs sat the same version of an item."""
+"""Whether two items are the same version of one question."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -22,6 +22,11 @@ def _without_file_names(value: Any) -> Any:
     if value.get("image"):
         return [value["image"], value["rotate"]]
     return {name: _without_file_names(member) for name, member in value.items()}
+
+
+def prompt_of(item: Item) -> str:
+    """A digest of the question, whatever its figures' files are called."""
+    return digest(_without_file_names(item.model_dump(mode="json", include={"prompt"})))
 
 
 def content_of(item: Item) -> str:
