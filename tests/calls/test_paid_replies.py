@@ -1,5 +1,6 @@
 """Whatever a service may bill is counted and kept, however the call or the command ends."""
 
+import base64
 import json
 import os
 import signal
@@ -13,7 +14,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from helpers import drawing_exam, essays, quiz, rows, says, until, write
+from helpers import drawing_exam, essays, picture, quiz, rows, says, until, write
 from services import Cut, Fail, Hang, Raw, Say
 from services.anthropic_wire import events
 from services.calls import event_stream
@@ -41,7 +42,7 @@ def gemini(reason, **more):
     return Raw(
         {
             "candidates": [candidate],
-            "usageMetadata": {"candidatesTokenCount": 1000},
+            "usageMetadata": {"promptTokenCount": 10, "candidatesTokenCount": 1000},
             **more,
         }
     )
@@ -466,3 +467,52 @@ def test_a_run_of_nothing_but_refusals_is_warned_of(server):
     server.respond = lambda call: refusal("content_filter", "No.")
     (run,) = markscheme.run(quiz(3), model="openai/m").runs
     assert "Every reply is a refusal" in " ".join(run.warnings)
+
+
+def ending_with(reason):
+    choice = {"message": {"content": "Answer: A"}, "finish_reason": reason}
+    return Raw({"choices": [choice]})
+
+
+@pytest.mark.parametrize(
+    ("reason", "outcome"),
+    [
+        ("end_turn", "answered"),
+        ("MAX_TOKENS", "truncated"),
+        ("guardrail_intervened", "refused"),
+        ("cancelled", None),
+    ],
+)
+def test_a_gateway_may_pass_on_another_services_ending(server, reason, outcome):
+    server.respond = lambda call: ending_with(reason)
+    markscheme.run(quiz(1), model="openai/m")
+    assert rows("outcome") == [(outcome,)]
+
+
+def test_an_unknown_ending_is_warned_of_once(server, caplog):
+    server.respond = lambda call: ending_with("tired")
+    markscheme.run(quiz(2), model="openai/m")
+    assert caplog.text.count("with the reason 'tired'") == 1
+
+
+@pytest.mark.parametrize("model", ["openai/m", "anthropic/m", "google/m"])
+def test_a_reply_that_counts_no_tokens_is_charged_its_reserve(server, model):
+    server.respond = lambda call: Say("A", output=0)
+    scores = markscheme.run(
+        quiz(12), model=model, model_options=A_DOLLAR_A_REPLY, max_cost=3.5
+    )
+    assert (len(server.calls), scores.runs[0].usage["candidate"].cost) == (3, None)
+
+
+def test_a_byte_order_mark_or_a_data_url_costs_no_reply(server):
+    server.respond = lambda call: Raw(
+        json.dumps(ending_with("stop").body).encode("utf-8-sig")
+    )
+    assert markscheme.run(quiz(1), model="openai/m").finished
+    url = "data:image/png;base64," + base64.b64encode(picture()).decode()
+    server.respond = lambda call: Raw({"data": [{"b64_json": url}]})
+    markscheme.run(drawing_exam(1), model="openai/m", out="drawings")
+    assert (rows("outcome", folder="drawings"), len(server.calls)) == (
+        [("answered",)],
+        2,
+    )

@@ -46,6 +46,8 @@ def everything_stored():
         f'metadata={{"authToken": "{SECRET}"}}',
         f'metadata={{"gatewayKey": "{SECRET}"}}',
         f'metadata={{"api_keys": ["{SECRET}"]}}',
+        f"extra_body={{'api_key': '{SECRET}'}}",
+        f'extra_query={{"code": "{SECRET}"}}',
         f"fallback=http://ana:{SECRET}@127.0.0.1:9",
     ],
 )
@@ -404,3 +406,33 @@ def test_usage_shows_a_prompt_that_was_cut(server, context):
     assert (f"cut 1 prompt of the candidate to {context:,} tokens" in warnings) == (
         context < 100_000
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "calls"),
+    [
+        ("model_key", ["llama", "qwen"], 2),
+        ("key", ["llama", "qwen"], 2),
+        ("key", [SECRET, SECRET[::-1]], 1),
+    ],
+)
+def test_only_a_new_key_in_the_query_reuses_replies(server, name, values, calls):
+    for value in values:
+        address = f"{server.url}/openai/v1?{name}={value}"
+        options = {"base_url": address, "api_key": KEY}
+        markscheme.run(quiz(1), model="openai/m", model_options=options)
+    assert len(server.calls) == calls
+
+
+@pytest.mark.parametrize(
+    ("asked", "served", "warned"),
+    [
+        ("exp1/checkpoint-500", "exp2/checkpoint-500", True),
+        ("maker/llama", "/weights/maker/llama", False),
+        ("google/gemini", "models/gemini", False),
+    ],
+)
+def test_the_folder_before_a_models_name_counts(server, asked, served, warned):
+    server.respond = lambda call: Say("A", served_by=served)
+    (run,) = markscheme.run(quiz(1), model=f"openai/{asked}").runs
+    assert ("answered as" in " ".join(run.warnings)) == warned

@@ -377,3 +377,10 @@ def test_a_batch_and_a_direct_command_pay_for_each_request_once(server, start):
     assert "in a batch of the run 'two'" in direct.communicate(timeout=60)[1]
     server.batches_end = True
     assert (batched.wait(60), len(server.calls)) == (0, 6)
+
+
+def test_a_few_short_answers_in_common_do_not_make_a_file_the_one_that_moved():
+    markscheme.run(quiz(2), answers=preds("a", "A", "A"), limit=1)
+    Path("a").rename("old")
+    markscheme.run(quiz(2), answers=preds("b", "A", "B"))
+    assert accuracies() == {"exam-preds": 1, "exam-preds-2": 0.5}

@@ -36,8 +36,16 @@ def _model_and_snapshot(name: str) -> tuple[list[str], str]:
     return words[:-1] if words[-1:] == ["0"] else words, digits
 
 
+def _maker(name: str) -> str:
+    """The maker or the folder before a model's name, or "" if there is none."""
+    before = name.casefold().rstrip("/").split("/")[:-1]
+    return before[-1] if before and before[-1] != "models" else ""
+
+
 def is_same_model(asked: str, served: str) -> bool:
     """Whether a service's name for a model is the one asked for, or its snapshot's."""
+    if _maker(asked) and _maker(served) and _maker(asked) != _maker(served):
+        return False
     asked_words, asked_snapshot = _model_and_snapshot(asked)
     served_words, served_snapshot = _model_and_snapshot(served)
     if asked_snapshot and served_snapshot and asked_snapshot != served_snapshot:

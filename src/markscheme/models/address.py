@@ -2,8 +2,24 @@
 
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
-from markscheme.models.secrets import may_be_a_key, names_a_secret
+from markscheme.models.secrets import (
+    may_be_a_key,
+    names_a_secret,
+    surely_names_a_secret,
+)
 from markscheme.schema.base import digest
+
+
+def _digested(text: str) -> str:
+    return f"hidden-{digest(text)[:8]}"
+
+
+def _is_a_key(name: str, value: str) -> bool:
+    """Whether a field of a query is sure to hold a key."""
+    if name.casefold() == "key":
+        # A gateway may route by it, as in "?key=llama".
+        return may_be_a_key(value)
+    return surely_names_a_secret(name)
 
 
 class Address:
@@ -44,13 +60,13 @@ class Address:
         """
 
         def hidden(text: str) -> str:
-            if text == key or may_be_a_key(text):
-                return f"hidden-{digest(text)[:8]}"
-            return text
+            return _digested(text) if text == key or may_be_a_key(text) else text
 
         shown = self._origin + "/".join(map(hidden, self._path.split("/")))
         query = []
         for name, value in sorted(self.query):
-            if not names_a_secret(name) and value != key:
-                query.append((hidden(name), hidden(value)))
+            if value == key or _is_a_key(name, value):
+                continue
+            text = _digested(value) if names_a_secret(name) else hidden(value)
+            query.append((hidden(name), text))
         return f"{shown}?{urlencode(query)}" if query else shown

@@ -31,6 +31,16 @@ REFUSAL = Response(Reply(ending="refused", usage=Usage()))
 """A refusal that came as an HTTP error, and so is not billed."""
 
 
+def _usage_is_untrue(response: Response) -> bool:
+    """Whether it counts no tokens for what was read or made, as some gateways do."""
+    reply = response.reply
+    if reply.usage is None or reply.ending == "refused":
+        return False
+    if response.image:
+        return not reply.usage.output
+    return bool(reply.text) and not (reply.usage.input and reply.usage.output)
+
+
 class Hosted(Service):
     """A model behind an HTTP service.
 
@@ -222,12 +232,18 @@ class Hosted(Service):
     def read(self, request: Request, data: Any) -> Response:
         """Parses an answer. One of the wrong shape is a fault that may pass."""
         try:
-            return self.parse(request, data)
+            response = self.parse(request, data)
         except _WRONG_SHAPE:
             raise self.garbled() from None
+        if _usage_is_untrue(response):
+            reply = response.reply.model_copy(update={"usage": None})
+            return replace(response, reply=reply)
+        return response
 
     def decoded(self, text: str | bytes) -> Any:
         """Reads JSON, or a stream of it. Anything else is a fault that may pass."""
+        if isinstance(text, str):
+            text = text.removeprefix("\ufeff")
         try:
             if isinstance(text, str) and streams.is_stream(text):
                 return self.join_events(streams.events_in(text))

@@ -32,7 +32,8 @@ FILTERED = re.compile(
     r"moderation_blocked|requires moderation|content_policy|content_filter|bio_policy"
     r"|ResponsibleAIPolicy|(?:input|prompt|content) was flagged"
     r"|limited access to this content|blocked by content filtering"
-    r"|misalignment_policy_violation|cyber_policy",
+    r"|misalignment_policy_violation|cyber_policy"
+    r"|data_inspection_failed|Content Exists Risk",
     re.I,
 )
 """A filter turned the prompt or the reply away, which counts against the candidate."""

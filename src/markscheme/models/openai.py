@@ -53,6 +53,7 @@ class OpenAI(Hosted):
                 f"{role.flag} extra_body is sent under that name, which most servers "
                 "ignore. Give each of its fields as an option."
             )
+        self._unknown_endings: set[str] = set()
         self._streams = self.take_stream(usual=False)
         self._uses_responses = self.options.get("api") == "responses"
         # OpenAI's own hosts and newer models have another name for the limit.
@@ -150,7 +151,8 @@ class OpenAI(Hosted):
         if link.startswith("data:"):
             picture["b64_json"] = link.partition(",")[2]
         elif link.startswith("https:") or _same_host(link, self.url):
-            picture["b64_json"] = base64.b64encode(await self._download(link))
+            drawing = await self._download(link)
+            picture["b64_json"] = base64.b64encode(drawing).decode()
 
     async def _download(self, link: str) -> bytes:
         """Fetches a linked drawing, without sending the key."""
@@ -213,8 +215,19 @@ class OpenAI(Hosted):
         if any(error.values()) if isinstance(error, dict) else error:
             body = json.dumps({"error": error})
             raise self.failure(_status_of(error, body), body, {})
-        if choice.get("finish_reason") in openai_chat.BROKEN_ENDINGS:
-            raise self.broke_off(choice["finish_reason"])
+        self._check_ending(openai_chat.finish_reason_of(choice))
+
+    def _check_ending(self, reason: str) -> None:
+        """Raises if the reply broke off, and warns once of a reason that is unknown."""
+        if reason in openai_chat.ENDINGS:
+            if openai_chat.ENDINGS[reason] is None:
+                raise self.broke_off(reason)
+        elif reason and reason not in self._unknown_endings:
+            self._unknown_endings.add(reason)
+            log.warning(
+                f"{self.spec} ends replies with the reason '{self.scrubbed(reason)}', "
+                "which is not known. They are marked as if whole: check that they are."
+            )
 
     def usage_in(self, data: Any) -> Usage | None:
         usage = openai_chat.usage_in(data) or openai_responses.usage_in(data)
@@ -226,7 +239,9 @@ class OpenAI(Hosted):
     def parse(self, request: Request, data: Any) -> Response:
         self.raise_inner_error(data)
         if request.task == "image":
-            drawing = base64.b64decode(data["data"][0]["b64_json"])
+            # Some servers put "data:image/png;base64," before it.
+            encoded = data["data"][0]["b64_json"].rpartition(",")[2]
+            drawing = base64.b64decode(encoded)
             return Response(Reply(usage=self.usage_in(data)), drawing)
         yes_no = request.task == "yes_no"
         # The answer's own shape decides, since a batch may be an earlier command's.

@@ -9,13 +9,25 @@ from markscheme.models import fields
 from markscheme.models.base import Parts
 from markscheme.schema.calls import Ending, Reply, Usage, without_invisible
 
-BROKEN_ENDINGS = ("error", "abort", "network_error", "insufficient_system_resource")
-_ENDINGS: dict[str | None, Ending] = {
-    "length": "truncated",
-    "model_length": "truncated",
-    "max_tokens": "truncated",
-    "content_filter": "refused",
+# Gateways pass on the words of the service behind them.
+_WORDS_BY_ENDING: dict[Ending | None, str] = {
+    "done": "stop stop_sequence end_turn eos eos_token complete completed tool_calls",
+    "truncated": (
+        "length model_length max_tokens max_output_tokens model_context_window_exceeded"
+    ),
+    "refused": (
+        "content_filter content_filtered guardrail_intervened refusal safety sensitive "
+        "recitation prohibited_content image_safety blocklist spii"
+    ),
+    None: (
+        "error abort aborted canceled cancelled timeout network_error "
+        "insufficient_system_resource"
+    ),
 }
+ENDINGS = {
+    word: ending for ending, words in _WORDS_BY_ENDING.items() for word in words.split()
+}
+"""What each finish_reason means. None is for a reply that broke off."""
 _STREAMED_TEXTS = ("content", "refusal", "reasoning", "reasoning_content")
 _THOUGHT = re.compile("think|thought|reason")
 _LEAST_YES_OR_NO = 0.01
@@ -63,20 +75,25 @@ def joined(chunks: list[dict[str, Any]]) -> dict[str, Any]:
     return whole | {"choices": [choice] if began else []}
 
 
+def finish_reason_of(choice: dict[str, Any]) -> str:
+    """Why the reply ended, in lower case, or "" if the server does not say."""
+    return (fields.name(choice.get("finish_reason")) or "").casefold()
+
+
 def reply_in(data: Any, yes_no: bool) -> Reply:
     """The reply in a completion. Raises an ordinary error if there is none."""
     choice = data["choices"][0]
     message = choice["message"]
     text, thoughts = _texts(message.get("content"))
     refusal = fields.name(message.get("refusal")) or ""
-    finish_reason = fields.name(choice.get("finish_reason"))
+    finish_reason = finish_reason_of(choice)
     if not (text or refusal or finish_reason):
         raise ValueError("the completion is empty")
     reasoning = thoughts or message.get("reasoning") or message.get("reasoning_content")
     return Reply(
         text=text or refusal,
         reasoning=fields.words(reasoning),
-        ending="refused" if refusal else _ENDINGS.get(finish_reason, "done"),
+        ending="refused" if refusal else ENDINGS.get(finish_reason) or "done",
         yes=probability_of_yes(_logprobs(choice)) if yes_no else None,
         usage=usage_in(data),
         served_by=fields.name(data.get("model")),

@@ -10,7 +10,7 @@ _SURE_NAME = re.compile(
     r"|(?:access|api|auth|hf)_?token)s?$"
 )
 # These may: "gateway_key" can, but "answer_key" and a template's "eos_token" do not.
-_UNSURE_NAME = re.compile(r"_(?:keys?|token|auth|sig)$")
+_UNSURE_NAME = re.compile(r"_(?:keys?|token|auth|sig)$|^code$")
 _HARMLESS_NAMES = ("prompt_cache_key", "cache_key")
 _HOLDS_SECRETS = re.compile(r"(?:^|[_-])(?:headers|http_options)$", re.I)
 _SHOWS_A_SECRET = re.compile(
@@ -18,9 +18,9 @@ _SHOWS_A_SECRET = re.compile(
     r"\b(?:(?:sk-|AIza|gsk_|xai-|Bearer )[\w-]{16}|hf_[A-Za-z0-9]{30})"
     # "http://ana:password@host"
     r"|://[^/\s:]{0,100}:[^/\s]{1,200}@"
-    # JSON that was given as text
-    r"|\"api_?[kK]ey\" ?: ?\""
 )
+# A field of a mapping that was given as text: {'api_key': 'abc'}
+_QUOTED_FIELD = re.compile(r"""["']([\w.-]{1,40})["'] ?: ?["']([^"']{1,500})["']""")
 _KEY_CHARS = re.compile(r"[A-Za-z0-9_.+=:~-]+|[A-Za-z0-9+/]{20,}=*")
 
 # A word, a number, or a short mix such as "4o" or "v1beta1".
@@ -32,6 +32,11 @@ _SHORTEST_KEY = 8
 def _snake_case(name: str) -> str:
     """The name with its words parted by "_", as "auth_token" is for "authToken"."""
     return re.sub(r"[.-]|(?<=[a-z])(?=[A-Z])", "_", name).casefold()
+
+
+def surely_names_a_secret(name: str) -> bool:
+    """Whether a field of this name, such as `api_key`, is meant for a secret."""
+    return _SURE_NAME.search(_snake_case(name)) is not None
 
 
 def names_a_secret(name: str) -> bool:
@@ -66,8 +71,11 @@ def holds_a_secret(name: str, value: Any, nested: bool = False) -> bool:
     if value is None or isinstance(value, bool):
         return False
     text = str(value)
-    if _SURE_NAME.search(_snake_case(name)) or _SHOWS_A_SECRET.search(text):
+    if surely_names_a_secret(name) or _SHOWS_A_SECRET.search(text):
         return True
+    for inner_name, inner in _QUOTED_FIELD.findall(text):
+        if holds_a_secret(inner_name, inner, nested=True):
+            return True
     if not nested and _snake_case(name).endswith("_token"):
         return True
     looks_like_a_key = bool(_KEY_CHARS.fullmatch(text)) and may_be_a_key(text)

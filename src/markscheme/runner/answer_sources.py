@@ -21,6 +21,9 @@ from markscheme.schema.marks import Answer
 from markscheme.store.pictures import Pictures
 from markscheme.threads import in_threads
 
+_TELLING_CHARS = 200
+"""No two candidates write the same reply of this length by chance."""
+
 
 @dataclass(frozen=True)
 class AnswerSet:
@@ -57,6 +60,19 @@ class AnswerSet:
             return None
         reply = given.reply if isinstance(given, Answer) else given
         return reply == attempt.answer.reply
+
+    def is_behind(self, attempts: Sequence[AttemptRecord]) -> bool:
+        """Whether a run's stored answers show that they came from these very ones.
+
+        Two models may well agree on a few short answers, so that is not enough.
+        """
+        answered = [each for each in attempts if each.answer.outcome]
+        if not (answered and all(map(self.confirms, answered))):
+            return False
+        for answer in (attempt.answer for attempt in answered):
+            if answer.image or len(answer.reply or "") >= _TELLING_CHARS:
+                return True
+        return self.supplied.keys() <= {attempt.item.id for attempt in attempts}
 
 
 def _replies_beside_drawings(folder: Path, exam: Exam) -> Path | None:

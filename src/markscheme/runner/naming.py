@@ -45,12 +45,12 @@ def following_a_move(
     store: Store,
     runs: list[Run],
     info: RunInfo,
-    confirms: Callable[[AttemptRecord], bool | None],
+    is_behind: Callable[[list[AttemptRecord]], bool],
 ) -> list[Run]:
     """The runs, of which one whose answers have moved to `info`'s path has that path.
 
-    Every model's file may be called preds.jsonl, so a name is not enough: `confirms`
-    must find each of the run's answers in the new place.
+    Every model's file may be called preds.jsonl, so a name is not enough: `is_behind`
+    must know the run's attempts for those of the new place.
     """
     if any(same_setting(run.info, info) for run in runs):
         return runs
@@ -60,8 +60,8 @@ def following_a_move(
         moved = run.info.model_copy(update={"answers_path": info.answers_path})
         if not same_setting(moved, info):
             continue
-        answered = [each for each in store.attempts(run) if each.answer.outcome]
-        if answered and all(map(confirms, answered)):
+        if is_behind(store.attempts(run)):
+            log.info(f"{run.name}: its answers have moved to {info.answers_path}.")
             return [replace(run, info=moved) if each is run else each for each in runs]
     return runs
 

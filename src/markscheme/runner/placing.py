@@ -56,7 +56,7 @@ def place(
             given = f"{given}-{who}"
         if store and answers:
             runs = naming.following_a_move(
-                store, runs, candidate.info, answers.confirms
+                store, runs, candidate.info, answers.is_behind
             )
         name = naming.run_name(runs, candidate.info, given, who)
         before = next((run for run in runs if run.name == name), None)

@@ -49,8 +49,12 @@ def save_run(
             return False
         return old.answer.reply == by_key[old.key].answer.reply
 
+    def is_behind(stored: list[AttemptRecord]) -> bool:
+        answered = [old for old in stored if old.answer.outcome]
+        return bool(answered) and all(map(confirms, answered))
+
     with store.transaction():
-        runs = naming.following_a_move(store, store.runs(), info, confirms)
+        runs = naming.following_a_move(store, store.runs(), info, is_behind)
         name = naming.run_name(runs, info, name)
         with store.locked(name):
             if before := store.run_named(name):
