@@ -101,6 +101,8 @@ class Model(ABC):
     """The lowest limit that a cost cap may set."""
     unready: str | None = None
     """Why no call can be made yet, though one can be planned."""
+    recorded_endpoint: str | None = None
+    """What stands for `endpoint` in a folder that knows it by an older form."""
     tasks: frozenset[Task] = frozenset({"text"})
     judge_mode: JudgeMode | None = None
     """Set where the model can only mark, and in one way."""
@@ -115,8 +117,6 @@ class Model(ABC):
         An adapter removes the others, such as keys and prices, while it is built.
         """
         self.endpoint = ""
-        self.recorded_endpoint: str | None = None
-        """What stands for `endpoint` in a folder that knows it by an older form."""
         self.prices = self._take_prices()
         # A user's function gets its options under the names that they were given.
         if not spec.startswith("python/"):
