@@ -44,7 +44,9 @@ def _maker(name: str) -> str:
 
 def is_same_model(asked: str, served: str) -> bool:
     """Whether a service's name for a model is the one asked for, or its snapshot's."""
-    if _maker(asked) and _maker(served) and _maker(asked) != _maker(served):
+    asked_maker = _maker(asked)
+    served_maker = _maker(served)
+    if asked_maker and served_maker and asked_maker != served_maker:
         return False
     asked_words, asked_snapshot = _model_and_snapshot(asked)
     served_words, served_snapshot = _model_and_snapshot(served)

@@ -44,7 +44,7 @@ def names_a_secret(name: str) -> bool:
     name = _snake_case(name)
     if name in _HARMLESS_NAMES:
         return False
-    return bool(_SURE_NAME.search(name) or _UNSURE_NAME.search(name))
+    return surely_names_a_secret(name) or _UNSURE_NAME.search(name) is not None
 
 
 def may_be_a_key(text: str) -> bool:
