@@ -37,8 +37,8 @@ class GoogleBatches(Batches):
                 size += len(json.dumps(part))
         line = {**self.model.body(request, parts), "metadata": {"key": name}}
         if request.json_schema:
-            # Batches are reported to garble replies that have a schema, and not those
-            # with none (crmne/ruby_llm, issue 894). Every verdict is validated here.
+            # A report to crmne/ruby_llm says that batches garble replies that have a
+            # schema, and not those with none. Every verdict is validated here.
             line["config"].response_json_schema = None
         return line, size
 
