@@ -4,7 +4,7 @@ import asyncio
 import sys
 import threading
 from collections.abc import Callable, Coroutine, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import redirect_stdout
 from typing import Any
 
@@ -74,29 +74,29 @@ def _wait_for_end(
 ) -> bool:
     """Waits for the task, and returns whether Ctrl-C was pressed meanwhile."""
     loop = task.get_loop()
-    interrupted = False
-    was_told_to_stop = False
+    heard: list[KeyboardInterrupt] = []
+    is_stopping = False
+    has_abandoned = False
     while not ended.done():
+        # All the work is inside the try, since a second signal can come at any moment.
         try:
-            ended.exception(timeout=0.2)
-        except TimeoutError:
-            pass
-        except KeyboardInterrupt as interrupt:
-            if not interrupted:
-                interrupted = True
+            if heard and not is_stopping:
                 loop.call_soon_threadsafe(caller.stop, "Interrupted.")
+                is_stopping = True
                 log.warning(
                     "Stopping: the calls in flight are being saved. "
                     "Press Ctrl-C again to abandon them."
                 )
             # A logout sends SIGHUP and SIGTERM, in either order, and means one thing.
-            if isinstance(interrupt, HungUp):
-                continue
-            if was_told_to_stop:
-                log.warning("The calls in flight are abandoned, and may be billed.")
+            demands = [each for each in heard if not isinstance(each, HungUp)]
+            if len(demands) > 1 and not has_abandoned:
                 loop.call_soon_threadsafe(task.cancel)
-            was_told_to_stop = True
-    return interrupted
+                has_abandoned = True
+                log.warning("The calls in flight are abandoned, and may be billed.")
+            wait([ended], timeout=0.2)
+        except KeyboardInterrupt as interrupt:
+            heard.append(interrupt)
+    return bool(heard)
 
 
 def _first_error(error: BaseException) -> BaseException:
