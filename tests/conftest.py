@@ -140,6 +140,11 @@ def genexam_data():
 
 
 @pytest.fixture(scope="session")
+def hipho_data():
+    return shared_data("hipho")
+
+
+@pytest.fixture(scope="session")
 def gakucho(gakucho_data):
     return {item.id: item for item in load_exam("gakucho", gakucho_data).items}
 

@@ -6,7 +6,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import cases, essays, quiz, rows, says, write
+from helpers import cases, essays, exam_file, quiz, rows, says, write
+from rubrics import CHOICE, CRITERIA, as_it_says
 from services import Fail, Say, verdict
 
 import markscheme
@@ -48,7 +49,7 @@ def test_the_task_names_resolve():
 
     assert all(
         registry_lookup("task", f"markscheme/{name}")
-        for name in ("gakucho", "genexam", "exam")
+        for name in ("gakucho", "genexam", "hipho", "exam")
     )
 
 
@@ -102,6 +103,26 @@ def test_gakucho_gets_our_prompts_and_our_score(server, gakucho_data, gakucho):
         ours.metrics,
         ours.counts,
     )
+
+
+def test_partial_credit_is_scored_in_marks_and_comes_back(server):
+    exam = exam_file(
+        {"criteria": CRITERIA},
+        CHOICE | {"marks": 5},
+        CHOICE | {"marks": 2, "answer": "B", "penalty": 1},
+    )
+
+    def respond(call):
+        if call.model == "j":
+            return as_it_says(call)
+        return "Oxygen [0, 1]" if "Question 1" in call.text else "Answer: A"
+
+    server.respond = respond
+    models = ("-T", "judge=openai-api/local/j", "--model", "openai-api/local/m")
+    scores = inspect("exam", "-T", f"path={exam}", *models, "--epochs", 2)
+    assert scores == {"marks": (pytest.approx((2 + 5 - 1) / 10), 0)}
+    (run,) = markscheme.import_results("logs").runs
+    assert [paper.marks for paper in run.papers] == [6, 6]
 
 
 def test_any_exam_with_a_judge_repeats_and_failures(server):

@@ -115,6 +115,7 @@ def test_gakucho_is_downloaded_once(site, gakucho_data):
     assert [exam.available for exam in markscheme.list_exams()] == [
         True,
         False,
+        False,
         True,
         True,
     ]

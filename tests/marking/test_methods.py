@@ -3,7 +3,7 @@
 import pytest
 from helpers import item
 
-from markscheme.marking.methods import METRICS, method_of, worth_of
+from markscheme.marking.methods import method_of, top_of, worth_of
 from markscheme.marking.methods.forms import PersonInput
 from markscheme.marking.precedence import mark_that_counts
 from markscheme.schema.attempts import AttemptRecord
@@ -19,6 +19,21 @@ SCHEMES = {
     "slots": ({"options": ["x", "y", "z"], "answer": ["A", "C"]}, RIGHT),
     "short": ({"answer": "12"}, RIGHT),
     "written": ({"conditions": "It is sound."}, RIGHT),
+    "partial slots": (
+        {"options": ["x", "y", "z"], "answer": ["A", "C"], "partial_credit": True},
+        RIGHT,
+    ),
+    "penalty": ({"options": ["x", "y"], "answer": "A", "penalty": 1}, RIGHT),
+    "levels": ({"levels": [{"marks": 2, "text": "Whole."}]}, PersonInput(marks=2)),
+    "criteria": (
+        {"criteria": [{"marks": 0.1, "text": "One."}, {"marks": 0.2, "text": "Two."}]},
+        PersonInput(awarded=[True, True]),
+    ),
+    "own scales": (
+        {"points": POINTS, "scales": [{"name": "Neatness", "top": 4}]},
+        PersonInput(points=[1, 1], scales=[4]),
+    ),
+    "no scales": ({"points": POINTS, "scales": []}, PersonInput(points=[1, 1])),
     "drawing": ({"points": POINTS}, PersonInput(points=[1, 1], scales=[2, 2, 2])),
 }
 """For each kind of scheme, an item's fields and the form that gives it full marks."""
@@ -36,9 +51,9 @@ def test_the_best_mark_and_the_zero_are_the_ends_of_every_metric(marks):
     method, best, zero = marks
     assert method.worth(best).fraction == 1
     assert method.worth(zero).fraction == 0
-    assert method.main_metric.name in method.worth(best).metrics
+    assert method.worth(best).value(method.main_metric.name) == 1
     for name, value in method.worth(best).metrics.items():
-        assert value == METRICS[name].top
+        assert value == top_of(name)
         assert method.worth(zero).metrics[name] == 0
 
 

@@ -11,7 +11,8 @@ SOURCE = ROOT / "src" / "markscheme"
 
 
 def test_no_metric_is_named_in_the_report_or_the_command_line():
-    names = [*METRICS, STUDENT_ACCURACY, PERCENTILE, CORRECTED]
+    # "marks" is also an ordinary word there, and a field of an attempt.
+    names = [*METRICS.keys() - {"marks"}, STUDENT_ACCURACY, PERCENTILE, CORRECTED]
     names += [metric.macro for metric in METRICS.values()]
     # A name as a whole string, as in metrics["relaxed"].
     quoted = re.compile(rf"""["'](?:{"|".join(names)})["']""")

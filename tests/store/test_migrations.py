@@ -20,6 +20,7 @@ FIXTURES = ROOT / "tests" / "fixtures"
 SAME_RESULTS = {1: FIXTURES / "v1" / "more", 2: FIXTURES / "v2"}
 V3 = FIXTURES / "v3"
 V4 = FIXTURES / "v4"
+V5 = FIXTURES / "v5"
 EXAM = FIXTURES / "v1" / "exam"
 FILE = Path("results/results.sqlite")
 WHERE = {"base_url": "http://127.0.0.1:18931/openai/v1"}
@@ -44,8 +45,8 @@ def query(sql, file=FILE):
 
 
 def test_the_present_version_has_a_fixture():
-    assert VERSION == 4
-    shutil.copytree(V4 / "results", "results")
+    assert VERSION == 5
+    shutil.copytree(V5 / "results", "results")
     assert query("PRAGMA user_version") == [(VERSION,)]
 
 
@@ -173,3 +174,15 @@ def test_version_4_keeps_fresh_runs_broken_replies_tiers_and_older_addresses():
     tier = {"service_tier": "priority"}
     assert calls_needed(exam, "openai/gpt-5", "?api-version=2", tier, limit=1) == 0
     assert query("SELECT name FROM runs WHERE fresh") == [("step2",)]
+
+
+def test_version_5_keeps_part_marks_papers_scans_and_own_scales():
+    shutil.copytree(V5 / "results", "results")
+    lines = (V5 / "attempts.jsonl").read_bytes().splitlines()
+    now = json.loads(json.dumps(markscheme.export(), default=json_fields))
+    for row, line in zip(now, lines, strict=True):
+        assert row.items() >= json.loads(line).items()
+    (paper,) = markscheme.score().runs[0].papers
+    assert (paper.least, paper.most, paper.scaled, paper.grade) == (13.5, 15.5, 70, "B")
+    asked = {"judge": "openai/judge", "judge_options": WHERE, "dry_run": True}
+    assert [need.calls for need in markscheme.mark(**asked).needed] == [0]

@@ -26,13 +26,15 @@ class _Trial:
     attempt: AttemptRecord
     should_pass: bool
     mark: Mark | None
+    known_share: float | None = None
+    """The fraction of the marks that it earns, where that is known and not all."""
 
     @property
     def credit(self) -> float | None:
         """The share of the credit that the judge gave, or None with no verdict."""
         item = self.attempt.item
         worth = worth_of(item, self.mark)
-        return worth.metrics[method_of(item).content_metric.name] if worth else None
+        return worth.value(method_of(item).content_metric.name) if worth else None
 
     @property
     def gave_no_verdict(self) -> bool:
@@ -41,8 +43,29 @@ class _Trial:
     @property
     def misjudged(self) -> bool:
         """The verdict is wrong, or there is none."""
-        credit = self.credit
-        return credit is None or (credit >= PASS) != self.should_pass
+        return self.credit is None or self.excess != 0
+
+    @property
+    def excess(self) -> float:
+        """Above 0 where the verdict is too kind, and below where it is too harsh."""
+        credit = self.credit or 0
+        if self.attempt.item.wants_picture:
+            return (credit >= PASS) - self.should_pass
+        if self.known_share is not None:
+            return round(credit - self.known_share, 6)
+        return (credit == 1) - self.should_pass
+
+    def could_err(self, *, too_kind: bool) -> bool:
+        """Whether there is room for a verdict to be wrong in this direction."""
+        if too_kind:
+            return not self.should_pass
+        return self.should_pass or bool(self.known_share)
+
+    def errs(self, *, too_kind: bool) -> bool:
+        """Whether the verdict is wrong in this direction. No verdict is, in both."""
+        if self.credit is None:
+            return True
+        return self.excess > 0 if too_kind else self.excess < 0
 
 
 def _rate(trials: Sequence[_Trial], events: Sequence[bool]) -> Metric:
@@ -52,17 +75,18 @@ def _rate(trials: Sequence[_Trial], events: Sequence[bool]) -> Metric:
 
 
 def _misjudged_rate(verdicts: Sequence[_Trial], should_pass: bool) -> Metric:
-    trials = [trial for trial in verdicts if trial.should_pass == should_pass]
-    return _rate(trials, [trial.misjudged for trial in trials])
+    """The share of false fails among what should pass, or else of false passes."""
+    too_kind = not should_pass
+    trials = [trial for trial in verdicts if trial.could_err(too_kind=too_kind)]
+    return _rate(trials, [trial.errs(too_kind=too_kind) for trial in trials])
 
 
 def _error(finished: Sequence[_Trial]) -> float | None:
     """The mean of the error rates on wrong answers and on right ones."""
     rates = []
-    for should_pass in (False, True):
-        errors = [
-            each.misjudged for each in finished if each.should_pass == should_pass
-        ]
+    for too_kind in (True, False):
+        trials = [each for each in finished if each.could_err(too_kind=too_kind)]
+        errors = [each.errs(too_kind=too_kind) for each in trials]
         if not errors:
             return None
         rates.append(fmean(errors))
@@ -78,7 +102,7 @@ def _consistency(verdicts: Sequence[_Trial]) -> Metric:
     for repeats in by_probe.values():
         if len(repeats) > 1:
             first_trials.append(repeats[0])
-            all_alike.append(len({trial.misjudged for trial in repeats}) == 1)
+            all_alike.append(len({trial.excess for trial in repeats}) == 1)
     return _rate(first_trials, all_alike)
 
 
@@ -121,6 +145,14 @@ def _by_doubt(finished: Sequence[_Trial]) -> list[ReferralAudit]:
     return audits
 
 
+def _trial(attempt: AttemptRecord, right_mark: Mark, mark: Mark | None) -> _Trial:
+    if isinstance(right_mark, RightOrWrongMark):
+        return _Trial(attempt, right_mark.correct, mark, right_mark.share or None)
+    worth = worth_of(attempt.item, right_mark)
+    assert worth is not None
+    return _Trial(attempt, worth.fraction == 1, mark, worth.fraction)
+
+
 def judge_audit(
     store: Store, run_marks: RunMarks, name: str, keys: Collection[AttemptKey]
 ) -> JudgeAudit:
@@ -130,9 +162,8 @@ def judge_audit(
     for attempt in run_marks.attempts:
         if attempt.key in keys:
             right_mark = known[attempt.key]
-            assert isinstance(right_mark, RightOrWrongMark)
             mark = run_marks.marks[name].get(attempt.key)
-            trials.append(_Trial(attempt, right_mark.correct, mark))
+            trials.append(_trial(attempt, right_mark, mark))
     verdicts = [trial for trial in trials if trial.credit is not None]
     no_verdicts = [trial for trial in trials if trial.gave_no_verdict]
     return JudgeAudit(

@@ -9,7 +9,7 @@ from markscheme.errors import count
 from markscheme.marking.methods import METRICS
 from markscheme.schema.attempts import RunInfo
 from markscheme.schema.findings import Change, Contrast, Pair
-from markscheme.stats.differences import HolmFamily, holm, sign_flip_p
+from markscheme.stats.differences import HolmFamily, holm
 
 LEVEL = 0.05
 
@@ -17,7 +17,7 @@ LEVEL = 0.05
 def _statement(
     first: str, second: str, metric: str, differences: Differences, distinct: bool
 ) -> str:
-    gap = float(differences.values.mean())
+    gap = differences.average(differences.values)
     detail = (
         f"{abs(gap) * 100:.1f} points of {METRICS[metric].noun} "
         f"on {count(len(differences.values), 'common item')}"
@@ -38,11 +38,13 @@ def _could_change(differences: Differences, family: HolmFamily, p: float) -> boo
     """
     if not differences.has_doubts:
         return False
-    if round(differences.least.sum(), 9) <= 0 <= round(differences.most.sum(), 9):
+    least = differences.average(differences.least)
+    most = differences.average(differences.most)
+    if round(least, 12) <= 0 <= round(most, 12):
         return True
     verdicts = set()
     for values in (differences.least, differences.values, differences.most):
-        settled = sign_flip_p(values, differences.clusters)
+        settled = differences.p_value(values)
         verdicts.add(family.adjusted(settled, in_place_of=p) < LEVEL)
     return len(verdicts) > 1
 
@@ -61,7 +63,7 @@ def paired_tests(runs: Sequence[ComparedRun], metric: str) -> Iterator[Pair]:
     # The differences are worked out twice, since those of all pairs would fill memory.
     p_values = []
     for _, _, differences in _pairs(runs, metric):
-        p_values.append(sign_flip_p(differences.values, differences.clusters))
+        p_values.append(differences.p_value(differences.values))
     family = HolmFamily(p_values)
     tests = zip(_pairs(runs, metric), p_values, holm(p_values), strict=True)
     for (first_label, second_label, differences), p, p_adjusted in tests:
@@ -71,8 +73,8 @@ def paired_tests(runs: Sequence[ComparedRun], metric: str) -> Iterator[Pair]:
         if in_doubt:
             statement += (
                 f" Doubtful marks could put the lead of {first_label} anywhere from "
-                f"{differences.least.mean() * 100:+.1f} "
-                f"to {differences.most.mean() * 100:+.1f} points."
+                f"{differences.average(differences.least) * 100:+.1f} "
+                f"to {differences.average(differences.most) * 100:+.1f} points."
             )
         yield Pair(
             first=first_label,

@@ -1,5 +1,6 @@
 """Runs beside one another, exam by exam."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from markscheme.analysis.students import against_students
 from markscheme.errors import InputError, count, some
 from markscheme.exams.catalog import BENCHMARKS
 from markscheme.marking.methods import HEADLINES, method_of
+from markscheme.marking.methods.base import MARKS
 from markscheme.marking.methods.right_or_wrong import ACCURACY
 from markscheme.marking.versions import content_of, differ_in, instruction_of
 from markscheme.schema.exam import ExamInfo, Item
@@ -93,6 +95,7 @@ def _changed_items(runs: Sequence[ComparedRun]) -> Iterator[str]:
     for what, aspect in (
         ("prompt or key", content_of),
         ("instruction", instruction_of),
+        ("marks", lambda item: str(item.marks)),
     ):
         ids = []
         for (_, item_id), found in versions.items():
@@ -143,12 +146,15 @@ def _leaderboard(runs: list[ComparedRun], published: bool) -> Leaderboard:
     for name in HEADLINES:
         if any(name in run.values for run in runs):
             metrics.append(name)
+    if any(run.marking.goes_by_marks for run in runs):
+        metrics = [MARKS.name]
 
     def best_first(run: ComparedRun) -> list[float]:
         ranks = []
         for name in metrics:
             metric = run.entry.score.metrics.get(name)
-            ranks.append(1 if metric is None or metric.value is None else -metric.value)
+            value = metric.value if metric else None
+            ranks.append(math.inf if value is None else -value)
         return ranks
 
     runs = sorted(runs, key=best_first)

@@ -14,7 +14,7 @@ from markscheme.schema.exam import Item
 from markscheme.schema.findings import Entry
 from markscheme.schema.results import Metric
 from markscheme.stats.arrays import Floats, Ints
-from markscheme.stats.differences import mean_difference
+from markscheme.stats.differences import mean_difference, sign_flip_p
 
 ByMetric = dict[str, dict[str, float]]
 
@@ -72,6 +72,10 @@ class Differences:
     least: Floats
     most: Floats
     """With `least`, the values if every doubtful mark went one run's way."""
+    weights: Floats
+    """How much each item weighs, such as its marks."""
+    span: float = 1
+    """The greatest that a difference can be."""
 
     @classmethod
     def between(
@@ -84,15 +88,18 @@ class Differences:
             return None
         in_second = second.places(first.ids)
         values = ours.mean - theirs.mean[in_second]
-        common = np.flatnonzero((in_second >= 0) & ~np.isnan(values))
+        weights = np.ones(len(values)) if ours.weights is None else ours.weights
+        common = np.flatnonzero((in_second >= 0) & ~np.isnan(values) & (weights > 0))
         if not len(common):
             return None
         values = values[common]
+        weights = weights[common]
+        span = 1 - min(ours.lowest, theirs.lowest)
         if not (first.entry.score.doubtful or second.entry.score.doubtful):
-            return cls(first, common, values, values, values)
+            return cls(first, common, values, values, values, weights, span)
         least = ours.if_all_wrong - theirs.if_all_right[in_second]
         most = ours.if_all_right - theirs.if_all_wrong[in_second]
-        return cls(first, common, values, least[common], most[common])
+        return cls(first, common, values, least[common], most[common], weights, span)
 
     @cached_property
     def items(self) -> list[Item]:
@@ -114,14 +121,26 @@ class Differences:
             self.values[kept],
             self.least[kept],
             self.most[kept],
+            self.weights[kept],
+            self.span,
         )
+
+    def average(self, values: Floats) -> float:
+        """The weighted mean of `values`, `least` or `most`."""
+        return float(np.average(values, weights=self.weights))
+
+    def p_value(self, values: Floats) -> float:
+        """The paired test's p-value, for `values`, `least` or `most`."""
+        return sign_flip_p(values * self.weights, self.clusters)
 
     def mean(self) -> Metric:
         """The mean difference, with its interval and the range that doubts leave."""
-        mean, low, high = mean_difference(self.values, self.clusters)
+        mean, low, high = mean_difference(
+            self.values, self.clusters, self.weights, self.span
+        )
         size = len(self.values)
         if not self.has_doubts:
             return Metric(mean, low, high, size)
-        least = round(float(self.least.mean()), 14)
-        most = round(float(self.most.mean()), 14)
+        least = round(self.average(self.least), 14)
+        most = round(self.average(self.most), 14)
         return Metric(mean, low, high, size, least, most)

@@ -10,7 +10,7 @@ from markscheme.analysis.markings import Marking, marking_by
 from markscheme.analysis.measures import NAN, mean_value
 from markscheme.errors import count
 from markscheme.marking.methods import METRICS
-from markscheme.marking.methods.base import MetricSpec
+from markscheme.marking.methods.base import MARKS, MetricSpec
 from markscheme.schema.attempts import AttemptKey
 from markscheme.schema.trust import Corrected
 from markscheme.stats.corrected import corrected_mean
@@ -26,10 +26,11 @@ def _corrected(
     judge_values = []
     people_values = []
     for attempt, worth in marking.with_worths():
-        if worth is None or metric.name not in worth.metrics:
+        value = worth.value(metric.name) if worth else None
+        if value is None:
             continue
         attempts.append(attempt)
-        judge_values.append(worth.metrics[metric.name])
+        judge_values.append(value)
         if attempt.key in sample:
             opinions = marking.run_marks.opinions(attempt.key, sample[attempt.key])
             people_values.append(mean_value(attempt.item, opinions, metric.name))
@@ -41,14 +42,24 @@ def _corrected(
     if not judged.any():
         return None
 
-    # Every item weighs the same, however many repeats it has.
+    # An item weighs no more for having more repeats.
     repeats = Counter(attempt.item.id for attempt in attempts)
-    weights = np.array([1 / repeats[each.item.id] / len(repeats) for each in attempts])
+    weights = np.array([1 / repeats[each.item.id] for each in attempts])
+    if metric == MARKS:
+        weights *= [attempt.item.marks for attempt in attempts]
+    if not weights[judged].any():
+        return None
+    weights /= weights.sum()
     by_judge = np.array(judge_values) * weights
     by_people = np.array(people_values) * weights
     span = float(weights[judged].mean())
+    is_yes_or_no = metric.whole_numbers
+    if metric == MARKS:
+        # A disagreement that the sample missed is likelier to matter on a heavy item.
+        span = float(np.sqrt((weights[judged] ** 2).mean()))
+        is_yes_or_no = True
     estimate = corrected_mean(
-        by_judge[judged], by_people[judged], span, yes_or_no=metric.whole_numbers
+        by_judge[judged], by_people[judged], span, yes_or_no=is_yes_or_no
     )
     if estimate is None:
         return None
@@ -56,13 +67,13 @@ def _corrected(
     size = int(judged.sum())
     # People choose which of the key's marks to check, so each stands for itself alone.
     by_key = np.where(np.isnan(by_people), by_judge, by_people)[~judged].sum()
-    value = by_key + estimate.value * size
+    total = by_key + estimate.value * size
     reach = estimate.reach * size
     # Whatever people would give the rest, the key's marks and the sample's stand.
     unsampled = judged & np.isnan(by_people)
     least = by_key + np.nansum(by_people[judged])
     most = least + weights[unsampled].sum()
-    bounded = np.clip([value, value - reach, value + reach], least, most)
+    bounded = np.clip([total, total - reach, total + reach], least, most)
     value, low, high = np.round(bounded, 14).tolist()
     return Corrected(
         run=marking.run.name,
@@ -91,6 +102,8 @@ def corrected_scores(store: Store, marking: Marking) -> Iterator[Corrected]:
     sample = store.people.random_sample(marking.run, answers, marked)
     judge_alone = marking_by(run_marks, judge.name) or marking
     for metric in METRICS.values():
+        if metric == MARKS and not judge_alone.goes_by_marks:
+            continue
         if metric.from_mark and metric.top == 1:
             if corrected := _corrected(judge_alone, sample, metric):
                 yield corrected

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from markscheme.analysis.ranking import ranking
 from markscheme.schema.trust import Agreement, Dimension, Pairing, Statistic
 from markscheme.stats import agreement as stats
 from markscheme.stats.arrays import Floats, Ints
@@ -25,11 +26,15 @@ def dimension(
     `labels` are the marks as categories, with NaN where people's votes are tied.
     """
     kappa = Statistic(why="the marks are not categories")
+    exact = weighted_kappa = kappa
     confusion = None
     if labels is not None:
         first, second = labels
         clear = ~np.isnan(first + second)
-        kappa, confusion = stats.kappa(first[clear], second[clear], clusters[clear])
+        decided = first[clear], second[clear], clusters[clear]
+        kappa, confusion = stats.kappa(*decided)
+        exact = stats.exact_agreement(*decided)
+        weighted_kappa = stats.weighted_kappa(*decided)
     mae = Statistic(why="the two are on different scales")
     if same_scale:
         mae = stats.mean_absolute_error(*marks, clusters)
@@ -44,6 +49,8 @@ def dimension(
         kappa=kappa,
         confusion=confusion,
         alpha=alpha,
+        exact=exact,
+        weighted_kappa=weighted_kappa,
     )
 
 
@@ -60,4 +67,5 @@ def agreement_of(
         blank_cells=blank_cells,
         rows_left_out=rows_left_out,
         warnings=warnings,
+        ranking=ranking(pairs),
     )

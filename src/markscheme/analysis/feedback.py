@@ -1,10 +1,12 @@
 """Where a run loses its marks."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
 
 from markscheme.analysis.compared_run import ComparedRun
-from markscheme.marking.methods import METRICS, method_of
+from markscheme.analysis.criteria import criterion_losses
+from markscheme.marking.methods import method_of
+from markscheme.marking.methods.own_scales import SCALE_PREFIX
 
 _MOST = 5
 """How many losses of each kind are listed."""
@@ -14,7 +16,7 @@ _UNKNOWN_RATE = 0.01
 
 @dataclass(frozen=True)
 class Loss:
-    """Marks lost on one topic, term, criterion or question. An item is worth one."""
+    """Marks lost on one topic, term, criterion or question."""
 
     what: str
     marks: float
@@ -30,7 +32,7 @@ class Feedback:
     parts: list[Loss]
     """On each term, where an item's worth is a sum of terms."""
     points: list[Loss]
-    """The heaviest criteria missed, and the missed questions that were easiest."""
+    """The heaviest scoring points missed, and the easiest questions missed."""
 
 
 def _worst(losses: list[Loss]) -> list[Loss]:
@@ -39,41 +41,36 @@ def _worst(losses: list[Loss]) -> list[Loss]:
 
 
 def _by_topic(run: ComparedRun) -> list[Loss]:
-    lost: defaultdict[str, list[float]] = defaultdict(list)
+    lost: defaultdict[str, float] = defaultdict(float)
+    available: defaultdict[str, float] = defaultdict(float)
     for item_id, earned in run.earned.items():
         item = run.items[item_id]
         topic = " / ".join(item.taxonomy[:2]) or item.group or item.subject or item_id
-        lost[topic].append(1 - earned)
-    return [Loss(topic, sum(marks), len(marks)) for topic, marks in lost.items()]
+        lost[topic] += (1 - earned) * item.marks
+        available[topic] += item.marks
+    return [Loss(topic, lost[topic], available[topic]) for topic in lost]
 
 
 def _by_term(run: ComparedRun) -> list[Loss]:
-    losses = []
-    for name, by_item in run.values.items():
-        if share := METRICS[name].share:
-            lost = sum(1 - value for value in by_item.values())
-            losses.append(Loss(name, share * lost, share * len(by_item)))
-    return losses
+    lost: defaultdict[str, float] = defaultdict(float)
+    available: defaultdict[str, float] = defaultdict(float)
+    for item_id in run.earned:
+        item = run.items[item_id]
+        for name, share in method_of(item).terms().items():
+            lost[name] += share * item.marks * (1 - run.values[name][item_id])
+            available[name] += share * item.marks
+    return [
+        Loss(name.removeprefix(SCALE_PREFIX), lost[name], available[name])
+        for name in lost
+    ]
 
 
-def _by_criterion(run: ComparedRun) -> list[Loss]:
-    marked: Counter[str] = Counter()
-    missed: Counter[tuple[str, int]] = Counter()
-    for attempt, mark in run.marking.with_marks():
-        if attempt.status(mark) != "marked":
-            continue
-        marked[attempt.item.id] += 1
-        # An attempt that gave no answer misses no criterion in particular.
-        if attempt.answer.outcome == "answered":
-            for index, met in enumerate(method_of(attempt.item).criteria_met(mark)):
-                if not met:
-                    missed[attempt.item.id, index] += 1
-    losses = []
-    for (item_id, index), times in missed.items():
-        criterion = method_of(run.items[item_id]).criteria()[index]
-        lost = criterion.worth * times / marked[item_id]
-        losses.append(Loss(criterion.text, lost, criterion.worth, item_id))
-    return losses
+def _by_scoring_point(run: ComparedRun) -> list[Loss]:
+    return [
+        Loss(loss.criterion.text, loss.lost, loss.criterion.worth, loss.item.id)
+        for loss in criterion_losses(run.marking)
+        if loss.item.wants_picture
+    ]
 
 
 def _easiest_questions(run: ComparedRun) -> list[Loss]:
@@ -81,11 +78,12 @@ def _easiest_questions(run: ComparedRun) -> list[Loss]:
     ranked = []
     for item_id, earned in run.earned.items():
         method = method_of(run.items[item_id])
-        if earned >= 1 or method.criteria():
+        if earned >= 1 or not method.item.marks or method.criteria():
             continue
         rate = method.student_rate
         what = "" if rate is None else f"{rate:.0%} of students got it right"
-        loss = Loss(what, 1 - earned, 1, item_id)
+        marks = method.item.marks
+        loss = Loss(what, (1 - earned) * marks, marks, item_id)
         ranked.append((loss.marks * (rate or _UNKNOWN_RATE), loss))
     ranked.sort(key=lambda pair: -pair[0])
     return [loss for _, loss in ranked[:_MOST]]
@@ -95,5 +93,5 @@ def feedback(run: ComparedRun) -> Feedback:
     return Feedback(
         topics=_worst(_by_topic(run)),
         parts=_worst(_by_term(run)),
-        points=_worst(_by_criterion(run)) + _easiest_questions(run),
+        points=_worst(_by_scoring_point(run)) + _easiest_questions(run),
     )

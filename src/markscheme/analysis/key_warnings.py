@@ -20,7 +20,9 @@ def _command(name: str, folder: Path, *more: str) -> str:
 
 
 def _of_doubts(marking: Marking, folder: Path) -> Iterator[str]:
-    doubtful = sum(marking.doubts)
+    doubtful = 0
+    for attempt, mark in marking.with_marks():
+        doubtful += is_doubtful(mark) and mark is attempt.key_mark
     if not doubtful:
         return
     judge = marking.judge

@@ -9,13 +9,13 @@ from markscheme.marking.methods import method_of, worth_of
 from markscheme.marking.methods.base import Worth
 from markscheme.marking.precedence import mark_that_counts
 from markscheme.schema.attempts import KEY, PEOPLE, AttemptRecord, Marker, Run
-from markscheme.schema.exam import Item
-from markscheme.schema.marks import FailedMark, Mark, Outcome
+from markscheme.schema.exam import Item, even_worth
+from markscheme.schema.marks import FailedMark, Mark, Outcome, RightOrWrongMark
 from markscheme.store.folder import Store
 
 
 def is_doubtful(mark: Mark | None) -> bool:
-    """Whether a mark is only the key's best reading."""
+    """Whether a mark is only a best reading, the key's or a judge's."""
     return mark is not None and mark.doubt is not None
 
 
@@ -52,7 +52,7 @@ def type_under(attempt: AttemptRecord, mark: Mark | None) -> int | None:
     if not changes_the_key(attempt, mark):
         return method.type_of(attempt.key_mark)
     right_types = [kind.id for kind in attempt.item.types if kind.correct]
-    if method.worth(mark).earned and len(right_types) == 1:
+    if method.worth(mark).fraction == 1 and len(right_types) == 1:
         return right_types[0]
     return None
 
@@ -93,8 +93,27 @@ class Marking:
 
     @cached_property
     def doubts(self) -> list[bool]:
-        """For each attempt, whether the mark that counts is the key's doubtful one."""
+        """For each attempt, whether the mark that counts is doubtful."""
         return [is_doubtful(mark) for mark in self.marks]
+
+    @cached_property
+    def reaches(self) -> list[tuple[float, float] | None]:
+        """For each doubtful mark, the least and most fraction that it could become."""
+        return [
+            method_of(attempt.item).reach(mark) if is_doubtful(mark) else None
+            for attempt, mark in self.with_marks()
+        ]
+
+    @cached_property
+    def goes_by_marks(self) -> bool:
+        """Whether items differ in worth, or answers can earn a part or lose marks."""
+        if even_worth(self.items) is None:
+            return True
+        # A person may give part of the marks, whatever the scheme.
+        for mark in self.marks:
+            if isinstance(mark, RightOrWrongMark) and mark.share:
+                return True
+        return False
 
     def failed_referral(self, attempt: AttemptRecord) -> FailedMark | None:
         """The judge's failure to settle the attempt's doubtful mark, if it failed."""
@@ -139,7 +158,7 @@ def marking_by(
         )
         marks.append(mark)
         if attempt.needs_judge and mark is not None and mark is peoples_mark:
-            filled += 1
+            filled += not is_doubtful(by_judge.get(attempt.key))
     return Marking(run_marks, judge, marks, by_judge, filled, people_fill_in)
 
 

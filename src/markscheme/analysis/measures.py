@@ -1,12 +1,13 @@
 """A marking as arrays: each metric's value for each item, and the items' cells."""
 
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Container, Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from markscheme.analysis.markings import Marking
-from markscheme.marking.methods import METRICS, method_of, worth_of
+from markscheme.marking.methods import HEADLINES, METRICS, method_of, worth_of
+from markscheme.marking.methods.base import MARKS
 from markscheme.schema.attempts import AttemptRecord
 from markscheme.schema.exam import Item
 from markscheme.schema.marks import BaselineMark, Mark
@@ -95,6 +96,10 @@ class Measure:
     if_all_wrong: Floats
     if_all_right: Floats
     """With `if_all_wrong`, the mean if every doubtful mark were settled that way."""
+    weights: Floats | None = None
+    """How much each item weighs in a mean, where they differ."""
+    lowest: float = 0
+    """The scale's lower end, which penalties take below 0."""
 
     @classmethod
     def fixed(cls, values: Floats) -> "Measure":
@@ -103,8 +108,15 @@ class Measure:
 
     def only(self, applies: Sequence[bool]) -> "Measure":
         """The same measure, with NaN for the items to which it does not apply."""
-        arrays = [getattr(self, field.name) for field in fields(self)]
-        return Measure(*[np.where(applies, array, NAN) for array in arrays])
+        arrays = (
+            self.mean,
+            self.least,
+            self.most,
+            self.if_all_wrong,
+            self.if_all_right,
+        )
+        mean, least, most, wrong, right = (np.where(applies, x, NAN) for x in arrays)
+        return Measure(mean, least, most, wrong, right)
 
 
 def _measure(
@@ -112,20 +124,48 @@ def _measure(
     indexes: Ints,
     doubts: Sequence[bool] | bool = False,
 ) -> Measure:
+    """The measure of values that doubt, or the lack of a mark, leaves wholly open."""
     values = np.array(by_attempt, dtype=np.float64)
-    is_in_doubt = np.array(doubts) & ~np.isnan(values)
+    is_open = np.array(doubts) | np.isnan(values)
+    least = np.where(is_open, 0, values)
+    most = np.where(is_open, 1, values)
+    return _bounded_measure(values, least, most, indexes)
+
+
+def _bounded_measure(
+    values: Floats, least: Floats, most: Floats, indexes: Ints
+) -> Measure:
+    """The measure of each attempt's value, given the least and most it could be."""
+    is_known = ~np.isnan(values)
     attempts = np.bincount(indexes)
-    known = np.bincount(indexes, ~np.isnan(values))
-    total = np.bincount(indexes, np.nan_to_num(values))
-    lowest = np.bincount(indexes, np.where(is_in_doubt, 0, np.nan_to_num(values)))
-    highest = lowest + np.bincount(indexes, is_in_doubt)
-    divisor = np.where(known > 0, known, NAN)
+    known = np.bincount(indexes, is_known)
+
+    def mean_of_known(by_attempt: Floats) -> Floats:
+        total = np.bincount(indexes, np.where(is_known, by_attempt, 0))
+        return total / np.where(known > 0, known, NAN)
+
     return Measure(
-        mean=total / divisor,
-        least=lowest / attempts,
-        most=(highest + attempts - known) / attempts,
-        if_all_wrong=lowest / divisor,
-        if_all_right=highest / divisor,
+        mean=mean_of_known(values),
+        least=np.bincount(indexes, least) / attempts,
+        most=np.bincount(indexes, most) / attempts,
+        if_all_wrong=mean_of_known(least),
+        if_all_right=mean_of_known(most),
+    )
+
+
+def _marks_measure(marking: Marking, lowest: Floats, indexes: Ints) -> Measure:
+    """The fraction of its marks that each item earned. `lowest` is by item."""
+    fractions = [worth.fraction if worth else None for worth in marking.worths]
+    values = np.array(fractions, dtype=np.float64)
+    least = np.where(np.isnan(values), lowest[indexes], values)
+    most = np.where(np.isnan(values), 1, values)
+    for place, reach in enumerate(marking.reaches):
+        if reach:
+            least[place], most[place] = reach
+    return replace(
+        _bounded_measure(values, least, most, indexes),
+        weights=np.array([item.marks for item in marking.items], dtype=np.float64),
+        lowest=float(lowest.min()),
     )
 
 
@@ -139,12 +179,14 @@ def measures(marking: Marking) -> dict[str, Measure]:
             row.update(worth.metrics)
         rows.append(row)
 
-    reported: set[str] = set()
+    reported = {}
     for method in methods.values():
-        reported.update(metric.name for metric in method.metrics)
+        for metric in method.metrics:
+            reported[metric.name] = metric
     indexes = item_indexes(marking)
     found = {}
-    for name, metric in METRICS.items():
+    # The usual metrics keep their order, and an exam's own follow.
+    for name, metric in (METRICS | reported).items():
         if name not in reported:
             continue
         values = np.array([row.get(name) for row in rows], dtype=np.float64)
@@ -153,7 +195,16 @@ def measures(marking: Marking) -> dict[str, Measure]:
         measure = _measure(values / metric.top, indexes, doubts)
         applies = [method.applies(metric) for method in methods.values()]
         found[name] = measure.only(applies)
+    lowest = np.array([method.lowest for method in methods.values()], dtype=np.float64)
+    found[MARKS.name] = _marks_measure(marking, lowest, indexes)
     return found
+
+
+def headlines_of(marking: Marking, found: Container[str]) -> list[str]:
+    """The metrics by which a run is ranked, among those that it has."""
+    if marking.goes_by_marks:
+        return [MARKS.name]
+    return [name for name in HEADLINES if name in found]
 
 
 def fractions_earned(marking: Marking) -> Floats:
@@ -187,8 +238,8 @@ def metric_values(item: Item, marks: Sequence[Mark], metric: str) -> list[float]
     values = []
     for mark in marks:
         worth = worth_of(item, mark)
-        if worth and metric in worth.metrics:
-            values.append(worth.metrics[metric])
+        if worth and (value := worth.value(metric)) is not None:
+            values.append(value)
     return values
 
 

@@ -10,13 +10,14 @@ from markscheme.analysis.corrected import corrected_scores
 from markscheme.analysis.dimensions import Sides, dimension
 from markscheme.analysis.markers import RunMarks
 from markscheme.analysis.markings import marking_by
-from markscheme.analysis.measures import NAN, cluster_codes, mean_value, metric_values
+from markscheme.analysis.measures import NAN, cluster_codes, metric_values
 from markscheme.marking.methods import FAMILIES, METRICS, method_of
-from markscheme.marking.methods.base import MetricSpec, clear_median
+from markscheme.marking.methods.base import MARKS, MetricSpec, clear_median
 from markscheme.marking.methods.right_or_wrong import ACCURACY
 from markscheme.schema.attempts import PEOPLE, AttemptKey
-from markscheme.schema.exam import Item
+from markscheme.schema.exam import Item, even_worth
 from markscheme.schema.marks import BaselineMark, FailedMark, Mark
+from markscheme.schema.papers import MARK_PLACES
 from markscheme.schema.trust import Corrected, Dimension, Pairing, Statistic
 from markscheme.stats import agreement as stats
 from markscheme.store.folder import Store
@@ -52,9 +53,17 @@ class _MarkedAnswer:
         """The metric by each side's vote, with NaN for a tie."""
         return self._label(self.human, metric), self._label(self.judge, metric)
 
+    def each_value(self, marks: list[Mark], metric: MetricSpec) -> list[float]:
+        """The metric under each of these marks. `MARKS` is in marks, not fractions."""
+        values = metric_values(self.item, marks, metric.name)
+        if metric != MARKS:
+            return values
+        return [round(value * self.item.marks, MARK_PLACES) for value in values]
+
     def _value(self, marks: list[Mark], metric: MetricSpec) -> float:
         if not (marks and isinstance(marks[0], BaselineMark)):
-            return mean_value(self.item, marks, metric.name)
+            values = self.each_value(marks, metric)
+            return round(sum(values) / len(values), 12) if values else NAN
         # A baseline's one number stands for the answer's worth, or for its content.
         method = method_of(self.item)
         if metric in (method.main_metric, method.content_metric):
@@ -62,8 +71,7 @@ class _MarkedAnswer:
         return NAN
 
     def _label(self, marks: list[Mark], metric: MetricSpec) -> float:
-        values = metric_values(self.item, marks, metric.name)
-        median = clear_median([int(value) for value in values])
+        median = clear_median(self.each_value(marks, metric))
         return NAN if median is None else median
 
 
@@ -119,10 +127,10 @@ def _by_metric(answers: Sequence[_MarkedAnswer], metric: MetricSpec) -> Dimensio
         if pair := answer.values(metric):
             compared.append(answer)
             pairs.append(pair)
-        if values := metric_values(answer.item, answer.people, metric.name):
+        if values := answer.each_value(answer.people, metric):
             rated.append((answer.item, values))
     labels = None
-    if metric.whole_numbers:
+    if metric.whole_numbers or metric == MARKS:
         labels = _sides([answer.labels(metric) for answer in compared])
     return dimension(
         name="right or wrong" if metric == ACCURACY else metric.name,
@@ -135,11 +143,14 @@ def _by_metric(answers: Sequence[_MarkedAnswer], metric: MetricSpec) -> Dimensio
     )
 
 
-def _votes_by_criterion(item: Item, marks: Sequence[Mark]) -> list[tuple[int, ...]]:
-    """For each of the item's criteria, whether each of the marks has it met."""
+def _votes_by_criterion(item: Item, marks: Sequence[Mark]) -> list[list[float]]:
+    """For each of the item's criteria, how far each mark that decides it has it met."""
     method = method_of(item)
     rows = [method.criteria_met(m) for m in marks if isinstance(m, method.mark_type)]
-    return list(zip(*rows, strict=True))
+    votes = []
+    for column in zip(*rows, strict=True):
+        votes.append([met for met in column if met is not None])
+    return votes
 
 
 def _by_criterion(answers: Sequence[_MarkedAnswer]) -> Dimension:
@@ -151,15 +162,17 @@ def _by_criterion(answers: Sequence[_MarkedAnswer]) -> Dimension:
         by_judge = _votes_by_criterion(answer.item, answer.judge)
         # A side with no mark has no votes, which leaves the answer out.
         for human, judge in zip(by_human, by_judge, strict=False):
-            items.append(answer.item)
-            shares.append((float(np.mean(human)), float(np.mean(judge))))
+            if human and judge:
+                items.append(answer.item)
+                shares.append((float(np.mean(human)), float(np.mean(judge))))
         for votes in _votes_by_criterion(answer.item, answer.people):
             rated.append((answer.item, votes))
     table = np.array(shares)
     majorities = np.where(table == 0.5, NAN, np.round(table))
+    are_drawn = all(item.wants_picture for item in items)
     return dimension(
-        name="scoring points",
-        unit="point",
+        name="scoring points" if are_drawn else "criteria",
+        unit="point" if are_drawn else "criterion",
         marks=_sides(shares),
         clusters=cluster_codes(items),
         alpha=_alpha(rated),
@@ -167,21 +180,41 @@ def _by_criterion(answers: Sequence[_MarkedAnswer]) -> Dimension:
     )
 
 
+def _go_by_marks(answers: Sequence[_MarkedAnswer]) -> bool:
+    """Whether right and wrong do not tell all that the two sides gave."""
+    if answers and even_worth(answer.item for answer in answers) is None:
+        return True
+    for answer in answers:
+        if not answer.item.wants_picture:
+            fractions = metric_values(
+                answer.item, answer.human + answer.judge, MARKS.name
+            )
+            if set(fractions) - {0, 1}:
+                return True
+    return False
+
+
 def _over_runs(answers: Sequence[_MarkedAnswer]) -> Iterator[Dimension]:
     """Each run's score by one side against its score by the other, in each subject."""
-    by_subject: dict[str, dict[str, list[Pair]]] = {}
+    by_subject: dict[str, dict[str, list[tuple[float, float, float]]]] = {}
+    by_marks = _go_by_marks(answers)
     for answer in answers:
-        if pair := answer.values(method_of(answer.item).main_metric):
+        metric = MARKS if by_marks else method_of(answer.item).main_metric
+        if pair := answer.values(metric):
             for subject in dict.fromkeys(("all", answer.item.subject or "all")):
                 by_run = by_subject.setdefault(subject, {})
-                by_run.setdefault(answer.run, []).append(pair)
+                available = answer.item.marks if by_marks else 1
+                by_run.setdefault(answer.run, []).append((*pair, available))
     if len(by_subject.get("all", ())) < 2:
         return
     if len(by_subject) == 2:
         # A lone subject would repeat the whole.
         by_subject = {"all": by_subject["all"]}
     for subject, by_run in by_subject.items():
-        means = [np.mean(pairs, axis=0).round(12) for pairs in by_run.values()]
+        means = []
+        for rows in by_run.values():
+            *earned, available = np.sum(rows, axis=0)
+            means.append(np.round(np.array(earned) / (available or 1), 12).tolist())
         yield dimension(
             name=subject,
             unit="run",
@@ -201,10 +234,18 @@ def _dimensions(
     """
     # In a mixed exam the finer metric leads, which is the later family's.
     mains = [family.main_metric for family in reversed(FAMILIES)]
-    rest = [each for each in METRICS.values() if each.from_mark and each not in mains]
+    if _go_by_marks(answers):
+        mains.insert(0, MARKS)
+    metrics = dict(METRICS)
+    for answer in answers:
+        metrics.update({each.name: each for each in method_of(answer.item).metrics})
+    rest = []
+    for metric in metrics.values():
+        if metric.from_mark and metric not in (*mains, MARKS):
+            rest.append(metric)
     by_metric = {metric: _by_metric(answers, metric) for metric in (*mains, *rest)}
     found = [each for each in (*by_metric.values(), _by_criterion(answers)) if each.n]
-    on_doubts = _by_metric(doubtful, ACCURACY)
+    on_doubts = _by_metric(doubtful, MARKS if _go_by_marks(doubtful) else ACCURACY)
     if on_doubts.n:
         found.append(replace(on_doubts, name=DOUBTFUL_MARKS))
     if found:

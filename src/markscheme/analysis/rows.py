@@ -17,7 +17,9 @@ def _mark_fields(attempt: AttemptRecord, mark: Mark | None) -> dict[str, Any]:
         return {}
     if isinstance(mark, BaselineMark):
         return {"reason": mark.reason, "score": mark.score}
-    return {"reason": mark.reason, **method_of(attempt.item).export_fields(mark)}
+    method = method_of(attempt.item)
+    earned = method.worth(mark).earned
+    return {"reason": mark.reason, "marks": earned, **method.export_fields(mark)}
 
 
 def _row(
@@ -53,6 +55,7 @@ def _row(
         by=mark.by if mark else None,
         error=attempt.error(mark),
         doubtful=is_doubtful(mark),
+        out_of=attempt.item.marks,
         **_mark_fields(attempt, mark),
     )
 

@@ -1,14 +1,19 @@
 """What a reader must know before quoting a score."""
 
+import shlex
 from collections.abc import Iterator
+from pathlib import Path
 
 from markscheme.analysis.corrected import unchecked_doubts
 from markscheme.analysis.key_warnings import key_warnings
 from markscheme.analysis.markings import Marking
 from markscheme.analysis.service_warnings import borrowed_answers, service_warnings
-from markscheme.errors import count
+from markscheme.errors import count, some
+from markscheme.marking.methods import method_of
 from markscheme.marking.methods.right_or_wrong import ACCURACY
 from markscheme.schema.attempts import JUDGING
+from markscheme.schema.exam import Item, even_worth
+from markscheme.schema.marks import RubricMark
 from markscheme.schema.results import CORRECTED, STUDENT_ACCURACY, Cell
 from markscheme.store.folder import Store
 
@@ -40,6 +45,46 @@ def _of_drafts(marking: Marking) -> Iterator[str]:
     yield warning
 
 
+def _of_rubrics(marking: Marking, folder: Path) -> Iterator[str]:
+    misquoted = 0
+    unquoted = 0
+    awaits_steps = False
+    for attempt, mark in marking.with_marks():
+        if isinstance(mark, RubricMark):
+            misquoted += mark.doubt == "quotation"
+            unquoted += mark.unquoted > 0
+        elif attempt.needs_judge and attempt.answer.read:
+            awaits_steps |= attempt.item.gives_partial_credit
+    if awaits_steps:
+        yield (
+            "The key marks an answer with steps only where it earns full marks, "
+            "so the score is too high until a judge has marked the rest."
+        )
+    if misquoted:
+        serve = shlex.join(["markscheme", "serve", str(folder)])
+        yield (
+            f"{count(misquoted, 'doubtful mark')}, where the judge quotes words that "
+            f"are not in the answer. Mark them by hand with '{serve}'."
+        )
+    if unquoted:
+        yield (
+            f"On {count(unquoted, 'answer')}, the judge gave marks and quoted nothing "
+            "for them, so those could not be checked against the answer."
+        )
+
+
+def _of_standing(marking: Marking) -> Iterator[str]:
+    by_subject: dict[str, list[Item]] = {}
+    for item in marking.items:
+        if method_of(item).student_rate is not None:
+            by_subject.setdefault(item.subject or "the exam", []).append(item)
+    if uneven := [name for name in by_subject if not even_worth(by_subject[name])]:
+        yield (
+            f"No percentile for {some(uneven)}: the share of students who were right "
+            "does not tell their marks, where items differ in worth or give part marks."
+        )
+
+
 def score_warnings(store: Store, marking: Marking, whole: Cell) -> Iterator[str]:
     """The warnings for one marking, whose whole-run figures are `whole`."""
     info = marking.run.info
@@ -54,6 +99,7 @@ def score_warnings(store: Store, marking: Marking, whole: Cell) -> Iterator[str]
         mend = _mend_for_pending(marking)
         yield f"{count(pending, 'attempt')} pending, and left out of the score. {mend}"
     yield from _of_drafts(marking)
+    yield from _of_rubrics(marking, store.folder)
     if marking.filled:
         yield (
             f"People marked {count(marking.filled, 'attempt')} that the judge has not. "
@@ -66,6 +112,7 @@ def score_warnings(store: Store, marking: Marking, whole: Cell) -> Iterator[str]
     if ACCURACY.name + CORRECTED in whole.metrics:
         yield from unchecked_doubts([marking.run_marks])
     if students := whole.metrics.get(STUDENT_ACCURACY):
+        yield from _of_standing(marking)
         scored = whole.metrics[ACCURACY.name].n
         if students.n < scored:
             yield (

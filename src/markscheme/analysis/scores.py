@@ -3,26 +3,30 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
 from markscheme.analysis.corrected import corrected_scores
+from markscheme.analysis.criteria import lost_criteria
 from markscheme.analysis.markings import Marking, outcome_under
 from markscheme.analysis.measures import (
     NAN,
     Breakdown,
     Measure,
     baselines,
+    headlines_of,
     item_indexes,
     measures,
 )
+from markscheme.analysis.papers import paper_results, paper_warnings
 from markscheme.analysis.score_warnings import payers, score_warnings
 from markscheme.errors import InputError
 from markscheme.marking.methods import HEADLINES, METRICS, top_of
 from markscheme.marking.methods.right_or_wrong import ACCURACY
 from markscheme.schema.attempts import BASELINES, JUDGING
-from markscheme.schema.exam import Students
+from markscheme.schema.exam import Students, even_worth
 from markscheme.schema.marks import OUTCOMES, STATUSES
 from markscheme.schema.results import (
     CORRECTED,
@@ -50,11 +54,13 @@ def _metrics(
 
     def weights(values: Floats) -> Floats | None:
         if not macro:
-            return None
+            return measure.weights
         sizes = np.bincount(breakdown.subjects, ~np.isnan(values))
         return 1 / np.maximum(sizes, 1)[breakdown.subjects]
 
-    found = breakdown.cells.estimate(measure.mean, weights(measure.mean))
+    found = breakdown.cells.estimate(
+        measure.mean, weights(measure.mean), measure.lowest
+    )
     least = breakdown.cells.means(measure.least, weights(measure.least))
     most = breakdown.cells.means(measure.most, weights(measure.most))
     is_open = most > least + 1e-12
@@ -116,13 +122,13 @@ def _percentiles(
     """The run's standing among the students in each subject.
 
     Each subject is a paper of its own, perhaps sat by other students, so there is no
-    standing across them.
+    standing across them. Nor is there one where right answers do not tell the marks.
     """
     has_both = ~np.isnan(accuracy.mean + breakdown.student_rates)
     subjects = [item.subject for item in breakdown.items]
     for subject in dict.fromkeys(subjects):
         chosen = has_both & np.array([each == subject for each in subjects])
-        if not chosen.any():
+        if not (chosen.any() and even_worth(compress(breakdown.items, chosen))):
             continue
         sd = students.ability_sd.get(subject or "all")
         band = standing.TUNED_BAND
@@ -189,6 +195,11 @@ def _score(store: Store, marking: Marking, breakdown: Breakdown) -> RunScore:
     usage = {}
     for role, marker in payers(marking).items():
         usage[role] = store.replies.spend(marking.run.id, marker)
+    papers = paper_results(marking)
+    warnings = [
+        *score_warnings(store, marking, whole),
+        *paper_warnings(marking, papers),
+    ]
     return RunScore(
         name=marking.run.name,
         exam=info.exam.name,
@@ -216,8 +227,11 @@ def _score(store: Store, marking: Marking, breakdown: Breakdown) -> RunScore:
         metrics=whole.metrics,
         by=by,
         usage=usage,
-        warnings=list(score_warnings(store, marking, whole)),
+        warnings=warnings,
         doubtful=whole.doubtful,
+        headlines=headlines_of(marking, whole.metrics),
+        papers=papers,
+        lost_criteria=lost_criteria(marking),
     )
 
 

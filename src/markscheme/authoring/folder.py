@@ -32,7 +32,10 @@ _LEADING_FIELDS = (
     "id",
     "subject",
     "group",
+    "paper",
+    "part",
     "format",
+    "marks",
     "question",
     "images",
     "options",
@@ -197,7 +200,7 @@ class ExamFolder:
     def load_item(self, exam: Fields, item: Fields) -> Item:
         """The item as a run would have it. Raises InputError if it cannot be sat."""
         alone: Fields = {}
-        for name in ("version", "language", "groups", "rotate"):
+        for name in ("version", "language", "groups", "rotate", "scales"):
             if name in exam:
                 alone[name] = exam[name]
         if status_of(item) == "rejected":

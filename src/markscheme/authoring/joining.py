@@ -28,6 +28,10 @@ KEY_FIELDS = (
     "kind",
     "tolerance",
     "format",
+    "penalty",
+    "partial_credit",
+    "levels",
+    "criteria",
 )
 """The fields that a draft gives up when its key does not fit."""
 
@@ -122,6 +126,9 @@ def _apply_answer(draft: Draft, key: Key, usual: Sequence[str]) -> None:
     else:
         _lend_usual_labels(draft, answer, usual)
         if not _set_answer(draft, answer):
+            # What the question is worth holds, whatever its answer is.
+            if "marks" in given:
+                draft.fields["marks"] = given["marks"]
             return
         if alternatives:
             given["accept"] = alternatives

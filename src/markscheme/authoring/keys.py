@@ -7,6 +7,7 @@ from typing import Any
 
 from markscheme.authoring.drafts import Fields
 from markscheme.errors import InputError, log, some
+from markscheme.exams.marks_columns import MARKS_COLUMNS, marks_column, marks_fields
 from markscheme.exams.scoring_records import scoring_fields
 from markscheme.exams.sheet import refuse_fractions
 from markscheme.files.records import read_records
@@ -31,6 +32,8 @@ _COPIED_COLUMNS = (
     "subject",
     "difficulty",
     "tolerance",
+    "paper",
+    "part",
 )
 _LIST_COLUMNS = ("accept", "correct_examples", "incorrect_examples")
 # A further part of the answer: "key_2", "正答3"
@@ -129,6 +132,8 @@ def _row_fields(row: Row, share_columns: list[str]) -> Fields:
 def _from_sheet(path: Path) -> list[Key]:
     table = _read_key_sheet(path)
     refuse_fractions(path, table)
+    marks = marks_column(table)
+    known = (*_REQUIRED_COLUMNS, *_COPIED_COLUMNS, *_LIST_COLUMNS, *MARKS_COLUMNS)
     answer_columns = ["answer"]
     share_columns = []
     unused = []
@@ -137,14 +142,14 @@ def _from_sheet(path: Path) -> list[Key]:
             answer_columns.append(name)
         elif _SHARE_COLUMN.fullmatch(name):
             share_columns.append(name)
-        elif name not in (*_REQUIRED_COLUMNS, *_COPIED_COLUMNS, *_LIST_COLUMNS):
+        elif name not in (*known, marks):
             unused.append(typed)
     if unused:
-        log.info(f"{path}: the columns {some(unused)} are not used.")
+        log.warning(f"{path}: the columns {some(unused)} are not used.")
     keys = []
     for row in table.rows:
         parts = [row[name].strip() for name in answer_columns if row[name].strip()]
-        fields = _row_fields(row, share_columns)
+        fields = _row_fields(row, share_columns) | marks_fields(row, marks)
         keys.append(Key(row["id"].strip(), row.place, ", ".join(parts), fields))
     return keys
 
@@ -152,10 +157,11 @@ def _from_sheet(path: Path) -> list[Key]:
 def _from_pdf(path: Path) -> list[Key]:
     from markscheme.authoring.pdf.keytable import read_key_table
 
-    return [
-        Key(entry.number, entry.place, entry.answer, flags=entry.flags)
-        for entry in read_key_table(path)
-    ]
+    keys = []
+    for entry in read_key_table(path):
+        fields = {"marks": entry.marks} if entry.marks else {}
+        keys.append(Key(entry.number, entry.place, entry.answer, fields, entry.flags))
+    return keys
 
 
 def read_keys(path: Path) -> list[Key]:

@@ -48,6 +48,7 @@ class Edit(Frozen):
     """One on each line."""
     model_answer: str | None = None
     conditions: str | None = None
+    marks: str | None = None
     subject: str | None = None
     taxonomy: str | None = None
     difficulty: str | None = None

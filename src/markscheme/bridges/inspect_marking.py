@@ -1,5 +1,6 @@
 """Inspect scorers that mark as `markscheme run` does."""
 
+import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,18 @@ from inspect_ai.model import (
     ResponseSchema,
     get_model,
 )
-from inspect_ai.scorer import Score, Scorer, Target, accuracy, mean, scorer, stderr
+from inspect_ai.scorer import (
+    Metric,
+    SampleScore,
+    Score,
+    Scorer,
+    Target,
+    accuracy,
+    mean,
+    metric,
+    scorer,
+    stderr,
+)
 from inspect_ai.solver import TaskState
 from inspect_ai.util import JSONSchema
 
@@ -21,14 +33,14 @@ from markscheme import images
 from markscheme.marking.judges.asking import Fetched, ask_judge
 from markscheme.marking.judges.inquiries import describe_judge
 from markscheme.marking.methods import FAMILIES, method_of, worth_of
-from markscheme.marking.methods.base import Method
+from markscheme.marking.methods.base import MARKS, Method
 from markscheme.marking.precedence import mark_that_counts
 from markscheme.models.base import CallError, first_line
 from markscheme.runner.inspect_samples import attempt_of, reply_of
 from markscheme.runner.judging import inquiry_about, is_for_judge
 from markscheme.schema.attempts import AttemptRecord, ModelConfig
 from markscheme.schema.calls import Request
-from markscheme.schema.exam import Exam, Item
+from markscheme.schema.exam import Exam, Item, even_worth
 from markscheme.schema.marks import FailedMark, Mark
 
 
@@ -76,12 +88,14 @@ class _SampleMarker:
         self._judge = judge
         self._refer = refer
 
-    def scorer_for(self, family: type[Method[Any]], *, all_metrics: bool) -> Scorer:
-        """Scores the items of one family of methods, and passes over the rest."""
+    def scorer_for(
+        self, family: type[Method[Any]] | None, *, all_metrics: bool
+    ) -> Scorer:
+        """Scores the items of one family of methods, or with None every item."""
 
         async def score(state: TaskState, target: Target) -> Score | None:
             item = self._items[str(state.sample_id)]
-            if not isinstance(method_of(item), family):
+            if family and not isinstance(method_of(item), family):
                 return None
             drawing = self._drawings.get(item.id)
             attempt = attempt_of(item, state.epoch - 1, state.output, drawing)
@@ -103,6 +117,7 @@ class _SampleMarker:
         explanation = mark.reason
         if mark.doubt:
             notes["doubtful"] = True
+        notes.update(marks=worth.earned, out_of=worth.available)
         if isinstance(verdict, FailedMark):
             explanation += (
                 f" The referral of this doubtful mark failed: {verdict.error}"
@@ -155,21 +170,56 @@ def scorers(
     judge: str | None,
     refer: bool,
 ) -> list[Scorer]:
-    """A scorer for each family of methods among the items.
+    """A scorer for each family of methods, or one of marks where those are uneven.
 
     Whatever has no mark is unscored, and never wrong.
     """
     marker = _SampleMarker(exam, drawings, judge, refer)
+    if even_worth(items) is None:
+        return [_marks_scorer(marker)]
     found = []
     for family in FAMILIES:
-        if any(isinstance(method_of(item), family) for item in items):
-            found.append(_named_scorer(marker, family))
+        methods = [each for each in map(method_of, items) if isinstance(each, family)]
+        if methods:
+            found.append(_named_scorer(marker, family, methods))
     return found
 
 
-def _named_scorer(marker: _SampleMarker, family: type[Method[Any]]) -> Scorer:
+@metric(name="share_of_marks")
+def _share_of_marks() -> Metric:
+    """The marks earned as a fraction of those available, over the scored samples."""
+
+    def compute(scores: list[SampleScore]) -> float:
+        earned = 0.0
+        available = 0.0
+        for sample in scores:
+            marks = (sample.sample_metadata or {})["marks"]
+            earned += sample.score.as_float() * marks
+            available += marks
+        return earned / available if available else math.nan
+
+    return compute
+
+
+def _marks_scorer(marker: _SampleMarker) -> Scorer:
+    """The scorer that gives each sample the fraction of its marks that it earned."""
+
+    @scorer(metrics=[_share_of_marks()], name=MARKS.name)
+    def make_scorer() -> Scorer:
+        return marker.scorer_for(None, all_metrics=False)
+
+    return make_scorer()
+
+
+def _named_scorer(
+    marker: _SampleMarker, family: type[Method[Any]], methods: Sequence[Method[Any]]
+) -> Scorer:
     """A family's scorer. It gives one number, or several where a mark has several."""
-    names = [metric.name for metric in family.metrics if metric.from_mark]
+    # Inspect needs each name in every score, and items may differ in their scales.
+    names = []
+    for spec in methods[0].metrics:
+        if spec.from_mark and all(spec in method.metrics for method in methods):
+            names.append(spec.name)
     has_several = len(names) > 1
     metrics: Any = [accuracy(), stderr(cluster="group")]
     if has_several:

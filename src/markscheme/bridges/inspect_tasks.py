@@ -1,4 +1,4 @@
-"""The tasks `markscheme/gakucho`, `markscheme/genexam` and `markscheme/exam`.
+"""A task for each benchmark, such as `markscheme/gakucho`, and `markscheme/exam`.
 
 Inspect loads this whenever it starts, so what the tasks need is imported late.
 """
@@ -39,6 +39,7 @@ def _sample(item: "Item", images: bool, files: Mapping[str, Path]) -> Sample:
         "group": item.group or item.id,
         "format": item.format,
         "wants_picture": item.wants_picture,
+        "marks": item.marks,
         "digest": item.marking_digest,
     }
     if item.wants_picture:
@@ -139,6 +140,27 @@ def genexam(
         as_released=as_released,
         subset=subset,
         drawings=drawings,
+    )
+
+
+@task
+def hipho(
+    data: str | None = None,
+    subset: str | None = None,
+    subject: Names = (),
+    judge: str | None = None,
+    images: bool = True,
+    refer: bool = True,
+) -> Task:
+    """Physics olympiad papers. `subset` names one, and a judge marks the steps."""
+    return _task(
+        "hipho",
+        subject=subject,
+        judge=judge,
+        data=data,
+        subset=subset,
+        images=images,
+        refer=refer,
     )
 
 

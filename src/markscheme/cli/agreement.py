@@ -22,7 +22,8 @@ def command(
         list[str] | None,
         Option(
             metavar="NAME",
-            help="The marker or column to test. Repeatable.  [default: each judge]",
+            help="The marker or column to test. Repeatable, and several are "
+            "ranked.  [default: each judge]",
         ),
     ] = None,
     run: options.Runs = None,
@@ -63,7 +64,7 @@ def command(
       markscheme agreement results
       markscheme agreement --table ratings.csv --human rater_1,rater_2 --judge score
     """
-    from markscheme.report.tables.trust import agreement_tables
+    from markscheme.report.tables.trust import agreement_tables, ranking_tables
 
     found = markscheme.agreement(
         folder,
@@ -81,5 +82,6 @@ def command(
     else:
         for pair in found.pairs:
             printing.print_tables(agreement_tables(pair))
+        printing.print_tables(ranking_tables(found.ranking))
     for warning in found.warnings:
         log.warning(warning)

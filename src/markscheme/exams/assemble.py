@@ -11,8 +11,17 @@ from markscheme.errors import InputError, some
 from markscheme.exams.fields import Defect, ExamFields, ItemFields
 from markscheme.exams.figures import Folder, references
 from markscheme.exams.items import build_item
-from markscheme.exams.validation import Placer, Steps, explain, template_fault
-from markscheme.schema.exam import Exam, ExamInfo, Item, Problem, Students
+from markscheme.exams.papers import build_papers
+from markscheme.exams.rubrics import shortfall
+from markscheme.exams.validation import (
+    OF_DRAWINGS,
+    OF_WRITTEN,
+    Placer,
+    Steps,
+    explain,
+    template_fault,
+)
+from markscheme.schema.exam import Exam, ExamInfo, Item, Problem, Students, even_worth
 
 _RIGHT_ANGLE = 90
 
@@ -27,9 +36,12 @@ def exam_fields(raw: Any, place: Placer) -> ExamFields:
     for degrees in fields.rotate.values():
         if degrees % _RIGHT_ANGLE:
             raise InputError(f"{place(('rotate',))}: rotate by 90, 180 or 270 degrees.")
-    if fields.judge_prompt is not None:
-        if fault := template_fault(fields.judge_prompt):
-            raise InputError(f"{place(('judge_prompt',))}: judge_prompt {fault}.")
+    for name, template, wanted in (
+        ("judge_prompt", fields.judge_prompt, OF_DRAWINGS),
+        ("written_judge_prompt", fields.written_judge_prompt, OF_WRITTEN),
+    ):
+        if template is not None and (fault := template_fault(template, wanted)):
+            raise InputError(f"{place((name,))}: {name} {fault}.")
     return fields
 
 
@@ -46,6 +58,12 @@ def _without_empty_fields(value: Any) -> Any:
         # An option with no text is still an option.
         if name.casefold() in ("options", "slots") and isinstance(member, dict):
             filled[name] = member
+        # So is a paper with no rules a paper.
+        elif name.casefold() == "papers" and isinstance(member, dict):
+            filled[name] = {
+                paper: _without_empty_fields(rules or {})
+                for paper, rules in member.items()
+            }
         else:
             filled[name] = _without_empty_fields(member)
     return filled
@@ -64,19 +82,24 @@ def assemble(
     built = _ItemCollector(fields, folder, place, users_own=source is not None)
     for index in range(len(fields.items)):
         built.add(index)
-    # Where items are left out, these two would only report that again.
+    # Where items are left out, these would only report that again.
     if not built.problems:
         built.check_subsets()
     items = list(built.items.values())
     ability_sd = {} if built.problems else _ability_sds(fields, items, place)
+    name = fields.name or root.resolve().name
+    is_whole = not any(problem.blocking for problem in built.problems)
+    papers = build_papers(fields, name, items, root, place) if is_whole else ()
     info = ExamInfo(
-        name=fields.name or root.resolve().name,
+        name=name,
         title=fields.title,
         credit=fields.credit,
         size=len(items),
         students=Students(**fields.students.model_dump(), ability_sd=ability_sd),
         judge_prompt=fields.judge_prompt,
         judge_prompt_name="exam" if fields.judge_prompt else "markscheme",
+        written_judge_prompt=fields.written_judge_prompt,
+        papers=papers,
     )
     return Exam(
         info=info,
@@ -126,6 +149,8 @@ class _ItemCollector:
             self.items[item.id] = item
         if self._users_own:
             self._check_images(index, item)
+            if fault := shortfall(item):
+                self._block(index, "marks_sum", ("marks",), fault)
 
     def check_subsets(self) -> None:
         """Notes the first subset that names an item which the exam does not have."""
@@ -227,11 +252,17 @@ def _ability_sds(
                 f"{where}: '{subject}' must be a subject whose items all have student "
                 "rates, or 'all' if there are no subjects."
             )
-        spread = ability_sd(rates, total_sd)
+        worth = even_worth(of_subject)
+        if not worth:
+            raise InputError(
+                f"{where}: a standing among students is estimated only where all "
+                "items are right or wrong, and worth the same. Remove it."
+            )
+        spread = ability_sd(rates, total_sd / worth)
         if spread is None:
             raise InputError(
                 f"{where}: no cohort with these {len(rates)} item rates has totals "
-                f"with an SD of {total_sd:g}. Give it in marks, one for each item."
+                f"with an SD of {total_sd:g}. Give it in marks."
             )
         spreads[subject] = spread
     return spreads

@@ -9,11 +9,16 @@ from markscheme.exams.benchmark import Benchmark
 from markscheme.exams.examfile import load_exam_file
 from markscheme.exams.gakucho import GAKUCHO
 from markscheme.exams.genexam import GENEXAM
+from markscheme.exams.hipho import HIPHO
 from markscheme.exams.sheet import load_sheet
 from markscheme.schema.base import Frozen
 from markscheme.schema.exam import Exam, Item
 
-BENCHMARKS: dict[str, Benchmark] = {"gakucho": GAKUCHO, "genexam": GENEXAM}
+BENCHMARKS: dict[str, Benchmark] = {
+    "gakucho": GAKUCHO,
+    "genexam": GENEXAM,
+    "hipho": HIPHO,
+}
 LAYOUTS = {
     name: benchmark.write_layout
     for name, benchmark in BENCHMARKS.items()
@@ -45,6 +50,8 @@ _FILTERS: dict[str, Callable[[Item], list[str | None]]] = {
     "id": lambda item: [item.id],
     "subject": lambda item: [item.subject],
     "group": lambda item: [item.group],
+    "paper": lambda item: [item.paper],
+    "part": lambda item: [item.part],
     "format": lambda item: [item.format],
     "difficulty": lambda item: [item.difficulty],
     "image_type": lambda item: [item.image_type],
@@ -112,7 +119,7 @@ def open_exam(
         )
     if data is not None or as_released:
         raise InputError(
-            f"--data and --as-released apply only to {' and '.join(BENCHMARKS)}. "
+            f"--data and --as-released apply only to {', '.join(BENCHMARKS)}. "
             "Leave them out."
         )
     if path.is_dir():

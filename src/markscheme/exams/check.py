@@ -17,6 +17,7 @@ from markscheme.schema.exam import (
     Slots,
     Students,
 )
+from markscheme.schema.papers import Paper
 
 Key = str | list[str] | dict[str, str] | None
 """One answer, several labels, labels by the names of their blanks, or no key."""
@@ -35,6 +36,9 @@ class CheckedItem(Frozen):
     student_correct_rate: float | None
     shares_unreliable: bool
     draft: bool
+    marks: float
+    paper: str | None
+    part: str | None
 
 
 class Check(Frozen):
@@ -53,6 +57,7 @@ class Check(Frozen):
     items: list[CheckedItem]
     problems: list[Problem]
     corrections: list[Correction]
+    papers: list[Paper]
 
     @property
     def usable(self) -> bool:
@@ -78,7 +83,10 @@ def key_of(item: Item) -> Key:
         return list(scheme.key)
     if isinstance(scheme, Choice):
         return None
-    return scheme.model_answer or None
+    final_answers = []
+    for rubric in scheme.rubrics:
+        final_answers += [step.key.in_words for step in rubric.steps if step.key]
+    return scheme.model_answer or "; ".join(final_answers) or None
 
 
 def key_text(key: Key) -> str:
@@ -104,6 +112,7 @@ def check_exam(exam: Exam) -> Check:
         items=[_checked(item) for item in exam.items],
         problems=[*exam.problems, *defects(exam)],
         corrections=list(exam.corrections),
+        papers=list(exam.info.papers),
     )
 
 
@@ -127,4 +136,7 @@ def _checked(item: Item) -> CheckedItem:
         student_correct_rate=item.student_correct_rate,
         shares_unreliable=item.shares_unreliable,
         draft=item.draft,
+        marks=item.marks,
+        paper=item.paper,
+        part=item.part,
     )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from markscheme import images
 from markscheme.errors import count, some
 from markscheme.exams.answer_types import correct_share, implausible_total
+from markscheme.exams.papers import paper_problems
 from markscheme.notation.numbering import is_series, label_at, ranges_in, selection_in
 from markscheme.notation.plain import plain
 from markscheme.schema.base import digest
@@ -22,6 +23,7 @@ from markscheme.schema.exam import (
     Short,
     Written,
 )
+from markscheme.schema.papers import MARK_PLACES, marks_text
 
 _ASKS_WHY = re.compile(
     r"(?:理由|根拠)を[^。]{0,60}(?:書き|説明し|述べ)なさい"  # 理由を書きなさい
@@ -51,6 +53,7 @@ def defects(exam: Exam) -> Iterator[Problem]:
     for item in exam.items:
         for flaw in item_defects(item):
             yield Problem(id=item.id, kind=flaw.kind, message=flaw.message)
+    yield from paper_problems(exam)
     yield from _repeats(exam.items)
     yield from _picture_problems(exam)
 
@@ -74,6 +77,31 @@ def item_defects(item: Item) -> Iterator[Flaw]:
             yield Flaw("garbled_options", fault)
     yield from _credited_catch_alls(item.types)
     yield from _wrong_format(item)
+    if isinstance(scheme, Written):
+        yield from _marks_flaws(item, scheme)
+
+
+def _marks_flaws(item: Item, scheme: Written) -> Iterator[Flaw]:
+    worth = marks_text(item.marks)
+    if item.marks > 1 and item.has_key and not scheme.rubrics:
+        yield Flaw(
+            "all_or_nothing",
+            f"A judge can give it only 0 or {worth} marks. "
+            "For those between, give it levels or criteria.",
+        )
+    for number, rubric in enumerate(scheme.rubrics, 1):
+        if rubric.top == round(item.marks, MARK_PLACES):
+            continue
+        which = f" of scheme {number}" if len(scheme.rubrics) > 1 else ""
+        if rubric.kind == "levels":
+            found = f"The best level{which} has {marks_text(rubric.top)} marks"
+        else:
+            terms = " + ".join(marks_text(step.marks) for step in rubric.steps)
+            found = f"The criteria{which} add up to {marks_text(rubric.top)} ({terms})"
+        message = f"{found}, and the item is worth {worth}."
+        if rubric.top > item.marks:
+            message += f" No answer gets more than {worth}."
+        yield Flaw("marks_sum", message)
 
 
 def option_fault(options: Sequence[Option]) -> str | None:
@@ -246,7 +274,7 @@ def _right_answer(item: Item) -> object:
     if isinstance(scheme, Drawing):
         return scheme.points
     if isinstance(scheme, Written):
-        return scheme.model_answer
+        return scheme.model_answer, scheme.rubrics
     return scheme.key
 
 

@@ -1,6 +1,6 @@
 """The fields of `exam.yaml`, version 1.
 
-Sheets and both releases are turned into these too. docs/exams.md describes each field.
+Sheets and the releases are turned into these too. docs/exams.md describes each field.
 """
 
 import re
@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from markscheme import limits
 from markscheme.notation.plain import fold_width
 from markscheme.schema.exam import Format, ShortKind
 
@@ -19,6 +20,14 @@ _ABSENT = {"", "-", "—", "―", "n/a", "na", "#n/a", "null", "none", "nan"}
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
 # The sign of "44%" or "%44"
 _PERCENT_SIGN = re.compile(r"^\s*[%％]|[%％]\s*$")
+# "2 marks", "[2]" or "2点"
+_ROUND_MARKS = re.compile(
+    r"^[\[(]|(?:[\])]| ?(?:marks?|credits?|points?|pts?|点))$", re.I
+)
+# "1/3"
+_FRACTION = re.compile(r"(-?\d{1,6}) ?[/⁄] ?([1-9]\d{0,5})")
+# "1,000", which is a thousand or one
+_THOUSANDS = re.compile(r"[1-9]\d{0,2},000")
 
 
 class Defect(ValueError):
@@ -55,6 +64,33 @@ def parse_percent(value: Any) -> float | None:
     return float(number)
 
 
+def parse_marks(value: Any) -> Any:
+    """Text such as "2", "0,5", "1/3" or "2 marks" as a number. None if not known."""
+    if not isinstance(value, str):
+        return value
+    text = _ROUND_MARKS.sub("", fold_width(value).replace("−", "-").strip())
+    if fraction := _FRACTION.fullmatch(text):
+        return int(fraction[1]) / int(fraction[2])
+    if _THOUSANDS.fullmatch(text):
+        raise ValueError(f"'{value}' can be read in two ways. Write 1000 or 1")
+    try:
+        return _decimal(text)
+    except ValueError:
+        message = f"'{value[:40]}' is not a number of marks. Write it like 2 or 0.5"
+        raise ValueError(message) from None
+
+
+def _penalty(value: Any) -> Any:
+    """A penalty, which people write with its minus or without."""
+    marks = parse_marks(value)
+    return abs(marks) if isinstance(marks, int | float) else marks or 0
+
+
+def _no_scales(value: Any) -> Any:
+    """Lets `scales: none` stand for an empty list."""
+    return [] if isinstance(value, str) and value.casefold() == "none" else value
+
+
 def _listed(value: Any) -> Any:
     """Lets one text stand for a list of one."""
     return [value] if isinstance(value, str) else value
@@ -62,6 +98,10 @@ def _listed(value: Any) -> Any:
 
 Percent = Annotated[float | None, BeforeValidator(parse_percent)]
 Amount = Annotated[float, BeforeValidator(_decimal), Field(ge=0)]
+Marks = Annotated[
+    float, BeforeValidator(parse_marks), Field(ge=0, le=limits.ITEM_MARKS)
+]
+Score = Annotated[float, BeforeValidator(parse_marks)]
 Texts = Annotated[list[str], BeforeValidator(_listed)]
 Options = dict[str, str | None] | list[str]
 """Texts by label, or a plain list."""
@@ -105,8 +145,46 @@ class ExampleFields(Fields):
     """A written answer with the mark that the examiners gave it."""
 
     text: str
-    correct: bool
+    correct: bool | None = None
     type: int | None = None
+    marks: Marks | None = None
+
+
+class LevelFields(Fields):
+    """A level of credit for a written answer."""
+
+    marks: Marks
+    text: str = Field(min_length=1)
+
+
+class CriterionFields(Fields):
+    """Something that earns a written answer marks."""
+
+    marks: Marks = 1
+    text: str = ""
+    partial: bool = False
+    answer: str | None = None
+    accept: Texts = []
+    tolerance: Amount = 0
+
+
+class RubricFields(Fields):
+    """A written answer's levels, or its criteria."""
+
+    levels: list[LevelFields] = Field([], max_length=limits.CRITERIA)
+    criteria: list[CriterionFields] = Field([], max_length=limits.CRITERIA)
+
+
+class ScaleFields(Fields):
+    """A quality on which drawings are rated."""
+
+    name: str = Field(min_length=1, max_length=60)
+    text: str = ""
+    top: int = Field(2, ge=1, le=limits.SCALE_TOP)
+    weight: Amount = 0.1
+
+
+Scales = Annotated[list[ScaleFields] | None, BeforeValidator(_no_scales)]
 
 
 class PointFields(Fields):
@@ -133,7 +211,7 @@ class ReviewFields(Fields):
     """With `text`, what was read from the source, which no candidate sees."""
 
 
-class ItemFields(Fields):
+class ItemFields(RubricFields):
     """One item. Which fields it may have depends on its format: see `schemes.py`."""
 
     id: str = Field(min_length=1, max_length=200)
@@ -147,6 +225,9 @@ class ItemFields(Fields):
     taxonomy: str | None = None
     language: str | None = None
     instruction: str | None = None
+    marks: Marks = 1
+    paper: str | None = None
+    part: str | None = None
 
     options: Options | None = None
     labels: list[str] | None = None
@@ -154,6 +235,10 @@ class ItemFields(Fields):
     ordered: bool = True
     print_options: bool = True
     answer: Given | None = None
+    penalty: Annotated[
+        float, BeforeValidator(_penalty), Field(le=limits.ITEM_MARKS)
+    ] = 0
+    partial_credit: bool = False
 
     kind: ShortKind | None = None
     accept: Texts = []
@@ -167,9 +252,11 @@ class ItemFields(Fields):
     model_answer: str = ""
     conditions: str = ""
     examples: list[ExampleFields] = []
+    alternatives: list[RubricFields] = Field([], max_length=limits.ALTERNATIVES)
 
     reference: str | None = None
     points: list[PointFields] = []
+    scales: Scales = None
 
     types: list[TypeFields] = []
     percent: dict[str, Percent] = {}
@@ -191,8 +278,18 @@ class StudentFields(Fields):
     total_sd: dict[str, Amount] = {}
 
 
-class ExamFields(Fields):
-    """The top level of the file."""
+class PaperFields(Fields):
+    """How a paper's marks become its result."""
+
+    scale: dict[str, Score] | str = {}
+    """Scale scores by raw score, or the path of a sheet that has them."""
+    grades: dict[str, Score] = {}
+    pass_mark: Score | None = None
+    minimums: dict[str, Score] = {}
+
+
+class ExamFields(PaperFields):
+    """The top level of the file, which may grade the exam as one paper."""
 
     version: int
     name: str | None = None
@@ -203,6 +300,9 @@ class ExamFields(Fields):
     groups: dict[str, str] = {}
     rotate: dict[str, int] = {}
     subsets: dict[str, list[str]] = {}
+    papers: dict[str, PaperFields] = {}
+    scales: Scales = None
     judge_prompt: str | None = None
+    written_judge_prompt: str | None = None
     items: list[Any] = Field(min_length=1)
     """Each is checked by itself, so that one faulty item does not hide the next."""

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from markscheme.errors import suggest
+from markscheme.errors import some, suggest
 from markscheme.exams.answer_types import build_types, correct_rate, implausible_total
 from markscheme.exams.fields import Defect, ExamFields, ItemFields
 from markscheme.exams.figures import Folder
+from markscheme.exams.rubrics import item_marks
 from markscheme.exams.schemes import build_scheme
 from markscheme.schema.exam import Choice, Item, Option, Scheme, Slots, Written
 
@@ -26,8 +27,9 @@ def build_item(fields: ItemFields, exam: ExamFields, folder: Folder) -> Item:
     reference = None
     if fields.reference:
         reference = folder.figure(fields.reference, "reference")
-    scheme = build_scheme(fields, reference)
+    scheme = build_scheme(fields, reference, exam.scales)
     types = build_types(fields, scheme)
+    rubrics = scheme.rubrics if isinstance(scheme, Written) else ()
 
     prompt = list(folder.split(f"{passage}\n\n{fields.question}", "question"))
     for path in fields.images:
@@ -55,7 +57,23 @@ def build_item(fields: ItemFields, exam: ExamFields, folder: Folder) -> Item:
             fields.shares_unreliable or implausible_total(types) is not None
         ),
         draft=fields.is_draft,
+        marks=item_marks(fields, rubrics),
+        paper=_paper(fields, exam),
+        part=fields.part or None,
     )
+
+
+def _paper(fields: ItemFields, exam: ExamFields) -> str | None:
+    """The paper that the item names, or else the only one that the exam lists."""
+    if not exam.papers or fields.paper in exam.papers:
+        return fields.paper or None
+    if fields.paper:
+        hint = suggest(fields.paper, exam.papers)
+        raise Defect("paper", "paper", f"'{fields.paper}' is not under 'papers'.{hint}")
+    if len(exam.papers) > 1:
+        message = f"say which paper it is in: {some(list(exam.papers))}."
+        raise Defect("paper", "paper", message)
+    return next(iter(exam.papers))
 
 
 def _levels(taxonomy: str) -> tuple[str, ...]:

@@ -1,7 +1,16 @@
 """An item's fields, turned into its mark scheme."""
 
-from markscheme.exams.fields import Defect, Given, ItemFields
+import re
+
+from markscheme.exams.fields import (
+    Defect,
+    ExampleFields,
+    Given,
+    ItemFields,
+    ScaleFields,
+)
 from markscheme.exams.options import build_options, label_of, slot_labels, split_key
+from markscheme.exams.rubrics import build_rubrics, item_marks
 from markscheme.notation.values import case_matters, infer_kind, parses_as
 from markscheme.schema.exam import (
     Choice,
@@ -11,6 +20,7 @@ from markscheme.schema.exam import (
     Format,
     Option,
     Point,
+    Scale,
     Scheme,
     Short,
     ShortKind,
@@ -22,8 +32,8 @@ from markscheme.schema.exam import (
 _OPTIONS = {"options", "labels", "print_options"}
 _RUBRIC = {"model_answer", "conditions", "examples"}
 _USES: dict[Format, set[str]] = {
-    "choice": {*_OPTIONS, "answer", "accept", "percent"},
-    "slots": {*_OPTIONS, "answer", "slots", "ordered"},
+    "choice": {*_OPTIONS, "answer", "accept", "percent", "penalty"},
+    "slots": {*_OPTIONS, "answer", "slots", "ordered", "penalty", "partial_credit"},
     "short": {
         "answer",
         "kind",
@@ -35,9 +45,9 @@ _USES: dict[Format, set[str]] = {
         "blank",
         "blanks",
     },
-    "written": {*_RUBRIC, "answer"},
+    "written": {*_RUBRIC, "answer", "levels", "criteria", "alternatives"},
     "choice+reason": {*_OPTIONS, *_RUBRIC, "answer"},
-    "drawing": {"reference", "points"},
+    "drawing": {"reference", "points", "scales"},
 }
 """The fields that each format has a use for, beside those that any item may have."""
 _SCHEME_FIELDS: set[str] = set().union(*_USES.values())
@@ -46,7 +56,11 @@ _WEIGHT_PLACES = 4
 """Weights must add up to 1 to this many places, so that thirds can be typed."""
 
 
-def build_scheme(fields: ItemFields, reference: Figure | None) -> Scheme:
+def build_scheme(
+    fields: ItemFields,
+    reference: Figure | None,
+    exam_scales: list[ScaleFields] | None = None,
+) -> Scheme:
     """The item's mark scheme. Raises Defect if the fields do not make one."""
     form = fields.format or _implied_format(fields)
     useless = (fields.model_fields_set & _SCHEME_FIELDS) - _USES[form]
@@ -54,7 +68,11 @@ def build_scheme(fields: ItemFields, reference: Figure | None) -> Scheme:
         message = f"a {form} question has no use for this. Remove it, or set 'format'."
         raise Defect("field", min(useless), message)
     if form == "drawing":
-        return _drawing(fields, reference)
+        scales = exam_scales if fields.scales is None else fields.scales
+        return _drawing(fields, reference, scales)
+    if fields.penalty and not fields.marks:
+        message = "an item that is worth no marks can lose none. Remove it."
+        raise Defect("field", "penalty", message)
     if form in ("written", "choice+reason"):
         return _written(fields, with_choice=form == "choice+reason")
     if not fields.answer:
@@ -76,6 +94,8 @@ def _implied_format(fields: ItemFields) -> Format:
         return "drawing"
     if fields.slots:
         return "slots"
+    if fields.levels or fields.criteria or fields.alternatives:
+        return "written"
     judged = bool(fields.conditions or fields.examples or fields.model_answer)
     if fields.options is None and fields.labels is None:
         if judged or (fields.is_draft and not fields.answer):
@@ -114,7 +134,9 @@ def _choice(fields: ItemFields, answer: Given) -> Choice:
             "a choice has one answer. List others that earn the mark under 'accept'.",
         )
     key = [label_of(piece, options) for piece in pieces + fields.accept]
-    return Choice(format="choice", options=options, key=tuple(key))
+    return Choice(
+        format="choice", options=options, key=tuple(key), penalty=fields.penalty
+    )
 
 
 def _slots(fields: ItemFields, answer: Given) -> Slots:
@@ -143,6 +165,8 @@ def _slots(fields: ItemFields, answer: Given) -> Slots:
         key=key,
         ordered=ordered,
         pick_any=not fields.slots,
+        penalty=fields.penalty,
+        partial_credit=fields.partial_credit,
     )
 
 
@@ -199,17 +223,19 @@ def _written(fields: ItemFields, with_choice: bool) -> Written:
             message = "give one model answer, and any others under 'examples'."
             raise Defect("key", "answer", message)
         model_answer = fields.answer
-    if not (model_answer or fields.conditions or fields.types or fields.is_draft):
-        message = "a judge needs 'conditions', a 'model_answer' or 'types'. Add one."
+    rubrics = build_rubrics(fields)
+    has_scheme = model_answer or fields.conditions or fields.types or rubrics
+    if not (has_scheme or fields.is_draft):
+        message = (
+            "a judge needs 'conditions', a 'model_answer', 'levels', 'criteria' or "
+            "'types'. Add one."
+        )
         raise Defect("key", "conditions", message)
     if fields.types and not any(kind.correct for kind in fields.types):
         message = "no answer type earns the mark. Set 'correct: true' on one."
         raise Defect("key_against_types", "types", message)
-    examples = []
-    for example in fields.examples:
-        examples.append(
-            Example(text=example.text, correct=example.correct, type_id=example.type)
-        )
+    out_of = item_marks(fields, rubrics)
+    examples = [_example(each, out_of, bool(rubrics)) for each in fields.examples]
     return Written(
         format="choice+reason" if with_choice else "written",
         model_answer=model_answer,
@@ -217,10 +243,44 @@ def _written(fields: ItemFields, with_choice: bool) -> Written:
         examples=tuple(examples),
         options=options,
         key=tuple(key),
+        rubrics=rubrics,
     )
 
 
-def _drawing(fields: ItemFields, reference: Figure | None) -> Drawing:
+def _example(given: ExampleFields, out_of: float, has_rubric: bool) -> Example:
+    correct = given.correct
+    if given.marks is not None:
+        is_all_or_nothing = given.marks in (0, out_of)
+        if given.marks > out_of or not (has_rubric or is_all_or_nothing):
+            message = f"the scheme cannot give {given.marks:g} of {out_of:g} marks."
+            raise Defect("key", "examples", f"{message} Correct the example.")
+        if correct not in (None, given.marks == out_of):
+            message = "'correct' means full marks, so it disagrees with 'marks'."
+            raise Defect("key", "examples", f"{message} Remove one.")
+        correct = given.marks == out_of
+    if correct is None:
+        raise Defect("key", "examples", "give each example 'correct' or 'marks'.")
+    marks = given.marks if has_rubric else None
+    return Example(text=given.text, correct=correct, type_id=given.type, marks=marks)
+
+
+def _scales(given: list[ScaleFields]) -> tuple[Scale, ...]:
+    names = {re.sub(r"[\W_]", "", scale.name).casefold() for scale in given}
+    if len(names) < len(given) or "" in names:
+        raise Defect("scales", "scales", "give each scale a name of its own, in words.")
+    total = round(sum(scale.weight for scale in given), _WEIGHT_PLACES)
+    if total >= 1:
+        message = (
+            f"the weights add up to {total:g}, and leave the scoring points nothing. "
+            "Make them add up to less than 1."
+        )
+        raise Defect("weights_sum", "scales", message)
+    return tuple(Scale(**scale.model_dump()) for scale in given)
+
+
+def _drawing(
+    fields: ItemFields, reference: Figure | None, scales: list[ScaleFields] | None
+) -> Drawing:
     if not fields.points:
         message = "a drawing question needs scoring points. Add some."
         raise Defect("points", "points", message)
@@ -237,4 +297,9 @@ def _drawing(fields: ItemFields, reference: Figure | None) -> Drawing:
     points = []
     for point, weight in zip(fields.points, weights, strict=True):
         points.append(Point(question=point.question, weight=weight))
-    return Drawing(format="drawing", points=tuple(points), reference=reference)
+    return Drawing(
+        format="drawing",
+        points=tuple(points),
+        reference=reference,
+        scales=None if scales is None else _scales(scales),
+    )

@@ -7,13 +7,14 @@ from typing import Any
 from markscheme.errors import InputError, log, suggest
 from markscheme.exams.assemble import assemble, exam_fields
 from markscheme.exams.fields import VERSION, parse_percent
+from markscheme.exams.marks_columns import MARKS_COLUMNS, marks_column, marks_fields
 from markscheme.exams.validation import Placer, item_placer
 from markscheme.files.table import Row, Table, read_table
 from markscheme.notation.plain import fold_width
 from markscheme.schema.exam import Exam
 
 _REQUIRED = ("id", "question", "answer")
-_TAGS = ("subject", "group", "difficulty", "image_type")
+_TAGS = ("subject", "group", "difficulty", "image_type", "paper", "part")
 _COPIED = (
     *_REQUIRED, *_TAGS, "taxonomy", "language", "format", "kind", "tolerance",
     "keep_form", "match_case", "conditions", "model_answer", "percent_correct",
@@ -50,12 +51,15 @@ def sheet_items(path: Path) -> tuple[list[dict[str, Any]], Placer]:
     """The rows as items of `exam.yaml`, and what names their places."""
     table = read_table(path, _REQUIRED, _rename)
     labels = _option_columns(table)
-    _report_unused_columns(path, table, labels)
+    marks = marks_column(table)
+    _report_unused_columns(path, table, labels, marks)
     if not table.rows:
         raise InputError(f"{path} has a header but no questions. Add one on each row.")
     refuse_fractions(path, table)
     decimal_commas = _has_decimal_commas(table)
     items = [_item(row, labels, decimal_commas) for row in table.rows]
+    for item, row in zip(items, table.rows, strict=True):
+        item |= marks_fields(row, marks)
     _unify_spellings(items)
     return items, item_placer([row.place for row in table.rows], path)
 
@@ -86,9 +90,11 @@ def _percent_columns(table: Table) -> list[str]:
     return [name for name in table.headers if name.startswith("percent_")]
 
 
-def _report_unused_columns(path: Path, table: Table, labels: list[str]) -> None:
+def _report_unused_columns(
+    path: Path, table: Table, labels: list[str], marks: str
+) -> None:
     """Warns of each unknown column, and refuses an option that follows a gap."""
-    known = [*_COPIED, "image", "accept", *labels]
+    known = [*_COPIED, "image", "accept", *labels, marks, *MARKS_COLUMNS]
     for name in (*labels, "blank", "other"):
         known.append(f"percent_{name}")
     # With a and b there and c absent, d was meant as an option too.

@@ -8,12 +8,16 @@ from string import Formatter
 from pydantic import ValidationError
 
 from markscheme.errors import suggest
-from markscheme.exams.fields import Fields
+from markscheme.exams.fields import ExamFields, Fields, ItemFields
 
 Steps = tuple[int | str, ...]
 """The way to a field, such as ("items", 3, "answer")."""
 Placer = Callable[[Steps], str]
 """Names the file and line of a field, given the way to it."""
+
+OF_DRAWINGS = ("prompt", "scoring_points")
+OF_WRITTEN = ("prompt", "scheme", "answer")
+"""With `OF_DRAWINGS`, the fields of a user's prompt for a judge."""
 
 # A step by which pydantic names a member of a union, and no field: str, list[str]
 _TYPE_NAME = re.compile(r"str|.*\[.*\]")
@@ -55,17 +59,19 @@ def explain(error: ValidationError) -> tuple[Steps, str]:
 def _field_names() -> set[str]:
     """The name of every field, at any level of an exam."""
     names: set[str] = set()
-    for level in Fields.__subclasses__():
+    levels: list[type[Fields]] = [*Fields.__subclasses__(), ItemFields, ExamFields]
+    for level in levels:
         names.update(level.model_fields)
     return names
 
 
-def template_fault(template: str) -> str | None:
+def template_fault(template: str, wanted: Sequence[str] = OF_DRAWINGS) -> str | None:
     """What is wrong with a judge's prompt, if anything.
 
-    Only two plain fields are allowed, so that filling it in can reach nothing else.
+    Only these plain fields are allowed, so that filling it in can reach nothing else.
     """
-    fault = "must hold {prompt} and {scoring_points}, with every other brace doubled"
+    *others, last = [f"{{{name}}}" for name in wanted]
+    fault = f"must hold {', '.join(others)} and {last}, with every other brace doubled"
     try:
         pieces = list(Formatter().parse(template))
     except ValueError:
@@ -76,6 +82,6 @@ def template_fault(template: str) -> str | None:
             return fault
         if name is not None:
             names.add(name)
-    if names != {"prompt", "scoring_points"}:
+    if names != set(wanted):
         return fault
     return None

@@ -13,10 +13,13 @@ def mark_that_counts(
 
     People can overrule any mark of the key's, and the judge whose score this is can
     settle a doubtful one. Where the key gives no mark, that judge's counts. People
-    then only fill in for it, so that a judge's score is never part corrected.
+    then only fill in for it or settle its doubts, so that a judge's score is never
+    part corrected.
     """
     verdict = None if isinstance(judge, FailedMark) else judge
     if attempt.key_mark is None:
+        if verdict and verdict.doubt:
+            return people or verdict
         return verdict or people or judge
     if attempt.is_doubtful:
         return people or verdict or attempt.key_mark

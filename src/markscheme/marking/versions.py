@@ -49,7 +49,7 @@ def is_same_version(one: Item, other: Item) -> bool:
         return True
     if instruction_of(one) != instruction_of(other):
         return False
-    return content_of(one) == content_of(other)
+    return one.marks == other.marks and content_of(one) == content_of(other)
 
 
 def differ_in(aspect: Callable[[Item], str], versions: Iterable[Item]) -> bool:

@@ -20,6 +20,8 @@ class Wording:
     all_labels: str
     short: str
     write: str
+    box: str
+    boxes: str
     choose_and_explain: str
     no_figure: str
     svg: str
@@ -34,6 +36,10 @@ LANGUAGES = {
         all_labels="<all that apply of {}, separated by commas>",
         short="<your answer only>",
         write="Write your answer as you would on the answer sheet.",
+        box="Show your working. "
+        "End with your final answer, and any unit, in \\boxed{}.",
+        boxes="Show your working. End with your {} final answers in the order asked, "
+        "each with any unit in a \\boxed{{}} of its own.",
         choose_and_explain="Give your choice ({}), then your reason.",
         no_figure="[figure not shown]",
         svg="Draw your answer by writing one complete SVG image with a viewBox. "
@@ -48,6 +54,9 @@ LANGUAGES = {
         all_labels="<{} から当てはまるものすべてを「、」で区切って>",
         short="<解答のみ>",
         write="解答用紙に書くとおりに、解答を書きなさい。",
+        box="途中の考え方も書き、最後の答えは単位とともに \\boxed{} に入れなさい。",
+        boxes="途中の考え方も書き、最後に{}つの答えを問われた順に、"
+        "単位とともに一つずつ \\boxed{{}} に入れなさい。",
         choose_and_explain="選んだ記号（{}）を書き、続けてその理由を書きなさい。",
         no_figure="［図は省略］",
         svg="解答の図を、viewBox のある一つの完全な SVG として書きなさい。"

@@ -115,7 +115,7 @@ class HandMarking:
         return self._by_place.get(place) or self.marked_by_key[place]
 
     @property
-    def _every_place(self) -> Container[Place]:
+    def every_place(self) -> Container[Place]:
         return ChainMap(self._by_place, self.marked_by_key)
 
     def marks(
@@ -184,10 +184,21 @@ class HandMarking:
             theirs = self.assigned(person, len(theirs) + 1)
 
     def pending(self) -> list[AnswerToMark]:
-        """The answers that neither a judge nor a person has marked."""
+        """The answers with no mark, or only with a judge's doubtful one."""
         marks = self.marks((*PERSON, *JUDGING), self._by_place)
         marked = {place for _, place, _ in marks}
+        marked -= {answer.place for answer in self.misquoted()}
         return [answer for answer in self.answers if answer.place not in marked]
+
+    def misquoted(self) -> list[AnswerToMark]:
+        """The answers with a judge's doubtful mark, and no person's."""
+        places = set()
+        for _, place, mark in self.marks(JUDGING, self._by_place):
+            if mark.doubt:
+                places.add(place)
+        if places:
+            places -= {place for _, place, _ in self.marks(PERSON, places)}
+        return [answer for answer in self.answers if answer.place in places]
 
     def next_pending(self, person: str) -> NextUp:
         """The person's next pending answer."""
@@ -203,7 +214,7 @@ class HandMarking:
         The settled ones come last.
         """
         by_place: dict[Place, dict[str, Mark]] = {}
-        for name, place, mark in self.marks(PERSON, self._every_place):
+        for name, place, mark in self.marks(PERSON, self.every_place):
             by_place.setdefault(place, {})[name] = mark
         found = []
         for place in (*self._by_place, *self.marked_by_key):
@@ -236,7 +247,7 @@ class HandMarking:
 
         The same mark twice is stored once, so a request can safely be sent again.
         """
-        mark = mark_by(person, answer.attempt.item, given)
+        mark = mark_by(person, answer.attempt, given)
         name = SETTLED if settles else person
         info = JudgeInfo(agent=ModelConfig(spec=name), mode="person")
         with self.store.transaction():
@@ -259,7 +270,7 @@ class HandMarking:
         """
         places: Container[Place] = self.marked_by_key if of_key else self._by_place
         if settles:
-            places = self._every_place
+            places = self.every_place
         marker = SETTLED if settles else person
         for number, place in self.store.people.latest_marks(person, marker):
             if place in places:

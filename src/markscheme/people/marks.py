@@ -6,10 +6,9 @@ from collections.abc import Iterable
 from markscheme.errors import InputError
 from markscheme.marking.methods import method_of
 from markscheme.marking.methods.forms import PersonInput
-from markscheme.schema.attempts import KEY, PANEL, PEOPLE, SETTLED
+from markscheme.schema.attempts import KEY, PANEL, PEOPLE, SETTLED, AttemptRecord
 from markscheme.schema.base import storable
-from markscheme.schema.exam import Item
-from markscheme.schema.marks import Mark
+from markscheme.schema.marks import Mark, RightOrWrongMark
 
 ANONYMOUS = "anonymous"
 """The marker of a sheet that names none."""
@@ -38,11 +37,15 @@ def person_named(typed: str, known: Iterable[str] = ()) -> str:
     return name
 
 
-def mark_by(person: str, item: Item, given: PersonInput) -> Mark:
+def mark_by(person: str, attempt: AttemptRecord, given: PersonInput) -> Mark:
     """The person's mark. Raises InputError unless it is whole and fits the item."""
     if len(given.note) > _LONGEST_NOTE:
         raise InputError(f"The note is over {_LONGEST_NOTE:,} characters. Shorten it.")
-    mark: Mark = method_of(item).from_person(given)
+    mark: Mark = method_of(attempt.item).from_person(given)
+    # "Not correct" costs a penalty only where there was an answer to be wrong.
+    gave_none = attempt.answer.outcome != "answered" and given.marks is None
+    if gave_none and isinstance(mark, RightOrWrongMark) and mark.penalised:
+        mark = mark.model_copy(update={"penalised": False})
     return mark.model_copy(
         update={"reason": storable(given.note).strip(), "by": person}
     )

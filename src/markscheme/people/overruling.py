@@ -5,20 +5,42 @@ from dataclasses import dataclass
 
 from markscheme.exams.check import key_of, key_text
 from markscheme.marking.methods import method_of
+from markscheme.marking.rubric_lines import Line, step_text
 from markscheme.people.assignments import PERSON, AnswerToMark, HandMarking
 from markscheme.schema.attempts import JUDGING
 from markscheme.schema.exam import Item
 from markscheme.schema.marks import FailedMark, Mark
+from markscheme.schema.papers import marks_text
 from markscheme.store.people import Place
 
 JudgesWords = dict[str, Mark]
 """By the judge's name, its verdict on one doubtful mark, or its failure."""
 
 
+def lines_text(lines: Sequence[Line]) -> str:
+    """An item's levels and criteria, each under the name of its column in a sheet."""
+    has_alternatives = any(line.rubric for line in lines)
+    texts = []
+    for line in lines:
+        name = (
+            f"Scheme {line.rubric + 1}, {line.name}" if has_alternatives else line.name
+        )
+        for step in line.steps:
+            marks = marks_text(step.marks)
+            if step.partial:
+                marks = f"up to {marks}"
+            texts.append(f"{name} [{marks}]: {step_text(step)}")
+    return "\n".join(texts)
+
+
 def key_guide(item: Item) -> list[tuple[str, str]]:
     """What a person checks the key's mark against: texts, each under its title."""
     method = method_of(item)
-    guide = list(method.form().guide) or [("Key", key_text(key_of(item)))]
+    form = method.form()
+    guide = list(form.guide)
+    if form.lines:
+        guide.append(("Mark scheme", lines_text(form.lines)))
+    guide = guide or [("Key", key_text(key_of(item)))]
     credited = [method.describe_type(kind) for kind in item.types if kind.correct]
     if len(credited) > 1:
         guide.append(("Answer types that earn the mark", "\n".join(credited)))
@@ -58,7 +80,9 @@ class Doubts:
 
 
 def _has_verdict(words: JudgesWords) -> bool:
-    return any(not isinstance(word, FailedMark) for word in words.values())
+    return any(
+        not (isinstance(word, FailedMark) or word.doubt) for word in words.values()
+    )
 
 
 def _judges_words(

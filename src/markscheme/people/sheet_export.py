@@ -13,28 +13,29 @@ from markscheme.files.writing import (
     replacing,
     replacing_bytes,
 )
-from markscheme.marking.methods import method_of, worth_of
+from markscheme.marking.methods import method_of, rubric_judging, worth_of
 from markscheme.marking.reading.reasoning import without_reasoning
 from markscheme.people.assignments import AnswerToMark, HandMarking
 from markscheme.people.marks import ANONYMOUS
-from markscheme.people.overruling import JudgesWords, doubts_in, key_guide
-from markscheme.schema.exam import Figure, Item
+from markscheme.people.overruling import JudgesWords, doubts_in, key_guide, lines_text
+from markscheme.schema.exam import Figure, Item, even_worth
 from markscheme.schema.marks import FailedMark, Mark
+from markscheme.schema.papers import marks_text
 
 _LONGEST_CELL = 32_000
 _WIDE_COLUMNS = ("question", "scheme", "reply", "why_doubtful", "judges")
-_LINK_COLUMNS = ("drawing", "reference")
+_LINK_COLUMNS = ("drawing", "scan", "reference")
 _FIRST_COLUMNS = (
     *("attempt", "marker", "run", "id", "repeat"),
     *("question", "scheme", "reply"),
     *("read_as", "key_says", "why_doubtful", "judges"),
     *_LINK_COLUMNS,
-    *("correct", "type_id"),
+    *("out_of", "marks", "correct", "type_id"),
 )
 _TO_FILL_IN = "FFF4DC"
 """The colour of the cells that the person is to fill in."""
 
-SheetRow = dict[str, str | int]
+SheetRow = dict[str, str | float]
 
 
 def _scheme_text(item: Item) -> str:
@@ -42,9 +43,19 @@ def _scheme_text(item: Item) -> str:
     lines = []
     for number, point in enumerate(form.points, 1):
         lines.append(f"{number}. {point.question}")
-    lines += [f"{title}:\n{text}" for title, text in form.guide]
+    for number, scale in enumerate(item.own_scales or (), 1):
+        lines.append(f"scale_{number} (0 to {scale.top}): {scale.name}. {scale.text}")
+    guide = form.guide if method_of(item).always_judged else key_guide(item)
+    lines += [f"{title}:\n{text}" for title, text in guide]
+    if form.lines:
+        lines.append(lines_text(form.lines))
     lines += [kind.line for kind in item.types]
     return "\n".join(lines)
+
+
+def _number(value: float) -> float:
+    """A whole number as one, so that a cell shows 2 and not 2.0."""
+    return int(value) if value == int(value) else value
 
 
 def _row(
@@ -71,13 +82,17 @@ def _row(
         "note": mark.reason if mark else "",
     }
     given = answer.attempt.answer
-    if given.image:
+    if given.image and not item.wants_picture:
+        row["scan"] = path_of(given.image)
+    elif given.image:
         row["drawing"] = path_of(given.image)
         row["reference"] = path_of(item.reference.image if item.reference else None)
     else:
         row["reply"] = without_reasoning(given.reply or "").text
     for column, value in method_of(item).sheet_cells(mark).items():
-        row[column] = "" if value is None else value
+        row[column] = "" if value is None else _number(value)
+    if "marks" in row:
+        row["out_of"] = _number(item.marks)
     return row
 
 
@@ -85,6 +100,8 @@ def _in_words(item: Item, mark: Mark | None) -> str:
     if isinstance(mark, FailedMark):
         return "failed"
     worth = worth_of(item, mark)
+    if worth and (even_worth([item]) != 1 or worth.fraction not in (0, 1)):
+        return f"{marks_text(worth.earned)} of {marks_text(item.marks)}"
     return "right" if worth and worth.earned else "wrong"
 
 
@@ -202,14 +219,20 @@ def write_doubts(
             continue
         row = _row(hand_marking, person, answer, marks.get(person))
         row |= _doubt_cells(answer, doubts.judged.get(answer.place, {}))
-        del row["type_id"]
+        row.pop("type_id", None)
+        answers.append(answer)
+        rows.append(row)
+    for answer in hand_marking.misquoted():
+        row = _row(hand_marking, person, answer, None)
+        row |= {"run": answer.run.name, "repeat": answer.attempt.repeat}
+        row["why_doubtful"] = rubric_judging.NOT_QUOTED
         answers.append(answer)
         rows.append(row)
     if not rows:
         raise InputError(
             f"{hand_marking.store.folder} holds no doubtful mark that is still to be "
             "checked. To overrule a sure one, import a sheet with the columns run, id, "
-            "repeat and correct."
+            "repeat, and correct or marks."
         )
     _write(rows, target)
     return answers

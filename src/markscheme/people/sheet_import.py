@@ -1,93 +1,33 @@
 """People's marks, read from a spreadsheet."""
 
-import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from markscheme.errors import InputError, count, log, some
-from markscheme.files.table import YES_OR_NO, NoHeader, Row, Table, read_table
-from markscheme.files.writing import as_text
+from markscheme.files.table import NoHeader, Row, Table, read_table
 from markscheme.marking.methods import worth_of
 from markscheme.marking.methods.forms import PersonInput
-from markscheme.marking.methods.scoring_points import SCALES
+from markscheme.marking.rubric_lines import same_marks
 from markscheme.notation.plain import fold_width
-from markscheme.people.assignments import AnswerToMark, HandMarking
+from markscheme.people.assignments import PERSON, AnswerToMark, HandMarking
 from markscheme.people.marks import ANONYMOUS, mark_by
-from markscheme.schema.attempts import KEY, SETTLED, AttemptKey
+from markscheme.people.sheet_cells import input_in, marks_in, text_in, whole_number
+from markscheme.schema.attempts import JUDGING, KEY, SETTLED, AttemptKey
 from markscheme.schema.marks import Mark
-
-_LEFT_BLANK = -1
-"""Stands for a blank among the points, which the item's method then refuses."""
-
-
-def _whole_number(text: str, column: str) -> int | None:
-    """A cell's number, where yes is 1 and no is 0. None for a blank."""
-    text = fold_width(text).strip().casefold()
-    if not text or text in YES_OR_NO:
-        return YES_OR_NO.get(text)
-    number = re.fullmatch(r"(\d{1,9})(?:[.,]0*)?", text)
-    if number is None:
-        raise InputError(
-            f"'{text[:40]}' under '{column}' is not a mark. "
-            "Write a whole number, or yes or no."
-        )
-    return int(number[1])
+from markscheme.store.people import Place
 
 
 def _repeat_in(row: Row) -> int:
     try:
-        return _whole_number(row["repeat"], "repeat") or 0
+        return whole_number(row["repeat"], "repeat") or 0
     except InputError:
         raise InputError(
             f"'{row['repeat'][:40]}' under 'repeat' is not a whole number. "
             "An item's first attempt is 0."
         ) from None
-
-
-def _points_in(row: Row) -> list[int]:
-    """From the columns point_1, point_2 and so on, or from a list under 'points'."""
-    columns = [name for name in row.cells if re.fullmatch(r"point_\d{1,3}", name)]
-    columns.sort(key=lambda name: int(name.removeprefix("point_")))
-    points = [_whole_number(row[name], name) for name in columns]
-    for piece in re.split(r"[\s,;\[\]]+", row["points"]):
-        if piece:
-            points.append(_whole_number(piece, "points"))
-    # The sheet has columns for the item with the most points.
-    while points and points[-1] is None:
-        points.pop()
-    return [_LEFT_BLANK if point is None else point for point in points]
-
-
-def _text_in(row: Row, column: str) -> str:
-    """A cell, without the apostrophe by which we keep it from being a formula."""
-    text = row[column]
-    if text.startswith("'") and as_text(text[1:]) == text:
-        return text[1:]
-    return text
-
-
-def _input_in(row: Row) -> PersonInput | None:
-    """What the person filled in, or None for a row that they left unmarked."""
-    points = _points_in(row)
-    correct = _whole_number(row["correct"], "correct")
-    type_id = _whole_number(row["type_id"], "type_id")
-    scales = []
-    for scale in SCALES:
-        level = _whole_number(row[scale.name], scale.name)
-        if level is not None:
-            scales.append(level)
-    if correct not in (None, 0, 1):
-        raise InputError(f"'{correct}' under 'correct' is not a mark. Write 1 or 0.")
-    if not points and not scales and correct is None and type_id is None:
-        return None
-    return PersonInput(
-        correct=None if correct is None else bool(correct),
-        type_id=type_id,
-        points=points,
-        scales=scales,
-        note=_text_in(row, "note"),
-    )
 
 
 def _row_name(row: Row, answer: AnswerToMark) -> str:
@@ -146,13 +86,15 @@ class _SheetReader:
         # A full export also has the key's and the judges' rows.
         if row["status"] and (typed in (KEY, "imported") or "/" in typed):
             return
-        given = _input_in(row)
+        given = input_in(row)
         if given is None:
             self.unmarked_rows += 1
             return
         person = self._person(typed)
         answer = self._answer(row)
-        mark = mark_by(person, answer.attempt.item, given)
+        if row["status"]:
+            given = self._as_edited(answer, given)
+        mark = mark_by(person, answer.attempt, given)
         found = _SheetMark(
             row=row,
             person=person,
@@ -168,16 +110,55 @@ class _SheetReader:
                 "Keep one."
             )
 
+    @cached_property
+    def _stored_marks(self) -> dict[Place, list[Mark]]:
+        """Every judge's and person's marks, by the place of their answer."""
+        hand_marking = self._hand_marking
+        stored: dict[Place, list[Mark]] = {}
+        modes = (*PERSON, *JUDGING)
+        for _, place, mark in hand_marking.marks(modes, hand_marking.every_place):
+            stored.setdefault(place, []).append(mark)
+        return stored
+
+    def _as_edited(self, answer: AnswerToMark, given: PersonInput) -> PersonInput:
+        """A row of a full export, without the cells that its editor left behind.
+
+        An export says each mark in several ways, and people change only one.
+        """
+        item = answer.attempt.item
+        try:
+            mark_by(ANONYMOUS, answer.attempt, given)
+            return given
+        except InputError:
+            pass
+        earlier = [answer.attempt.key_mark, *self._stored_marks.get(answer.place, ())]
+        worths = [worth_of(item, mark) for mark in earlier]
+        totals = {worth.earned for worth in worths if worth}
+        if given.marks is None or len(totals) != 1:
+            return given
+        changes: dict[str, object] = {"correct": None, "type_id": None, "awarded": ()}
+        if same_marks(given.marks, totals.pop()):
+            changes = {"marks": None}
+            # The lines were changed, or else only 'correct' was, which is refused.
+            was_full = same_marks(given.marks, item.marks)
+            if given.awarded and given.correct == was_full:
+                changes["correct"] = None
+        return given.model_copy(update=changes)
+
     def _check_key_row(self, row: Row) -> None:
         """Notes a row of the key's that someone changed, and did not sign."""
         try:
             answer = self._answer(row)
-            correct = _whole_number(row["correct"], "correct")
+            correct = whole_number(row["correct"], "correct")
+            marks = marks_in(row["marks"], "marks")
         except InputError:
             # The export may hold runs that this folder does not.
             return
         worth = worth_of(answer.attempt.item, answer.attempt.key_mark)
-        if worth and correct is not None and correct != worth.fraction:
+        if worth is None:
+            return
+        other_verdict = correct is not None and correct != (worth.fraction == 1)
+        if other_verdict or (marks is not None and not same_marks(marks, worth.earned)):
             self.changed_key_rows.append(_row_name(row, answer))
 
     def _person(self, typed: str) -> str:
@@ -189,7 +170,7 @@ class _SheetReader:
         token = fold_width(row["attempt"]).strip().casefold().partition("-")[0]
         if token:
             return self._answer_by_token(token, row["id"])
-        item_id = _text_in(row, "id").strip()
+        item_id = text_in(row, "id").strip()
         repeat = _repeat_in(row)
         by_run = self._answers.get((item_id, repeat))
         if not by_run:
@@ -197,7 +178,7 @@ class _SheetReader:
                 f"No run has an answer to '{item_id[:80]}', repeat {repeat}, that can "
                 "be marked. Give its 'attempt', or its 'run', 'id' and 'repeat'."
             )
-        run = _text_in(row, "run").strip() or self._only_run(by_run)
+        run = text_in(row, "run").strip() or self._only_run(by_run)
         if run not in by_run:
             fault = f"The run '{run[:80]}' has no" if run else "Several runs have an"
             raise InputError(
@@ -265,17 +246,13 @@ def _warn_of_a_gap(hand_marking: HandMarking, person: str) -> None:
 
 
 def _table_of_marks(path: Path) -> Table:
-    try:
-        return read_table(path, ("marker",))
-    except NoHeader:
-        pass
-    try:
-        return read_table(path, ("id", "correct"))
-    except NoHeader:
-        raise InputError(
-            f"{path} has no header row with the column marker, or with the columns "
-            "id and correct. Add or rename them."
-        ) from None
+    for required in (("marker",), ("id", "correct"), ("id", "marks")):
+        with suppress(NoHeader):
+            return read_table(path, required)
+    raise InputError(
+        f"{path} has no header row with the column marker, or with the columns "
+        "id and correct, or id and marks. Add or rename them."
+    )
 
 
 def read_sheet(hand_marking: HandMarking, path: Path) -> list[str]:
@@ -300,7 +277,7 @@ def read_sheet(hand_marking: HandMarking, path: Path) -> list[str]:
     if not marks:
         raise InputError(
             f"{path} holds no marks. "
-            "Fill in 'correct' or 'type_id', or a drawing's points and scales."
+            "Fill in 'correct', 'marks' or 'type_id', or a drawing's points and scales."
         )
 
     changed, outdated = _store_marks(hand_marking, marks)

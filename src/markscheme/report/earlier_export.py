@@ -19,7 +19,7 @@ _FIELDS = {field.name for field in fields(Attempt)}
 _FIELDS_OF_EVERY_EXPORT = {
     field.name for field in fields(Attempt) if field.default is MISSING
 }
-_MARK_FIELDS = ("correct", "type_id", "points")
+_MARK_FIELDS = ("correct", "type_id", "points", "marks", "awarded")
 """A mark of any kind fills at least one of these."""
 _NOT_PEOPLE = (KEY, PANEL, PEOPLE, "imported")
 

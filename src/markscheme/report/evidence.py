@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from markscheme.analysis.audit import stored_audits
 from markscheme.analysis.compare import Leaderboard
 from markscheme.analysis.pairing import DOUBTFUL_MARKS, pairing
+from markscheme.marking.methods.base import MARKS
 from markscheme.report.numbers import percent
 from markscheme.report.tables.table import ReportTable
 from markscheme.report.tables.trust import (
@@ -41,7 +42,10 @@ def _agreement_clause(pair: Pairing | None) -> str:
     if pair is None or not pair.dimensions[0].n:
         return "has no marks by people to be set against"
     first = pair.dimensions[0]
-    if first.confusion:
+    if first.name == MARKS.name:
+        name = "weighted kappa"
+        statistic = first.weighted_kappa
+    elif first.confusion:
         name = "kappa"
         statistic = first.kappa
     else:

@@ -22,7 +22,7 @@ def write_jsonl(attempts: Iterable[Attempt], out: TextIO) -> None:
 
 
 def _cell(value: object) -> object:
-    if isinstance(value, bool | list):
+    if isinstance(value, bool | list | dict):
         return json.dumps(value, ensure_ascii=False)
     if isinstance(value, str):
         return as_text(value)

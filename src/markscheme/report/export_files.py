@@ -40,6 +40,11 @@ def _verdict_file(
         return store.pictures.path(image).resolve() if image else None
 
     item = attempt.item
+    if item.own_scales is not None:
+        raise InputError(
+            f"{item.id} does not have the three scales that {kind.name} hold. "
+            "Use --format jsonl or csv."
+        )
     reference = path_of(item.reference.image) if item.reference else None
     return kind.write(item, mark, path_of(attempt.answer.image), reference).encode()
 

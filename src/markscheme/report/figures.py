@@ -20,6 +20,7 @@ from markscheme.marking.methods.right_or_wrong import ACCURACY
 from markscheme.report.metrics import (
     dimensions,
     doubt_cells,
+    doubted_metric,
     has_heatmap,
     students_beside,
 )
@@ -89,7 +90,10 @@ def _draw_metric(panel: Axes, board: Board, metric: MetricSpec) -> None:
             panel.plot(students.value * scale, row + _UNDER_THE_BAR, "k^", markersize=5)
     if metric == ACCURACY and board.students:
         label += f"; ▲ {board.students}"
-    panel.set(xlim=(0, metric.top * scale), xlabel=label)
+    scores = [entry.score.metrics.get(metric.name) for entry in board.entries]
+    # Penalties can take a score below 0.
+    lowest = min(0, *(score.low or 0 if score else 0 for score in scores))
+    panel.set(xlim=(lowest * scale, metric.top * scale), xlabel=label)
 
 
 def _bars(board: Board, metrics: Sequence[MetricSpec]) -> Figure:
@@ -108,8 +112,8 @@ def _bars(board: Board, metrics: Sequence[MetricSpec]) -> Figure:
         label = entry.label
         if not entry.score.complete:
             label += " (incomplete)"
-        if entry.score.doubtful and ACCURACY in metrics:
-            doubtful, reach = doubt_cells(entry.score)
+        if entry.score.doubtful and doubted_metric(board.metrics) in metrics:
+            doubtful, reach = doubt_cells(entry.score, board.metrics)
             label += f"\n{doubtful} doubtful: {reach}"
         labels.append(label)
     # The axis runs downward, so that the best run is at the top.

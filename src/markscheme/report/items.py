@@ -17,17 +17,18 @@ from markscheme.analysis.markings import (
     with_reasons,
 )
 from markscheme.exams.check import key_of, key_text
-from markscheme.marking.methods import method_of
+from markscheme.marking.methods import method_of, worth_of
+from markscheme.marking.rubric_lines import Line, step_text
 from markscheme.marking.versions import instruction_of, is_same_version
 from markscheme.report.markup import to_html
 from markscheme.report.pictures import PagePictures, picture_address
 from markscheme.schema.attempts import AttemptRecord
-from markscheme.schema.exam import Figure, Item
+from markscheme.schema.exam import Figure, Item, even_worth
 from markscheme.schema.marks import Mark
 from markscheme.store.folder import Store
 from markscheme.store.texts import whole_answer
 
-__all__ = ["ItemData", "picture_address"]
+__all__ = ["ItemData", "marks_fields", "picture_address", "shown_lines"]
 
 _LONGEST_TEXT = 20_000
 _MOST_HELD = 8 * limits.MEGABYTE
@@ -75,15 +76,39 @@ def _shortened(text: str | None) -> str | None:
     )
 
 
-def _mark_fields(mark: Mark) -> Json:
-    return mark.model_dump(exclude_defaults=True, exclude={"rules", "settles"})
+def shown_lines(lines: Sequence[Line]) -> list[Json]:
+    """An item's levels and criteria, as a page shows them."""
+    return [
+        {
+            "rubric": line.rubric,
+            "levels": line.is_levels,
+            "partial": line.is_partial,
+            "steps": [[step.marks, to_html(step_text(step))] for step in line.steps],
+        }
+        for line in lines
+    ]
+
+
+def marks_fields(item: Item, mark: Mark | None) -> Json:
+    """A mark's worth, unless right or wrong tells it."""
+    worth = worth_of(item, mark)
+    if worth is None or item.wants_picture:
+        return {}
+    if even_worth([item]) == 1 and worth.fraction in (0, 1):
+        return {}
+    return {"marks": worth.earned, "out_of": item.marks, "correct": worth.fraction == 1}
+
+
+def _mark_fields(item: Item, mark: Mark) -> Json:
+    fields = mark.model_dump(exclude_defaults=True, exclude={"rules", "settles"})
+    return fields | marks_fields(item, mark)
 
 
 def _checks_of_key(marking: Marking, attempt: AttemptRecord, mark: Mark) -> Json:
     """What became of the key's mark of an attempt, for which `mark` now counts."""
     shown: Json = {}
     if attempt.key_mark and mark is not attempt.key_mark:
-        shown["key_mark"] = _mark_fields(attempt.key_mark)
+        shown["key_mark"] = _mark_fields(attempt.item, attempt.key_mark)
         shown["type_id"] = type_under(attempt, mark)
         if marking.judge and not mark.by:
             shown["by"] = marking.judge.name
@@ -142,8 +167,12 @@ class ItemData:
             version["points"] = [
                 [point.question, point.weight] for point in form.points
             ]
-            version["scales"] = [scale.label for scale in form.scales]
+            version["scales"] = [[scale.name, scale.top] for scale in form.scales]
             version["metric"] = method.main_metric.name
+        if form.lines:
+            version["lines"] = shown_lines(form.lines)
+        if item.marks != 1:
+            version["out_of"] = item.marks
         if item.wants_picture:
             version["drawn"] = True
             version["reference"] = self._part(item.reference)
@@ -165,7 +194,8 @@ class ItemData:
         }
         shown = {name: value for name, value in fields.items() if value is not None}
         if mark:
-            shown |= _mark_fields(mark) | _checks_of_key(marking, attempt, mark)
+            shown |= _mark_fields(attempt.item, mark)
+            shown |= _checks_of_key(marking, attempt, mark)
         return shown
 
     def _results(self, marking: Marking) -> Iterator[tuple[Item, Json]]:

@@ -1,7 +1,10 @@
 """Which of the methods' metrics are shown where, and what they are called."""
 
-from markscheme.marking.methods import FAMILIES, METRICS
-from markscheme.marking.methods.base import MetricSpec
+from collections.abc import Sequence
+
+from markscheme.marking.methods import FAMILIES, METRICS, metric_named
+from markscheme.marking.methods.base import MARKS, MetricSpec
+from markscheme.marking.methods.own_scales import SCALE_PREFIX
 from markscheme.marking.methods.right_or_wrong import ACCURACY
 from markscheme.report.numbers import span
 from markscheme.schema.findings import Board, Entry
@@ -10,7 +13,6 @@ from markscheme.schema.results import STUDENT_ACCURACY, Cell, Metric, RunScore
 STUDENTS_HEADER = "students %"
 RANGE_HEADER = "could end at"
 """Heads a column of `least` to `most`."""
-DOUBT_HEADERS = ("doubtful", "accuracy could end at")
 
 
 def score_labels(*, with_macros: bool) -> dict[str, str]:
@@ -38,16 +40,28 @@ def headline_header(name: str) -> str:
     return f"{name} % (95%)"
 
 
-def doubt_cells(figures: RunScore | Cell) -> list[str]:
-    """What stands under `DOUBT_HEADERS`. Only an accuracy rests on doubtful marks."""
-    accuracy = figures.metrics.get(ACCURACY.name)
-    reach = span(accuracy.least, accuracy.most) if accuracy else ""
+def doubted_metric(headlines: Sequence[str]) -> MetricSpec:
+    """The metric whose range shows what doubtful marks leave open."""
+    return MARKS if MARKS.name in headlines else ACCURACY
+
+
+def doubt_headers(headlines: Sequence[str]) -> list[str]:
+    return ["doubtful", f"{doubted_metric(headlines).name} {RANGE_HEADER}"]
+
+
+def doubt_cells(figures: RunScore | Cell, headlines: Sequence[str]) -> list[str]:
+    """What stands under `doubt_headers`."""
+    metric = figures.metrics.get(doubted_metric(headlines).name)
+    reach = span(metric.least, metric.most) if metric else ""
     return [f"{figures.doubtful:,}", reach]
 
 
 def side_columns(board: Board) -> dict[str, str]:
     """By name, the header of each figure that stands beside the headlines."""
     headers = {}
+    # The students' figure is an accuracy, and must not pass for their share of marks.
+    if board.students and MARKS.name in board.metrics:
+        headers[ACCURACY.name] = "accuracy %"
     if board.students:
         headers[STUDENT_ACCURACY] = STUDENTS_HEADER
     for name in board.metrics:
@@ -59,16 +73,17 @@ def side_columns(board: Board) -> dict[str, str]:
 
 def dimensions(board: Board) -> list[MetricSpec]:
     """The metrics that are terms in the worth of the board's items."""
-    found = []
-    for family in FAMILIES:
-        if family.main_metric.name in board.metrics:
-            found += [metric for metric in family.metrics if metric.share]
-    return found
+    found = {}
+    for entry in board.entries:
+        for name in entry.score.metrics:
+            if name.startswith(SCALE_PREFIX) or metric_named(name).share:
+                found[name] = metric_named(name)
+    return list(found.values())
 
 
 def has_heatmap(board: Board) -> bool:
-    """Whether any of the board's items is simply right or wrong."""
-    return ACCURACY.name in board.metrics
+    """Whether any of the board's items is a question, and not a drawing."""
+    return any(ACCURACY.name in entry.score.metrics for entry in board.entries)
 
 
 def students_beside(entry: Entry, name: str) -> Metric | None:

@@ -5,9 +5,10 @@ from typing import Any
 
 from markscheme.errors import count
 from markscheme.marking.methods import FAMILIES
-from markscheme.marking.methods.base import Method, MetricSpec
+from markscheme.marking.methods.base import MARKS, Method, MetricSpec
 from markscheme.marking.methods.right_or_wrong import ACCURACY
 from markscheme.report.numbers import open_points, percent, points
+from markscheme.report.tables.papers import result_in_words
 from markscheme.schema.findings import (
     AgainstStudents,
     Board,
@@ -74,15 +75,30 @@ def _errors(likeness: Likeness) -> str:
     )
 
 
-def _doubts(entry: Entry) -> str:
-    """What follows a sentence on the run's accuracy, where that is in doubt."""
-    if not entry.score.doubtful:
+def _doubts(entry: Entry, metric: MetricSpec = ACCURACY) -> str:
+    """What follows a sentence on one of the run's scores, where that is in doubt."""
+    score = entry.score.metrics.get(metric.name)
+    if not entry.score.doubtful or score is None or score.least is None:
         return ""
-    accuracy = entry.score.metrics[ACCURACY.name]
+    doubtful = count(entry.score.doubtful, "doubtful mark")
     return (
-        f" With {count(entry.score.doubtful, 'doubtful mark')}, its accuracy could end "
-        f"anywhere from {percent(accuracy.least)} to {percent(accuracy.most)}."
+        f" With {doubtful}, its {metric.noun} could end "
+        f"anywhere from {percent(score.least)} to {percent(score.most)}."
     )
+
+
+def _marks(entry: Entry) -> Iterator[str]:
+    """The run's result on its one paper, or else its share of the marks."""
+    score = entry.score
+    marks = score.metrics[MARKS.name]
+    if len(score.papers) == 1:
+        (paper,) = score.papers
+        yield f"On {paper.name}, {entry.label} has {result_in_words(paper)}."
+    elif MARKS.name in score.headlines and marks.n:
+        yield (
+            f"{entry.label} earns {percent(marks.value)} of the marks "
+            f"on {count(marks.n, 'item')}.{_doubts(entry, MARKS)}"
+        )
 
 
 def _against_students(entry: Entry) -> Iterator[str]:
@@ -104,9 +120,10 @@ def _against_students(entry: Entry) -> Iterator[str]:
     caveat = ""
     if "made-up" in (entry.score.students or ""):
         caveat = " (made-up figures)"
+    verb = "has full marks on" if MARKS.name in entry.score.headlines else "scores"
     if theirs.n == ours.n:
         yield (
-            f"{entry.label} scores {percent(ours.value)}, "
+            f"{entry.label} {verb} {percent(ours.value)}, "
             f"{side} the students' {percent(theirs.value)}{caveat} "
             f"on the same {count(ours.n, 'item')}.{_doubts(entry)}"
         )
@@ -126,7 +143,7 @@ def _weakest_scale(score: RunScore, family: type[Method[Any]]) -> str | None:
     """The sentence on the lowest of the method's scales, unless they are all level."""
     fractions = {}
     for metric in family.metrics:
-        if metric.top > 1:
+        if metric.top > 1 and metric.name in score.metrics:
             fractions[metric] = (score.metrics[metric.name].value or 0) / metric.top
     if _all_equal(fractions):
         return None
@@ -201,7 +218,7 @@ def _contrast(contrast: Contrast) -> str:
 def findings(board: Board) -> list[str]:
     """What a reader should know first, which is mostly about the best run."""
     best = board.entries[0]
-    found = [*_top_two(board), *_against_students(best)]
+    found = [*_top_two(board), *_marks(best), *_against_students(best)]
     for family in FAMILIES:
         found += _in_methods_words(best, family)
     if not found:

@@ -77,8 +77,7 @@ class AnswerSet:
 
 def _replies_beside_drawings(folder: Path, exam: Exam) -> Path | None:
     """The folder's own file of replies, where the exam has questions too."""
-    kinds = {item.wants_picture for item in exam.items}
-    if kinds != {True, False}:
+    if all(item.wants_picture for item in exam.items):
         return None
     files = []
     for path in sorted(folder.iterdir()):
@@ -125,7 +124,7 @@ def read_answers(paths: Sequence[Path], exam: Exam) -> list[AnswerSet]:
 
     (folder,) = folders
     file = files[0] if files else _replies_beside_drawings(folder, exam)
-    drawings = read_drawings(folder, exam)
+    drawings = read_drawings(folder, exam, scans=True)
     if file is None:
         return [AnswerSet(folder.resolve(), drawings)]
     found, *others = _sets_in(file, exam, has_drawings=True)

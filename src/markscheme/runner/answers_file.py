@@ -9,6 +9,7 @@ from markscheme.errors import InputError, log, some
 from markscheme.files.records import is_json, read_records
 from markscheme.files.table import Row, column_name, read_table
 from markscheme.files.writing import as_text
+from markscheme.runner.scans import as_picture, file_in
 from markscheme.runner.supplied import Given, ItemFinder, Supplied
 from markscheme.schema.base import storable
 from markscheme.schema.exam import Exam, Item
@@ -148,25 +149,22 @@ class _Reader:
         reply = line.text("reply")
         if line.is_our_export and "outcome" in line.columns:
             exported = _exported(line)
-            if not (item.wants_picture and exported and exported.outcome == "answered"):
+            if not (exported and exported.outcome == "answered"):
                 return exported
             reply = line.text("image")
+            if not (item.wants_picture or reply):
+                return exported
         if not item.wants_picture:
-            return reply
+            return as_picture(reply or "", item, self._path) or reply
         if not reply or not reply.strip():
             return None
         return self._drawing(line, item, reply.strip())
 
     def _drawing(self, line: _Line, item: Item, name: str) -> Path | None:
         """The file that a line names as its drawing."""
-        # Candidates may have typed these, so none reaches outside the file's folder.
         folder = self._path.resolve().parent
-        try:
-            path = (folder / name.replace("\\", "/")).resolve()
-            if path.is_relative_to(folder) and path.is_file():
-                return path
-        except (OSError, ValueError):
-            pass
+        if path := file_in(folder, name):
+            return path
         if line.is_our_export and self._has_drawings:
             return None
         raise InputError(

@@ -29,7 +29,6 @@ from markscheme.schema.attempts import (
 )
 from markscheme.schema.base import digest
 from markscheme.schema.exam import Exam, Item
-from markscheme.schema.marks import RightOrWrongMark
 from markscheme.schema.results import Needed
 from markscheme.store.folder import Store
 
@@ -150,7 +149,7 @@ class AuditPlan:
 
     def carry_out(self, out: Path) -> WorkResult:
         """Stores the probes with their right marks, and has the judges mark them."""
-        is_right = {probe.item.id: probe.correct for probe in self._probes}
+        right_marks = {probe.item.id: probe.right_mark for probe in self._probes}
         with Store(out, create=True) as store, store.locked(self._name):
             keep_figures(store.pictures, self._exam, self._items)
             for probe in self._probes:
@@ -159,10 +158,7 @@ class AuditPlan:
             with store.transaction():
                 run = store.save_run(self._name, self._info, is_audit=True)
                 store.set_attempts(run, self._attempts)
-                known = [
-                    (attempt, RightOrWrongMark(correct=is_right[attempt.item.id]))
-                    for attempt in self._attempts
-                ]
+                known = [(each, right_marks[each.item.id]) for each in self._attempts]
                 store.add_new_marks(run, store.save_marker(run, "known", _KNOWN), known)
                 job = job_for(store, run, self._attempts, None, self._judges)
             return work_through(store, [job], self._call_options)

@@ -9,7 +9,11 @@ from markscheme.errors import InputError, log
 from markscheme.runner.estimate import Estimator, existing_store
 from markscheme.runner.figures import ready_for_a_judge
 from markscheme.runner.jobs import EndedJob, WorkResult, job_for, work_through
-from markscheme.runner.judging import require_sight, wants_judge
+from markscheme.runner.judging import (
+    require_sight,
+    require_sight_of_answers,
+    wants_judge,
+)
 from markscheme.runner.merging import merge
 from markscheme.runner.moved_marks import MovedMarks, changed_attempts
 from markscheme.runner.options import CallOptions, Judge
@@ -150,6 +154,8 @@ def _to_be_judged(
         for judge in judges:
             items = [attempt.item for attempt in attempts]
             require_sight(judge.model, items, each.run.info.images)
+            pictured = [attempt.item.id for attempt in attempts if attempt.answer.image]
+            require_sight_of_answers(judge.model, pictured)
         found.append((each.run, attempts))
     if not found and not any(each.differs for each in remarked):
         raise InputError(

@@ -58,7 +58,7 @@ def keep_figures(pictures: Pictures | None, exam: Exam, items: Sequence[Item]) -
 
 def _has_its_pictures(attempt: AttemptRecord, pictures: Pictures) -> bool:
     names = [figure.image for figure in attempt.item.all_figures]
-    if attempt.item.wants_picture:
+    if attempt.item.wants_picture or attempt.answer.image:
         names.append(attempt.answer.image)
     return all(name and pictures.has(name) for name in names)
 

@@ -1,6 +1,6 @@
 """Which attempts go to a judge, and what it is shown and asked."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -37,7 +37,7 @@ def inquiry_about(
     """What a judge is asked: to settle the key's doubt, or else to give the mark."""
     method = method_of(attempt.item)
     if attempt.is_doubtful:
-        return method.referral(attempt, mode)
+        return method.referral(attempt, exam, mode)
     return method.inquiry(attempt, exam, mode)
 
 
@@ -52,6 +52,15 @@ def as_shown_to(judge: Model, attempt: AttemptRecord, info: RunInfo) -> AttemptR
     note = LANGUAGES["en"].no_figure
     prompt = [note if isinstance(part, Figure) else part for part in item.prompt]
     return replace(attempt, item=item.changed(prompt=prompt))
+
+
+def require_sight_of_answers(judge: Model, pictured: Sequence[str]) -> None:
+    """Refuses a text-only judge if the answers to these items are pictures."""
+    if pictured and not judge.sees_pictures:
+        raise InputError(
+            f"{judge.spec} reads only text, and the answers to {some(pictured, 3)} are "
+            "pictures. Choose a judge that sees pictures."
+        )
 
 
 def require_sight(judge: Model, items: Iterable[Item], images: bool) -> None:

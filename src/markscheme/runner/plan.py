@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from markscheme.errors import InputError, count, log
 from markscheme.marking.methods import method_of
@@ -10,7 +11,7 @@ from markscheme.marking.wording import wording_for
 from markscheme.models.base import Model
 from markscheme.runner.answer_sources import AnswerSet, read_answers, supplied_attempts
 from markscheme.runner.figures import keep_figures, require_figures
-from markscheme.runner.judging import require_sight
+from markscheme.runner.judging import require_sight, require_sight_of_answers
 from markscheme.runner.options import CallOptions, Judge, RunOptions
 from markscheme.schema.attempts import AttemptRecord, ModelConfig, RunInfo
 from markscheme.schema.exam import Exam, Item
@@ -61,6 +62,18 @@ class Plan:
         self._models = [self._model_candidate(model) for model in models]
         for judge in self.judges:
             require_sight(judge.model, self._items_for(judge), options.images)
+            require_sight_of_answers(judge.model, self._pictured())
+
+    def _pictured(self) -> list[str]:
+        """The ids of the items to which some supplied answer is a picture."""
+        ids = []
+        for item in self._answered if self._answer_sets else ():
+            for answers in self._answer_sets:
+                given = answers.supplied.get(item.id, ())
+                if any(isinstance(each, Path) for each in given):
+                    ids.append(item.id)
+                    break
+        return ids
 
     def _items_for(self, judge: Judge) -> list[Item]:
         """The items whose answers may go to this judge."""

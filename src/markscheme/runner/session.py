@@ -4,8 +4,8 @@ import asyncio
 import sys
 import threading
 from collections.abc import Callable, Coroutine, Sequence
-from concurrent.futures import Future, wait
-from contextlib import redirect_stdout
+from concurrent.futures import Future
+from contextlib import redirect_stdout, suppress
 from typing import Any
 
 from markscheme.calls.caller import Caller
@@ -93,7 +93,8 @@ def _wait_for_end(
                 loop.call_soon_threadsafe(task.cancel)
                 has_abandoned = True
                 log.warning("The calls in flight are abandoned, and may be billed.")
-            wait([ended], timeout=0.2)
+            with suppress(TimeoutError):
+                ended.exception(timeout=0.2)
         except KeyboardInterrupt as interrupt:
             heard.append(interrupt)
     return bool(heard)

@@ -8,6 +8,7 @@ from markscheme import images
 from markscheme.errors import InputError, count, log, some, suggest
 from markscheme.exams.catalog import fold_id
 from markscheme.files.file_names import ids_by_tagged_stem
+from markscheme.marking.methods import method_of
 from markscheme.schema.base import storable
 from markscheme.schema.exam import Exam, Item
 from markscheme.schema.marks import Answer
@@ -84,9 +85,15 @@ def _item_named_by(
     return None
 
 
-def read_drawings(folder: Path, exam: Exam) -> Supplied:
-    """The drawings in a folder, each named after its item."""
-    items = [item for item in exam.items if item.wants_picture]
+def read_drawings(folder: Path, exam: Exam, scans: bool = False) -> Supplied:
+    """The drawings in a folder, each named after its item.
+
+    With `scans`, a picture may also be the answer to a written question.
+    """
+    items = []
+    for item in exam.items:
+        if item.wants_picture or (scans and method_of(item).always_judged):
+            items.append(item)
     if not items:
         raise InputError(
             f"{folder} is a folder, but {exam.info.name} has no drawings. "
@@ -97,8 +104,8 @@ def read_drawings(folder: Path, exam: Exam) -> Supplied:
     found: dict[str, list[Path]] = {}
     strays = []
     for path in _possible_drawings(folder):
-        if item := _item_named_by(path, folder, finder, tagged):
-            found.setdefault(item.id, []).append(path)
+        if named := _item_named_by(path, folder, finder, tagged):
+            found.setdefault(named.id, []).append(path)
         elif _is_image_name(path):
             strays.append(path.relative_to(folder).as_posix())
     if not found:

@@ -1,5 +1,6 @@
 """Exams, their items and their mark schemes."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal
@@ -7,6 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from markscheme.schema.base import Frozen, digest
+from markscheme.schema.papers import MARK_PLACES, Paper
 
 Format = Literal["choice", "slots", "short", "choice+reason", "written", "drawing"]
 ShortKind = Literal["text", "number", "tuple", "values", "product", "equation"]
@@ -38,6 +40,8 @@ class Choice(Frozen):
     options: tuple[Option, ...]
     key: tuple[str, ...]
     """Any one of these labels earns the mark."""
+    penalty: float = 0
+    """The marks that a wrong answer loses."""
 
 
 class Slot(Frozen):
@@ -56,6 +60,10 @@ class Slots(Frozen):
     ordered: bool = True
     pick_any: bool = False
     """The question does not say how many to pick, so the prompt must not either."""
+    penalty: float = 0
+    """The marks that an answer loses if it earns nothing."""
+    partial_credit: bool = False
+    """Each right label earns its share of the marks."""
 
 
 class Short(Frozen):
@@ -80,6 +88,12 @@ class Short(Frozen):
         """Every form that earns the mark, the key first."""
         return (self.key, *self.accept)
 
+    @property
+    def in_words(self) -> str:
+        """The accepted forms on one line, with the tolerance if there is one."""
+        forms = " or ".join(self.accepted)
+        return f"{forms} (± {self.tolerance:.6g})" if self.tolerance else forms
+
 
 class Example(Frozen):
     """A written answer whose mark the examiners have given."""
@@ -87,6 +101,32 @@ class Example(Frozen):
     text: str
     correct: bool
     type_id: int | None = None
+    marks: float | None = None
+    """What it earned, where the item gives partial credit."""
+
+
+class Step(Frozen):
+    """A level or a criterion, and the marks that it is worth."""
+
+    text: str
+    marks: float
+    partial: bool = False
+    """A criterion whose text says how part of its marks can be earned."""
+    key: Short | None = None
+    """The final answer that meets a criterion, which the key checks where it can."""
+
+
+class Rubric(Frozen):
+    """One way to mark a written answer: one level applies, or criteria add up."""
+
+    kind: Literal["levels", "criteria"]
+    steps: tuple[Step, ...]
+
+    @property
+    def top(self) -> float:
+        """The most marks that it can give."""
+        marks = [step.marks for step in self.steps]
+        return max(marks) if self.kind == "levels" else round(sum(marks), MARK_PLACES)
 
 
 class Written(Frozen):
@@ -99,6 +139,8 @@ class Written(Frozen):
     options: tuple[Option, ...] = ()
     key: tuple[str, ...] = ()
     """For choice+reason, the labels that a good reason can earn the mark with."""
+    rubrics: tuple[Rubric, ...] = ()
+    """Alternatives, of which the best counts. With none, it is right or wrong."""
 
 
 class Point(Frozen):
@@ -108,12 +150,23 @@ class Point(Frozen):
     weight: float
 
 
+class Scale(Frozen):
+    """A quality of a drawing that is rated from 0 to `top`, and its share of it."""
+
+    name: str
+    text: str = ""
+    top: int = 2
+    weight: float = 0.1
+
+
 class Drawing(Frozen):
     """The scheme of an item that asks for a picture."""
 
     format: Literal["drawing"]
     points: tuple[Point, ...]
     reference: Figure | None = None
+    scales: tuple[Scale, ...] | None = None
+    """The exam's own, which may be none at all. None stands for GenExam's three."""
 
 
 Scheme = Annotated[
@@ -159,6 +212,10 @@ class Item(Frozen):
     student_correct_rate: float | None = None
     shares_unreliable: bool = False
     draft: bool = False
+    marks: float = 1
+    """Its worth. Marks are stored apart from it, so changing it voids none."""
+    paper: str | None = None
+    part: str | None = None
 
     @property
     def has_key(self) -> bool:
@@ -168,8 +225,24 @@ class Item(Frozen):
         """
         scheme = self.scheme
         if isinstance(scheme, Written):
-            return bool(scheme.model_answer or scheme.conditions or self.types)
+            texts = scheme.model_answer or scheme.conditions
+            return bool(texts or scheme.rubrics or self.types)
         return isinstance(scheme, Drawing) or bool(scheme.key)
+
+    @property
+    def penalty(self) -> float:
+        """The marks that a wrong answer loses."""
+        return self.scheme.penalty if isinstance(self.scheme, Choice | Slots) else 0
+
+    @property
+    def gives_partial_credit(self) -> bool:
+        """Whether its scheme has marks between all and nothing.
+
+        A drawing's has, but those are told by metrics of its own.
+        """
+        if isinstance(self.scheme, Written):
+            return bool(self.scheme.rubrics)
+        return isinstance(self.scheme, Slots) and self.scheme.partial_credit
 
     @property
     def format(self) -> Format:
@@ -188,6 +261,11 @@ class Item(Frozen):
     def reference(self) -> Figure | None:
         """A picture of one right answer, which only markers see."""
         return self.scheme.reference if isinstance(self.scheme, Drawing) else None
+
+    @property
+    def own_scales(self) -> tuple[Scale, ...] | None:
+        """A drawing's scales, unless they are GenExam's three."""
+        return self.scheme.scales if isinstance(self.scheme, Drawing) else None
 
     @property
     def all_figures(self) -> tuple[Figure, ...]:
@@ -217,6 +295,16 @@ class Item(Frozen):
             if kind.role == role:
                 return kind.id
         return None
+
+
+def even_worth(items: Iterable[Item]) -> float | None:
+    """What every item is worth, where counting right answers ranks as marks do."""
+    worths = set()
+    for item in items:
+        if item.gives_partial_credit or item.penalty:
+            return None
+        worths.add(item.marks)
+    return worths.pop() if len(worths) == 1 else None
 
 
 class Students(Frozen):
@@ -271,6 +359,9 @@ class ExamInfo(Frozen):
     judge_prompt_name: str = "markscheme"
     raw_images: bool = False
     """Drop transparency from the judge's images, as a release's own scripts do."""
+    written_judge_prompt: str | None = None
+    """A template with `{prompt}`, `{scheme}` and `{answer}`, in place of ours."""
+    papers: tuple[Paper, ...] = ()
 
 
 class Exam(Frozen):

@@ -7,8 +7,10 @@ from markscheme.schema.base import Frozen, digest
 
 Status = Literal["marked", "pending", "failed", "missing"]
 Outcome = Literal["answered", "blank", "unreadable", "refused", "truncated"]
-Doubt = Literal["reading", "meaning"]
-"""What the key is unsure of: what was answered, or whether that means the same."""
+Doubt = Literal["reading", "meaning", "quotation"]
+"""What is unsure: what was answered, whether that means the same as the key, or
+whether a judge marked the answer that was given, since it quotes other words.
+"""
 
 STATUSES: tuple[Status, ...] = get_args(Status)
 DOUBTS: tuple[Doubt, ...] = get_args(Doubt)
@@ -45,7 +47,7 @@ class Mark(Frozen):
     by: str | None = None
     """The person who gave it."""
     doubt: Doubt | None = None
-    """Set where the key's mark is only a best reading, which someone should check."""
+    """Set where the mark is only a best reading, which someone should check."""
     rules: int | None = None
     """The version of the rules, in a mark that the key gave to a reply in text."""
     settles: str | None = None
@@ -67,24 +69,54 @@ class Mark(Frozen):
 
 
 class RightOrWrongMark(Mark):
-    """The mark of an answer that earns everything or nothing."""
+    """The mark of an answer that is right or wrong as a whole."""
 
     correct: bool
     type_id: int | None = None
     """The exam's answer type that the answer falls under."""
+    share: float = 0
+    """The fraction of the item's marks that it earns, though it is not right."""
+    penalised: bool = False
+    """It loses the item's penalty, which a reply with no answer does not."""
 
     @property
     def verdict(self) -> Hashable:
-        return self.correct, self.type_id
+        # Stored referrals are found by the shorter form.
+        if not (self.share or self.penalised):
+            return self.correct, self.type_id
+        return self.correct, self.type_id, self.share, self.penalised
+
+
+class RubricMark(Mark):
+    """The mark of an answer by levels or criteria.
+
+    It has a line for each criterion and for each set of levels, in the scheme's order.
+    """
+
+    awarded: tuple[float | None, ...] = ()
+    """Each line's marks. None where an alternative scheme was not used."""
+    total: float | None = None
+    """In place of `awarded`, where only the answer's total was given."""
+    unsure: tuple[int, ...] = ()
+    """The lines that make it doubtful."""
+    unquoted: int = 0
+    """On how many lines a judge gave marks, and quoted nothing."""
+    point_reasons: tuple[str, ...] = ()
+    quotes: tuple[str, ...] = ()
+    """For each line, the words of the answer that its marks rest on."""
+
+    @property
+    def verdict(self) -> Hashable:
+        return self.awarded, self.total
 
 
 class PointsMark(Mark):
-    """The mark of an answer that is checked point by point, and on three scales."""
+    """The mark of an answer that is checked point by point, and on its scales."""
 
     points: tuple[int, ...]
     """For each scoring point, 1 if it is met and 0 if not."""
-    scales: tuple[int, int, int]
-    """Spelling, readability and logic, each 0 to 2."""
+    scales: tuple[int, ...] = ()
+    """Its rating on each scale. The usual ones are spelling, readability and logic."""
     point_reasons: tuple[str, ...] = ()
     scale_reasons: tuple[str, ...] = ()
 
@@ -112,6 +144,8 @@ _KIND_BY_FIELD: dict[str, type[Mark]] = {
     "points": PointsMark,
     "score": BaselineMark,
     "correct": RightOrWrongMark,
+    "awarded": RubricMark,
+    "total": RubricMark,
 }
 
 

@@ -1,11 +1,12 @@
 """What the commands return. Scores are worked out from marks, and never stored."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from markscheme.errors import count
 from markscheme.schema.calls import Usage
 from markscheme.schema.marks import Outcome, Status
+from markscheme.schema.papers import PaperResult
 
 # The metrics that no method of marking gives.
 STUDENT_ACCURACY = "student_accuracy"
@@ -50,7 +51,15 @@ class Attempt:
     error: str | None = None
     by: str | None = None
     doubtful: bool = False
-    """The mark is the key's best reading, which a judge or a person should check."""
+    """The mark is a best reading, which a judge or a person should check."""
+    marks: float | None = None
+    out_of: float = 1
+    awarded: list[float | None] | None = None
+    """The marks for each criterion, or for each set of levels."""
+    quotes: list[str] | None = None
+    """For each of those, the words of the answer that the judge relied on."""
+    scales: dict[str, int] | None = None
+    """A drawing's ratings by name, where its exam has scales of its own."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,6 +145,17 @@ class Needed:
 
 
 @dataclass(frozen=True, slots=True)
+class LostCriterion:
+    """The marks that a run lost on one criterion, over the items that have it."""
+
+    text: str
+    lost: float
+    out_of: float
+    items: list[str]
+    """The ids of those that lost any."""
+
+
+@dataclass(frozen=True, slots=True)
 class RunScore:
     """One run under one judge."""
 
@@ -163,7 +183,13 @@ class RunScore:
     usage: dict[str, Spend]
     warnings: list[str]
     doubtful: int = 0
-    """How many of the marks that count are still the key's doubtful ones."""
+    """How many of the marks that count are still doubtful."""
+    headlines: list[str] = field(default_factory=list)
+    """The metrics by which it is ranked."""
+    papers: list[PaperResult] = field(default_factory=list)
+    """A result for each paper and each repeat."""
+    lost_criteria: list[LostCriterion] = field(default_factory=list)
+    """The criteria of written answers that lose it the most marks."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -207,7 +233,7 @@ class Built:
 def json_fields(value: Any) -> dict[str, Any]:
     """A result's fields by name, for `json.dumps(default=...)`."""
     if not isinstance(value, Metric):
-        return {field.name: getattr(value, field.name) for field in fields(value)}
+        return {each.name: getattr(value, each.name) for each in fields(value)}
     shown = {"value": value.value, "low": value.low, "high": value.high, "n": value.n}
     if value.least is not None:
         shown |= {"least": value.least, "most": value.most}

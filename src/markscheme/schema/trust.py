@@ -42,6 +42,10 @@ class Dimension:
     confusion: Confusion | None
     alpha: Statistic
     """Among the people alone."""
+    exact: Statistic
+    """The share of marks that are equal."""
+    weighted_kappa: Statistic
+    """With quadratic weights."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,24 @@ class Pairing:
     corrected: list[Corrected]
 
 
+@dataclass(frozen=True, kw_only=True)
+class RankedJudge:
+    """A judge's place among those that are set against the same marker."""
+
+    rank: int | None
+    """From 1. None where it has no figure to be ranked by."""
+    by: str
+    """The name of that figure."""
+    judge: str
+    human: str
+    exam: str | None
+    n: int
+    weighted_kappa: Statistic
+    exact: Statistic
+    spearman: Statistic
+    mae: Statistic
+
+
 @dataclass(frozen=True)
 class Agreement(Dimension):
     """Every pair of markers, headed by the figures of the first's first dimension."""
@@ -85,6 +107,8 @@ class Agreement(Dimension):
     blank_cells: int
     rows_left_out: int
     warnings: list[str]
+    ranking: list[RankedJudge] = field(default_factory=list)
+    """Best first, where there are several judges."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import numpy as np
 from markscheme.schema.trust import Confusion, Statistic
 from markscheme.stats.arrays import Floats, Ints
 from markscheme.stats.correlations import kendall, pearson, spearman
-from markscheme.stats.intervals import Z, t_quantile
+from markscheme.stats.intervals import Cells, Z, t_quantile
 
 FEWEST = 3
 """The fewest marks that a figure is given for."""
@@ -21,6 +21,9 @@ _MOST_GROUPS = 100
 """The jackknife deals the clusters into at most this many groups, to bound its work."""
 _MOST_LABELS = 12
 """Marks with more distinct values than this are not categories."""
+_MOST_STEPS = 101
+"""Marks with more distinct values than this are on no scale of steps."""
+_NOT_STEPS = Statistic(why="the marks are not categories")
 _UNSEEN = 3
 """The rule of three: what none of n marks shows can still occur in 3 of n."""
 _NEARLY_PERFECT = 0.999999
@@ -165,6 +168,51 @@ def kappa(
         return _NO_VARIANCE, confusion
     by_chance = 1 - _chance_agreement(counts / max(1, size))
     return _beyond_chance(of_rows, clusters, by_chance), confusion
+
+
+def _are_steps(first: Floats, second: Floats) -> bool:
+    """Whether marks are on a scale of steps, unlike a metric's continuous values."""
+    distinct = np.unique([first, second])
+    if not (distinct % 1).any():
+        return True
+    is_short = np.array_equal(distinct, distinct.round(2))
+    return len(distinct) <= (_MOST_STEPS if is_short else len(first) / 2)
+
+
+def exact_agreement(first: Floats, second: Floats, clusters: Ints) -> Statistic:
+    """The share of marks that are equal."""
+    size = len(first)
+    if size < FEWEST:
+        return _too_few(size)
+    if not _are_steps(first, second):
+        return _NOT_STEPS
+    rows = np.arange(size)
+    is_equal = np.isclose(first, second, rtol=0, atol=1e-9).astype(np.float64)
+    found = Cells(rows, np.zeros_like(rows), clusters).estimate(is_equal)
+    return Statistic(float(found.value[0]), float(found.low[0]), float(found.high[0]))
+
+
+def weighted_kappa(first: Floats, second: Floats, clusters: Ints) -> Statistic:
+    """Cohen's kappa, with the square of the gap between two marks as its weight.
+
+    The gap is in marks, so a mark that nobody gave still counts as a step.
+    """
+    if len(first) < FEWEST:
+        return _too_few(len(first))
+    if not _are_steps(first, second):
+        return _NOT_STEPS
+
+    def of_rows(rows: Ints) -> float:
+        one, other = first[rows], second[rows]
+        if not np.ptp([one, other]):
+            return math.nan
+        by_chance = one.var() + other.var() + (one.mean() - other.mean()) ** 2
+        return 1 - float(((one - other) ** 2).mean() / by_chance)
+
+    # What chance would give, in the largest gaps that there could be.
+    by_chance = first.var() + second.var() + (first.mean() - second.mean()) ** 2
+    span = float(np.ptp([first, second])) or 1.0
+    return _beyond_chance(of_rows, clusters, float(by_chance) / span**2)
 
 
 def alpha(ratings: Floats, clusters: Ints) -> Statistic:

@@ -27,15 +27,17 @@ _NEARLY_PERFECT = 0.99
 """Correlations are clipped to this, since 1 is infinite on Fisher's scale."""
 
 
-def mean_difference(differences: Floats, clusters: Ints) -> tuple[float, float, float]:
-    """The mean of differences from -1 to 1, and its 95% interval."""
+def mean_difference(
+    differences: Floats, clusters: Ints, weights: Floats | None = None, span: float = 1
+) -> tuple[float, float, float]:
+    """The mean of differences from -`span` to `span`, and its 95% interval."""
     items = np.arange(len(differences))
     one_cell = Cells(items, np.zeros_like(items), clusters)
     # `Cells` takes scores from 0 to 1.
-    estimates = one_cell.estimate((differences + 1) / 2)
-    low = float(estimates.low[0] * 2 - 1)
-    high = float(estimates.high[0] * 2 - 1)
-    return float(differences.mean()), low, high
+    estimates = one_cell.estimate((differences / span + 1) / 2, weights)
+    low = float(estimates.low[0] * 2 - 1) * span
+    high = float(estimates.high[0] * 2 - 1) * span
+    return float(np.average(differences, weights=weights)), low, high
 
 
 def sign_flip_p(differences: Floats, clusters: Ints) -> float:

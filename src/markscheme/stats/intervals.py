@@ -94,8 +94,21 @@ class Cells:
         variance = np.bincount(self._cell_of_pair, squares, self.size) * widening
         return variance, clusters.astype(np.float64)
 
-    def estimate(self, values: Floats, weights: Floats | None = None) -> Estimates:
-        """Each cell's mean with its interval, given one score for each item."""
+    def estimate(
+        self, values: Floats, weights: Floats | None = None, lowest: float = 0
+    ) -> Estimates:
+        """Each cell's mean with its interval, given one score for each item.
+
+        Scores run from `lowest` to 1.
+        """
+        if lowest:
+            span = 1 - lowest
+            found = self.estimate((values - lowest) / span, weights)
+            value, low, high = (
+                np.round(each * span + lowest, _DECIMALS - 2) + 0.0
+                for each in (found.value, found.low, found.high)
+            )
+            return Estimates(value, low, high, found.n)
         share, scores = self._shares(values, weights)
         counts = self.sums((share > 0).astype(np.float64))
         mean = np.round(self.sums(share * scores), _DECIMALS).clip(0, 1)

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from markscheme.errors import InputError
 from markscheme.schema.marks import Answer, Mark, mark_from_fields
 
-_TEXTS = {"reply", "reasoning", "reason", "point_reasons", "scale_reasons"}
+_TEXTS = {"reply", "reasoning", "reason", "point_reasons", "scale_reasons", "quotes"}
 
 T = TypeVar("T", bound=BaseModel)
 

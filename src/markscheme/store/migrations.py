@@ -101,5 +101,16 @@ _TO_VERSION_4 = (
         WHERE json_extract(info, '$.agent.endpoint') GLOB 'http*'""",
 )
 
-MIGRATIONS = (_TO_VERSION_1, _TO_VERSION_2, _TO_VERSION_3, _TO_VERSION_4)
+# Items gain marks, papers, penalties, rubrics and scales, exams gain papers, and marks
+# gain partial credit. What is stored is right without them. The new version keeps an
+# older markscheme from taking such rows for damage.
+_TO_VERSION_5 = ()
+
+MIGRATIONS: tuple[tuple[str, ...], ...] = (
+    _TO_VERSION_1,
+    _TO_VERSION_2,
+    _TO_VERSION_3,
+    _TO_VERSION_4,
+    _TO_VERSION_5,
+)
 VERSION = len(MIGRATIONS)

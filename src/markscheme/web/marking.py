@@ -90,7 +90,7 @@ def _step(
         for change in people.history(answer.place, answer.attempt.basis):
             # Other people's marks are shown only where they are being settled.
             if asked.settles or change.marker == person:
-                history.append(shown_change(change))
+                history.append(shown_change(answer.attempt.item, change))
     last_mark = hand_marking.last_mark(person, asked.settles)
     return {
         "name": person,

@@ -6,7 +6,9 @@ from markscheme.errors import InputError
 from markscheme.marking.methods.forms import PersonInput
 from markscheme.people.assignments import AnswerToMark, HandMarking
 from markscheme.people.overruling import Doubts, doubts_in, withdraw
+from markscheme.report.items import marks_fields
 from markscheme.schema.base import Frozen
+from markscheme.schema.exam import Item
 from markscheme.schema.marks import Mark
 from markscheme.web.shown import shown_answer, shown_change
 
@@ -63,8 +65,9 @@ def _act(
     return answer
 
 
-def _shown_mark(mark: Mark) -> dict[str, Any]:
-    return mark.model_dump(include={"correct", "reason", "doubt", "error"})
+def _shown_mark(item: Item, mark: Mark) -> dict[str, Any]:
+    fields = mark.model_dump(include={"correct", "reason", "doubt", "error"})
+    return fields | marks_fields(item, mark)
 
 
 def _shown_check(
@@ -72,6 +75,7 @@ def _shown_check(
 ) -> dict[str, Any]:
     """An answer with all that has been said of it. This page is not blind."""
     attempt = answer.attempt
+    item = attempt.item
     words = doubts.judged.get(answer.place, {})
     history = hand_marking.store.people.history(answer.place, attempt.basis)
     return {
@@ -79,9 +83,9 @@ def _shown_check(
         "run": answer.run.name,
         "repeat": attempt.repeat,
         "read": attempt.answer.read,
-        "key": _shown_mark(attempt.key_mark) if attempt.key_mark else None,
-        "judges": [{"name": name, **_shown_mark(words[name])} for name in words],
-        "history": [shown_change(change) for change in history],
+        "key": _shown_mark(item, attempt.key_mark) if attempt.key_mark else None,
+        "judges": [{"name": name, **_shown_mark(item, words[name])} for name in words],
+        "history": [shown_change(attempt.item, change) for change in history],
     }
 
 
@@ -115,6 +119,7 @@ def step(hand_marking: HandMarking, asked: CheckRequest) -> dict[str, Any]:
         "done": len(doubts.checked),
         "size": len(doubts.answers),
         "open": sum(map(doubts.is_open, doubts.answers)),
+        "misquoted": len(hand_marking.misquoted()),
         "undo": last_mark[0] if last_mark else None,
         "script": _shown_check(hand_marking, doubts, answer) if answer else None,
         **_neighbours(doubts, answer),

@@ -30,6 +30,7 @@ _TEXT_FIELDS = (
     "question",
     "model_answer",
     "conditions",
+    "marks",
     "subject",
     "taxonomy",
     "difficulty",

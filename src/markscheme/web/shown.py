@@ -1,6 +1,5 @@
 """Answers and earlier marks, as the marking pages are sent them."""
 
-from dataclasses import asdict
 from typing import Any
 
 from markscheme.marking.methods import method_of
@@ -8,10 +7,10 @@ from markscheme.marking.methods.forms import PersonInput
 from markscheme.marking.reading.reasoning import without_reasoning
 from markscheme.people.assignments import AnswerToMark
 from markscheme.people.overruling import key_guide
-from markscheme.report.items import picture_address
+from markscheme.report.items import marks_fields, picture_address, shown_lines
 from markscheme.report.markup import to_html
 from markscheme.schema.attempts import SETTLED
-from markscheme.schema.exam import Figure
+from markscheme.schema.exam import Figure, Item, Scale
 from markscheme.store.people import MarkChange
 
 
@@ -27,17 +26,27 @@ def _prompt_part(part: str | Figure) -> dict[str, str | None]:
     return {"image": _address(part)}
 
 
+def _shown_scale(scale: Scale, item: Item) -> dict[str, Any]:
+    steps = "2: no faults. 1: some hinder. 0: critical."
+    if item.own_scales:
+        steps = f"{scale.top} is best."
+    return {"label": scale.name, "hint": f"{scale.text} {steps}", "top": scale.top}
+
+
 def shown_answer(answer: AnswerToMark) -> dict[str, Any]:
     """An answer and its form, as the page shows them.
 
     Nothing here tells the run, the candidate, a judge's verdict or how students did.
     """
     item = answer.attempt.item
-    form = method_of(item).form()
+    method = method_of(item)
+    form = method.form()
     guide, types = form.guide, item.types
     if answer.attempt.key_mark:
-        # Whoever checks the key says only right or wrong.
+        # Whoever checks the key gives no answer type.
         guide, types = key_guide(item), ()
+    elif not (guide or method.always_judged):
+        guide = key_guide(item)
     shown: dict[str, Any] = {
         "token": answer.token,
         "id": item.id,
@@ -47,12 +56,19 @@ def shown_answer(answer: AnswerToMark) -> dict[str, Any]:
             {"id": kind.id, "html": to_html(kind.text), "correct": kind.correct}
             for kind in types
         ],
+        "out_of": item.marks,
+        "lowest": -item.penalty,
+        "takes_total": form.takes_total,
     }
+    if form.lines:
+        shown["lines"] = shown_lines(form.lines)
     if form.points:
         shown["points"] = [point.model_dump() for point in form.points]
-        shown["scales"] = [asdict(scale) for scale in form.scales]
+        shown["scales"] = [_shown_scale(scale, item) for scale in form.scales]
     given = answer.attempt.answer
-    if given.image:
+    if given.image and not item.wants_picture:
+        shown["scan"] = picture_address(given.image)
+    elif given.image:
         shown["drawing"] = picture_address(given.image)
         shown["reference"] = _address(item.reference)
     elif answer.attempt.key_mark:
@@ -63,11 +79,12 @@ def shown_answer(answer: AnswerToMark) -> dict[str, Any]:
     return shown
 
 
-def shown_change(change: MarkChange) -> dict[str, Any]:
+def shown_change(item: Item, change: MarkChange) -> dict[str, Any]:
     """An earlier mark, in the fields of the form that it was given on."""
     mark = change.mark.model_dump()
     return {
         **{name: mark.get(name) for name in PersonInput.model_fields},
+        **marks_fields(item, change.mark),
         "note": change.mark.reason,
         "by": change.mark.by,
         "settles": change.marker == SETTLED,

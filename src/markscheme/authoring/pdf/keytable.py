@@ -24,6 +24,10 @@ _NUMBER = re.compile(r"(?:問題?|Q|No\.?|[A-Z]{1,2}|\()? ?(\d{1,3})[.)]?")
 _NUMBER_AND_KEY = re.compile(r"(\(?\d{1,3}[.)]) (\S.*)")
 # "Scoring Key", "正 解"
 _KEY_TITLE = re.compile(r"key|answer|response|correct|正\s?[答解]|解\s?答|答え", re.I)
+# "Credit", "Marks", "配 点"
+_MARKS_TITLE = re.compile(r"(?:credits?|marks?|points?|配\s?点)", re.I)
+# "2", "0.5"
+_MARKS = re.compile(r"\d{1,3}(?:\.\d{1,2})?")
 # The dots that lead the eye along a row: "1 . . . . 3"
 _LEADER = re.compile(r"(?: ?[.…·]){2,} ?")
 
@@ -57,6 +61,7 @@ class KeyEntry:
     place: str
     answer: str
     flags: tuple[str, ...]
+    marks: str = ""
 
 
 @dataclass(eq=False)
@@ -184,17 +189,41 @@ def _key_titles(number: _Cell, titles: Sequence[_Cell]) -> list[_Cell]:
     return found
 
 
-def _keys_under_titles(
-    number: _Cell, cells: Sequence[_Cell], titles: Sequence[_Cell]
+def _marks_title(number: _Cell, titles: Sequence[_Cell]) -> _Cell | None:
+    """The first title to a number's right that heads the questions' marks."""
+    for title in sorted(titles, key=lambda each: each.box.x0):
+        if title.box.x0 > number.box.x1 and _MARKS_TITLE.fullmatch(title.text):
+            return title
+    return None
+
+
+def _cells_under(
+    wanted: Sequence[_Cell],
+    number: _Cell,
+    cells: Sequence[_Cell],
+    titles: Sequence[_Cell],
 ) -> list[_Cell]:
-    """The cells of a number's row that are under the titles of its key."""
-    key_titles = _key_titles(number, titles)
-    keys = []
+    """The cells of a number's row that are under the wanted ones among the titles."""
+    found = []
     for cell in cells:
         in_row = abs(cell.box.middle_y - number.box.middle_y) < number.box.height / 2
-        if in_row and cell is not number and _title_of(cell, titles) in key_titles:
-            keys.append(cell)
-    return sorted(keys, key=lambda cell: cell.box.x0)
+        if in_row and cell is not number and _title_of(cell, titles) in wanted:
+            found.append(cell)
+    return sorted(found, key=lambda cell: cell.box.x0)
+
+
+def _with_marks(
+    entry: KeyEntry, number: _Cell, cells: Sequence[_Cell], titles: Sequence[_Cell]
+) -> KeyEntry:
+    """The entry with what its row says that it is worth, if a column has that."""
+    title = _marks_title(number, titles)
+    if title is None:
+        return entry
+    found = _cells_under([title], number, cells, titles)
+    if len(found) == 1 and _MARKS.fullmatch(found[0].text) and not found[0].doubtful:
+        return replace(entry, marks=found[0].text)
+    flag = "Its marks could not be read from the key, so it is worth 1. Set them."
+    return replace(entry, flags=(*entry.flags, flag))
 
 
 def _keys_beside(chain: _NumberChain, cells: Sequence[_Cell]) -> list[list[_Cell]]:
@@ -263,7 +292,9 @@ class _TableReader:
             self._titles = self._titles_for(chain, cells)
             keys = self._keys_for(chain, cells)
             if any(keys):
-                self.entries += _entries(chain, keys, place)
+                entries = _entries(chain, keys, place)
+                for entry, number in zip(entries, chain.cells, strict=True):
+                    self.entries.append(_with_marks(entry, number, cells, self._titles))
                 used.update(chain.cells, *keys)
                 last_number = chain.cells[-1].number or 0
                 self._highest_number = max(self._highest_number, last_number)
@@ -281,8 +312,11 @@ class _TableReader:
 
     def _keys_for(self, chain: _NumberChain, cells: list[_Cell]) -> list[list[_Cell]]:
         """The cells of each number's key, or nothing if it numbers sentences."""
-        if self._titles:
-            return [_keys_under_titles(x, cells, self._titles) for x in chain.cells]
+        if titles := self._titles:
+            return [
+                _cells_under(_key_titles(number, titles), number, cells, titles)
+                for number in chain.cells
+            ]
         keys = _keys_beside(chain, cells)
         if median(len(_answer(key)) for key in keys) > _LONGEST_USUAL_KEY:
             return []

@@ -54,6 +54,42 @@ def _half_answer(given: Sequence[str | None], item: Item, scheme: Slots) -> KeyM
     return match
 
 
+def _share(given: Sequence[str | None], scheme: Slots) -> float:
+    """The fraction of the marks that labels earn, where they are not all the key's."""
+    if not scheme.partial_credit:
+        return 0
+    if scheme.ordered:
+        right = sum(label == key for label, key in zip(given, scheme.key, strict=True))
+        return right / len(scheme.key)
+    picked = {label for label in given if label is not None}
+    right = len(picked & set(scheme.key))
+    # Without a cost for further picks, picking everything would earn everything.
+    if scheme.pick_any:
+        cost = len(picked) - right
+    else:
+        cost = max(0, len(picked) - len(scheme.key))
+    return max(0, right - cost) / len(scheme.key)
+
+
+def _in_words(given: Sequence[str | None], scheme: Slots) -> str:
+    if not scheme.ordered:
+        return ", ".join(label for label in given if label)
+    pairs = zip(scheme.slots, given, strict=False)
+    return ", ".join(f"{slot.name}: {label}" for slot, label in pairs if label)
+
+
+def _with_share(
+    match: KeyMatch, given: Sequence[str | None], scheme: Slots
+) -> KeyMatch:
+    """The match, with the credit for its right labels if it is right only in part."""
+    share = _share(given, scheme)
+    if match.result == "same" or not share:
+        return match
+    answer = _in_words(given, scheme)
+    reason = f"Read as {answer}, which is right in part."
+    return replace(match, answer=answer, share=share, reason=reason)
+
+
 def compare_slots(filled: Filled, item: Item, scheme: Slots) -> KeyMatch:
     """Compares the labels that were read for several blanks."""
     given: list[str | None] = []
@@ -65,17 +101,19 @@ def compare_slots(filled: Filled, item: Item, scheme: Slots) -> KeyMatch:
     if not labels:
         return no_answer(item)
     if len(labels) < len(given):
-        return _half_answer(given, item, scheme)
+        match = _half_answer(given, item, scheme)
+        # Where labels have no blanks of their own, an odd one may hedge all the rest.
+        if not (scheme.partial_credit and scheme.ordered):
+            return match
+        match = replace(match, answer=_in_words(given, scheme))
+        return _with_share(match, given, scheme)
 
     def fits(form: str) -> bool:
         return _fits(given, form, scheme.ordered)
 
-    if scheme.ordered:
-        pairs = zip(scheme.slots, labels, strict=False)
-        answer = ", ".join(f"{slot.name}: {label}" for slot, label in pairs)
-    else:
-        answer = ", ".join(labels)
+    answer = _in_words(given, scheme)
     is_key = fits(",".join(scheme.key))
     match = compared(item, answer, is_key=is_key, exact=is_key, fits=fits)
+    match = _with_share(match, given, scheme)
     is_sure = all(reading.sure for reading in filled)
     return match if is_sure else match.doubted("reading")

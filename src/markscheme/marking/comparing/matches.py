@@ -29,6 +29,8 @@ class KeyMatch:
     exact: bool = False
     """It is written as the key is, too."""
     reason: str = ""
+    share: float = 0
+    """The fraction of the marks that it earns, where it is right in part."""
     doubt: Doubt | None = None
     """Set where the result is only the best reading."""
 

@@ -59,6 +59,9 @@ def describe_judge(model: ModelConfig, mode: JudgeMode, exam: ExamInfo) -> Judge
     if mode == "verdict" and exam.judge_prompt is not None:
         prompt = exam.judge_prompt
         name = exam.judge_prompt_name
+    if exam.written_judge_prompt is not None:
+        prompt = (prompt, exam.written_judge_prompt)
+        name = "exam"
     return JudgeInfo(
         agent=model, mode=mode, prompt=name, prompt_digest=digest(prompt)[:12]
     )

@@ -1,6 +1,7 @@
 """A judge's verdict as a mark. Its form is read leniently, and its values strictly."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from markscheme.marking.judges.verdict_search import (
@@ -11,7 +12,7 @@ from markscheme.marking.judges.verdict_search import (
 from markscheme.notation.plain import fold_width
 from markscheme.schema.base import storable
 from markscheme.schema.calls import without_invisible
-from markscheme.schema.exam import Item
+from markscheme.schema.exam import Item, Scale
 from markscheme.schema.marks import SCALE_NAMES, PointsMark, RightOrWrongMark
 
 # The names that judges give to fields, as `fields_of` makes them plain.
@@ -45,7 +46,8 @@ def reason_in(value: Any, names: tuple[str, ...] = _REASON_FIELDS) -> str:
     return storable(text) if isinstance(text, str) else ""
 
 
-def _quoted(value: Any) -> str:
+def quoted(value: Any) -> str:
+    """The start of a judge's value, for a message."""
     return repr(str(value)[:40])
 
 
@@ -59,25 +61,30 @@ def _whole_number(value: Any) -> int | None:
     return int(value) if value == int(value) else None
 
 
-def _yes_no(value: Any, what: str) -> int:
+def yes_no(value: Any, what: str) -> int:
+    """1 or 0, however the judge wrote it. `what` names it in a message."""
     number = _whole_number(value)
     # JSON can spell an invisible character as an escape, which is only now undone.
     word = without_invisible(str(value if number is None else number))
     word = word.strip().casefold()
     if word not in _YES_NO:
-        raise InvalidVerdict(f"{what} is {_quoted(value)}, not 0 or 1")
+        raise InvalidVerdict(f"{what} is {quoted(value)}, not 0 or 1")
     return _YES_NO[word]
 
 
-def _scale_score(value: Any, name: str) -> int:
-    score = _whole_number(value)
-    if score is None or score not in (0, 1, 2):
-        raise InvalidVerdict(f"the score for {name} is {_quoted(value)}, not 0, 1 or 2")
+def _scale_score(value: Any, name: str, top: int) -> int:
+    score = _whole_number(_inner(value, "score"))
+    if score is None or not 0 <= score <= top:
+        lower = ", ".join(map(str, range(top)))
+        given = quoted(_inner(value, "score"))
+        raise InvalidVerdict(f"the score for {name} is {given}, not {lower} or {top}")
     return score
 
 
-def drawing_mark(verdict: Any, points: int) -> PointsMark:
-    """The mark in a parsed verdict on a drawing with this many scoring points."""
+def _points_mark(
+    verdict: Any, points: int, scales: Sequence[tuple[str, tuple[str, ...], int]]
+) -> PointsMark:
+    """`scales` has each one's name, the plain names that it may have, and its top."""
     fields = fields_of(verdict)
     answers = fields.get("answers")
     if not isinstance(answers, list) or len(answers) != points:
@@ -85,20 +92,33 @@ def drawing_mark(verdict: Any, points: int) -> PointsMark:
         raise InvalidVerdict(f"it has {given} answers for {points} scoring points")
     met = []
     for number, answer in enumerate(answers, 1):
-        met.append(_yes_no(_inner(answer, "answer"), f"answer {number}"))
+        met.append(yes_no(_inner(answer, "answer"), f"answer {number}"))
 
-    evaluation = fields.get("globalevaluation")
-    scales = [_first_field(evaluation, names) for names in _SCALE_FIELDS]
     scores = []
-    for name, scale in zip(SCALE_NAMES, scales, strict=True):
-        scores.append(_scale_score(_inner(scale, "score"), name))
+    scale_reasons = []
+    for name, plain_names, top in scales:
+        rating = _first_field(fields.get("globalevaluation"), plain_names)
+        scores.append(_scale_score(rating, name, top))
+        scale_reasons.append(reason_in(rating))
     return PointsMark(
         reason=reason_in(verdict, ("description",)),
         points=tuple(met),
-        scales=(scores[0], scores[1], scores[2]),
+        scales=tuple(scores),
         point_reasons=tuple(map(reason_in, answers)),
-        scale_reasons=tuple(map(reason_in, scales)),
+        scale_reasons=tuple(scale_reasons),
     )
+
+
+def drawing_mark(verdict: Any, points: int) -> PointsMark:
+    """The mark in a parsed verdict on a drawing with this many scoring points."""
+    scales = list(zip(SCALE_NAMES, _SCALE_FIELDS, (2, 2, 2), strict=True))
+    return _points_mark(verdict, points, scales)
+
+
+def own_scales_mark(verdict: Any, points: int, scales: Sequence[Scale]) -> PointsMark:
+    """The same, where the exam has scales of its own."""
+    named = [(each.name, tuple(fields_of({each.name: 0})), each.top) for each in scales]
+    return _points_mark(verdict, points, named)
 
 
 def read_drawing_verdict(reply: str, points: int) -> PointsMark:
@@ -108,7 +128,7 @@ def read_drawing_verdict(reply: str, points: int) -> PointsMark:
 
 
 def _right_or_wrong(verdict: Any) -> RightOrWrongMark:
-    correct = _yes_no(fields_of(verdict).get("correct"), "'correct'")
+    correct = yes_no(fields_of(verdict).get("correct"), "'correct'")
     return RightOrWrongMark(correct=bool(correct), reason=reason_in(verdict))
 
 
@@ -128,7 +148,7 @@ def written_mark(verdict: Any, item: Item) -> RightOrWrongMark:
             return RightOrWrongMark(
                 correct=kind.correct, type_id=kind.id, reason=reason
             )
-    raise InvalidVerdict(f"{_quoted(given)} is not one of the item's answer types")
+    raise InvalidVerdict(f"{quoted(given)} is not one of the item's answer types")
 
 
 def read_written_verdict(reply: str, item: Item) -> RightOrWrongMark:

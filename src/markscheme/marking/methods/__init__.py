@@ -2,8 +2,10 @@
 
 from typing import Any
 
-from markscheme.marking.methods.base import Method, MetricSpec, Worth
+from markscheme.marking.methods.base import MARKS, Method, MetricSpec, Worth
 from markscheme.marking.methods.by_key import ChoiceMethod, ShortMethod, SlotsMethod
+from markscheme.marking.methods.by_rubric import MarkedByRubric
+from markscheme.marking.methods.own_scales import OwnScales, scale_metric
 from markscheme.marking.methods.right_or_wrong import RightOrWrong
 from markscheme.marking.methods.scoring_points import ScoringPoints
 from markscheme.marking.methods.written import WrittenMethod
@@ -15,7 +17,7 @@ FAMILIES: tuple[type[Method[Any]], ...] = (RightOrWrong, ScoringPoints)
 
 
 def _all_metrics() -> dict[str, MetricSpec]:
-    found = {}
+    found = {MARKS.name: MARKS}
     for family in FAMILIES:
         for metric in family.metrics:
             found[metric.name] = metric
@@ -37,8 +39,12 @@ def method_of(item: Item) -> Method[Any]:
             return SlotsMethod(item, scheme)
         case Short() as scheme:
             return ShortMethod(item, scheme)
+        case Written() as scheme if scheme.rubrics:
+            return MarkedByRubric(item, scheme)
         case Written() as scheme:
             return WrittenMethod(item, scheme)
+        case Drawing() as scheme if scheme.scales is not None:
+            return OwnScales(item, scheme)
         case Drawing() as scheme:
             return ScoringPoints(item, scheme)
 
@@ -49,6 +55,11 @@ def worth_of(item: Item, mark: Mark | None) -> Worth | None:
     if isinstance(mark, method.mark_type):
         return method.worth(mark)
     return None
+
+
+def metric_named(name: str) -> MetricSpec:
+    """A method's metric, or else that of one of an exam's own scales."""
+    return METRICS.get(name) or scale_metric(name)
 
 
 def top_of(metric: str) -> int:

@@ -14,8 +14,10 @@ from markscheme.schema.attempts import AttemptRecord, JudgeMode
 from markscheme.schema.calls import Ending
 from markscheme.schema.exam import AnswerType, ExamInfo, Example, Item
 from markscheme.schema.marks import Answer, Mark, Outcome
+from markscheme.schema.papers import MARK_PLACES
 
 M = TypeVar("M", bound=Mark)
+N = TypeVar("N", bound=float)
 
 WHY_ZERO: dict[Outcome, str] = {
     "blank": "The reply is empty.",
@@ -59,18 +61,28 @@ class MetricSpec:
         return f"{self.name}_macro"
 
 
+MARKS = MetricSpec(name="marks", label="marks", noun="share of the marks")
+"""Every item has it, and weighs in it by its worth."""
+
+
 @dataclass(frozen=True, slots=True)
 class Worth:
     """What one mark is worth."""
 
-    earned: float
+    fraction: float
+    """Of the available marks. A penalty makes it negative."""
     available: float
     metrics: Mapping[str, float]
     """By name, each on its own scale."""
 
     @property
-    def fraction(self) -> float:
-        return self.earned / self.available
+    def earned(self) -> float:
+        # Adding 0 turns -0.0 into 0.0.
+        return round(self.fraction * self.available, MARK_PLACES) + 0.0
+
+    def value(self, metric: str) -> float | None:
+        """The value of the metric with this name, if the mark has one."""
+        return self.fraction if metric == MARKS.name else self.metrics.get(metric)
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +91,7 @@ class Criterion:
 
     text: str
     worth: float
-    """How much of the item's worth is lost with it."""
+    """The marks that are lost with it."""
 
 
 class Method(ABC, Generic[M]):
@@ -88,8 +100,8 @@ class Method(ABC, Generic[M]):
     mark_type: type[M]
     family: ClassVar[str]
     """Its name among the `FAMILIES`, which Inspect's logs give to its scorer."""
-    metrics: ClassVar[tuple[MetricSpec, ...]]
-    """All that a run with such an item reports."""
+    metrics: tuple[MetricSpec, ...] = ()
+    """All that a run with such an item reports, beside `MARKS`."""
     main_metric: ClassVar[MetricSpec]
     """The one that equals the fraction of the marks earned."""
     content_metric: ClassVar[MetricSpec]
@@ -129,6 +141,19 @@ class Method(ABC, Generic[M]):
     @abstractmethod
     def worth(self, mark: M) -> Worth: ...
 
+    @property
+    def lowest(self) -> float:
+        """The least fraction of its marks that an answer can earn."""
+        return -self.item.penalty / self.item.marks if self.item.penalty else 0
+
+    def reach(self, mark: M) -> tuple[float, float]:
+        """The least and most fraction that settling a doubtful mark could give."""
+        return self.lowest, 1
+
+    def terms(self) -> dict[str, float]:
+        """Where the item's worth is a sum of metrics, each one's share by its name."""
+        return {metric.name: metric.share for metric in self.metrics if metric.share}
+
     def applies(self, metric: MetricSpec) -> bool:
         """Whether this item counts toward the metric."""
         return metric in self.metrics
@@ -141,9 +166,13 @@ class Method(ABC, Generic[M]):
         """The parts of the scheme that are met or missed one by one."""
         return []
 
-    def criteria_met(self, mark: M) -> tuple[int, ...]:
-        """For each of `criteria`, 1 if the mark says that it is met and 0 if not."""
+    def criteria_met(self, mark: M) -> tuple[float | None, ...]:
+        """For each of `criteria`, how far it is met from 0 to 1. None if undecided."""
         return ()
+
+    def criteria_counted(self, mark: M) -> tuple[float | None, ...]:
+        """The same, with None too for each that did not go into the mark's worth."""
+        return self.criteria_met(mark)
 
     @abstractmethod
     def export_fields(self, mark: M) -> dict[str, Any]:
@@ -180,7 +209,9 @@ class Method(ABC, Generic[M]):
     ) -> Inquiry[Any]:
         """What a judge is asked about the attempt, and how its replies are read."""
 
-    def referral(self, attempt: AttemptRecord, mode: JudgeMode) -> Inquiry[Any]:
+    def referral(
+        self, attempt: AttemptRecord, exam: ExamInfo, mode: JudgeMode
+    ) -> Inquiry[Any]:
         """What a judge is asked about an attempt whose mark by the key is doubtful."""
         raise NotImplementedError("this method gives no doubtful marks")
 
@@ -207,7 +238,7 @@ class Method(ABC, Generic[M]):
         """The mark in a filled form. Raises InputError unless it is whole and fits."""
 
     @abstractmethod
-    def sheet_cells(self, mark: M | None) -> dict[str, int | None]:
+    def sheet_cells(self, mark: M | None) -> dict[str, float | None]:
         """The form as columns of a spreadsheet, filled in if there is a mark."""
 
     def differ(self, marks: Sequence[M]) -> bool:
@@ -232,7 +263,7 @@ class Method(ABC, Generic[M]):
         """The verdict of two or more marks, or None for a tie."""
 
 
-def clear_median(values: Sequence[int]) -> int | None:
+def clear_median(values: Sequence[N]) -> N | None:
     """The median, or None where the two values in the middle differ."""
     ordered = sorted(values)
     lower = ordered[(len(ordered) - 1) // 2]

@@ -7,6 +7,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
+from markscheme.errors import InputError
 from markscheme.marking.comparing.labels import compare_choice, compare_slots
 from markscheme.marking.comparing.matches import KeyMatch
 from markscheme.marking.comparing.overlap import char_f1
@@ -32,6 +33,7 @@ from markscheme.marking.reading.run_on import before_run_on
 from markscheme.marking.reading.shapes import ShortShape, SlotsShape
 from markscheme.marking.reading.short import read_short
 from markscheme.marking.reading.slots import read_slots
+from markscheme.marking.rubric_lines import same_marks
 from markscheme.marking.wording import LANGUAGES, Wording, label_list
 from markscheme.notation import values
 from markscheme.notation.decimals import SEPARATED, with_decimal_points
@@ -40,8 +42,9 @@ from markscheme.notation.spoken import with_signs
 from markscheme.notation.values import infer_kind
 from markscheme.schema.attempts import AttemptRecord, JudgeMode
 from markscheme.schema.calls import Ending
-from markscheme.schema.exam import AnswerType, Choice, Item, Short, Slots
+from markscheme.schema.exam import AnswerType, Choice, ExamInfo, Item, Short, Slots
 from markscheme.schema.marks import Answer, Outcome, RightOrWrongMark
+from markscheme.schema.papers import marks_text
 
 
 class MarkedByKey(RightOrWrong):
@@ -59,9 +62,19 @@ class MarkedByKey(RightOrWrong):
     def _terms(self) -> key_terms.KeyTerms:
         """The scheme as a judge is told it in a referral."""
 
-    def referral(self, attempt: AttemptRecord, mode: JudgeMode) -> Inquiry[Any]:
+    def referral(
+        self, attempt: AttemptRecord, exam: ExamInfo, mode: JudgeMode
+    ) -> Inquiry[Any]:
         form = self._answer_form(LANGUAGES["en"])
         return Referral(self, self._terms(), form, attempt, mode).inquiry()
+
+    def inquiry(
+        self, attempt: AttemptRecord, exam: ExamInfo, mode: JudgeMode
+    ) -> Inquiry[Any]:
+        if attempt.answer.image:
+            # The judge reads the picture, and the key marks what it has read.
+            return self.referral(attempt, exam, mode)
+        return super().inquiry(attempt, exam, mode)
 
     def _overlap(self, read: str | None) -> float | None:
         """The character F1 of what was read, where the item has that metric."""
@@ -95,11 +108,15 @@ class MarkedByKey(RightOrWrong):
             return answer("refused"), refusal
         if match.result == "unsettled":
             return answer("answered", match.answer), None
+        is_right = match.result == "same"
+        is_wrong = not (is_right or match.share or match.answer is None)
         mark = RightOrWrongMark(
-            correct=match.result == "same",
+            correct=is_right,
             type_id=match.type_id,
             reason=match.reason or WHY_ZERO["unreadable"],
             doubt=match.doubt,
+            share=match.share,
+            penalised=is_wrong and self.item.penalty > 0,
         )
         if match.answer is None:
             return answer("unreadable"), mark
@@ -128,6 +145,15 @@ class MarkedByKey(RightOrWrong):
         return zero.model_copy(update={"doubt": "reading"})
 
 
+def _one_of(shares: Sequence[float], share: float, item: Item) -> float:
+    """The share that a person means, among the few that labels can earn."""
+    for allowed in shares:
+        if same_marks(allowed * item.marks, share * item.marks):
+            return allowed
+    marks = [marks_text(allowed * item.marks) for allowed in (0, *shares)]
+    raise InputError(f"{item.id} can earn only {' or '.join(marks)}. Correct it.")
+
+
 class ChoiceMethod(MarkedByKey):
     """One label from a list of options."""
 
@@ -144,6 +170,12 @@ class ChoiceMethod(MarkedByKey):
     def _match(self, text: str) -> KeyMatch:
         reading = read_choice(ReplyText(text, self.item.text), self.scheme.options)
         return compare_choice(reading, self.item, self.scheme)
+
+    def _allowed_share(self, share: float) -> float:
+        return _one_of([1], share, self.item)
+
+    def form(self) -> Form:
+        return Form(takes_total=self.scheme.penalty > 0)
 
     def describe_type(self, kind: AnswerType) -> str:
         text = super().describe_type(kind)
@@ -186,6 +218,14 @@ class SlotsMethod(MarkedByKey):
         )
         filled = read_slots(ReplyText(text, self.item.text), shape)
         return compare_slots(filled, self.item, scheme)
+
+    def _allowed_share(self, share: float) -> float:
+        size = len(self.scheme.key) if self.scheme.partial_credit else 1
+        shares = [right / size for right in range(1, size + 1)]
+        return _one_of(shares or [1], share, self.item)
+
+    def form(self) -> Form:
+        return Form(takes_total=self.scheme.partial_credit or self.scheme.penalty > 0)
 
 
 class ShortMethod(MarkedByKey):
@@ -265,4 +305,5 @@ class ShortMethod(MarkedByKey):
         return [f"# Accepted answers\n{accepted}", rubrics.SAME_MEANING]
 
     def form(self) -> Form:
-        return Form(guide=[("Accepted answers", "\n".join(self.scheme.accepted))])
+        guide = [("Accepted answers", "\n".join(self.scheme.accepted))]
+        return Form(guide=guide, takes_total=self.item.marks > 1)

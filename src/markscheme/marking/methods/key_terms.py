@@ -18,6 +18,8 @@ class KeyTerms:
     """The one blank that is marked, of several that the question shows."""
     is_free_text: bool = False
     """The answer is in the candidate's own words or symbols, and not in labels."""
+    in_parts: bool = False
+    """An answer that fills only some of the blanks can earn marks."""
     accepted: Sequence[str]
     demands: Sequence[str] = ()
     """Sentences on how close to an accepted answer the candidate's must be."""
@@ -51,7 +53,7 @@ def slots_terms(scheme: Slots) -> KeyTerms:
         return KeyTerms(options=lines, accepted=[accepted], demands=[demand])
     pairs = zip(scheme.slots, scheme.key, strict=True)
     accepted = ", ".join(f"{slot.name}: {label}" for slot, label in pairs)
-    return KeyTerms(options=lines, accepted=[accepted])
+    return KeyTerms(options=lines, accepted=[accepted], in_parts=scheme.partial_credit)
 
 
 def short_terms(scheme: Short) -> KeyTerms:

@@ -2,7 +2,8 @@
 
 Where the doubt is over the reading, the judge says what was answered, without seeing
 the key, and the key marks that. Where it is over the meaning, the judge is shown the
-accepted answers, and says whether the candidate's means the same.
+accepted answers, and says whether the candidate's means the same. An answer that
+is a picture is read in the first way.
 """
 
 from collections.abc import Sequence
@@ -10,6 +11,7 @@ from dataclasses import replace
 from typing import Any
 
 from markscheme.marking.judges import rubrics
+from markscheme.marking.judges.briefs import Brief, shown_answer
 from markscheme.marking.judges.inquiries import (
     FENCE_START,
     TEXT,
@@ -31,6 +33,7 @@ from markscheme.marking.methods.base import Method
 from markscheme.marking.methods.key_terms import KeyTerms
 from markscheme.marking.reading.lists import listed_answers
 from markscheme.marking.reading.reasoning import without_reasoning
+from markscheme.notation.plain import bare
 from markscheme.schema.attempts import AttemptRecord, JudgeMode
 from markscheme.schema.calls import Reply
 from markscheme.schema.exam import WILDCARD, Figure
@@ -53,17 +56,21 @@ class Referral:
         attempt: AttemptRecord,
         mode: JudgeMode,
     ) -> None:
-        assert isinstance(attempt.key_mark, RightOrWrongMark)
         self._method = method
         self._item = method.item
         self._terms = terms
         self._answer_form = answer_form
         self._attempt = attempt
-        self._key_mark = attempt.key_mark
+        # A picture has no mark from the key, which can read nothing in it.
+        key_mark = attempt.key_mark or method.zero("unreadable")
+        assert isinstance(key_mark, RightOrWrongMark)
+        self._key_mark = key_mark
         self._mode = mode
 
     def inquiry(self) -> Inquiry[Any]:
         """The first question, which may lead to a second."""
+        if self._attempt.answer.image:
+            return self._of_reading()
         settles = self._key_mark.fingerprint
         if self._lists_guesses():
             # A lenient judge would credit it, so none is asked.
@@ -102,9 +109,12 @@ class Referral:
             parts.append(rubrics.ONE_BLANK.format(self._terms.blank))
         return parts
 
-    def _reply(self) -> str:
-        text = without_reasoning(self._attempt.answer.reply or "").text
-        return f"# The candidate's reply\n{fenced(text)}"
+    def _reply(self) -> Brief:
+        answer = self._attempt.answer
+        if answer.image:
+            return ["# The candidate's reply", *shown_answer(answer)]
+        text = without_reasoning(answer.reply or "").text
+        return [f"# The candidate's reply\n{fenced(text)}"]
 
     def _accepted(self) -> str:
         """The key's answers, and those that an answer type credits."""
@@ -118,7 +128,9 @@ class Referral:
     # What was answered
 
     def _of_reading(self) -> Inquiry[ReportedAnswer]:
-        brief = [rubrics.READ, *self._question(), self._reply()]
+        brief = [rubrics.READ, *self._question(), *self._reply()]
+        if self._terms.in_parts:
+            brief.append(rubrics.REPORT_IN_PARTS)
         if self._mode == "probability":
             # A judge that is asked only for a yes or a no cannot be relied on for JSON.
             task = rubrics.REPORT_PLAINLY.format(form=self._answer_form)
@@ -152,9 +164,14 @@ class Referral:
     def _sure_mark(self, text: str) -> RightOrWrongMark | None:
         """The key's mark of an answer that stands alone, if it is sure of that."""
         answer, mark = self._method.mark_text(f"Answer: {text}")
-        if mark is None or mark.doubt or answer.read is None:
+        if mark is None or answer.read is None:
             return None
-        return mark.model_copy(update={"read": answer.read, "rules": None})
+        # An empty blank makes the key doubt a reply, but not a judge's plain report.
+        is_plain_report = self._terms.in_parts and bare(text) == bare(answer.read)
+        if mark.doubt and not is_plain_report:
+            return None
+        changes = {"read": answer.read, "rules": None, "doubt": None}
+        return mark.model_copy(update=changes)
 
     def _after_reading(
         self, readings: Sequence[ReportedAnswer]
@@ -167,6 +184,8 @@ class Referral:
         if mark is None:
             return self._of_meaning(reading.answer)
         stance = "accepts" if mark.correct else "does not accept"
+        if mark.share:
+            stance = "accepts in part"
         reason = (
             f"The judge read the reply as {mark.read}, which the key {stance}. "
             f"{reading.reason}"
@@ -177,7 +196,7 @@ class Referral:
 
     def _of_meaning(self, read: str | None = None) -> Inquiry[Any]:
         """`read` is what the judge has said was answered, if it was asked that."""
-        brief = [rubrics.COMPARE, *self._question(), self._accepted(), self._reply()]
+        brief = [rubrics.COMPARE, *self._question(), self._accepted(), *self._reply()]
 
         def combine(replies: Sequence[YesOrNo]) -> RightOrWrongMark:
             return self._after_meaning(replies[0], read)

@@ -1,4 +1,4 @@
-"""The method of every item that earns one mark or none."""
+"""The method of every item that is right or wrong as a whole."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,11 +6,11 @@ from typing import Any
 
 from markscheme.errors import InputError, some
 from markscheme.marking.judges import rubrics
+from markscheme.marking.judges.briefs import Brief, written_brief
 from markscheme.marking.judges.inquiries import (
     TEXT,
     Inquiry,
     YesOrNo,
-    fenced,
     json_object,
     judge_request,
     one_of,
@@ -24,11 +24,12 @@ from markscheme.marking.methods.base import (
     Worth,
     clear_median,
 )
-from markscheme.marking.methods.forms import Form, PersonInput
-from markscheme.marking.reading.reasoning import as_shown_to_judge
+from markscheme.marking.methods.forms import Form, PersonInput, total_within
+from markscheme.marking.rubric_lines import same_marks
 from markscheme.schema.attempts import BASELINES, AttemptRecord, JudgeMode
-from markscheme.schema.exam import ExamInfo, Figure
+from markscheme.schema.exam import ExamInfo
 from markscheme.schema.marks import Answer, Outcome, RightOrWrongMark
+from markscheme.schema.papers import marks_text
 
 ACCURACY = MetricSpec(
     name="accuracy",
@@ -48,7 +49,7 @@ class RightOrWrong(Method[RightOrWrongMark]):
 
     mark_type = RightOrWrongMark
     family = "questions"
-    metrics = (ACCURACY, EXACT_MATCH, CHAR_F1)
+    metrics: tuple[MetricSpec, ...] = (ACCURACY, EXACT_MATCH, CHAR_F1)
     main_metric = ACCURACY
     content_metric = ACCURACY
 
@@ -58,8 +59,21 @@ class RightOrWrong(Method[RightOrWrongMark]):
         return RightOrWrongMark(correct=False, type_id=type_id, reason=reason)
 
     def worth(self, mark: RightOrWrongMark) -> Worth:
-        earned = float(mark.correct)
-        return Worth(earned, 1, {ACCURACY.name: earned})
+        accuracy = float(mark.correct)
+        fraction = self.lowest if mark.penalised else accuracy or mark.share
+        return Worth(fraction, self.item.marks, {ACCURACY.name: accuracy})
+
+    def mark_worth(
+        self, share: float, type_id: int | None = None, reason: str = ""
+    ) -> RightOrWrongMark:
+        """The mark of an answer that was given, and earns this share of the marks."""
+        return RightOrWrongMark(
+            correct=share == 1,
+            type_id=type_id,
+            reason=reason,
+            share=0 if share == 1 else share,
+            penalised=share == 0 and self.item.penalty > 0,
+        )
 
     def answer_metrics(self, answer: Answer) -> dict[str, float]:
         values = {}
@@ -85,7 +99,7 @@ class RightOrWrong(Method[RightOrWrongMark]):
     def inquiry(
         self, attempt: AttemptRecord, exam: ExamInfo, mode: JudgeMode
     ) -> Inquiry[Any]:
-        brief = self._brief(attempt.answer)
+        brief = self._brief(attempt.answer, exam)
 
         def from_verdict(marks: Sequence[RightOrWrongMark]) -> RightOrWrongMark:
             return self._within_key(attempt.answer, marks[0])
@@ -111,16 +125,13 @@ class RightOrWrong(Method[RightOrWrongMark]):
             from_verdict,
         )
 
-    def _brief(self, answer: Answer) -> list[str | Figure]:
-        """All that a judge is shown, which leaves out how the students did."""
-        parts = [rubrics.WRITTEN, "# Question", *self.item.prompt]
-        parts += self._scheme_for_judge()
+    def _brief(self, answer: Answer, exam: ExamInfo) -> Brief:
+        scheme = self._scheme_for_judge()
         if self.item.types:
             lines = [f"- {kind.line}" for kind in self.item.types]
-            parts.append("# Answer types\n" + "\n".join(lines))
-        text = as_shown_to_judge(answer.reply or "")
-        parts.append(f"# The candidate's answer\n{fenced(text)}")
-        return parts
+            scheme.append("# Answer types\n" + "\n".join(lines))
+        template = exam.written_judge_prompt
+        return written_brief(rubrics.WRITTEN, self.item, scheme, answer, template)
 
     def _scheme_for_judge(self) -> list[str]:
         """The sections of a judge's brief that set out the scheme."""
@@ -142,10 +153,43 @@ class RightOrWrong(Method[RightOrWrongMark]):
                 f"{self.item.id} is not a drawing, so it has no points or scales. "
                 "Clear them."
             )
+        if any(marks is not None for marks in given.awarded):
+            raise InputError(f"{self.item.id} has no levels or criteria. Clear them.")
+        if given.marks is None:
+            return self._from_verdict_or_type(given)
+        mark = self._from_total(given.marks)
+        if given.correct is None and given.type_id is None:
+            return mark
+        stated = self._from_verdict_or_type(given)
+        if stated.correct != mark.correct:
+            raise InputError(
+                f"Only full marks are correct, and {self.item.id} is given "
+                f"{marks_text(given.marks)} of {marks_text(self.item.marks)}. "
+                "Change the marks, or clear 'correct' and 'type_id'."
+            )
+        return mark.model_copy(update={"type_id": stated.type_id})
+
+    def _from_total(self, marks: float) -> RightOrWrongMark:
+        item = self.item
+        if item.penalty and same_marks(marks, -item.penalty):
+            return self.mark_worth(0)
+        total = total_within(marks, item)
+        if total == 0:
+            return RightOrWrongMark(correct=False)
+        return self.mark_worth(self._allowed_share(total / item.marks))
+
+    def _allowed_share(self, share: float) -> float:
+        """A share of the marks that a person gives. Raises InputError if it is unfit.
+
+        An examiner may give part of the marks for words or working.
+        """
+        return share
+
+    def _from_verdict_or_type(self, given: PersonInput) -> RightOrWrongMark:
         if given.type_id is None:
             if given.correct is None:
                 raise InputError("Say whether the answer is correct, or give its type.")
-            return RightOrWrongMark(correct=given.correct)
+            return self.mark_worth(given.correct)
 
         types = {kind.id: kind for kind in self.item.types}
         if given.type_id not in types:
@@ -158,25 +202,33 @@ class RightOrWrong(Method[RightOrWrongMark]):
             raise InputError(
                 f"Type {kind.id} is {kind.correctness}. Change the type or the mark."
             )
-        return RightOrWrongMark(correct=kind.correct, type_id=kind.id)
+        return self.mark_worth(kind.correct, kind.id)
 
-    def sheet_cells(self, mark: RightOrWrongMark | None) -> dict[str, int | None]:
-        if mark is None:
-            return {"correct": None, "type_id": None}
-        return {"correct": int(mark.correct), "type_id": mark.type_id}
+    def sheet_cells(self, mark: RightOrWrongMark | None) -> dict[str, float | None]:
+        if self.form().takes_total or (mark and mark.share):
+            cells = {"marks": self.worth(mark).earned if mark else None}
+        else:
+            cells = {"correct": int(mark.correct) if mark else None}
+        return cells | {"type_id": mark.type_id if mark else None}
 
     def differ(self, marks: Sequence[RightOrWrongMark]) -> bool:
         # A mark that names no answer type has no quarrel with one that does.
         named_types = {mark.type_id for mark in marks} - {None}
-        return len({mark.correct for mark in marks}) > 1 or len(named_types) > 1
+        fractions = {self.worth(mark).fraction for mark in marks}
+        return len(fractions) > 1 or len(named_types) > 1
 
     def _majority(self, marks: Sequence[RightOrWrongMark]) -> RightOrWrongMark | None:
-        correct = clear_median([mark.correct for mark in marks])
-        if correct is None:
+        fraction = clear_median([self.worth(mark).fraction for mark in marks])
+        if fraction is None:
             return None
-        votes = Counter(mark.type_id for mark in marks if mark.correct == correct)
+        winners = [mark for mark in marks if self.worth(mark).fraction == fraction]
+        votes = Counter(mark.type_id for mark in winners)
         del votes[None]
         most_votes = max(votes.values(), default=0)
         leaders = [type_id for type_id in votes if votes[type_id] == most_votes]
-        type_id = leaders[0] if len(leaders) == 1 else None
-        return RightOrWrongMark(correct=bool(correct), type_id=type_id)
+        return RightOrWrongMark(
+            correct=winners[0].correct,
+            type_id=leaders[0] if len(leaders) == 1 else None,
+            share=winners[0].share,
+            penalised=winners[0].penalised,
+        )

@@ -25,10 +25,10 @@ from markscheme.marking.methods.base import (
     Worth,
     clear_median,
 )
-from markscheme.marking.methods.forms import Form, PersonInput, Scale
+from markscheme.marking.methods.forms import Form, PersonInput
 from markscheme.schema.attempts import BASELINES, AttemptRecord, JudgeMode
 from markscheme.schema.calls import Picture, Recipe
-from markscheme.schema.exam import Drawing, ExamInfo, Figure, Item
+from markscheme.schema.exam import Drawing, ExamInfo, Figure, Item, Scale
 from markscheme.schema.marks import SCALE_NAMES, Outcome, PointsMark
 
 _TOP = 2
@@ -69,16 +69,21 @@ SCALES = (
 )
 
 _SCALES_ON_FORM = (
-    Scale("Spelling", "Words, symbols and notation are written correctly."),
-    Scale("Readability", "Labels and parts can be made out, and do not overlap."),
-    Scale("Logic", "Marks, labels and values agree with one another."),
+    Scale(name="Spelling", text="Words, symbols and notation are written correctly."),
+    Scale(
+        name="Readability", text="Labels and parts can be made out, and do not overlap."
+    ),
+    Scale(name="Logic", text="Marks, labels and values agree with one another."),
 )
 
-_POINT_VERDICT = json_object(reasoning=TEXT, answer=one_of([0, 1]))
+POINT_VERDICTS = {
+    "type": "array",
+    "items": json_object(reasoning=TEXT, answer=one_of([0, 1])),
+}
 _SCALE_VERDICT = json_object(reasoning=TEXT, score=one_of(_LEVELS))
 _VERDICT = json_object(
     description=TEXT,
-    answers={"type": "array", "items": _POINT_VERDICT},
+    answers=POINT_VERDICTS,
     global_evaluation=json_object(**dict.fromkeys(SCALE_NAMES, _SCALE_VERDICT)),
 )
 
@@ -88,7 +93,7 @@ class ScoringPoints(Method[PointsMark]):
 
     mark_type = PointsMark
     family = "drawing"
-    metrics = (STRICT, RELAXED, SEMANTIC, *SCALES)
+    metrics: tuple[MetricSpec, ...] = (STRICT, RELAXED, SEMANTIC, *SCALES)
     main_metric = RELAXED
     content_metric = SEMANTIC
     always_judged = True
@@ -96,21 +101,25 @@ class ScoringPoints(Method[PointsMark]):
     def __init__(self, item: Item, scheme: Drawing) -> None:
         super().__init__(item)
         self.scheme = scheme
+        self.scales: tuple[Scale, ...] = _SCALES_ON_FORM
 
     def zero(self, outcome: Outcome, reason: str = "") -> PointsMark:
         return PointsMark(
             points=(0,) * len(self.scheme.points),
-            scales=(0, 0, 0),
+            scales=(0,) * len(self.scales),
             reason=reason or WHY_ZERO[outcome],
         )
 
-    def worth(self, mark: PointsMark) -> Worth:
+    def _semantic(self, mark: PointsMark) -> float:
         # The terms are added one by one, in the release's order. Many totals fall
         # exactly between two roundings, and the last bit decides.
         met_weight = 0.0
         for point, met in zip(self.scheme.points, mark.points, strict=True):
             met_weight += point.weight * met
-        semantic = round(met_weight, 4)
+        return round(met_weight, 4)
+
+    def worth(self, mark: PointsMark) -> Worth:
+        semantic = self._semantic(mark)
         relaxed = semantic * SEMANTIC.share
         for scale, level in zip(SCALES, mark.scales, strict=True):
             relaxed += level * scale.share / scale.top
@@ -124,11 +133,12 @@ class ScoringPoints(Method[PointsMark]):
         }
         for scale, level in zip(SCALES, mark.scales, strict=True):
             metrics[scale.name] = level
-        return Worth(relaxed, 1, metrics)
+        return Worth(relaxed, self.item.marks, metrics)
 
     def criteria(self) -> list[Criterion]:
+        marks = self.terms()[SEMANTIC.name] * self.item.marks
         return [
-            Criterion(point.question, SEMANTIC.share * point.weight)
+            Criterion(point.question, marks * point.weight)
             for point in self.scheme.points
         ]
 
@@ -162,7 +172,16 @@ class ScoringPoints(Method[PointsMark]):
     ) -> Inquiry[PointsMark]:
         reference = self.scheme.reference
         own_template = rubrics.DRAWING if reference else rubrics.DRAWING_ALONE
-        template = exam.judge_prompt or own_template
+        parts = self._brief(exam.judge_prompt or own_template, drawing)
+        return Inquiry(
+            [judge_request(attempt, "text", parts, _VERDICT)],
+            lambda reply: read_drawing_verdict(reply.text, len(self.scheme.points)),
+            only_reply,
+        )
+
+    def _brief(self, template: str, drawing: Picture) -> list[str | Figure | Picture]:
+        """The filled prompt, followed by the pictures."""
+        reference = self.scheme.reference
         questions = [point.question for point in self.scheme.points]
         text = template.format(prompt=self.item.text, scoring_points=questions)
 
@@ -172,11 +191,7 @@ class ScoringPoints(Method[PointsMark]):
             parts.append(drawing.model_copy(update=changes))
         if self.item.figures:
             parts += [rubrics.GIVEN_FIGURES, *self.item.figures]
-        return Inquiry(
-            [judge_request(attempt, "text", parts, _VERDICT)],
-            lambda reply: read_drawing_verdict(reply.text, len(questions)),
-            only_reply,
-        )
+        return parts
 
     def _one_question_at_a_time(
         self, attempt: AttemptRecord, drawing: Picture
@@ -212,7 +227,7 @@ class ScoringPoints(Method[PointsMark]):
         return drawing_mark(verdict, len(self.scheme.points))
 
     def form(self) -> Form:
-        return Form(points=self.scheme.points, scales=_SCALES_ON_FORM)
+        return Form(points=self.scheme.points, scales=self.scales)
 
     def from_person(self, given: PersonInput) -> PointsMark:
         wanted = len(self.scheme.points)
@@ -221,16 +236,19 @@ class ScoringPoints(Method[PointsMark]):
                 f"{self.item.id} has {count(wanted, 'scoring point')}. "
                 "Give each 1 or 0."
             )
-        if len(given.scales) != len(SCALES) or not set(given.scales) <= set(_LEVELS):
-            raise InputError("Give each of spelling, readability and logic 0, 1 or 2.")
-        spelling, readability, logic = given.scales
-        return PointsMark(
-            points=tuple(given.points), scales=(spelling, readability, logic)
-        )
+        self._check_scales(given.scales)
+        return PointsMark(points=tuple(given.points), scales=tuple(given.scales))
 
-    def sheet_cells(self, mark: PointsMark | None) -> dict[str, int | None]:
+    def _check_scales(self, levels: Sequence[int]) -> None:
+        if len(levels) != len(SCALES) or not set(levels) <= set(_LEVELS):
+            raise InputError("Give each of spelling, readability and logic 0, 1 or 2.")
+
+    def _scale_columns(self) -> list[str]:
+        return [scale.name for scale in SCALES]
+
+    def sheet_cells(self, mark: PointsMark | None) -> dict[str, float | None]:
         columns = [f"point_{index + 1}" for index in range(len(self.scheme.points))]
-        columns += [scale.name for scale in SCALES]
+        columns += self._scale_columns()
         if mark is None:
             return dict.fromkeys(columns)
         return dict(zip(columns, (*mark.points, *mark.scales), strict=True))
@@ -243,5 +261,5 @@ class ScoringPoints(Method[PointsMark]):
             if median is None:
                 return None
             medians.append(median)
-        *points, spelling, readability, logic = medians
-        return PointsMark(points=tuple(points), scales=(spelling, readability, logic))
+        size = len(self.scheme.points)
+        return PointsMark(points=tuple(medians[:size]), scales=tuple(medians[size:]))

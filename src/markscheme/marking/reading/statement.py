@@ -24,6 +24,7 @@ _BOX = re.compile(
     r"(?:</(?:final_)?answer>|<\|end_of_box\|>)",
     re.S,
 )
+_ANSWER_TAG = re.compile(r"</?(?:final_)?answer>")
 _BRACE = re.compile(r"\\.|[{}]", re.S)
 # Bold and code, but not the power in "2**3"
 _MARKUP = re.compile(
@@ -188,6 +189,13 @@ def _boxes(text: str) -> Iterator[_Found]:
             position = closing + 1
         if inside.strip():
             yield _Found(box.start(), position, inside.strip(), is_box=True)
+
+
+def boxed(source: str) -> list[str]:
+    """What each of a reply's last LaTeX boxes holds, in order."""
+    # Tags round a list of boxes would make it one box.
+    text = _ANSWER_TAG.sub(" ", fold_width(source))
+    return [box.text for box in _boxes(text)]
 
 
 def _closing_brace(text: str, start: int) -> int | None:

@@ -14,12 +14,14 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markscheme.analysis.compare import Leaderboard
 from markscheme.analysis.feedback import feedback
 from markscheme.marking.methods import FAMILIES, METRICS
+from markscheme.marking.methods.base import MARKS
 from markscheme.marking.methods.right_or_wrong import ACCURACY
 from markscheme.report import metrics, numbers, sentences
 from markscheme.report.evidence import evidence
 from markscheme.report.items import ItemData
 from markscheme.report.splits import widest_splits
 from markscheme.report.tables.board import coverage, tables_of
+from markscheme.report.tables.papers import lost_criteria_rows
 from markscheme.schema.findings import Board
 from markscheme.schema.results import Metric
 from markscheme.store.folder import Store
@@ -80,6 +82,9 @@ def _templates() -> Environment:
         METRICS=METRICS,
         ACCURACY=ACCURACY,
         FAMILIES=FAMILIES,
+        MARKS=MARKS,
+        doubted_metric=metrics.doubted_metric,
+        lost_criteria_rows=lost_criteria_rows,
         THIN=sentences.THIN,
         dimensions_of=metrics.dimensions,
         has_heatmap=metrics.has_heatmap,

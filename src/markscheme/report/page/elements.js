@@ -19,4 +19,11 @@ function rendered(html, tag = "div") {
 const DOUBTS = {
   reading: "The key is not sure what was answered.",
   meaning: "The key is not sure whether the answer means the same as its own.",
+  quotation: "The judge quotes words that are not in the answer.",
 };
+
+const marksText = (marks) => String(Math.round(marks * 1000) / 1000);
+
+// A mark in a few words: "right", "wrong" or "2 of 3 marks".
+const worthText = ({ correct, marks, out_of }) => (marks == null ? (correct ? "right" : "wrong") : `${marksText(marks)} of ${marksText(out_of)} ${out_of === 1 ? "mark" : "marks"}`);
+const worthSign = ({ correct, marks }) => (correct ? "✓" : marks > 0 ? "◐" : "✗");

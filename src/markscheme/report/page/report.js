@@ -49,17 +49,43 @@ function scoring(version, attempt) {
   return el("table", {}, head("", "scoring point", "weight"), el("tbody", {},
     version.points.map(([question, weight], n) =>
       row(attempt.points ? tick(attempt.points[n]) : "·", question, attempt.point_reasons?.[n], weight.toFixed(2))),
-    (attempt.scales || []).map((score, n) => row(`${score}/2`, version.scales[n], attempt.scale_reasons?.[n], ""))));
+    (attempt.scales || []).map((score, n) => row(`${score}/${version.scales[n][1]}`, version.scales[n][0], attempt.scale_reasons?.[n], ""))));
+}
+
+// Each criterion, or the level, with its marks and the grounds for them.
+function rubricView(version, attempt) {
+  const several = version.lines.at(-1).rubric > 0;
+  const rows = version.lines.flatMap(({ rubric, levels, steps }, n) => {
+    const given = attempt.awarded[n];
+    if (given == null) return [];
+    const top = steps[0][0];
+    const quote = attempt.quotes?.[n];
+    const starts = several && version.lines[n - 1]?.rubric !== rubric;
+    return [starts && el("tr", {}, el("th", { colspan: 3, scope: "rowgroup" }, `Scheme ${rubric + 1}`)),
+      el("tr", {}, el("td", {}, worthSign({ correct: given === top, marks: given })),
+        el("td", {}, steps.filter(([marks]) => !levels || marks === given).map(([, html]) => rendered(html)),
+          quote && el("div", { class: "quote" }, `“${quote}”`),
+          attempt.unsure?.includes(n) && el("em", { class: "tag warn" }, attempt.doubt === "quotation" ? "not in the answer" : "doubtful"),
+          attempt.point_reasons?.[n] && el("div", { class: "note" }, attempt.point_reasons[n])),
+        el("td", { class: "figure" }, `${marksText(given)} of ${marksText(top)}`))];
+  });
+  return el("table", { class: "rubric" }, head("", version.lines.every(({ levels }) => levels) ? "level" : "criterion", "marks"), el("tbody", {}, rows));
+}
+
+function schemeView({ lines }) {
+  return lines.map(({ rubric, levels, steps }, n) => [
+    lines[n - 1]?.rubric !== rubric && el("h4", {}, `${levels ? "Levels" : "Criteria"}${lines.at(-1).rubric ? ` of scheme ${rubric + 1}` : ""}`),
+    ...steps.map(([marks, html]) => el("div", { class: "step" }, el("b", {}, marksText(marks)), rendered(html)))]);
 }
 
 const hasDoubt = ({ attempts }) => attempts.some(({ doubt }) => doubt);
 
 // Why the key is in doubt, or else who checked its mark and what that was.
-function keyView({ doubt, key_mark, correct, by }) {
+function keyView({ doubt, key_mark, correct, marks, by }) {
   if (doubt) return el("p", {}, el("em", { class: "tag warn" }, "doubtful"), ` ${DOUBTS[doubt]}`);
   if (!key_mark) return null;
-  const verb = key_mark.doubt ? "Settled" : key_mark.correct === correct ? "Confirmed" : "Overruled";
-  return el("p", { class: "note" }, `${verb} by ${by}. The key's own mark was ${key_mark.correct ? "right" : "wrong"}${key_mark.doubt ? ", and doubtful" : ""}: ${key_mark.reason ?? ""}`);
+  const verb = key_mark.doubt ? "Settled" : key_mark.correct === correct && key_mark.marks === marks ? "Confirmed" : "Overruled";
+  return el("p", { class: "note" }, `${verb} by ${by}. The key's own mark was ${worthText(key_mark)}${key_mark.doubt ? ", and doubtful" : ""}: ${key_mark.reason ?? ""}`);
 }
 
 // Only the server has a page on which to do it.
@@ -72,7 +98,7 @@ function overruleLink(version, attempt, place) {
 
 function attemptView(version, attempt, number, many, place) {
   const state = attempt.status !== "marked" ? attempt.status : attempt.outcome !== "answered" ? `✗ ${attempt.outcome}`
-    : version.points ? "" : attempt.correct ? "✓ right" : "✗ wrong";
+    : version.points ? "" : `${worthSign(attempt)} ${worthText(attempt)}`;
   const facts = [many && `Attempt ${number + 1}`, state, attempt.read && `read as ${attempt.read}`,
     attempt.type_id != null && `type ${attempt.type_id}`, attempt.by && !attempt.key_mark && `marked by ${attempt.by}`].filter(Boolean).join(" · ");
   const text = (title, words, open) => words != null && el("details", open ? { open: "" } : {},
@@ -85,6 +111,8 @@ function attemptView(version, attempt, number, many, place) {
     keyView(attempt),
     text("Reasoning", attempt.reasoning, false),
     text("Reply", attempt.reply, !version.drawn),
+    !version.drawn && attempt.image != null && figure("The answer", attempt.image),
+    attempt.awarded && attempt.outcome === "answered" && rubricView(version, attempt),
     overruleLink(version, attempt, place),
     version.drawn && attempt.outcome === "answered" &&
       el("div", { class: "side" }, figure("Drawing", attempt.image), figure("Reference", version.reference), scoring(version, attempt)));
@@ -93,11 +121,12 @@ function attemptView(version, attempt, number, many, place) {
 function versionView(exam, item, version) {
   const sitters = version.runs.map(({ run }) => exam.runs[run]).join(", ");
   const question = el("div", { class: "card" },
-    el("p", { class: "note" }, [...item.tags, ...(item.versions.length > 1 ? [`as sat by ${sitters}`] : [])].join(" · ")),
+    el("p", { class: "note" }, [...item.tags, ...(version.out_of == null ? [] : [`${marksText(version.out_of)} marks`]), ...(item.versions.length > 1 ? [`as sat by ${sitters}`] : [])].join(" · ")),
     version.prompt.map((part) => (typeof part === "string" ? rendered(part) : picture(part, "Figure"))),
     version.instruction != null && [el("h4", {}, "Instruction"), el("pre", { tabindex: 0 }, version.instruction || "(none)")],
     version.key && [el("h4", {}, "Key"), rendered(version.key)],
     version.conditions && [el("h4", {}, "Conditions"), rendered(version.conditions)],
+    version.lines && schemeView(version),
     version.students != null && el("p", { class: "note" }, `Right among ${exam.students}: ${percent(version.students)}`));
   const runs = version.runs.map(({ run, value, attempts }) => el("div", { class: "card" },
     el("h4", {}, el("b", { class: "pin" }, run + 1), ` ${exam.runs[run]}`,
@@ -111,7 +140,7 @@ function chip(name, result) {
   const value = result?.value;
   const doubtful = result && hasDoubt(result);
   const sign = value == null ? "·" : value === 1 ? "✓" : value === 0 ? "✗" : Math.min(99, Math.round(value * 100));
-  const shade = value == null ? "none" : `s${Math.floor(value * 4.999)}`;
+  const shade = value == null ? "none" : `s${Math.floor(Math.max(0, value) * 4.999)}`;
   return el("span", { class: `cell ${shade}`, title: name, role: "img", "aria-label": `${name}: ${percent(value)}${doubtful ? ", doubtful" : ""}` }, `${sign}${doubtful ? "?" : ""}`);
 }
 

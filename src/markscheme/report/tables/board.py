@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from markscheme.analysis.measures import NO_VALUE
 from markscheme.report.metrics import (
-    DOUBT_HEADERS,
     RANGE_HEADER,
     doubt_cells,
+    doubt_headers,
     headline_header,
     side_columns,
 )
@@ -18,6 +18,7 @@ from markscheme.report.numbers import (
     points,
     with_interval,
 )
+from markscheme.report.tables.papers import papers_table
 from markscheme.report.tables.students import student_tables
 from markscheme.report.tables.table import ReportTable
 from markscheme.schema.findings import Board, Contrast, Entry, Pair, Published
@@ -60,12 +61,12 @@ def _leaderboard(board: Board) -> ReportTable:
             row.append(number(score.metrics.get(name, NO_VALUE).value))
         row.append(coverage(entry))
         if has_doubts:
-            row += doubt_cells(score)
+            row += doubt_cells(score, board.metrics)
         rows.append(row)
     headlines = map(headline_header, board.metrics)
     headers = ["run", "edition", "judge", *headlines, *beside.values(), "marked"]
     if has_doubts:
-        headers += DOUBT_HEADERS
+        headers += doubt_headers(board.metrics)
     return ReportTable(
         name="leaderboard",
         title="Leaderboard",
@@ -185,7 +186,12 @@ def _published(board: Board, published: Published) -> ReportTable:
 
 def tables_of(board: Board) -> list[ReportTable]:
     """Each of the board's tables that has rows, the leaderboard first."""
-    tables = [_leaderboard(board), _paired_differences(board.pairs)]
+    scores = [(entry.label, entry.score) for entry in board.entries]
+    tables = [
+        _leaderboard(board),
+        papers_table(scores),
+        _paired_differences(board.pairs),
+    ]
     for place, contrast in enumerate(board.contrasts, 1):
         name = f"{contrast.kind}-{place}"
         tables.append(_contrast_by_subject(name, contrast))

@@ -1,12 +1,20 @@
 """The tables of a judge's agreement with people, and of its audit."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 
 from markscheme.errors import some
 from markscheme.report.numbers import percent, with_interval
 from markscheme.report.tables.table import ReportTable
 from markscheme.schema.results import dollars
-from markscheme.schema.trust import Confusion, Dimension, JudgeAudit, Pairing, Statistic
+from markscheme.schema.trust import (
+    Confusion,
+    Dimension,
+    JudgeAudit,
+    Pairing,
+    RankedJudge,
+    Statistic,
+)
 
 CORRECTED_NOTE = (
     "An estimate of the score that people would have given these same answers, "
@@ -19,7 +27,18 @@ _CLOSENESS = {
     "kendall": "Kendall tau-b",
     "mae": "mean absolute error",
 }
-_BEYOND_CHANCE = {"kappa": "Cohen's kappa", "alpha": "alpha among people"}
+_BEYOND_CHANCE = {
+    "exact": "exact",
+    "kappa": "Cohen's kappa",
+    "weighted_kappa": "weighted kappa",
+    "alpha": "alpha among people",
+}
+_IN_RANKING = {
+    "weighted_kappa": "weighted kappa",
+    "exact": "exact",
+    "spearman": "Spearman",
+    "mae": "mean error",
+}
 _LONGEST_NAME = 20
 """The people's name starts each row of a small table, and may list many columns."""
 
@@ -134,6 +153,31 @@ def agreement_tables(pair: Pairing) -> Iterator[ReportTable]:
         yield _corrected_scores(pair)
 
 
+def ranking_tables(ranking: Sequence[RankedJudge]) -> Iterator[ReportTable]:
+    """A table for each group of judges that are set against one marker."""
+    for (exam, human), group in groupby(ranking, lambda each: (each.exam, each.human)):
+        judges = list(group)
+        rows = []
+        for judge in judges:
+            figures = [statistic_text(getattr(judge, name)) for name in _IN_RANKING]
+            rows.append([str(judge.rank or "-"), judge.judge, str(judge.n), *figures])
+        note = (
+            f"Ranked by {_IN_RANKING[judges[0].by]}. "
+            "Exact agreement makes no allowance for chance. "
+            "Where intervals overlap, the order may be chance too."
+        )
+        if len({judge.n for judge in judges}) > 1:
+            note += " Each judge is taken on the answers that it marked."
+        yield ReportTable(
+            name="ranking",
+            title=f"Judges against {human}" + (f", on {exam}" if exam else ""),
+            headers=["", "judge", "n", *_IN_RANKING.values()],
+            rows=rows,
+            left=2,
+            note=note,
+        )
+
+
 def _audit_row(audit: JudgeAudit) -> list[str]:
     judge = audit.judge
     if audit.unfinished:
@@ -169,7 +213,8 @@ def _by_judge(audits: Sequence[JudgeAudit]) -> ReportTable:
             "Error is the mean of the error rates on right answers and on wrong ones, "
             "so a judge that passes everything has 50%. "
             "An answer with no valid verdict counts as an error. "
-            "A drawing passes with half its points' weight."
+            "A drawing passes with half its points' weight. Under levels or criteria, "
+            "too many marks are a false pass, and too few a false fail."
         ),
     )
 

@@ -9,6 +9,7 @@ from markscheme.exams.check import Check, CheckedItem, key_text
 from markscheme.report.metrics import STUDENTS_HEADER
 from markscheme.report.numbers import number
 from markscheme.report.terminal.output import print_table, say
+from markscheme.schema.papers import Paper, marks_text
 from markscheme.schema.results import Built
 
 _LONGEST_KEY = 24
@@ -82,6 +83,19 @@ def _item_row(item: CheckedItem) -> list[str]:
     return [item.id, format, key, str(len(item.images)), students]
 
 
+def _paper_line(paper: Paper) -> str:
+    facts = [f"{marks_text(paper.out_of)} marks"]
+    for part in paper.parts:
+        facts.append(f"part {part.name} {marks_text(part.out_of)}")
+    if paper.scale:
+        facts.append(f"a scale up to {marks_text(paper.scale[-1].scaled)}")
+    for grade in reversed(paper.grades):
+        facts.append(f"{grade.name} from {marks_text(grade.least)}")
+    if paper.pass_mark is not None:
+        facts.append(f"a pass from {marks_text(paper.pass_mark)}")
+    return f"Paper {paper.name}: {', '.join(facts)}"
+
+
 def show_check(check: Check) -> None:
     title = check.title or check.exam
     size = count(len(check.items), "item")
@@ -89,7 +103,14 @@ def show_check(check: Check) -> None:
     if check.judge_prompt:
         say(f"Drawings are judged with the {check.judge_prompt} prompt.")
     headers = ["id", "format", "key", "images", STUDENTS_HEADER]
-    print_table(headers, map(_item_row, check.items), left=3)
+    rows = [_item_row(item) for item in check.items]
+    if check.papers:
+        headers.append("marks")
+        for row, item in zip(rows, check.items, strict=True):
+            row.append(marks_text(item.marks))
+    print_table(headers, rows, left=3)
+    if check.papers:
+        say("\n".join(map(_paper_line, check.papers)) + "\n")
 
     if check.student_means:
         means = []

@@ -3,16 +3,20 @@
 from collections.abc import Mapping, Sequence
 
 from markscheme.errors import InputError, count, some
-from markscheme.marking.methods import HEADLINES, top_of
+from markscheme.marking.methods import top_of
+from markscheme.marking.methods.base import MARKS
+from markscheme.marking.methods.own_scales import SCALE_PREFIX
+from markscheme.marking.methods.right_or_wrong import ACCURACY
 from markscheme.report.metrics import (
-    DOUBT_HEADERS,
     RANGE_HEADER,
     STUDENTS_HEADER,
     doubt_cells,
+    doubt_headers,
     headline_header,
     score_labels,
 )
 from markscheme.report.numbers import number, span, with_interval
+from markscheme.report.tables.papers import lost_criteria_rows, papers_table
 from markscheme.report.tables.students import (
     STANDING_HEADERS,
     STANDING_NOTE,
@@ -22,6 +26,7 @@ from markscheme.report.tables.trust import CORRECTED_NOTE
 from markscheme.report.terminal.output import print_table, say
 from markscheme.schema.results import CORRECTED, STUDENT_ACCURACY, Cell, RunScore
 
+_CRITERIA_SHOWN = 5
 _DOUBT_NOTE = (
     "A doubtful mark may yet go either way. "
     "'markscheme mark --judge' or 'markscheme serve' settles it."
@@ -82,9 +87,12 @@ def _show_heading(run: RunScore) -> None:
 
 def _show_totals(run: RunScore) -> None:
     labels = score_labels(with_macros=len(run.by["subject"]) > 1)
+    if MARKS.name in run.headlines:
+        labels = {MARKS.name: MARKS.label, **labels}
+        labels[ACCURACY.name] = "accuracy (full marks)"
     for name in run.metrics:
         # A baseline's score has the name of its model, as in clip/NAME.
-        if "/" in name:
+        if "/" in name or name.startswith(SCALE_PREFIX):
             labels[name] = name
 
     is_open = run.doubtful or not run.complete
@@ -123,8 +131,11 @@ def _show_corrected(run: RunScore) -> None:
 
 
 def _show_breakdown(run: RunScore, field: str, cells: Mapping[str, Cell]) -> None:
-    headlines = [name for name in HEADLINES if name in run.metrics]
+    headlines = list(run.headlines)
     has_students = STUDENT_ACCURACY in run.metrics
+    # The students' figure is an accuracy, and must not pass for their share of marks.
+    if has_students and ACCURACY.name not in headlines:
+        headlines.append(ACCURACY.name)
     rows = []
     for value, cell in cells.items():
         row = [value]
@@ -134,7 +145,7 @@ def _show_breakdown(run: RunScore, field: str, cells: Mapping[str, Cell]) -> Non
             row.append(number(cell.metrics[STUDENT_ACCURACY].value))
         row.append(f"{cell.counts['marked']} of {sum(cell.counts.values())}")
         if run.doubtful:
-            row += doubt_cells(cell)
+            row += doubt_cells(cell, headlines)
         rows.append(row)
 
     headers = [field.replace("_", " "), *map(headline_header, headlines)]
@@ -142,7 +153,7 @@ def _show_breakdown(run: RunScore, field: str, cells: Mapping[str, Cell]) -> Non
         headers.append(STUDENTS_HEADER)
     headers.append("marked")
     if run.doubtful:
-        headers += DOUBT_HEADERS
+        headers += doubt_headers(headlines)
     print_table(headers, rows)
 
 
@@ -177,6 +188,9 @@ def show_scores(runs: Sequence[RunScore], by: Sequence[str] = ()) -> None:
     _check_fields(runs, by)
     for run in runs:
         _show_heading(run)
+        if run.papers:
+            table = papers_table([("", run)])
+            print_table(table.headers, table.rows, left=table.left, note=table.note)
         _show_totals(run)
         _show_corrected(run)
         if rows := standing_rows(run):
@@ -184,3 +198,5 @@ def show_scores(runs: Sequence[RunScore], by: Sequence[str] = ()) -> None:
         for field, cells in run.by.items():
             if _is_wanted(field, cells, by):
                 _show_breakdown(run, field, cells)
+        if rows := lost_criteria_rows(run)[:_CRITERIA_SHOWN]:
+            print_table(["criterion", "items", "marks lost"], rows, left=2)

@@ -34,7 +34,7 @@ function noteInput(value = "") {
 }
 
 function historyView(history) {
-  const said = (mark) => (mark.points ? `points ${mark.points.join("")}, scales ${mark.scales.join("")}` : `${mark.correct ? "right" : "wrong"}${mark.type_id == null ? "" : `, type ${mark.type_id}`}`);
+  const said = (mark) => (mark.points ? `points ${mark.points.join("")}${mark.scales.length ? `, scales ${mark.scales.join("")}` : ""}` : `${worthText(mark)}${mark.type_id == null ? "" : `, type ${mark.type_id}`}`);
   return history.length > 0 && el("div", { class: "card" }, el("h4", {}, "Earlier marks"), history.map((mark) =>
     el("p", { class: "note" }, `${mark.when} UTC, ${mark.by}${mark.settles ? " settled it" : ""}: ${said(mark)}${mark.undone ? " (undone)" : ""}. ${mark.note}`)));
 }

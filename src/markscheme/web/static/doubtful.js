@@ -2,7 +2,8 @@
 const ADDRESS = "/api/doubtful";
 let name, state, busy = false;
 
-const verdict = (correct) => (correct ? "✓ right" : "✗ wrong");
+const verdict = (mark) => `${worthSign(mark)} ${worthText(mark)}`;
+const takesTotal = () => Boolean(state.script.takes_total || state.script.lines);
 const ownMark = () => state.script.history.findLast((mark) => mark.by === state.name && !mark.settles && !mark.undone);
 
 async function step(request = {}, said = "") {
@@ -22,8 +23,25 @@ async function step(request = {}, said = "") {
 }
 
 function save(correct) {
-  const { token, id } = state.script;
-  step({ token, mark: { correct, note: byId("note").value } }, `Saved ${id} as ${correct ? "right" : "wrong"}.`);
+  const { out_of, lines } = state.script;
+  store(lines ? { marks: correct ? out_of : 0 } : { correct });
+}
+
+function store(mark) {
+  const { token, id, out_of } = state.script;
+  step({ token, mark: { ...mark, note: byId("note").value } }, `Saved ${id} as ${worthText({ ...mark, out_of })}.`);
+}
+
+function totalView({ out_of, lowest }, own) {
+  const box = el("input", { id: "total", class: "amount", inputmode: "decimal", "aria-label": "Marks", value: own?.marks == null ? "" : marksText(own.marks) });
+  box.addEventListener("keydown", ({ key }) => {
+    if (key === "Escape") byId("fields").focus();
+    if (key !== "Enter") return;
+    const marks = amountIn({ top: out_of, lowest }, box.value);
+    if (marks == null) tell(`Give marks from ${marksText(lowest)} to ${marksText(out_of)}.`, true);
+    else store({ marks });
+  });
+  return el("div", { class: "field" }, el("div", {}, `Or its marks, out of ${marksText(out_of)}`, el("div", { class: "note" }, kbd("m"), ", the number, then ", kbd("Enter"))), box);
 }
 
 const undo = () => (state.undo ? step({ undo: state.undo }, "Undone.") : tell("There is nothing to undo."));
@@ -34,19 +52,20 @@ function wordsView({ key, read, judges }) {
   const word = (who, what, ...why) => el("div", { class: "word" }, el("b", {}, who), el("div", {}, what, why.map((text) => text && el("p", { class: "note" }, text))));
   return el("div", { class: "words" },
     word("Read as", read ?? "(nothing)"),
-    word("Key's mark", [verdict(key.correct), " ", el("em", { class: key.doubt ? "tag warn" : "tag" }, key.doubt ? "doubtful" : "sure")], DOUBTS[key.doubt], key.reason),
-    judges.map((judge) => word(judge.name, judge.error ? "failed" : verdict(judge.correct), judge.error, judge.reason)));
+    word("Key's mark", [verdict(key), " ", el("em", { class: key.doubt ? "tag warn" : "tag" }, key.doubt ? "doubtful" : "sure")], DOUBTS[key.doubt], key.reason),
+    judges.map((judge) => word(judge.name, judge.error ? "failed" : verdict(judge), judge.error, judge.reason)));
 }
 
 function scriptView(script) {
   const own = ownMark();
-  const choice = (correct, label) => button(label, () => save(correct), { "aria-pressed": own?.correct === correct });
+  const choice = (correct, label) => button(label, () => save(correct), { "aria-pressed": own?.correct === correct && (correct || !(own.marks > 0)) });
   const marks = el("div", { class: "card" },
     el("h4", {}, "The reply ", el("span", { class: "quiet" }, `in ${script.run}${script.repeat ? `, attempt ${script.repeat + 1}` : ""}`)),
     el("pre", { tabindex: 0, class: "reply" }, script.reply || "(empty)"),
     wordsView(script),
     el("div", { id: "fields", tabindex: -1, class: "field", "aria-current": true, role: "group", "aria-label": "Does the answer earn the mark?" },
-      "Does the answer earn the mark?", el("div", { class: "choices" }, choice(true, "yes"), choice(false, "no"), own && button("Take back", withdraw))),
+      takesTotal() ? "Is the answer wholly right (yes), or wholly wrong (no)?" : "Does the answer earn the mark?", el("div", { class: "choices" }, choice(true, "yes"), choice(false, "no"), own && button("Take back", withdraw))),
+    takesTotal() && totalView(script, own),
     el("p", { class: "note" }, kbd("y"), kbd("n"), " mark it, ", kbd("←"), kbd("→"), " move, ", kbd("x"), " take back, ", kbd("u"), " undo, ", kbd("c"), " note, ", kbd("z"), " zoom."),
     el("label", {}, "Note, which is saved with the mark", noteInput(own?.note)));
   return el("div", { class: "desk", "data-token": script.token },
@@ -55,7 +74,7 @@ function scriptView(script) {
 
 function finishedView() {
   return el("div", { class: "card finished" },
-    el("p", {}, state.size ? "Every doubtful mark is checked. Use ← and → to look through them again." : "This folder has no doubtful marks."),
+    el("p", {}, state.size ? "Every doubtful mark is checked. Use ← and → to look through them again." : "The key has no doubtful marks in this folder."),
     el("p", { class: "note" }, "To overrule a sure mark, open its item under ", el("a", { href: "/" }, "Results"), "."));
 }
 
@@ -69,8 +88,12 @@ function progressView() {
     state.undo && button("Undo", undo));
 }
 
+function misquotedView() {
+  return state.misquoted > 0 && el("p", { class: "cautions" }, `Marks that are doubtful because a judge misquotes the answer: ${state.misquoted}. They are under `, el("a", { href: "/pending" }, "Mark what is pending"), ".");
+}
+
 function draw() {
-  byId("work").replaceChildren(el("div", {}, progressView(), state.script ? scriptView(state.script) : finishedView()));
+  byId("work").replaceChildren(el("div", {}, progressView(), misquotedView(), state.script ? scriptView(state.script) : finishedView()));
   window.scrollTo(0, 0);
   if (!state.script) return;
   // A long reply gives its answer at the end.
@@ -88,6 +111,7 @@ onKey((key) => {
   else if (!state.script) return false;
   else if (correct != null) save(correct);
   else if (key === "x") withdraw();
+  else if (key === "m" && takesTotal()) byId("total").select();
   else if (key === "c") byId("note").focus();
   else return false;
   return true;

@@ -1,27 +1,8 @@
 "use strict";
 const QUEUE = location.pathname.slice(1);
-const YES_NO = [[1, "yes"], [0, "no"]];
 let name, state, size = 0, busy = false;
-// The mark being made: a value for each field, the field that keys go to, and the digits of a type so far.
+// The mark being made: a value for each field, the field that keys go to, and the digits of a type or of marks so far.
 let values = [], cursor = 0, digits = "", revising = false;
-
-function fieldsOf(script) {
-  if (script.points) {
-    return [
-      ...script.points.map(({ question, weight }) => ({ label: question, hint: `weight ${weight.toFixed(2)}`, choices: YES_NO })),
-      ...script.scales.map(({ label, hint }) => ({ label, hint: `${hint} 2: no faults. 1: some hinder. 0: critical.`, choices: [0, 1, 2].map((n) => [n, String(n)]) })),
-    ];
-  }
-  return [script.types.length ? { types: script.types } : { label: "Does the answer earn the mark?", choices: YES_NO }];
-}
-
-const valuesOf = (script, mark) => (script.points ? [...mark.points, ...mark.scales] : [script.types.length ? mark.type_id : Number(mark.correct)]);
-
-function markOf(script) {
-  const note = byId("note").value;
-  if (script.points) return { points: values.slice(0, script.points.length), scales: values.slice(script.points.length), note };
-  return script.types.length ? { type_id: values[0], note } : { correct: values[0] === 1, note };
-}
 
 // Each person's mark as it stands, where a disagreement is being settled.
 function opinions() {
@@ -55,8 +36,9 @@ async function step(request = {}, said = "") {
 }
 
 function save() {
-  if (!values.includes(null)) return step({ token: state.script.token, mark: markOf(state.script) }, `Saved ${state.script.id}.`);
-  [cursor, digits] = [values.indexOf(null), ""];
+  const gap = firstGap(state.script, values);
+  if (gap < 0) return step({ token: state.script.token, mark: { ...markOf(state.script, values), note: byId("note").value } }, `Saved ${state.script.id}.`);
+  [cursor, digits] = [gap, ""];
   tell("This mark is not whole yet.", true);
   drawFields();
 }
@@ -71,6 +53,7 @@ function choose(field, value, finished = true) {
   if (busy) return;
   values[field] = value;
   cursor = Math.min(field + 1, values.length - 1);
+  if (finished) digits = "";
   if (finished && !revising && !values.includes(null)) save();
   else drawFields();
 }
@@ -82,9 +65,70 @@ function fieldView(field, n) {
     return field.types.map(({ id, html, correct }) => el("div", { class: "field type", "aria-current": values[0] === id },
       option(id, `${correct ? "✓" : "✗"} ${id}`), el("div", {}, rendered(html), pins(id))));
   }
-  return el("div", { class: "field", "aria-current": n === cursor, role: "group", "aria-label": field.label },
-    el("div", {}, field.label, field.hint && el("div", { class: "note" }, field.hint)),
-    el("div", { class: "choices" }, field.choices.map(([value, label]) => el("span", {}, option(value, label), pins(value)))));
+  const heading = field.heading && el("h4", {}, field.heading);
+  const group = { "aria-current": n === cursor, role: "group", "aria-label": field.label };
+  if (field.levels) {
+    const rows = field.levels.map(([marks, html]) => el("div", { class: "level" }, option(marks, marksText(marks)), el("div", {}, rendered(html), pins(marks))));
+    return [heading, el("div", { class: "field levels", ...group }, rows)].filter(Boolean);
+  }
+  const controls = field.choices ? field.choices.map(([value, label]) => el("span", {}, option(value, label), pins(value))) : amountView(field, n);
+  return [heading, el("div", { class: "field", ...group },
+    el("div", {}, field.html ? rendered(field.html) : field.label, field.hint && el("div", { class: "note" }, field.hint)),
+    el("div", { class: "choices" }, controls))].filter(Boolean);
+}
+
+function amountView(field, n) {
+  const value = n === cursor && digits ? digits : values[n] == null ? "" : marksText(values[n]);
+  const box = el("input", { class: "amount", inputmode: "decimal", tabindex: -1, "aria-label": `Marks: ${field.label}`, value });
+  box.addEventListener("input", () => {
+    [cursor, digits, values[n]] = [n, box.value, amountIn(field, box.value)];
+  });
+  box.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter") return;
+    byId("fields").focus({ preventScroll: true });
+    enter(field);
+  });
+  const others = opinions().map((mark) => [mark.by, valuesOf(state.script, mark)[n]]).filter(([, marks]) => marks != null);
+  return el("span", {}, box, others.map(([by, marks]) => el("b", { class: "pin" }, `${by}: ${marksText(marks)}`)));
+}
+
+// Enter ends a number that is being typed, and otherwise saves.
+function enter(field) {
+  if (field.types || !digits) return save();
+  if (values[cursor] == null) {
+    tell(`${digits} is not a mark that this can have.`, true);
+    digits = "";
+    return drawFields();
+  }
+  tell("");
+  return cursor === values.length - 1 ? save() : choose(cursor, values[cursor]);
+}
+
+function amountKey(field, key) {
+  if (key === "y" || key === "n") choose(cursor, key === "y" ? field.top : field.lowest);
+  else if (/^[\d.,-]$/.test(key) || (key === "Backspace" && digits)) {
+    digits = key === "Backspace" ? digits.slice(0, -1) : digits + key;
+    const fitting = field.levels?.filter(([marks]) => marksText(marks).startsWith(digits.replace(",", ".")));
+    values[cursor] = amountIn(field, digits);
+    if (fitting?.length === 0) enter(field);
+    // A level is taken as soon as no other starts with the same digits.
+    else if (values[cursor] != null && fitting?.every(([marks]) => marks === values[cursor])) choose(cursor, values[cursor]);
+    else drawFields();
+  } else return false;
+  return true;
+}
+
+function keysHint(script) {
+  if (script.types.length && !script.points) return ["Type a number or use ", kbd("↑"), kbd("↓"), ", then ", kbd("Enter"), ". "];
+  const fields = fieldsOf(script);
+  const ending = revising ? [kbd("Enter"), " saves. "] : ["A whole mark is saved at once. "];
+  return [
+    ...(fields.some(({ choices }) => choices) ? [kbd("y"), kbd("n"), script.scales?.length ? " or a digit" : "", fields.length > 1 ? " mark a line. " : " mark it. "] : []),
+    fields.some(({ levels }) => levels) && "Type a level's marks. ",
+    ...(fields.some(({ choices, levels }) => !choices && !levels) ? ["Type the marks, then ", kbd("Enter"), ". "] : []),
+    ...(fields.length > 1 ? [kbd("↑"), kbd("↓"), " move. "] : []),
+    ...(fields.at(-1).rubric > 0 ? ["The best scheme counts, so fill in one or more, then ", kbd("Enter"), ". "] : ending),
+  ];
 }
 
 function drawFields() {
@@ -95,13 +139,10 @@ function drawFields() {
 function scriptView(script) {
   const question = questionView(script);
   const figure = (title, address) => el("figure", {}, el("figcaption", {}, el("h4", {}, title)), picture(address, title));
-  const keys = script.types.length && !script.points ? ["Type a number or use ", kbd("↑"), kbd("↓"), ", then ", kbd("Enter"), ". "]
-    : [kbd("y"), kbd("n"), script.points ? [" or ", kbd("0"), kbd("1"), kbd("2"), " mark a line, ", kbd("↑"), kbd("↓"), " move. "] : " mark it. ",
-      revising ? [kbd("Enter"), " saves. "] : "A whole mark is saved at once. "];
   const note = noteInput(state.history.findLast((mark) => mark.by === state.name)?.note);
   const marks = el("div", { class: "card" },
-    !script.drawing && [el("h4", {}, "The answer"), el("pre", { tabindex: 0, class: "reply" }, script.reply || "(empty)")],
-    el("p", { class: "note" }, keys, kbd("c"), " note, ", kbd("z"), " zoom, ", kbd("u"), " undo."),
+    !script.drawing && [el("h4", {}, "The answer"), script.scan ? picture(script.scan, "The answer") : el("pre", { tabindex: 0, class: "reply" }, script.reply || "(empty)")],
+    el("p", { class: "note" }, keysHint(script), kbd("c"), " note, ", kbd("z"), " zoom, ", kbd("u"), " undo."),
     el("div", { id: "fields", tabindex: -1 }), el("label", {}, "Note", note), button("Save", save));
   const left = script.drawing ? [el("div", { class: "card pair" }, figure("Drawing", script.drawing), figure("Reference", script.reference)), question] : [guideView(script), question];
   return el("div", { class: script.drawing ? "desk drawn" : "desk", "data-token": script.token }, el("div", {}, left), el("div", {}, marks, historyView(state.history)));
@@ -140,16 +181,17 @@ onKey((key) => {
   if (busy || !state || !byId("welcome").hidden) return false;
   const move = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1, Backspace: -1 }[key];
   const field = state.script && fieldsOf(state.script)[cursor];
-  const value = field?.choices === YES_NO ? { y: 1, n: 0, 1: 1, 0: 0 }[key] : { 0: 0, 1: 1, 2: 2 }[key];
+  const value = field?.choices === YES_NO ? { y: 1, n: 0, 1: 1, 0: 0 }[key] : field?.choices?.find(([, label]) => label === key)?.[0];
   if (key === "u") undo();
   else if (!field) return key === "m" && state.more && !markMore();
-  else if (key === "Enter") save();
+  else if (key === "Enter") enter(field);
   else if (key === "c") byId("note").focus();
   else if (field.types) return typeKey(key, move);
+  else if (!field.choices && amountKey(field, key)) return true;
   else if (value != null) choose(cursor, value);
   else if (!move) return false;
   else {
-    cursor = Math.max(0, Math.min(values.length - 1, cursor + move));
+    [cursor, digits] = [Math.max(0, Math.min(values.length - 1, cursor + move)), ""];
     drawFields();
   }
   return true;

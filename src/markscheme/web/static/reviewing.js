@@ -2,7 +2,7 @@
 const TITLES = {
   passage: "Shared passage (a change reaches every item that shares it)", question: "Question",
   options: "Options: one on each line, its label first", answer: "Answer", accept: "Others that earn the mark too: one on each line", model_answer: "Model answer", conditions: "Conditions for a judge",
-  subject: "Subject", taxonomy: "Topic", difficulty: "Difficulty", image_type: "Image type",
+  marks: "Marks, if not 1", subject: "Subject", taxonomy: "Topic", difficulty: "Difficulty", image_type: "Image type",
 };
 const SIGNS = { draft: "○", accepted: "✓", rejected: "✗" };
 let name, state, busy = false;
@@ -95,7 +95,7 @@ function draftView({ item }) {
       button("Save (s)", () => step()), item.status !== "draft" && button("Back to draft (d)", () => decide("draft"))),
     item.fields.passage != null && textField("passage", 3), textField("question", 3),
     drawn ? pointsView() : [textField("options", 2), textField("answer"), textField("accept", 1), textField("model_answer", 1), textField("conditions", 1)],
-    el("div", { class: "pair" }, (drawn ? ["subject", "taxonomy", "difficulty", "image_type"] : ["subject"]).map((field) => textField(field))),
+    el("div", { class: "pair" }, (drawn ? ["subject", "taxonomy", "difficulty", "image_type", "marks"] : ["subject", "marks"]).map((field) => textField(field))),
     figuresView(drawn));
   form.addEventListener("submit", (event) => event.preventDefault());
   form.addEventListener("keydown", (event) => {

@@ -1,10 +1,11 @@
 version: 1
 name: sample-questions
-title: Eight sample questions in several formats
+title: Ten sample questions in several formats
 credit: Written for markscheme.
 students:
   description: an imaginary class
   made_up: true
+grades: {A: 11, B: 8, C: 5}
 
 groups:
   rainfall: |
@@ -102,6 +103,31 @@ items:
       - {text: It turned into a gas and mixed with the air., correct: true}
       - {text: The sun destroyed it., correct: false}
     percent_correct: 67
+
+  - id: fair-test
+    subject: science
+    question: Describe a fair test of whether salt dissolves faster in hot water than in cold.
+    criteria:
+      - {marks: 1, text: Uses water at two or more temperatures.}
+      - {marks: 1, text: Keeps the amount of salt or of water the same.}
+      - {marks: 1, text: Times how long the salt takes to dissolve.}
+    model_answer: Stir 5 g of salt into 100 ml of hot water and into 100 ml of cold, and time each until it is clear.
+    examples:
+      - {text: Put salt in a hot glass and in a cold glass of water., marks: 1}
+    percent_correct: 35
+
+  - id: seasons
+    subject: science
+    question: Explain why summer is warmer than winter.
+    levels:
+      - {marks: 2, text: Links the tilt of the Earth's axis to more direct sunlight or to longer days.}
+      - {marks: 1, text: "Names the tilt, more direct sunlight or longer days, with no link between them."}
+      - {marks: 0, text: "Gives none of these, or relies on the distance to the Sun."}
+    model_answer: The Earth's axis is tilted, so in summer sunlight falls more directly and days are longer.
+    examples:
+      - {text: The days are longer in summer., marks: 1}
+      - {text: The Earth is closer to the Sun then., marks: 0}
+    percent_correct: 29
 
   - id: diary
     subject: japanese

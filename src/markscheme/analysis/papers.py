@@ -1,0 +1,175 @@
+"""The result that a student would get: marks, scale score, grade and pass verdict."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from math import fsum, inf
+
+from markscheme.analysis.markings import Marking
+from markscheme.exams.papers import paper_faults
+from markscheme.schema.exam import Item
+from markscheme.schema.papers import (
+    MARK_PLACES,
+    Paper,
+    PaperResult,
+    Part,
+    PartResult,
+    marks_text,
+)
+
+
+@dataclass(frozen=True)
+class _Marked:
+    """What one marked attempt adds to its paper, and could add once it is sure."""
+
+    item: Item
+    earned: float
+    least: float
+    most: float
+
+
+def _sum(marks: Iterable[float]) -> float:
+    # Adding 0 turns -0.0 into 0.0.
+    return round(fsum(marks), MARK_PLACES) + 0.0
+
+
+def _bounds(whole: Paper | Part, marked: Sequence[_Marked]) -> tuple[float, float]:
+    """The least and most marks. Items with no mark, or not sat, may earn anything."""
+    least = [whole.lowest]
+    most = [whole.out_of]
+    for each in marked:
+        least += [each.item.penalty, each.least]
+        most += [-each.item.marks, each.most]
+    # The paper's own totals are rounded, so the last place is not to be relied on.
+    if abs(fsum(most) - fsum(least)) < 10 ** (1 - MARK_PLACES):
+        certain = _sum(each.earned for each in marked)
+        return certain, certain
+    return _sum(least), _sum(most)
+
+
+def _scaled_bounds(paper: Paper, least: float, most: float) -> tuple[float, float]:
+    """The least and most score by which grades go, which is infinite past the table.
+
+    A raw score between two rows may be either's, since rounding is the board's choice.
+    """
+    if not paper.scale:
+        return least, most
+    # Penalties take no paper below the 0 at which its table starts.
+    if paper.scale[0].first == 0:
+        least, most = max(least, 0), max(most, 0)
+    at_or_below = [row.scaled for row in paper.scale if row.first <= least]
+    at_or_above = [row.scaled for row in paper.scale if row.last >= most]
+    return max(at_or_below, default=-inf), min(at_or_above, default=inf)
+
+
+def _grade(paper: Paper, score: float) -> str | None:
+    reached = [grade.name for grade in paper.grades if grade.least <= score]
+    return reached[-1] if reached else None
+
+
+def _passed(needs: Sequence[tuple[float, float, float]]) -> bool | None:
+    """The verdict, given what each rule needs, and the least and most against it."""
+    if any(most < needed for needed, _, most in needs):
+        return False
+    if needs and all(least >= needed for needed, least, _ in needs):
+        return True
+    return None
+
+
+def _part_result(part: Part, marked: Sequence[_Marked]) -> PartResult:
+    least, most = _bounds(
+        part, [each for each in marked if each.item.part == part.name]
+    )
+    return PartResult(
+        marks=least if least == most else None,
+        out_of=part.out_of,
+        least=least,
+        most=most,
+        minimum=part.minimum,
+    )
+
+
+def _paper_result(paper: Paper, repeat: int, marked: Sequence[_Marked]) -> PaperResult:
+    least, most = _bounds(paper, marked)
+    low, high = _scaled_bounds(paper, least, most)
+    parts = {part.name: _part_result(part, marked) for part in paper.parts}
+    needs = [] if paper.pass_mark is None else [(paper.pass_mark, low, high)]
+    for part in parts.values():
+        if part.minimum is not None:
+            needs.append((part.minimum, part.least, part.most))
+
+    def as_scaled(score: float) -> float | None:
+        return score if paper.scale and abs(score) < inf else None
+
+    lowest_grade, highest_grade = _grade(paper, low), _grade(paper, high)
+    return PaperResult(
+        name=paper.name,
+        repeat=repeat,
+        marks=least if least == most else None,
+        out_of=paper.out_of,
+        scaled=as_scaled(low) if low == high else None,
+        grade=lowest_grade if lowest_grade == highest_grade else None,
+        passed=_passed(needs),
+        prohibited=None,
+        parts=parts,
+        so_far=_sum(each.earned for each in marked),
+        least=least,
+        most=most,
+        scaled_least=as_scaled(low),
+        scaled_most=as_scaled(high),
+        grade_least=lowest_grade,
+        grade_most=highest_grade,
+        is_graded=bool(paper.grades),
+        has_pass_rule=bool(needs),
+    )
+
+
+def paper_results(marking: Marking) -> list[PaperResult]:
+    """A result for each repeat of each paper of which the run has any item."""
+    papers = marking.run.info.exam.papers
+    if not papers or marking.run.is_audit:
+        return []
+    unnamed = papers[0].name if papers[0].is_whole_exam else None
+    sittings: dict[str | None, dict[int, list[_Marked]]] = {}
+    for (attempt, worth), reach in zip(
+        marking.with_worths(), marking.reaches, strict=True
+    ):
+        item = attempt.item
+        by_repeat = sittings.setdefault(item.paper or unnamed, {})
+        marked = by_repeat.setdefault(attempt.repeat, [])
+        if worth:
+            least, most = reach or (worth.fraction, worth.fraction)
+            earned = worth.fraction * item.marks
+            marked.append(_Marked(item, earned, least * item.marks, most * item.marks))
+    results = []
+    for paper in papers:
+        for repeat, marked in sorted(sittings.get(paper.name, {}).items()):
+            results.append(_paper_result(paper, repeat, marked))
+    return results
+
+
+def paper_warnings(marking: Marking, results: Sequence[PaperResult]) -> Iterator[str]:
+    """Why a paper's result is not certain, where the run's counts do not show that."""
+    for paper in marking.run.info.exam.papers:
+        sittings = [result for result in results if result.name == paper.name]
+        if not sittings:
+            continue
+        yield from paper_faults(paper)
+        held = _sum(
+            item.marks
+            for item in marking.items
+            if paper.is_whole_exam or item.paper == paper.name
+        )
+        if held < paper.out_of:
+            yield (
+                f"The run holds only {marks_text(held)} of the "
+                f"{marks_text(paper.out_of)} marks of '{paper.name}', "
+                "so its result there is a range."
+            )
+        for result in sittings if paper.scale else ():
+            if result.marks is not None and result.scaled is None:
+                yield (
+                    f"The scale of '{paper.name}' has no row for "
+                    f"{marks_text(result.marks)} marks. Add one, or a range such as "
+                    "'10 to 10.9', to say how they are rounded."
+                )
+                break

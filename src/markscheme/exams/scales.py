@@ -1,0 +1,75 @@
+"""A paper's conversion table, from raw scores to scale scores."""
+
+import re
+from itertools import pairwise
+from pathlib import Path
+
+from markscheme.errors import InputError
+from markscheme.exams.fields import parse_marks
+from markscheme.files.table import read_table
+from markscheme.notation.plain import fold_width
+from markscheme.schema.papers import ScaleRow, marks_text
+
+# "10-14", "10 to 14" or "-5 to -1"
+_RANGE = re.compile(r"(-?[\d.,]+) ?(?:-|–|~|〜|to) ?(-?[\d.,]+)")
+_COLUMNS = {
+    "raw_score": "raw", "raw_mark": "raw", "raw_marks": "raw", "marks": "raw",
+    "scale": "scaled", "scale_score": "scaled", "scaled_score": "scaled",
+}  # fmt: skip
+
+
+def build_scale(
+    given: dict[str, float] | str, root: Path, place: str
+) -> tuple[ScaleRow, ...]:
+    """The table that the exam lists, or that is in the sheet which it names."""
+    if isinstance(given, str):
+        rows = _rows_of_sheet(given, root, place)
+    else:
+        rows = [_row(raw, scaled, place) for raw, scaled in given.items()]
+    rows.sort(key=lambda row: row.first)
+    for lower, upper in pairwise(rows):
+        raw = marks_text(upper.first)
+        if upper.first <= lower.last:
+            raise InputError(f"{place}: the raw score {raw} is listed twice. Keep one.")
+        if upper.scaled < lower.scaled:
+            raise InputError(
+                f"{place}: the raw score {raw} has a lower scale score than "
+                f"{marks_text(lower.last)} has. Correct one."
+            )
+    return tuple(rows)
+
+
+def _number(typed: str, place: str) -> float:
+    try:
+        number: float | None = parse_marks(typed)
+    except ValueError:
+        number = None
+    if number is None:
+        raise InputError(f"{place}: '{typed[:40]}' is not a score. Write a number.")
+    return number
+
+
+def _row(raw: str, scaled: float, place: str) -> ScaleRow:
+    span = _RANGE.fullmatch(fold_width(raw).strip())
+    ends = [_number(end, place) for end in (span.groups() if span else [raw])]
+    return ScaleRow(first=min(ends), last=max(ends), scaled=scaled)
+
+
+def _rows_of_sheet(name: str, root: Path, place: str) -> list[ScaleRow]:
+    path = root / name.replace("\\", "/")
+    try:
+        is_there = path.resolve().is_relative_to(root.resolve()) and path.is_file()
+    except (OSError, ValueError):
+        is_there = False
+    if not is_there:
+        raise InputError(
+            f"{place}: '{name[:80]}' is no file in the exam's folder. Give a sheet's "
+            "path from there, or list the scores as in {0: 0, 1: 5, 2: 10}."
+        )
+    table = read_table(path, ("raw", "scaled"), lambda each: _COLUMNS.get(each, each))
+    if not table.rows:
+        raise InputError(f"{path} holds no scores. Add a row for each raw score.")
+    return [
+        _row(row["raw"], _number(row["scaled"], row.place), row.place)
+        for row in table.rows
+    ]

@@ -1,0 +1,109 @@
+"""The tables of papers' results, and of the criteria that lose marks."""
+
+from collections.abc import Sequence
+
+from markscheme.errors import some
+from markscheme.report.tables.table import ReportTable, one_line
+from markscheme.schema.papers import PaperResult, PartResult, marks_text
+from markscheme.schema.results import RunScore
+
+_NO_GRADE = "none"
+_LONGEST_CRITERION = 160
+_RANGE_NOTE = (
+    "A range stands where attempts are pending, failed, missing or doubtful, "
+    "or were not sat."
+)
+
+
+def _between(least: str, most: str) -> str:
+    return least if least == most else f"{least} to {most}"
+
+
+def marks_range(result: PaperResult | PartResult) -> str:
+    """Raw marks, as in "71 of 82" or "60 to 71 of 82"."""
+    reach = _between(marks_text(result.least), marks_text(result.most))
+    return f"{reach} of {marks_text(result.out_of)}"
+
+
+def _scaled(result: PaperResult) -> str:
+    ends = (result.scaled_least, result.scaled_most)
+    if ends == (None, None):
+        return ""
+    return _between(*("?" if end is None else marks_text(end) for end in ends))
+
+
+def _grade(result: PaperResult) -> str:
+    if not result.is_graded:
+        return ""
+    return _between(result.grade_least or _NO_GRADE, result.grade_most or _NO_GRADE)
+
+
+def _verdict(result: PaperResult) -> str:
+    if not result.has_pass_rule:
+        return ""
+    return {True: "pass", False: "fail", None: "not certain"}[result.passed]
+
+
+def _parts(result: PaperResult) -> str:
+    pieces = []
+    for name, part in result.parts.items():
+        piece = f"{name}: {marks_range(part)}"
+        if part.minimum is not None:
+            piece += f" (needs {marks_text(part.minimum)})"
+        pieces.append(piece)
+    return "; ".join(pieces)
+
+
+def result_in_words(result: PaperResult) -> str:
+    """One sitting, as in "71 of 82 marks, scale score 87, grade 5, pass"."""
+    pieces = [f"{marks_range(result)} marks"]
+    if scaled := _scaled(result):
+        pieces.append(f"scale score {scaled}")
+    if grade := _grade(result):
+        pieces.append("no grade" if grade == _NO_GRADE else f"grade {grade}")
+    if result.passed is not None:
+        pieces.append(_verdict(result))
+    return ", ".join(pieces)
+
+
+def papers_table(runs: Sequence[tuple[str, RunScore]]) -> ReportTable:
+    """A row for each sitting of each paper. `runs` has each score after its label."""
+    sittings = [(label, result) for label, score in runs for result in score.papers]
+    has_repeats = any(result.repeat for _, result in sittings)
+    rows = []
+    for label, result in sittings:
+        row = {
+            "run": label,
+            "paper": result.name,
+            "sitting": str(result.repeat + 1) if has_repeats else "",
+            "parts": _parts(result),
+            "marks": marks_range(result),
+            "scale score": _scaled(result),
+            "grade": _grade(result),
+            "result": _verdict(result),
+        }
+        rows.append(row)
+    names = rows[0] if rows else ()
+    headers = [name for name in names if any(row[name] for row in rows)]
+    is_open = any(result.marks is None for _, result in sittings)
+    return ReportTable(
+        name="papers",
+        title="Papers",
+        headers=headers,
+        rows=[[row[name] for name in headers] for row in rows],
+        left=headers.index("marks") if rows else 0,
+        note=_RANGE_NOTE if is_open else "",
+        topic="papers",
+    )
+
+
+def lost_criteria_rows(score: RunScore) -> list[list[str]]:
+    """For each criterion that loses marks: its words, its items and what it loses."""
+    rows = []
+    for each in score.lost_criteria:
+        text = one_line(each.text)
+        if len(text) > _LONGEST_CRITERION:
+            text = text[: _LONGEST_CRITERION - 1] + "…"
+        lost = f"{marks_text(each.lost)} of {marks_text(each.out_of)}"
+        rows.append([text, some(each.items, 2), lost])
+    return rows

@@ -1,0 +1,67 @@
+"""Replies that name a picture, such as a scan of handwriting, in place of words."""
+
+import re
+from pathlib import Path
+
+from markscheme import images
+from markscheme.exams.figures import REFERENCE, path_in
+from markscheme.schema.exam import Item, Short
+from markscheme.schema.marks import Answer
+
+_SUFFIXES = (*images.EXTENSIONS, ".pdf", ".heic", ".heif")
+"""Scanners and phones also make files that cannot be shown. Those are no words."""
+_LONGEST_PATH = 500
+# What parts "a.png; b.png"
+_BETWEEN_PATHS = re.compile(r"\s*[;,|\n]\s*")
+# The start of "scans/Ana Lima/Q 25.png" or "C:\My scans\25.png"
+_STARTS_WITH_FOLDER = re.compile(r"[^\s/\\]*(?: [^\s/\\]+)?[/\\]")
+
+
+def file_in(folder: Path, name: str) -> Path | None:
+    """The file at this path from the folder, if there is one.
+
+    Candidates may have typed the path, so it never reaches outside the folder.
+    """
+    try:
+        path = (folder / name.replace("\\", "/")).resolve()
+        if path.is_relative_to(folder) and path.is_file():
+            return path
+    except (OSError, ValueError):
+        pass
+    return None
+
+
+def _has_suffix(name: str) -> bool:
+    return name.casefold().endswith(_SUFFIXES)
+
+
+def _is_only_a_path(name: str) -> bool:
+    """Whether a name that no file has is still no sentence, unlike "See graph.png"."""
+    return " " not in name or _STARTS_WITH_FOLDER.match(name) is not None
+
+
+def as_picture(reply: str, item: Item, file: Path) -> Path | Answer | None:
+    """The picture that a reply in this file names, or None if the reply is words.
+
+    A path that leads to no picture gives a failed answer, so that it is never marked.
+    """
+    if len(reply) > _LONGEST_PATH:
+        return None
+    name = reply.strip().strip("\"'")
+    if link := REFERENCE.fullmatch(name):
+        name = path_in(link)
+    asks_for_a_name = isinstance(item.scheme, Short) and _has_suffix(item.scheme.key)
+    if not _has_suffix(name) or asks_for_a_name:
+        return None
+    folder = file.resolve().parent
+    if path := file_in(folder, name):
+        return path
+    names = _BETWEEN_PATHS.split(name)
+    if len(names) > 1 and all(map(_has_suffix, names)):
+        return Answer(error=f"{item.id} names several pictures. Join them into one.")
+    if link or _is_only_a_path(name):
+        return Answer(
+            error=f"{item.id} names the picture '{name[:80]}', which is not in the "
+            f"folder of {file.name}. Give its path from there."
+        )
+    return None
