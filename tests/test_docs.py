@@ -10,6 +10,7 @@ import pytest
 import typer
 from conftest import ROOT, shared_data
 from helpers import jsonl, picture, write
+from rubrics import decided
 from services import Say, verdict
 from tiny_models import SMOLVLM, save_clip, save_diffusion, save_gemma
 
@@ -73,6 +74,8 @@ def stand_in(call):
     }
     if call.draws:
         return Say(image=picture())
+    if any(name.startswith(("criterion_", "level_")) for name in fields):
+        return decided(call, [0] * len(fields))
     if "answers" in fields:
         return verdict([1] * len(call.points))
     return (
@@ -143,6 +146,8 @@ def here(words, server, tiny):
     command = words[0]
     if words[1:2] in (["gakucho"], ["genexam"]):
         words += ["--data", shared_data(words[1]), "--limit", 2]
+    if words[1:2] == ["hipho"]:
+        words += ["--data", shared_data("hipho")]
     if words[1:2] == ["genexam"]:
         words += ["--subset", "mini", "--only", "subject=Music"]
     if "runs/my-model" in words:
@@ -181,6 +186,13 @@ def test_the_commands_run(page, desk, server, tiny, cli):
         assert ended.code == 0 or (
             ended.code == 3 and " missing, and left out" in ended.err
         ), (words, ended.err)
+
+
+@pytest.mark.parametrize("page", ["partial-credit.md", "papers.md"])
+def test_the_exam_files_with_marks(page):
+    text = blocks(PAGES[page].read_text("utf-8"), "yaml")[0]
+    found = markscheme.check(write("exam.yaml", text))
+    assert (found.problems, len(found.papers)) == ([], 1)
 
 
 def test_the_exam_file_and_the_python_example(server):

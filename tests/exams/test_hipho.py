@@ -115,6 +115,14 @@ def test_ipho_2025_is_sat_and_marked_by_its_steps(hipho_data, server):
         ("IPhO_2025_1_A_1", r"\boxed{v = \frac{e^2}{4\pi\varepsilon_0 m_e r}}", None),
         ("PanPhO_2025_2_2", r"\boxed{2.61\times10^{-17}\ \mathrm{N}}", "all"),
         ("PanPhO_2025_2_2", r"\boxed{2.61\times10^{-18}\ \mathrm{N}}", 0),
+        (
+            "PanPhO_2025_2_2",
+            r"\boxed{[2.60 \times 10^{-17}, 2.64 \times 10^{-17}]}",
+            "all",
+        ),
+        ("IPhO_2025_1_D_1", r"\boxed{\eta = r/G} \boxed{\gamma = 2}", None),
+        ("APhO_2025_2_A_1", r"\boxed{\gamma = \frac{Q}{2m}}", None),
+        ("APhO_2025_2_A_1", r"\boxed{\frac{Q}{2M}}", "all"),
         ("PanMechanics_2024_2", "答案：B", 2),
     ],
 )

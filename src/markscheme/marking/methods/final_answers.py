@@ -5,13 +5,16 @@ that is far off. Working may make any other answer right, so that goes to a judg
 """
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from markscheme.marking.comparing.meaning import looks_like_maths
 from markscheme.marking.methods.by_key import ShortMethod
 from markscheme.marking.reading.statement import boxed
 from markscheme.marking.rubric_lines import Line
 from markscheme.notation import values
+from markscheme.notation.plain import plain
 from markscheme.schema.exam import Item, Short
 
 _NEAR = 0.05
@@ -42,6 +45,19 @@ def _is_plainly_wrong(read: str, key: Short) -> bool:
     return gap > key.tolerance + _NEAR * (abs(wanted[0]) + key.tolerance)
 
 
+def _changes_case(read: str, key: Short) -> bool:
+    """Whether a formula has an m for the key's M, which may be another quantity."""
+    forms = [form for form in key.accepted if looks_like_maths(form)]
+    if key.kind == "number" or len(forms) < len(key.accepted):
+        return False
+    for form in forms:
+        given, wanted = Counter(read), Counter(plain(form))
+        lacking = wanted - given
+        if not any(sign.swapcase() in lacking for sign in given - wanted):
+            return False
+    return True
+
+
 def _finding(item: Item, key: Short, text: str) -> Finding:
     alone = item.model_copy(update={"scheme": key})
     if key.kind == "number":
@@ -50,6 +66,8 @@ def _finding(item: Item, key: Short, text: str) -> Finding:
     answer, mark = ShortMethod(alone, key).mark_text(text)
     if mark is None or answer.read is None:
         return Finding(False, False, reason="The key finds no single final answer.")
+    if mark.correct and _changes_case(answer.read, key):
+        return Finding(False, False, answer.read, "A symbol has another case.")
     is_sure = not mark.doubt and (mark.correct or _is_plainly_wrong(answer.read, key))
     return Finding(mark.correct, is_sure, answer.read, mark.reason)
 
