@@ -91,8 +91,8 @@ class Short(Frozen):
     @property
     def in_words(self) -> str:
         """The accepted forms on one line, with the tolerance if there is one."""
-        forms = " or ".join(self.accepted)
-        return f"{forms} (± {self.tolerance:.6g})" if self.tolerance else forms
+        key = f"{self.key} ± {self.tolerance:.6g}" if self.tolerance else self.key
+        return " or ".join((key, *self.accept))
 
 
 class Example(Frozen):

@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from markscheme.marking.comparing.meaning import looks_like_maths
 from markscheme.marking.methods.by_key import ShortMethod
 from markscheme.marking.reading.statement import boxed
 from markscheme.marking.rubric_lines import Line
@@ -20,6 +19,7 @@ from markscheme.schema.exam import Item, Short
 _NEAR = 0.05
 """A number within this fraction of the key may only have been rounded otherwise."""
 _LETTER = re.compile("[A-Z]")
+_SIGN_OF_FORMULA = re.compile(r"[\d\\=+*/^_(<>]")
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,9 @@ def _is_plainly_wrong(read: str, key: Short) -> bool:
 
 def _changes_case(read: str, key: Short) -> bool:
     """Whether a formula has an m for the key's M, which may be another quantity."""
-    forms = [form for form in key.accepted if looks_like_maths(form)]
-    if key.kind == "number" or len(forms) < len(key.accepted):
+    if key.kind == "number" or not all(map(_SIGN_OF_FORMULA.search, key.accepted)):
         return False
-    for form in forms:
+    for form in key.accepted:
         given, wanted = Counter(read), Counter(plain(form))
         lacking = wanted - given
         if not any(sign.swapcase() in lacking for sign in given - wanted):
@@ -68,6 +67,9 @@ def _finding(item: Item, key: Short, text: str) -> Finding:
         return Finding(False, False, reason="The key finds no single final answer.")
     if mark.correct and _changes_case(answer.read, key):
         return Finding(False, False, answer.read, "A symbol has another case.")
+    # A range among the accepted forms would make the key doubt every wrong number.
+    if not mark.correct and key.accept and all(form[0] == "[" for form in key.accept):
+        return _finding(item, key.model_copy(update={"accept": ()}), text)
     is_sure = not mark.doubt and (mark.correct or _is_plainly_wrong(answer.read, key))
     return Finding(mark.correct, is_sure, answer.read, mark.reason)
 
