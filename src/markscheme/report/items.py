@@ -155,9 +155,11 @@ class ItemData:
         for kind in item.types:
             text = to_html(kind.text or " / ".join(kind.answers))
             types.append([kind.id, text, kind.correct, kind.share])
+        # Final answers are shown among the criteria.
+        key = None if any(line.key for line in form.lines) else key_of(item)
         version: Json = {
             "prompt": [self._part(part) for part in item.prompt],
-            "key": to_html(key_text(key_of(item))),
+            "key": to_html(key_text(key)),
             "conditions": to_html(form.conditions),
             "students": item.student_correct_rate,
             "unreliable": item.shares_unreliable,

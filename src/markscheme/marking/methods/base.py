@@ -61,7 +61,7 @@ class MetricSpec:
         return f"{self.name}_macro"
 
 
-MARKS = MetricSpec(name="marks", label="marks", noun="share of the marks")
+MARKS = MetricSpec(name="marks", label="marks", noun="marks")
 """Every item has it, and weighs in it by its worth."""
 
 

@@ -181,7 +181,9 @@ onKey((key) => {
   if (busy || !state || !byId("welcome").hidden) return false;
   const move = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1, Backspace: -1 }[key];
   const field = state.script && fieldsOf(state.script)[cursor];
-  const value = field?.choices === YES_NO ? { y: 1, n: 0, 1: 1, 0: 0 }[key] : field?.choices?.find(([, label]) => label === key)?.[0];
+  // On a criterion of other than one mark, a digit could be meant as its marks.
+  const yesOrNo = (field?.top ?? 1) === 1 ? { y: 1, n: 0, 1: 1, 0: 0 } : { y: 1, n: 0 };
+  const value = field?.choices === YES_NO ? yesOrNo[key] : field?.choices?.find(([, label]) => label === key)?.[0];
   if (key === "u") undo();
   else if (!field) return key === "m" && state.more && !markMore();
   else if (key === "Enter") enter(field);
