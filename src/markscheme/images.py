@@ -104,6 +104,15 @@ def size(data: bytes) -> tuple[int, int]:
     return _open(data).size
 
 
+def pages(data: bytes) -> int:
+    """How many pages a picture has. Only a TIFF can have more than its first."""
+    image = _open(data)
+    try:
+        return int(getattr(image, "n_frames", 1)) if image.format == "TIFF" else 1
+    except Exception as error:
+        raise BadImage(f"is damaged or cut off ({error})") from None
+
+
 def _on_white(rgba: Image.Image) -> Image.Image:
     return Image.alpha_composite(Image.new("RGBA", rgba.size, "white"), rgba)
 

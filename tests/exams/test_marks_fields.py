@@ -58,6 +58,38 @@ def test_a_sheet_carries_rubrics_penalties_and_parts():
     ]
 
 
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "1: gas; 1: test",
+        "1: gas, 1: test",
+        "1: Names the gas | Gives a test",
+        "1: Names the gas\nGives a test",
+        "1: method | 3:1 ratio",
+    ],
+)
+def test_steps_that_may_have_run_together_are_refused(cell):
+    sheet = write("exam.csv", f'id,question,answer,criteria\n1,Why?,,"{cell}"\n')
+    with pytest.raises(markscheme.InputError, match=r"line 2.*one step or several"):
+        load_exam(sheet)
+
+
+def test_a_step_may_hold_bars_and_ratios():
+    cell = "1: Finds |x| = 2.5: no units | 2: The ratio is 3:1, 6:2 or 1:3"
+    sheet = write("exam.csv", f'id,question,answer,criteria\n1,Why?,,"{cell}"\n')
+    assert load_exam(sheet).items[0].marks == 3
+
+
+def test_columns_that_only_share_a_name_are_not_read_as_marks(caplog):
+    sheet = write(
+        "exam.csv",
+        "id,question,answer,credit,points,criteria\n"
+        "1,Two?,2,3,2019,Recall\n2,Six?,6,Board,2020,Reasoning\n",
+    )
+    assert [item.marks for item in load_exam(sheet).items] == [1, 1]
+    assert caplog.text.count("is not used") == 3
+
+
 def test_a_key_carries_marks_and_levels():
     booklet = write(
         "booklet.md",

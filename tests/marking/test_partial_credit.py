@@ -35,6 +35,8 @@ def earned(fields, reply, ending="done"):
         (PICK, "Answer: A, D", 0, False),
         (PICK, "Answer: A, B, C, D, E", 1, False),
         (PICK, "Answer: A or B", 0, True),
+        (PICK, "Answer: A-C", 2, True),
+        (PICK, "Answer: A – C", 2, True),
         (PICK | {"partial_credit": False}, "Answer: A, C", 0, False),
         (PICK | {"penalty": 1}, "Answer: D", -1, False),
         (PICK | {"penalty": 1}, "Answer: A", 1, False),

@@ -221,6 +221,40 @@ def test_the_key_marks_final_answers_where_it_can(reply, marks, doubtful):
     assert (worth_of(asked, mark).earned, bool(mark.doubt)) == (marks, doubtful)
 
 
+@pytest.mark.parametrize(
+    ("key", "reply", "found"),
+    [
+        ("M - m", r"\boxed{M - m}", "met"),
+        ("M - m", r"\boxed{m - M}", "unsure"),
+        ("R/r", r"\boxed{r/R}", "unsure"),
+        ("R/r", r"\boxed{\frac{R}{r}}", "met"),
+        ("M", r"\boxed{m}", "unsure"),
+        ("mgh", r"\boxed{Mgh}", "unsure"),
+        ("left", r"\boxed{Left}", "met"),
+        ("12 m/s", r"So $\boxed{12}$ m/s, as expected.", "met"),
+        ("12 m/s", r"So \boxed{12} in all.", "met"),
+        ("12 m/s", r"So $\boxed{12}\ \text{km/h}$.", "unsure"),
+        ("0.002", r"$\boxed{2} \times 10^{-3}$", "met"),
+        ("2 J", r"$\boxed{2} \times 10^{3}\,\mathrm{J}$", "missed"),
+    ],
+)
+def test_a_final_answer_is_read_with_its_case_and_its_tail(key, reply, found):
+    asked = item(criteria=[{"answer": key}])
+    _, mark = mark_reply(asked, reply)
+    assert found == ("unsure" if mark.doubt else "met" if mark.awarded[0] else "missed")
+
+
+def test_new_marks_decide_anew_whether_the_steps_need_a_judge(server):
+    server.respond = lambda call: r"I divide. \boxed{12}"
+    criteria = [{"marks": 1, "text": "Shows working."}, {"marks": 2, "answer": "12"}]
+    for marks, status in ((2, "marked"), (3, "pending")):
+        exam = exam_file({"marks": marks, "criteria": criteria})
+        (run,) = markscheme.run(exam, model="openai/m").runs
+        assert rows("status") == [(status,)]
+    assert len(server.calls) == 1
+    assert "too high" not in " ".join(run.warnings)
+
+
 def test_the_judge_is_asked_only_what_the_key_leaves(server):
     server.respond = lambda call: decided(call, [1] * len(call.schema["properties"]))
     with_steps = {"criteria": CRITERIA, "alternatives": [{"criteria": FINALS}]}
@@ -249,6 +283,33 @@ def test_a_panel_votes_on_each_criterion(server):
     )
     assert rows("marks", "awarded", marker="panel") == [(3, [1, 2])]
     assert rows("status", marker="openai/a+openai/b") == [("pending",)]
+
+
+def test_a_panel_that_agrees_on_the_total_gives_that_total(server):
+    votes = {"a": [1, 0, 0], "b": [0, 1, 0], "c": [0, 0, 1]}
+    server.respond = lambda call: decided(call, votes[call.model])
+    any_one = {"marks": 1, "criteria": [{"text": text} for text in "xyz"]}
+    sit(exam_file(any_one), "Words", judge=[f"openai/{name}" for name in votes])
+    assert rows("marks", marker="panel") == [(1,)]
+
+
+@pytest.mark.parametrize(
+    ("quote", "doubtful"),
+    [("reversible", 1), ("It is harm", 1), ("harmless and ... irreversible", 0)],
+)
+def test_a_part_of_a_word_is_no_quotation(server, quote, doubtful):
+    server.respond = lambda call: decided(call, [4], quote)
+    reply = "It is harmless and quite irreversible."
+    assert sit(exam_file({"levels": LEVELS}), reply, judge=JUDGE).doubtful == doubtful
+
+
+def test_the_audit_gives_labels_their_part_marks(server):
+    server.respond = lambda call: '{"reasoning": "So.", "answer": "X: a"}'
+    blanks = {"slots": {"X": ["a", "b"], "Y": ["a", "b"]}, "answer": ["a", "b"]}
+    exam = exam_file(blanks | {"marks": 2, "partial_credit": True})
+    labelled = write("known.csv", "id,reply,marks\nq1,X: a,1\n")
+    (judge,) = markscheme.audit(exam, judge=JUDGE, labelled=labelled, repeats=1).judges
+    assert (len(server.calls), [kind.wrong for kind in judge.kinds]) == (1, [0])
 
 
 def test_the_audit_knows_too_many_marks_from_too_few(server):

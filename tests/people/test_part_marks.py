@@ -72,6 +72,57 @@ def test_marks_that_the_scheme_cannot_give_are_refused(cli, cells, message):
     )
 
 
+def test_marks_out_of_another_total_are_refused(cli):
+    sit(exam_file(*ITEMS), "a", "b", "c", "B")
+    ended = cli("import", write("m.csv", "id,marks,out_of\nq2,2,4\nq1,2,10\n"))
+    assert ended.code == 2
+    assert "line 3: The marks are out of 10, and q1 is worth 3" in ended.err
+
+
+def test_a_sheet_may_have_only_criteria():
+    sit(exam_file(*ITEMS), "a", "b", "c", "B")
+    markscheme.import_results(write("m.csv", "id,criterion_1,criterion_2\nq1,0,2\n"))
+    assert rows("marks", marker="anonymous")[0] == (2,)
+
+
+def test_part_marks_are_questioned_once_the_item_is_worth_other_marks():
+    sit(exam_file({"conditions": "Sound.", "marks": 6}), "a")
+    sheet = write("m.csv", "id,marks\nq1,4\n")
+    markscheme.import_results(sheet)
+    run = sit(exam_file({"conditions": "Sound.", "marks": 8}), "a")
+    assert "was worth other marks: q1" in " ".join(run.warnings)
+    (run,) = markscheme.import_results(sheet).runs
+    assert run.papers[0].marks == 4
+    assert "other marks" not in " ".join(run.warnings)
+
+
+def test_marks_that_a_new_scheme_voids_are_named(cli):
+    before = {"conditions": "Sound.", "marks": 4}
+    sit(exam_file(before), "a")
+    markscheme.import_results(write("m.csv", "id,marks\nq1,2\n"))
+    exam = exam_file(before | {"levels": LEVELS})
+    ended = cli("run", exam, "--answers", "run.jsonl", "--name", "run")
+    assert "marks of 1 answer no longer count" in " ".join(ended.err.split())
+    assert sit(exam_file(before), "a").papers[0].marks == 2
+
+
+def test_a_judge_is_not_flattered_by_items_that_differ_in_worth(server):
+    server.respond = as_it_says
+    small = {"levels": [{"marks": n, "text": f"Level {n}."} for n in (2, 1)]}
+    large = {"levels": [{"marks": n, "text": f"Level {n}."} for n in (20, 10)]}
+    replies = ["[2]", "[2]", "[1]", "[1]", "[20]", "[20]", "[10]", "[10]"]
+    sit(exam_file(*[small] * 4, *[large] * 4), *replies, judge=["openai/a", "openai/b"])
+    by_chance = enumerate([2, 1, 2, 1, 20, 10, 20, 10], 1)
+    lines = "".join(f"q{number},{marks}\n" for number, marks in by_chance)
+    markscheme.import_results(write("m.csv", "id,marks\n" + lines))
+    found = markscheme.agreement()
+    assert (found.name, found.weighted_kappa.value > 0.75) == ("marks", True)
+    assert [each.weighted_kappa.value for each in found.ranking] == pytest.approx(
+        [0, 0]
+    )
+    assert "differ in worth" in found.warnings[0]
+
+
 def test_a_sample_goes_out_and_comes_back():
     sit(exam_file(*ITEMS), "a", "b", "c", "B")
     markscheme.export(format="sheet", marker="Ana", to="sheet.csv")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from helpers import exam_file, picture, rows, says, write
+from PIL import Image
 from rubrics import CHOICE, CRITERIA, decided, sit
 
 import markscheme
@@ -46,12 +47,17 @@ def test_the_judge_sees_the_scan_and_never_its_name(server, reply):
         "../outside.png",
         "broken.png",
         "scan.pdf",
+        "pages.tif",
+        "scans/Q25.docx",
+        "Ana Lima Q25.png",
         "a.png; b.png",
     ],
 )
 def test_a_path_that_leads_to_no_picture_fails_and_is_not_judged(server, cli, reply):
     write("outside.png", picture())
     write("class/broken.png", b"no picture")
+    first, second = (Image.new("RGB", (8, 8), ink) for ink in ("white", "red"))
+    first.save("class/pages.tif", save_all=True, append_images=[second])
     write("class/scan.pdf", b"%PDF-1.4")
     write("class/answers.csv", f"id,reply\nq1,{reply}\n")
     ended = cli(
@@ -76,6 +82,20 @@ def test_words_that_end_like_a_file_stay_words():
         ("pending", None, None),
         ("marked", None, True),
     ]
+
+
+@pytest.mark.parametrize(
+    ("fields", "reply", "correct"),
+    [
+        ({"answer": "PNG", "accept": [".png"]}, ".png", True),
+        ({"answer": "JPEG"}, ".png", False),
+        ({"answer": "JPEG"}, "Lossy/lossless?\nAnswer: a.png", False),
+        ({"answer": "JPEG"}, "答え：a.png", False),
+    ],
+)
+def test_a_stated_answer_that_is_a_file_name_is_marked(fields, reply, correct):
+    sit(exam_file(fields), reply)
+    assert rows("status", "correct") == [("marked", correct)]
 
 
 def test_the_judge_reads_a_scanned_choice_and_the_key_marks_it(server):

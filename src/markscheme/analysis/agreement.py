@@ -6,6 +6,7 @@ from markscheme.analysis.corrected import unchecked_doubts
 from markscheme.analysis.dimensions import agreement_of
 from markscheme.analysis.markers import RunMarks, no_such_marker
 from markscheme.analysis.pairing import DOUBTFUL_MARKS, pairing
+from markscheme.analysis.ranking import SHARE_OF_MARKS, judged_by
 from markscheme.errors import InputError
 from markscheme.schema.attempts import PEOPLE
 from markscheme.schema.base import digest
@@ -80,6 +81,11 @@ def folder_agreement(
     for pair in pairs:
         first = pair.dimensions[0]
         could_correct = pair.human == PEOPLE and first.mae.value is not None
+        if judged_by(pair).name == SHARE_OF_MARKS:
+            warnings.append(
+                f"The items of {pair.exam} differ in worth, which by itself raises "
+                f"agreement on marks. Go by '{SHARE_OF_MARKS}', as the ranking does."
+            )
         if first.name == DOUBTFUL_MARKS:
             warnings.append(
                 f"{pair.judge} is compared on {pair.exam} only where the key was in "
@@ -98,4 +104,4 @@ def folder_agreement(
             )
     # A pair with nothing to compare must not head the result.
     pairs.sort(key=lambda pair: pair.dimensions[0].n == 0)
-    return agreement_of(pairs, warnings)
+    return agreement_of(pairs, list(dict.fromkeys(warnings)))

@@ -34,7 +34,12 @@ class _Trial:
         """The share of the credit that the judge gave, or None with no verdict."""
         item = self.attempt.item
         worth = worth_of(item, self.mark)
-        return worth.value(method_of(item).content_metric.name) if worth else None
+        if worth is None:
+            return None
+        if item.wants_picture:
+            return worth.value(method_of(item).content_metric.name)
+        # A penalty is no less credit than none.
+        return max(worth.fraction, 0)
 
     @property
     def gave_no_verdict(self) -> bool:

@@ -11,6 +11,7 @@ from markscheme.analysis.dimensions import Sides, dimension
 from markscheme.analysis.markers import RunMarks
 from markscheme.analysis.markings import marking_by
 from markscheme.analysis.measures import NAN, cluster_codes, metric_values
+from markscheme.analysis.ranking import SHARE_OF_MARKS
 from markscheme.marking.methods import FAMILIES, METRICS, method_of
 from markscheme.marking.methods.base import MARKS, MetricSpec, clear_median
 from markscheme.marking.methods.right_or_wrong import ACCURACY
@@ -26,6 +27,9 @@ Pair = tuple[float, float]
 
 DOUBTFUL_MARKS = "doubtful marks"
 """The dimension of the answers whose marks the key was unsure of."""
+
+_SHARE = replace(MARKS, label=SHARE_OF_MARKS, whole_numbers=True)
+"""The marks as fractions, which as categories are whole hundredths."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +76,9 @@ class _MarkedAnswer:
 
     def _label(self, marks: list[Mark], metric: MetricSpec) -> float:
         median = clear_median(self.each_value(marks, metric))
-        return NAN if median is None else median
+        if median is None:
+            return NAN
+        return round(median, 2) if metric == _SHARE else median
 
 
 def _answers(run_marks: RunMarks, human: str, judge: str) -> Iterator[_MarkedAnswer]:
@@ -132,8 +138,9 @@ def _by_metric(answers: Sequence[_MarkedAnswer], metric: MetricSpec) -> Dimensio
     labels = None
     if metric.whole_numbers or metric == MARKS:
         labels = _sides([answer.labels(metric) for answer in compared])
+    names = {ACCURACY: "right or wrong", _SHARE: SHARE_OF_MARKS}
     return dimension(
-        name="right or wrong" if metric == ACCURACY else metric.name,
+        name=names.get(metric, metric.name),
         unit="answer",
         marks=_sides(pairs),
         clusters=cluster_codes([answer.item for answer in compared]),
@@ -235,7 +242,8 @@ def _dimensions(
     # In a mixed exam the finer metric leads, which is the later family's.
     mains = [family.main_metric for family in reversed(FAMILIES)]
     if _go_by_marks(answers):
-        mains.insert(0, MARKS)
+        worths = {answer.item.marks for answer in answers if answer.values(MARKS)}
+        mains[:0] = [MARKS, _SHARE] if len(worths) > 1 else [MARKS]
     metrics = dict(METRICS)
     for answer in answers:
         metrics.update({each.name: each for each in method_of(answer.item).metrics})

@@ -2,12 +2,24 @@
 
 from collections.abc import Sequence
 
-from markscheme.schema.trust import Pairing, RankedJudge
+from markscheme.schema.trust import Dimension, Pairing, RankedJudge
+
+SHARE_OF_MARKS = "share of marks"
+"""The dimension of each answer's marks as a fraction, where items differ in worth."""
+
+
+def judged_by(pair: Pairing) -> Dimension:
+    """The dimension that best says how well the two agree.
+
+    Raw marks agree merely because both give more to the items that are worth more.
+    """
+    shares = [each for each in pair.dimensions if each.name == SHARE_OF_MARKS]
+    return shares[0] if shares else pair.dimensions[0]
 
 
 def _ranked(pairs: Sequence[Pairing]) -> list[RankedJudge]:
     """By weighted kappa or, where some judge's marks are no categories, by Spearman."""
-    firsts = [pair.dimensions[0] for pair in pairs]
+    firsts = [judged_by(pair) for pair in pairs]
     has_only_spearman = any(
         first.weighted_kappa.value is None and first.spearman.value is not None
         for first in firsts
@@ -41,7 +53,7 @@ def ranking(pairs: Sequence[Pairing]) -> list[RankedJudge]:
     """The judges, best first, among those set against one marker on one thing."""
     groups: dict[tuple[str | None, str, str], list[Pairing]] = {}
     for pair in pairs:
-        alike = pair.exam, pair.human, pair.dimensions[0].name
+        alike = pair.exam, pair.human, judged_by(pair).name
         groups.setdefault(alike, []).append(pair)
     judges = []
     for group in groups.values():

@@ -28,6 +28,13 @@ def payers(marking: Marking) -> dict[str, int | None]:
 
 def _mend_for_pending(marking: Marking) -> str:
     judge = marking.judge
+    pending = [
+        attempt.item
+        for attempt, mark in marking.with_marks()
+        if attempt.status(mark) == "pending"
+    ]
+    if not any(item.has_key for item in pending):
+        return "Give their items a key, or mark them by hand with 'markscheme serve'."
     if judge is None:
         return "Mark them with --judge, or by hand with 'markscheme serve'."
     if judge.info.mode in JUDGING:
@@ -45,20 +52,28 @@ def _of_drafts(marking: Marking) -> Iterator[str]:
     yield warning
 
 
+def _has_steps(item: Item) -> bool:
+    """Whether some line of its scheme is one that the key cannot mark."""
+    return any(line.key is None for line in method_of(item).form().lines)
+
+
 def _of_rubrics(marking: Marking, folder: Path) -> Iterator[str]:
     misquoted = 0
     unquoted = 0
     awaits_steps = False
+    key_gave_full_marks = False
     for attempt, mark in marking.with_marks():
         if isinstance(mark, RubricMark):
             misquoted += mark.doubt == "quotation"
             unquoted += mark.unquoted > 0
+            if attempt.key_mark and attempt.answer.read:
+                key_gave_full_marks |= _has_steps(attempt.item)
         elif attempt.needs_judge and attempt.answer.read:
             awaits_steps |= attempt.item.gives_partial_credit
-    if awaits_steps:
+    if awaits_steps and key_gave_full_marks:
         yield (
             "The key marks an answer with steps only where it earns full marks, "
-            "so the score is too high until a judge has marked the rest."
+            "so the score may be too high until a judge has marked the rest."
         )
     if misquoted:
         serve = shlex.join(["markscheme", "serve", str(folder)])
@@ -70,6 +85,20 @@ def _of_rubrics(marking: Marking, folder: Path) -> Iterator[str]:
         yield (
             f"On {count(unquoted, 'answer')}, the judge gave marks and quoted nothing "
             "for them, so those could not be checked against the answer."
+        )
+
+
+def _of_changed_worth(marking: Marking) -> Iterator[str]:
+    run_marks = marking.run_marks
+    changed = []
+    for attempt in run_marks.attempts if run_marks.people else ():
+        worths = {mark.out_of for mark in run_marks.opinions(attempt.key)}
+        if worths - {None, attempt.item.marks}:
+            changed.append(attempt.item.id)
+    if changed:
+        yield (
+            f"People gave part marks to {count(len(changed), 'answer')} when the item "
+            f"was worth other marks: {some(changed)}. Mark those again."
         )
 
 
@@ -100,6 +129,7 @@ def score_warnings(store: Store, marking: Marking, whole: Cell) -> Iterator[str]
         yield f"{count(pending, 'attempt')} pending, and left out of the score. {mend}"
     yield from _of_drafts(marking)
     yield from _of_rubrics(marking, store.folder)
+    yield from _of_changed_worth(marking)
     if marking.filled:
         yield (
             f"People marked {count(marking.filled, 'attempt')} that the judge has not. "

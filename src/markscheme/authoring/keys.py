@@ -7,7 +7,7 @@ from typing import Any
 
 from markscheme.authoring.drafts import Fields
 from markscheme.errors import InputError, log, some
-from markscheme.exams.marks_columns import MARKS_COLUMNS, marks_column, marks_fields
+from markscheme.exams.marks_columns import MARKS_COLUMNS, marks_columns, marks_fields
 from markscheme.exams.scoring_records import scoring_fields
 from markscheme.exams.sheet import refuse_fractions
 from markscheme.files.records import read_records
@@ -132,7 +132,7 @@ def _row_fields(row: Row, share_columns: list[str]) -> Fields:
 def _from_sheet(path: Path) -> list[Key]:
     table = _read_key_sheet(path)
     refuse_fractions(path, table)
-    marks = marks_column(table)
+    columns = marks_columns(path, table)
     known = (*_REQUIRED_COLUMNS, *_COPIED_COLUMNS, *_LIST_COLUMNS, *MARKS_COLUMNS)
     answer_columns = ["answer"]
     share_columns = []
@@ -142,14 +142,14 @@ def _from_sheet(path: Path) -> list[Key]:
             answer_columns.append(name)
         elif _SHARE_COLUMN.fullmatch(name):
             share_columns.append(name)
-        elif name not in (*known, marks):
+        elif name not in (*known, columns["marks"]):
             unused.append(typed)
     if unused:
         log.warning(f"{path}: the columns {some(unused)} are not used.")
     keys = []
     for row in table.rows:
         parts = [row[name].strip() for name in answer_columns if row[name].strip()]
-        fields = _row_fields(row, share_columns) | marks_fields(row, marks)
+        fields = _row_fields(row, share_columns) | marks_fields(row, columns)
         keys.append(Key(row["id"].strip(), row.place, ", ".join(parts), fields))
     return keys
 

@@ -7,7 +7,7 @@ from typing import Any
 from markscheme.errors import InputError, log, suggest
 from markscheme.exams.assemble import assemble, exam_fields
 from markscheme.exams.fields import VERSION, parse_percent
-from markscheme.exams.marks_columns import MARKS_COLUMNS, marks_column, marks_fields
+from markscheme.exams.marks_columns import MARKS_COLUMNS, marks_columns, marks_fields
 from markscheme.exams.validation import Placer, item_placer
 from markscheme.files.table import Row, Table, read_table
 from markscheme.notation.plain import fold_width
@@ -51,15 +51,15 @@ def sheet_items(path: Path) -> tuple[list[dict[str, Any]], Placer]:
     """The rows as items of `exam.yaml`, and what names their places."""
     table = read_table(path, _REQUIRED, _rename)
     labels = _option_columns(table)
-    marks = marks_column(table)
-    _report_unused_columns(path, table, labels, marks)
+    columns = marks_columns(path, table)
+    _report_unused_columns(path, table, labels, columns["marks"])
     if not table.rows:
         raise InputError(f"{path} has a header but no questions. Add one on each row.")
     refuse_fractions(path, table)
     decimal_commas = _has_decimal_commas(table)
     items = [_item(row, labels, decimal_commas) for row in table.rows]
     for item, row in zip(items, table.rows, strict=True):
-        item |= marks_fields(row, marks)
+        item |= marks_fields(row, columns)
     _unify_spellings(items)
     return items, item_placer([row.place for row in table.rows], path)
 

@@ -8,7 +8,7 @@ from markscheme.marking.methods import method_of
 from markscheme.marking.methods.forms import PersonInput
 from markscheme.schema.attempts import KEY, PANEL, PEOPLE, SETTLED, AttemptRecord
 from markscheme.schema.base import storable
-from markscheme.schema.marks import Mark, RightOrWrongMark
+from markscheme.schema.marks import Mark, RightOrWrongMark, RubricMark
 
 ANONYMOUS = "anonymous"
 """The marker of a sheet that names none."""
@@ -37,6 +37,13 @@ def person_named(typed: str, known: Iterable[str] = ()) -> str:
     return name
 
 
+def _depends_on_worth(mark: Mark) -> bool:
+    """Whether it would need a second look if its item's marks were corrected."""
+    if isinstance(mark, RubricMark):
+        return bool(mark.total)
+    return isinstance(mark, RightOrWrongMark) and mark.share > 0
+
+
 def mark_by(person: str, attempt: AttemptRecord, given: PersonInput) -> Mark:
     """The person's mark. Raises InputError unless it is whole and fits the item."""
     if len(given.note) > _LONGEST_NOTE:
@@ -46,6 +53,8 @@ def mark_by(person: str, attempt: AttemptRecord, given: PersonInput) -> Mark:
     gave_none = attempt.answer.outcome != "answered" and given.marks is None
     if gave_none and isinstance(mark, RightOrWrongMark) and mark.penalised:
         mark = mark.model_copy(update={"penalised": False})
+    if _depends_on_worth(mark):
+        mark = mark.model_copy(update={"out_of": attempt.item.marks})
     return mark.model_copy(
         update={"reason": storable(given.note).strip(), "by": person}
     )

@@ -16,7 +16,9 @@ from markscheme.people.assignments import PERSON, AnswerToMark, HandMarking
 from markscheme.people.marks import ANONYMOUS, mark_by
 from markscheme.people.sheet_cells import input_in, marks_in, text_in, whole_number
 from markscheme.schema.attempts import JUDGING, KEY, SETTLED, AttemptKey
+from markscheme.schema.exam import Item
 from markscheme.schema.marks import Mark
+from markscheme.schema.papers import marks_text
 from markscheme.store.people import Place
 
 
@@ -28,6 +30,15 @@ def _repeat_in(row: Row) -> int:
             f"'{row['repeat'][:40]}' under 'repeat' is not a whole number. "
             "An item's first attempt is 0."
         ) from None
+
+
+def _check_out_of(row: Row, item: Item) -> None:
+    out_of = marks_in(row["out_of"], "out_of")
+    if out_of is not None and not same_marks(out_of, item.marks):
+        raise InputError(
+            f"The marks are out of {marks_text(out_of)}, and {item.id} is worth "
+            f"{marks_text(item.marks)}. Correct the row, or the item's marks."
+        )
 
 
 def _row_name(row: Row, answer: AnswerToMark) -> str:
@@ -92,6 +103,8 @@ class _SheetReader:
             return
         person = self._person(typed)
         answer = self._answer(row)
+        if given.marks is not None:
+            _check_out_of(row, answer.attempt.item)
         if row["status"]:
             given = self._as_edited(answer, given)
         mark = mark_by(person, answer.attempt, given)
@@ -246,7 +259,8 @@ def _warn_of_a_gap(hand_marking: HandMarking, person: str) -> None:
 
 
 def _table_of_marks(path: Path) -> Table:
-    for required in (("marker",), ("id", "correct"), ("id", "marks")):
+    columns = ("correct", "marks", "criterion_1", "level_1")
+    for required in (("marker",), *[("id", column) for column in columns]):
         with suppress(NoHeader):
             return read_table(path, required)
     raise InputError(

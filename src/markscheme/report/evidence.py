@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from markscheme.analysis.audit import stored_audits
 from markscheme.analysis.compare import Leaderboard
 from markscheme.analysis.pairing import DOUBTFUL_MARKS, pairing
+from markscheme.analysis.ranking import SHARE_OF_MARKS, judged_by
 from markscheme.marking.methods.base import MARKS
 from markscheme.report.numbers import percent
 from markscheme.report.tables.table import ReportTable
@@ -41,8 +42,8 @@ def _audit_clause(audit: JudgeAudit | None) -> str:
 def _agreement_clause(pair: Pairing | None) -> str:
     if pair is None or not pair.dimensions[0].n:
         return "has no marks by people to be set against"
-    first = pair.dimensions[0]
-    if first.name == MARKS.name:
+    first = judged_by(pair)
+    if first.name in (MARKS.name, SHARE_OF_MARKS):
         name = "weighted kappa"
         statistic = first.weighted_kappa
     elif first.confusion:

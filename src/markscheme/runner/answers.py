@@ -35,8 +35,10 @@ def take_drawing(drawing: Path | bytes, pictures: Pictures | None) -> Answer:
 def with_file(
     attempt: AttemptRecord, path: Path, pictures: Pictures | None
 ) -> AttemptRecord:
-    """The attempt, answered by a drawing in a file. A bad file fails it."""
+    """The attempt, answered by a drawing or a scan in a file. A bad file fails it."""
     try:
+        if not attempt.item.wants_picture and images.pages(images.read_file(path)) > 1:
+            raise images.BadImage("has several pages. Join them into one picture")
         return replace(attempt, answer=take_drawing(path, pictures))
     except images.BadImage as error:
         return attempt.failed(f"{path.name} {error}.")

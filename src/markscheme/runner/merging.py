@@ -58,7 +58,9 @@ def _carried_over(
         return None
     attempt = replace(old, item=_under_stored_paths(item, old.item))
     outcome = old.answer.outcome
-    if attempt.basis == old.basis or outcome is None:
+    # Whether the key can spare a judge the steps depends on what the item is worth.
+    has_new_worth = item.gives_partial_credit and item.marks != old.item.marks
+    if outcome is None or (attempt.basis == old.basis and not has_new_worth):
         return attempt
     if item.wants_picture and old.key_mark:
         zero = method_of(item).zero(outcome, old.key_mark.reason)
@@ -146,6 +148,7 @@ def merge(
 
     positions = {item_id: position for position, item_id in enumerate(items)}
     whole_run = [*asked.values(), *kept]
+    _warn_of_voided(store, run, stored, whole_run)
     whole_run.sort(key=lambda attempt: (positions[attempt.item.id], attempt.repeat))
     return Merged([each for each in whole_run if each.key in asked], whole_run)
 
@@ -157,6 +160,30 @@ def warn_of_changed(run: Run, changed: Sequence[str]) -> None:
             f"{run.name}: {count(len(changed), 'supplied answer')} changed, in place "
             f"of what the run held: {some(changed)}. To keep two candidates apart, "
             "give each a file or a --name of its own."
+        )
+
+
+def _warn_of_voided(
+    store: Store,
+    run: Run,
+    before: Sequence[AttemptRecord],
+    after: Sequence[AttemptRecord],
+) -> None:
+    """Warns of people's marks that stop counting, since their items have changed."""
+    marked: set[AttemptKey] = set()
+    for marker in store.markers(run):
+        if marker.info.mode == "person":
+            marked.update(store.marks(run, marker, texts=False))
+    digests = {old.key: old.item.marking_digest for old in before if old.key in marked}
+    voided = []
+    for new in after:
+        if new.key in digests and digests[new.key] != new.item.marking_digest:
+            voided.append(new.item.id)
+    if voided:
+        log.warning(
+            f"{run.name}: people's marks of {count(len(voided), 'answer')} no longer "
+            f"count, since the question or its scheme has changed: {some(voided)}. "
+            "They stay stored, and count again if you undo the change."
         )
 
 

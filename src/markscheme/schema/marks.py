@@ -46,6 +46,8 @@ class Mark(Frozen):
     """How many of the judge's replies were no verdict."""
     by: str | None = None
     """The person who gave it."""
+    out_of: float | None = None
+    """What the item was worth then, where the person gave a number of its marks."""
     doubt: Doubt | None = None
     """Set where the mark is only a best reading, which someone should check."""
     rules: int | None = None

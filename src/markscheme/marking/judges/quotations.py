@@ -14,6 +14,8 @@ _PIECE = re.compile(r"\d+(?:\.\d+)?|\S")
 _LAYOUT = re.compile(
     r"\\(?:left|right|q?quad|math(?:rm|bf)|text(?:bf)?|boxed)\b|\\[!,;]"
 )
+# A word in an alphabet, which is too long to be a product of symbols
+_WORD = re.compile("[a-zà-öø-ɏа-ӿ]{4,}")
 _IGNORED = frozenset("$*`\\{}#\"'‘’“”「」『』«».,;:。、")
 _ALIKE = str.maketrans("−–—", "---")
 # In JSON, a lone backslash makes the "\f" of "\frac" a form feed.
@@ -34,6 +36,10 @@ def _spelt_out(text: str) -> str:
     return " " + "".join(f"{piece} " for piece in pieces if piece not in _IGNORED)
 
 
+def _words(text: str) -> list[str]:
+    return _WORD.findall(unicodedata.normalize("NFKC", without_invisible(text)).lower())
+
+
 class Quotable:
     """An answer in which quotations are looked for.
 
@@ -43,10 +49,21 @@ class Quotable:
     def __init__(self, answer: str) -> None:
         self._as_written = _spelt_out(answer)
         self._as_plain = _spelt_out(plain(answer))
+        self._words = {*_words(answer), *_words(plain(answer))}
+
+    def _cuts_a_word(self, piece: str) -> bool:
+        """Whether it starts or ends inside a word, as "possible" in "impossible"."""
+        for writing in (piece, plain(piece)):
+            words = _words(writing)
+            if self._words.issuperset(words[:1] + words[-1:]):
+                return False
+        return True
 
     def holds(self, quote: str) -> bool:
         for reading in (quote, quote.translate(_ESCAPES)):
             pieces = _GAP.split(reading)
+            if any(map(self._cuts_a_word, pieces)):
+                continue
             if all(_spelt_out(piece) in self._as_written for piece in pieces):
                 return True
             # A judge may copy "\pi r^{2}" as "πr²".

@@ -233,10 +233,13 @@ class MarkedByRubric(Method[RubricMark]):
         return any(len(set(column) - {None}) > 1 for column in zip(*rows, strict=True))
 
     def _majority(self, marks: Sequence[RubricMark]) -> RubricMark | None:
-        """The median of each line or, where that cannot be had, of the totals."""
+        """The median of each line or, where that will not do, of the totals."""
+        earned = [self.worth(mark).earned for mark in marks]
+        total = clear_median(earned)
         majority = self._line_by_line(marks)
-        if majority is None:
-            total = clear_median([self.worth(mark).earned for mark in marks])
+        # Under "any one of these", all may give the mark and each for another line.
+        most_agree = total is not None and earned.count(total) > len(earned) / 2
+        if majority is None or (most_agree and self.worth(majority).earned != total):
             if total is None:
                 return None
             majority = RubricMark(total=total)

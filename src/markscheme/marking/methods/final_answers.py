@@ -5,11 +5,11 @@ that is far off. Working may make any other answer right, so that goes to a judg
 """
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from markscheme.marking.methods.by_key import ShortMethod
+from markscheme.marking.reading.box_tails import with_tails_boxed
 from markscheme.marking.reading.statement import boxed
 from markscheme.marking.rubric_lines import Line
 from markscheme.notation import values
@@ -20,6 +20,8 @@ _NEAR = 0.05
 """A number within this fraction of the key may only have been rounded otherwise."""
 _LETTER = re.compile("[A-Z]")
 _SIGN_OF_FORMULA = re.compile(r"[\d\\=+*/^_(<>]")
+# "left" or "Yes", but not the product "mgh"
+_WORD = re.compile(r"(?=[a-z]*[aeiou])[a-z]{3,}", re.I)
 
 
 @dataclass(frozen=True)
@@ -45,14 +47,28 @@ def _is_plainly_wrong(read: str, key: Short) -> bool:
     return gap > key.tolerance + _NEAR * (abs(wanted[0]) + key.tolerance)
 
 
+def _has_same_cases(one: str, other: str) -> bool:
+    """Whether each letter that the two have in both cases comes in the same order."""
+    signs = set(one + other)
+    for small in filter(str.islower, signs):
+        if small.upper() in signs:
+            both = small, small.upper()
+            in_one = [sign for sign in one if sign in both]
+            if in_one != [sign for sign in other if sign in both]:
+                return False
+    return True
+
+
 def _changes_case(read: str, key: Short) -> bool:
-    """Whether a formula has an m for the key's M, which may be another quantity."""
-    if key.kind == "number" or not all(map(_SIGN_OF_FORMULA.search, key.accepted)):
+    """Whether a formula may have an m for the key's M, which is another quantity."""
+    if key.kind == "number":
         return False
     for form in key.accepted:
-        given, wanted = Counter(read), Counter(plain(form))
-        lacking = wanted - given
-        if not any(sign.swapcase() in lacking for sign in given - wanted):
+        if _WORD.search(form) and not _SIGN_OF_FORMULA.search(form):
+            return False
+        # Either may leave out the name of what is asked for.
+        right_sides = read.rpartition("=")[2], plain(form).rpartition("=")[2]
+        if _has_same_cases(read, plain(form)) or _has_same_cases(*right_sides):
             return False
     return True
 
@@ -96,6 +112,7 @@ def _in_boxes(item: Item, keys: Sequence[Short], text: str) -> list[Finding]:
 
 def findings(item: Item, lines: Sequence[Line], text: str) -> dict[int, Finding]:
     """By the index of each line that has a final answer, what the key makes of it."""
+    text = with_tails_boxed(text)
     keys = {line.index: line.key for line in lines if line.key}
     if len(keys) > 1:
         return dict(zip(keys, _in_boxes(item, list(keys.values()), text), strict=True))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from markscheme.marking.reading import phrases
 from markscheme.marking.reading.claims import Claim, Reading, Stance, weigh
@@ -33,6 +34,8 @@ _NAME_TO_LABEL = (
 _ANY_NAME = re.compile(
     r"(?:^|[\n。.,、;] ?)[-*・ ]{0,3}[^\n。.,、;:]{1,24}(?::|=|→) ?[(「]?$"
 )
+# What stands between the labels in "A-C", which may take in B.
+_RANGE = re.compile(r"\)? ?[-–—~〜] ?\(?")
 # What stands between the labels in "B (iron), and second blank: C".
 _NEXT_SLOT = re.compile(
     r"[ )」』\]\"']{0,3}(?:\([^()\n]{0,60}\)| [^\n。,、;]{1,30}(?=[\n,、]))?"
@@ -66,7 +69,10 @@ def read_slots(reply: ReplyText, shape: SlotsShape) -> Filled:
     claims = [by_start[run[0].start] for run in runs]
     if not shape.ordered:
         size = None if shape.pick_any else len(shape.slots)
-        return _read_set(reply, runs, claims, size)
+        picks = _read_set(reply, runs, claims, size)
+        if shape.pick_any and _leaves_out_of_range(reply, runs, picks, shape):
+            return tuple(replace(each, sure=False) for each in picks)
+        return picks
 
     assigned = [_assign(reply, run, shape.slots) for run in runs]
     filled = []
@@ -74,6 +80,22 @@ def read_slots(reply: ReplyText, shape: SlotsShape) -> Filled:
         labels = [tuple(dict.fromkeys(by_slot[index])) for by_slot in assigned]
         filled.append(_picked(reply, claims, labels))
     return tuple(filled)
+
+
+def _leaves_out_of_range(
+    reply: ReplyText, runs: list[_Run], picks: Filled, shape: SlotsShape
+) -> bool:
+    """Whether the picks have the two ends of "A-C", and not what lies between."""
+    labels = [option.label for option in shape.slots[0].options]
+    picked = {label for each in picks for label in each.values}
+    mentions = [entry.mention for run in runs for entry in run]
+    for first, last in pairwise(mentions):
+        ends = {*first.labels, *last.labels}
+        if _RANGE.fullmatch(reply.text, first.end, last.start) and ends & picked:
+            places = [place for place, label in enumerate(labels) if label in ends]
+            if places and not picked.issuperset(labels[places[0] : places[-1] + 1]):
+                return True
+    return False
 
 
 def _option_mentions(reply: ReplyText, shape: SlotsShape) -> list[Mention]:
