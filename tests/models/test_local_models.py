@@ -26,7 +26,7 @@ def test_the_demo(cli):
         questions.counts["marked"],
         drawings.counts["marked"],
         drawings.judge_mode,
-    ) == (8, 3, "probability")
+    ) == (10, 3, "probability")
 
 
 def test_the_real_model_sees_each_picture_and_reusing_features_changes_nothing():
