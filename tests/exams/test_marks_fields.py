@@ -80,6 +80,12 @@ def test_a_step_may_hold_bars_and_ratios():
     assert load_exam(sheet).items[0].marks == 3
 
 
+def test_a_column_of_credits_with_an_unknown_cell_is_not_used(caplog):
+    sheet = write("exam.csv", "id,question,answer,credit\n1,Two?,2,3\n2,Six?,6,NaN\n")
+    assert [item.marks for item in load_exam(sheet).items] == [1, 1]
+    assert "'credit' is not used" in caplog.text
+
+
 def test_columns_that_only_share_a_name_are_not_read_as_marks(caplog):
     sheet = write(
         "exam.csv",

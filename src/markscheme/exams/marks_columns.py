@@ -36,10 +36,10 @@ def _filled(table: Table, column: str) -> list[str]:
 
 def _is_marks(cell: str) -> bool:
     try:
-        marks: float = parse_marks(cell)
+        marks: float | None = parse_marks(cell)
     except ValueError:
         return False
-    return 0 <= marks <= _MOST_LIKELY_MARKS
+    return marks is not None and 0 <= marks <= _MOST_LIKELY_MARKS
 
 
 def _column_of_marks(path: Path, table: Table) -> str:
