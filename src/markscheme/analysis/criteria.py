@@ -7,7 +7,7 @@ from markscheme.analysis.markings import Marking
 from markscheme.marking.methods import method_of
 from markscheme.marking.methods.base import Criterion
 from markscheme.schema.exam import Item
-from markscheme.schema.papers import MARK_PLACES
+from markscheme.schema.papers import sum_marks
 from markscheme.schema.results import LostCriterion
 
 _MOST_LISTED = 10
@@ -60,8 +60,8 @@ def lost_criteria(marking: Marking) -> list[LostCriterion]:
             by_text.setdefault(loss.criterion.text, []).append(loss)
     found = []
     for text, losses in by_text.items():
-        lost = round(sum(loss.lost for loss in losses), MARK_PLACES)
-        out_of = round(sum(loss.criterion.worth for loss in losses), MARK_PLACES)
+        lost = sum_marks(loss.lost for loss in losses)
+        out_of = sum_marks(loss.criterion.worth for loss in losses)
         ids = list(dict.fromkeys(loss.item.id for loss in losses if loss.lost))
         if lost:
             found.append(LostCriterion(text, lost, out_of, ids))

@@ -14,7 +14,7 @@ _FIRST_RULES = 1
 """The version of the rules whose marks record none. They knew no doubt."""
 
 
-def _command(name: str, folder: Path, *more: str) -> str:
+def command_for(name: str, folder: Path, *more: str) -> str:
     """A command on the results folder, as a user would type it."""
     return shlex.join(["markscheme", name, str(folder), *more])
 
@@ -31,8 +31,8 @@ def _of_doubts(marking: Marking, folder: Path) -> Iterator[str]:
         spec = judge.info.agent.spec
     yield (
         f"{count(doubtful, 'doubtful mark')}, counted at the key's best reading. "
-        f"Settle with '{_command('mark', folder, '--judge', spec)}', "
-        f"or by hand with '{_command('serve', folder)}'."
+        f"Settle with '{command_for('mark', folder, '--judge', spec)}', "
+        f"or by hand with '{command_for('serve', folder)}'."
     )
 
     errors = []
@@ -68,12 +68,12 @@ def _of_overrulings(marking: Marking, folder: Path) -> Iterator[str]:
     if left_out:
         yield (
             f"People checked {left_out:,} of the key's marks, which one marker's score "
-            f"leaves out. '{_command('score', folder)}' counts them."
+            f"leaves out. '{command_for('score', folder)}' counts them."
         )
     if tied:
         yield (
             f"People are tied on {tied:,} of the key's marks, so theirs do not count. "
-            f"Settle under Disagreements in '{_command('serve', folder)}'."
+            f"Settle under Disagreements in '{command_for('serve', folder)}'."
         )
 
 
@@ -94,7 +94,7 @@ def _of_rules(marking: Marking, folder: Path) -> Iterator[str]:
             if version == _FIRST_RULES:
                 warning += ", which cannot show doubt"
             yield (
-                f"{warning}. '{_command('mark', folder)}' marks the replies again, "
+                f"{warning}. '{command_for('mark', folder)}' marks the replies again, "
                 "at no cost."
             )
         elif version > RULES_VERSION:

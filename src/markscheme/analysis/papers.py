@@ -1,6 +1,6 @@
 """The result that a student would get: marks, scale score, grade and pass verdict."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import fsum, inf
 
@@ -14,6 +14,7 @@ from markscheme.schema.papers import (
     Part,
     PartResult,
     marks_text,
+    sum_marks,
 )
 
 
@@ -27,11 +28,6 @@ class _Marked:
     most: float
 
 
-def _sum(marks: Iterable[float]) -> float:
-    # Adding 0 turns -0.0 into 0.0.
-    return round(fsum(marks), MARK_PLACES) + 0.0
-
-
 def _bounds(whole: Paper | Part, marked: Sequence[_Marked]) -> tuple[float, float]:
     """The least and most marks. Items with no mark, or not sat, may earn anything."""
     least = [whole.lowest]
@@ -41,9 +37,9 @@ def _bounds(whole: Paper | Part, marked: Sequence[_Marked]) -> tuple[float, floa
         most += [-each.item.marks, each.most]
     # The paper's own totals are rounded, so the last place is not to be relied on.
     if abs(fsum(most) - fsum(least)) < 10 ** (1 - MARK_PLACES):
-        certain = _sum(each.earned for each in marked)
+        certain = sum_marks(each.earned for each in marked)
         return certain, certain
-    return _sum(least), _sum(most)
+    return sum_marks(least), sum_marks(most)
 
 
 def _scaled_bounds(paper: Paper, least: float, most: float) -> tuple[float, float]:
@@ -111,7 +107,7 @@ def _paper_result(paper: Paper, repeat: int, marked: Sequence[_Marked]) -> Paper
         passed=_passed(needs),
         prohibited=None,
         parts=parts,
-        so_far=_sum(each.earned for each in marked),
+        so_far=sum_marks(each.earned for each in marked),
         least=least,
         most=most,
         scaled_least=as_scaled(low),
@@ -154,7 +150,7 @@ def paper_warnings(marking: Marking, results: Sequence[PaperResult]) -> Iterator
         if not sittings:
             continue
         yield from paper_faults(paper)
-        held = _sum(
+        held = sum_marks(
             item.marks
             for item in marking.items
             if paper.is_whole_exam or item.paper == paper.name

@@ -1,11 +1,10 @@
 """What a reader must know before quoting a score."""
 
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
 from markscheme.analysis.corrected import unchecked_doubts
-from markscheme.analysis.key_warnings import key_warnings
+from markscheme.analysis.key_warnings import command_for, key_warnings
 from markscheme.analysis.markings import Marking
 from markscheme.analysis.service_warnings import borrowed_answers, service_warnings
 from markscheme.errors import count, some
@@ -76,7 +75,7 @@ def _of_rubrics(marking: Marking, folder: Path) -> Iterator[str]:
             "so the score may be too high until a judge has marked the rest."
         )
     if misquoted:
-        serve = shlex.join(["markscheme", "serve", str(folder)])
+        serve = command_for("serve", folder)
         yield (
             f"{count(misquoted, 'doubtful mark')}, where the judge quotes words that "
             f"are not in the answer. Mark them by hand with '{serve}'."

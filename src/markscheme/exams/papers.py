@@ -1,7 +1,6 @@
 """An exam's papers: which items they hold, and the rules for their results."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from math import fsum
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from markscheme.errors import InputError, count, some, suggest
@@ -9,7 +8,7 @@ from markscheme.exams.fields import ExamFields, PaperFields
 from markscheme.exams.scales import build_scale
 from markscheme.exams.validation import Placer, Steps
 from markscheme.schema.exam import Exam, Item, Problem, even_worth
-from markscheme.schema.papers import MARK_PLACES, Grade, Paper, Part, marks_text
+from markscheme.schema.papers import Grade, Paper, Part, marks_text, sum_marks
 
 _RULES = set(PaperFields.model_fields)
 
@@ -47,10 +46,6 @@ def build_papers(
     return tuple(papers)
 
 
-def _sum(marks: Iterable[float]) -> float:
-    return round(fsum(marks), MARK_PLACES)
-
-
 class _PaperBuilder:
     """Makes one paper from its rules. `steps` is the way to them in the exam's file."""
 
@@ -65,8 +60,8 @@ class _PaperBuilder:
     def build(self, name: str, items: Sequence[Item], root: Path) -> Paper:
         return Paper(
             name=name,
-            out_of=_sum(item.marks for item in items),
-            lowest=_sum(-item.penalty for item in items),
+            out_of=sum_marks(item.marks for item in items),
+            lowest=sum_marks(-item.penalty for item in items),
             parts=self._parts(items),
             scale=build_scale(self._rules.scale, root, self._where("scale")),
             grades=self._grades(),
@@ -87,8 +82,8 @@ class _PaperBuilder:
         return tuple(
             Part(
                 name=name,
-                out_of=_sum(item.marks for item in members),
-                lowest=_sum(-item.penalty for item in members),
+                out_of=sum_marks(item.marks for item in members),
+                lowest=sum_marks(-item.penalty for item in members),
                 minimum=self._rules.minimums.get(name),
             )
             for name, members in by_part.items()

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from markscheme.errors import InputError
 from markscheme.exams.fields import parse_marks
+from markscheme.files.inside import file_in
 from markscheme.files.table import read_table
 from markscheme.notation.plain import fold_width
 from markscheme.schema.papers import ScaleRow, marks_text
@@ -56,16 +57,12 @@ def _row(raw: str, scaled: float, place: str) -> ScaleRow:
 
 
 def _rows_of_sheet(name: str, root: Path, place: str) -> list[ScaleRow]:
-    path = root / name.replace("\\", "/")
-    try:
-        is_there = path.resolve().is_relative_to(root.resolve()) and path.is_file()
-    except (OSError, ValueError):
-        is_there = False
-    if not is_there:
+    if file_in(root.resolve(), name) is None:
         raise InputError(
             f"{place}: '{name[:80]}' is no file in the exam's folder. Give a sheet's "
             "path from there, or list the scores as in {0: 0, 1: 5, 2: 10}."
         )
+    path = root / name.replace("\\", "/")
     table = read_table(path, ("raw", "scaled"), lambda each: _COLUMNS.get(each, each))
     if not table.rows:
         raise InputError(f"{path} holds no scores. Add a row for each raw score.")

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import fsum
 
 from markscheme.schema.exam import Rubric, Short, Step
-from markscheme.schema.papers import MARK_PLACES, marks_text
+from markscheme.schema.papers import marks_text, sum_marks
 
 _SLACK = 0.0006
 """Marks are shown to three places, so a third may come back as 0.333."""
@@ -99,6 +98,4 @@ def totals(lines: Sequence[Line], awarded: Sequence[float | None]) -> dict[int, 
     for line, marks in zip(lines, awarded, strict=True):
         if marks is not None:
             by_rubric.setdefault(line.rubric, []).append(marks)
-    return {
-        rubric: round(fsum(marks), MARK_PLACES) for rubric, marks in by_rubric.items()
-    }
+    return {rubric: sum_marks(marks) for rubric, marks in by_rubric.items()}

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from markscheme import limits
 from markscheme.errors import InputError, log, some
+from markscheme.files.inside import file_in
 from markscheme.files.records import is_json, read_records
 from markscheme.files.table import Row, column_name, read_table
 from markscheme.files.writing import as_text
-from markscheme.runner.scans import as_picture, file_in
+from markscheme.runner.scans import as_picture
 from markscheme.runner.supplied import Given, ItemFinder, Supplied
 from markscheme.schema.base import storable
 from markscheme.schema.exam import Exam, Item

@@ -60,9 +60,10 @@ class Plan:
         shown = bool(models) and options.images
         require_figures(exam, self._answered, shown=shown, judged=bool(self.judges))
         self._models = [self._model_candidate(model) for model in models]
+        pictured = self._pictured() if self.judges else []
         for judge in self.judges:
             require_sight(judge.model, self._items_for(judge), options.images)
-            require_sight_of_answers(judge.model, self._pictured())
+            require_sight_of_answers(judge.model, pictured)
 
     def _pictured(self) -> list[str]:
         """The ids of the items to which some supplied answer is a picture."""

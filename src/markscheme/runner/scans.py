@@ -6,6 +6,7 @@ from pathlib import Path
 from markscheme import images
 from markscheme.errors import log
 from markscheme.exams.figures import REFERENCE, path_in
+from markscheme.files.inside import file_in
 from markscheme.marking.reading import phrases
 from markscheme.notation.plain import fold_width
 from markscheme.schema.exam import Item, Short
@@ -19,20 +20,6 @@ _MOST_WORDS_IN_NAME = 4
 _BETWEEN_PATHS = re.compile(r"\s*[;,|\n]\s*")
 # The start of "scans/Ana Lima/Q 25.png" or "C:\My scans\25.png"
 _STARTS_WITH_FOLDER = re.compile(r"[^\s/\\]*(?: [^\s/\\]+)?[/\\]")
-
-
-def file_in(folder: Path, name: str) -> Path | None:
-    """The file at this path from the folder, if there is one.
-
-    Candidates may have typed the path, so it never reaches outside the folder.
-    """
-    try:
-        path = (folder / name.replace("\\", "/")).resolve()
-        if path.is_relative_to(folder) and path.is_file():
-            return path
-    except (OSError, ValueError):
-        pass
-    return None
 
 
 def _has_suffix(name: str) -> bool:

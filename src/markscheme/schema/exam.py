@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from markscheme.schema.base import Frozen, digest
-from markscheme.schema.papers import MARK_PLACES, Paper
+from markscheme.schema.papers import Paper, sum_marks
 
 Format = Literal["choice", "slots", "short", "choice+reason", "written", "drawing"]
 ShortKind = Literal["text", "number", "tuple", "values", "product", "equation"]
@@ -126,7 +126,7 @@ class Rubric(Frozen):
     def top(self) -> float:
         """The most marks that it can give."""
         marks = [step.marks for step in self.steps]
-        return max(marks) if self.kind == "levels" else round(sum(marks), MARK_PLACES)
+        return max(marks) if self.kind == "levels" else sum_marks(marks)
 
 
 class Written(Frozen):

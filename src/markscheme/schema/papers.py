@@ -1,11 +1,19 @@
 """An exam's papers, and the result of sitting one."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from math import fsum
 
 from markscheme.schema.base import Frozen
 
 MARK_PLACES = 9
 """Sums of marks are rounded to this, so that 0.1 + 0.2 meets a boundary of 0.3."""
+
+
+def sum_marks(marks: Iterable[float]) -> float:
+    """The total of some marks, rounded to `MARK_PLACES`."""
+    # Adding 0 turns -0.0 into 0.0.
+    return round(fsum(marks), MARK_PLACES) + 0.0
 
 
 def marks_text(marks: float) -> str:

@@ -144,7 +144,7 @@ def kappa(
     """Cohen's kappa, unweighted, and the table of counts behind it."""
     labels, codes = np.unique([first, second], return_inverse=True)
     if len(labels) > _MOST_LABELS or (labels % 1).any():
-        return Statistic(why="the marks are not categories"), None
+        return _NOT_STEPS, None
     side = len(labels)
     first_codes, second_codes = codes.reshape(2, -1)
     cells = first_codes * side + second_codes
@@ -192,6 +192,11 @@ def exact_agreement(first: Floats, second: Floats, clusters: Ints) -> Statistic:
     return Statistic(float(found.value[0]), float(found.low[0]), float(found.high[0]))
 
 
+def _gap_by_chance(first: Floats, second: Floats) -> float:
+    """The mean squared gap between two sets of marks that are paired at random."""
+    return float(first.var() + second.var() + (first.mean() - second.mean()) ** 2)
+
+
 def weighted_kappa(first: Floats, second: Floats, clusters: Ints) -> Statistic:
     """Cohen's kappa, with the square of the gap between two marks as its weight.
 
@@ -206,13 +211,11 @@ def weighted_kappa(first: Floats, second: Floats, clusters: Ints) -> Statistic:
         one, other = first[rows], second[rows]
         if not np.ptp([one, other]):
             return math.nan
-        by_chance = one.var() + other.var() + (one.mean() - other.mean()) ** 2
-        return 1 - float(((one - other) ** 2).mean() / by_chance)
+        return 1 - float(((one - other) ** 2).mean() / _gap_by_chance(one, other))
 
     # What chance would give, in the largest gaps that there could be.
-    by_chance = first.var() + second.var() + (first.mean() - second.mean()) ** 2
     span = float(np.ptp([first, second])) or 1.0
-    return _beyond_chance(of_rows, clusters, float(by_chance) / span**2)
+    return _beyond_chance(of_rows, clusters, _gap_by_chance(first, second) / span**2)
 
 
 def alpha(ratings: Floats, clusters: Ints) -> Statistic:

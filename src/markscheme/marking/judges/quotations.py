@@ -47,9 +47,10 @@ class Quotable:
     """
 
     def __init__(self, answer: str) -> None:
+        plain_answer = plain(answer)
         self._as_written = _spelt_out(answer)
-        self._as_plain = _spelt_out(plain(answer))
-        self._words = {*_words(answer), *_words(plain(answer))}
+        self._as_plain = _spelt_out(plain_answer)
+        self._words = {*_words(answer), *_words(plain_answer)}
 
     def _cuts_a_word(self, piece: str) -> bool:
         """Whether it starts or ends inside a word, as "possible" in "impossible"."""

@@ -127,11 +127,12 @@ class RubricJudging:
         """Asks whether each criterion is met, and whether each level fits."""
         asked = []
         requests = []
+        brief = self._brief([])
         for line in self._open:
             question = rubrics.FITS_LEVEL if line.is_levels else rubrics.MEETS_CRITERION
             for step in line.steps:
                 if step.marks:
-                    parts = [*self._brief([]), question.format(step_text(step))]
+                    parts = [*brief, question.format(step_text(step))]
                     requests.append(judge_request(self._attempt, "yes_no", parts))
                     asked.append((line, step))
 
