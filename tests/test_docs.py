@@ -146,8 +146,10 @@ def here(words, server, tiny):
     command = words[0]
     if words[1:2] in (["gakucho"], ["genexam"]):
         words += ["--data", shared_data(words[1]), "--limit", 2]
-    if words[1:2] == ["hipho"]:
-        words += ["--data", shared_data("hipho")]
+    if words[1:2] in (["hipho"], ["igakuqa"], ["enem"], ["naep"]):
+        words += ["--data", shared_data(words[1])]
+    if command == "run" and words[1] in ("igakuqa", "enem", "naep"):
+        words += ["--limit", 2]
     if words[1:2] == ["genexam"]:
         words += ["--subset", "mini", "--only", "subject=Music"]
     if "runs/my-model" in words:

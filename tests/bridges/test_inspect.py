@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from conftest import shared_data
 from helpers import cases, essays, exam_file, quiz, rows, says, write
 from rubrics import CHOICE, CRITERIA, as_it_says
 from services import Fail, Say, verdict
@@ -49,7 +50,7 @@ def test_the_task_names_resolve():
 
     assert all(
         registry_lookup("task", f"markscheme/{name}")
-        for name in ("gakucho", "genexam", "hipho", "exam")
+        for name in ("gakucho", "genexam", "hipho", "igakuqa", "enem", "naep", "exam")
     )
 
 
@@ -212,3 +213,28 @@ def test_genexam_marks_a_folder_of_drawings(server, genexam_data):
         markscheme.import_results("logs").runs[0].metrics == ours.metrics
         and len(server.calls) == 6
     )
+
+
+def test_enem_with_descriptions_comes_back_with_its_official_score(server):
+    data = shared_data("enem")
+    server.respond = lambda call: "Resposta: C"
+    sat = {"data": data, "subset": "CN", "descriptions": True}
+    (ours,) = markscheme.run("enem", model="openai/m", out="ours", **sat).runs
+    settings = [word for pair in sat.items() for word in ("-T", "{}={}".format(*pair))]
+    scores = inspect("enem", *settings, "--model", "openai-api/local/m")
+    assert not any(call.images for call in server.calls)
+    assert scores["questions"][0] == pytest.approx(ours.metrics["accuracy"].value)
+    (imported,) = markscheme.import_results("logs").runs
+    assert (imported.described, imported.papers) == (True, ours.papers)
+
+
+@pytest.mark.parametrize(
+    ("task", "setting"), [("igakuqa", "subset=2022"), ("naep", "subject=economics")]
+)
+def test_the_exams_of_real_students_are_tasks(server, task, setting):
+    server.respond = lambda call: "Answer: C"
+    settings = ("-T", f"data={shared_data(task)}", "-T", setting, "--limit", 4)
+    (score,) = inspect(task, *settings, "--model", "openai-api/local/m").values()
+    (imported,) = markscheme.import_results("logs").runs
+    assert imported.counts["marked"] == 4
+    assert score == (pytest.approx(imported.metrics["marks"].value), 0)

@@ -6,6 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
+from conftest import shared_data
 from helpers import write
 
 import markscheme
@@ -112,10 +113,36 @@ def test_gakucho_is_downloaded_once(site, gakucho_data):
     assert site.paths == [
         "/KyosukeTakami/gakucho-benchmark/archive/f3ec42fd2e9f5772c9b9bd057f9a2d7efeeb4834.tar.gz"
     ]
-    assert [exam.available for exam in markscheme.list_exams()] == [
-        True,
-        False,
-        False,
-        True,
-        True,
-    ]
+    assert ready() == {"gakucho", "sample-questions", "sample-drawings"}
+
+
+def ready():
+    return {exam.name for exam in markscheme.list_exams() if exam.available}
+
+
+def archive_of(*folders):
+    files = {}
+    for folder in folders:
+        files |= {name: (folder / name).read_bytes() for name in files_under(folder)}
+    return archive(files)
+
+
+def test_enem_is_downloaded_once_from_each_of_its_sources(site):
+    site.body = archive_of(*shared_data("enem").iterdir())
+    for _ in range(2):
+        found = markscheme.check("enem")
+        assert (len(found.items), found.differs, found.usable) == (180, False, True)
+    assert [path.split("/")[2] for path in site.paths] == ["gpt-4-enem", "analise-enem"]
+    assert "enem" in ready()
+
+
+def test_one_command_downloads_and_imports_the_published_replies(site):
+    site.body = archive_of(shared_data("igakuqa"))
+    runs = markscheme.import_results("igakuqa", subset="2022").runs
+    assert [(run.items, run.differs) for run in runs] == [(400, False)] * 5
+    assert len(site.paths) == 1
+
+
+def test_naep_is_downloaded(site):
+    site.body = archive_of(shared_data("naep"))
+    assert not markscheme.check("naep").differs

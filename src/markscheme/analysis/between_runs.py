@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations
-from typing import Literal
 
 from markscheme.analysis.compared_run import ComparedRun, Differences
 from markscheme.errors import count
 from markscheme.marking.methods import METRICS
 from markscheme.schema.attempts import RunInfo
-from markscheme.schema.findings import Change, Contrast, Pair
+from markscheme.schema.findings import Change, Contrast, ContrastKind, Pair
 from markscheme.stats.differences import HolmFamily, holm
 
 LEVEL = 0.05
+_CONTRAST_OF_FIGURES: dict[tuple[str, str], ContrastKind] = {
+    ("images", "nothing"): "images",
+    ("descriptions", "nothing"): "descriptions",
+    ("images", "descriptions"): "images-over-descriptions",
+}
 
 
 def _statement(
@@ -95,17 +99,23 @@ def _same_candidate(first: RunInfo, second: RunInfo, supplied_runs: int) -> bool
     # Two files of answers have no model to match by, so they pair only where there
     # are no others.
     both_supplied = bool(first.answers_path and second.answers_path)
-    return both_supplied and supplied_runs == 2 and first.images != second.images
+    return both_supplied and supplied_runs == 2 and _figures(first) != _figures(second)
 
 
-def _what_differs(
-    first: RunInfo, second: RunInfo
-) -> Literal["images", "edition"] | None:
+def _figures(info: RunInfo) -> str:
+    """What the candidate had of the figures."""
+    if info.exam.described:
+        return "descriptions"
+    return "images" if info.images else "nothing"
+
+
+def _what_differs(first: RunInfo, second: RunInfo) -> ContrastKind | None:
     """The one condition in which the first run had more than the second, if any."""
     editions = (first.exam.edition, second.exam.edition)
-    if first.images and not second.images and editions[0] == editions[1]:
-        return "images"
-    if first.images == second.images and editions == ("corrected", "as-released"):
+    figures = (_figures(first), _figures(second))
+    if editions[0] == editions[1]:
+        return _CONTRAST_OF_FIGURES.get(figures)
+    if figures[0] == figures[1] and editions == ("corrected", "as-released"):
         return "edition"
     return None
 
@@ -125,7 +135,7 @@ def _changes(
 
 
 def contrasts(runs: Sequence[ComparedRun], metric: str) -> Iterator[Contrast]:
-    """Each candidate with images against without, and corrected against as released."""
+    """Each candidate with more of the figures against less, and by edition."""
     supplied_runs = sum(bool(run.marking.run.info.answers_path) for run in runs)
     for first, second in permutations(runs, 2):
         infos = first.marking.run.info, second.marking.run.info

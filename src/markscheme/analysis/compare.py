@@ -40,7 +40,7 @@ class Leaderboard:
                     items[item.id] = item
 
         def order(item: Item) -> tuple[str, float]:
-            return item.subject or "", -(item.student_correct_rate or 0)
+            return item.subject or "", -(item.comparable_rate or 0)
 
         return sorted(items.values(), key=order)
 
@@ -88,17 +88,20 @@ def _differences_in(
 
 def _changed_items(runs: Sequence[ComparedRun]) -> Iterator[str]:
     """Warnings of the items that differ between runs of the same edition."""
-    versions: dict[tuple[str, str], list[Item]] = {}
+    versions: dict[tuple[str, bool, str], list[Item]] = {}
     for run in runs:
+        score = run.entry.score
         for item in run.items.values():
-            versions.setdefault((run.entry.score.edition, item.id), []).append(item)
+            versions.setdefault((score.edition, score.described, item.id), []).append(
+                item
+            )
     for what, aspect in (
         ("prompt or key", content_of),
         ("instruction", instruction_of),
         ("marks", lambda item: str(item.marks)),
     ):
         ids = []
-        for (_, item_id), found in versions.items():
+        for (*_, item_id), found in versions.items():
             if differ_in(aspect, found):
                 ids.append(item_id)
         if ids:

@@ -52,6 +52,7 @@ def item_indexes(marking: Marking) -> Ints:
 def _tags(item: Item) -> Iterator[tuple[str, str | None]]:
     """The fields by which scores are broken down, with the item's value of each."""
     yield "subject", item.subject
+    yield "paper", item.paper
     yield "difficulty", item.difficulty
     yield "image_type", item.image_type
     yield "format", item.format

@@ -1,12 +1,17 @@
 """The result that a student would get: marks, scale score, grade and pass verdict."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from math import fsum, inf
 
+from markscheme.analysis.irt import model_score
 from markscheme.analysis.markings import Marking
+from markscheme.analysis.prohibited import prohibited_chosen
+from markscheme.errors import count
 from markscheme.exams.papers import paper_faults
+from markscheme.schema.attempts import AttemptRecord
 from markscheme.schema.exam import Item
+from markscheme.schema.marks import Mark
 from markscheme.schema.papers import (
     MARK_PLACES,
     Paper,
@@ -26,6 +31,20 @@ class _Marked:
     earned: float
     least: float
     most: float
+
+
+@dataclass(frozen=True)
+class _Sitting:
+    """One repeat of one paper."""
+
+    attempts: list[tuple[AttemptRecord, Mark | None]] = field(default_factory=list)
+    marked: list[_Marked] = field(default_factory=list)
+
+    @property
+    def is_right(self) -> dict[str, bool]:
+        """By id, whether each item with a sure mark has full marks."""
+        sure = [each for each in self.marked if each.least == each.most]
+        return {each.item.id: each.earned >= each.item.marks > 0 for each in sure}
 
 
 def _bounds(whole: Paper | Part, marked: Sequence[_Marked]) -> tuple[float, float]:
@@ -84,9 +103,14 @@ def _part_result(part: Part, marked: Sequence[_Marked]) -> PartResult:
     )
 
 
-def _paper_result(paper: Paper, repeat: int, marked: Sequence[_Marked]) -> PaperResult:
+def _paper_result(paper: Paper, repeat: int, sitting: _Sitting) -> PaperResult:
+    marked = sitting.marked
     least, most = _bounds(paper, marked)
-    low, high = _scaled_bounds(paper, least, most)
+    by_model = model_score(paper.irt, sitting.is_right) if paper.irt else None
+    if by_model:
+        low, high = by_model.least, by_model.most
+    else:
+        low, high = _scaled_bounds(paper, least, most)
     parts = {part.name: _part_result(part, marked) for part in paper.parts}
     needs = [] if paper.pass_mark is None else [(paper.pass_mark, low, high)]
     for part in parts.values():
@@ -94,10 +118,10 @@ def _paper_result(paper: Paper, repeat: int, marked: Sequence[_Marked]) -> Paper
             needs.append((part.minimum, part.least, part.most))
 
     def as_scaled(score: float) -> float | None:
-        return score if paper.scale and abs(score) < inf else None
+        return score if (paper.scale or by_model) and abs(score) < inf else None
 
     lowest_grade, highest_grade = _grade(paper, low), _grade(paper, high)
-    return PaperResult(
+    result = PaperResult(
         name=paper.name,
         repeat=repeat,
         marks=least if least == most else None,
@@ -117,6 +141,37 @@ def _paper_result(paper: Paper, repeat: int, marked: Sequence[_Marked]) -> Paper
         is_graded=bool(paper.grades),
         has_pass_rule=bool(needs),
     )
+    if by_model:
+        result = replace(
+            result,
+            by_irt=True,
+            standard_error=by_model.standard_error,
+            person_fit=by_model.person_fit,
+            fits_students=by_model.fits_students,
+        )
+    return _with_prohibited(result, paper, sitting) if paper.prohibited else result
+
+
+def _with_prohibited(
+    result: PaperResult, paper: Paper, sitting: _Sitting
+) -> PaperResult:
+    """The result with its count of prohibited options, which can fail any marks."""
+    chosen = prohibited_chosen(paper, sitting.attempts)
+    passed = result.passed
+    if to_fail := paper.prohibited_to_fail:
+        if chosen.least >= to_fail:
+            passed = False
+        elif chosen.most >= to_fail and passed:
+            passed = None
+    return replace(
+        result,
+        passed=passed,
+        has_pass_rule=result.has_pass_rule or passed is False,
+        prohibited=chosen.least if chosen.least == chosen.most else None,
+        prohibited_least=chosen.least,
+        prohibited_most=chosen.most,
+        prohibited_items=chosen.items,
+    )
 
 
 def paper_results(marking: Marking) -> list[PaperResult]:
@@ -125,21 +180,23 @@ def paper_results(marking: Marking) -> list[PaperResult]:
     if not papers or marking.run.is_audit:
         return []
     unnamed = papers[0].name if papers[0].is_whole_exam else None
-    sittings: dict[str | None, dict[int, list[_Marked]]] = {}
-    for (attempt, worth), reach in zip(
-        marking.with_worths(), marking.reaches, strict=True
+    sittings: dict[str | None, dict[int, _Sitting]] = {}
+    for (attempt, mark), worth, reach in zip(
+        marking.with_marks(), marking.worths, marking.reaches, strict=True
     ):
         item = attempt.item
         by_repeat = sittings.setdefault(item.paper or unnamed, {})
-        marked = by_repeat.setdefault(attempt.repeat, [])
+        sitting = by_repeat.setdefault(attempt.repeat, _Sitting())
+        sitting.attempts.append((attempt, mark))
         if worth:
             least, most = reach or (worth.fraction, worth.fraction)
             earned = worth.fraction * item.marks
-            marked.append(_Marked(item, earned, least * item.marks, most * item.marks))
+            bounds = least * item.marks, most * item.marks
+            sitting.marked.append(_Marked(item, earned, *bounds))
     results = []
     for paper in papers:
-        for repeat, marked in sorted(sittings.get(paper.name, {}).items()):
-            results.append(_paper_result(paper, repeat, marked))
+        for repeat, sitting in sorted(sittings.get(paper.name, {}).items()):
+            results.append(_paper_result(paper, repeat, sitting))
     return results
 
 
@@ -160,6 +217,12 @@ def paper_warnings(marking: Marking, results: Sequence[PaperResult]) -> Iterator
                 f"The run holds only {marks_text(held)} of the "
                 f"{marks_text(paper.out_of)} marks of '{paper.name}', "
                 "so its result there is a range."
+            )
+        if misfits := sum(result.fits_students is False for result in sittings):
+            yield (
+                f"On '{paper.name}', {count(misfits, 'sitting')} missed easy items and "
+                "got hard ones right, as few students of that score do. So the scale "
+                "score does not mean what it would for a student."
             )
         for result in sittings if paper.scale else ():
             if result.marks is not None and result.scaled is None:

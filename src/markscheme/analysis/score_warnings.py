@@ -11,7 +11,7 @@ from markscheme.errors import count, some
 from markscheme.marking.methods import method_of
 from markscheme.marking.methods.right_or_wrong import ACCURACY
 from markscheme.schema.attempts import JUDGING
-from markscheme.schema.exam import Item, even_worth
+from markscheme.schema.exam import Item
 from markscheme.schema.marks import RubricMark
 from markscheme.schema.results import CORRECTED, STUDENT_ACCURACY, Cell
 from markscheme.store.folder import Store
@@ -101,15 +101,38 @@ def _of_changed_worth(marking: Marking) -> Iterator[str]:
         )
 
 
-def _of_standing(marking: Marking) -> Iterator[str]:
-    by_subject: dict[str, list[Item]] = {}
-    for item in marking.items:
-        if method_of(item).student_rate is not None:
-            by_subject.setdefault(item.subject or "the exam", []).append(item)
-    if uneven := [name for name in by_subject if not even_worth(by_subject[name])]:
+def _of_students(marking: Marking, whole: Cell) -> Iterator[str]:
+    if absent := sum(item.images_absent for item in marking.items):
         yield (
-            f"No percentile for {some(uneven)}: the share of students who were right "
-            "does not tell their marks, where items differ in worth or give part marks."
+            f"Students saw images that the exam lacks with {count(absent, 'item')}, "
+            "which count in the score but not in comparisons with students."
+        )
+    suspects = marking.run.info.exam.students.suspect_keys
+    if ids := [item.id for item in marking.items if item.id in suspects]:
+        yield (
+            f"The students' responses put the key of {some(ids)} in doubt. "
+            "'markscheme check' shows why."
+        )
+    if students := whole.metrics.get(STUDENT_ACCURACY):
+        scored = whole.metrics[ACCURACY.name].n
+        if students.n < scored - absent:
+            yield (
+                f"Only {students.n} of the {scored} scored items have student figures"
+                f"{' that can be used' if absent else ''}."
+            )
+
+
+def _of_verbatim(marking: Marking) -> Iterator[str]:
+    unread = 0
+    for attempt in marking.attempts:
+        unread += attempt.item.verbatim and attempt.answer.outcome == "unreadable"
+    if unread:
+        mend = "Remove 'verbatim' from the items"
+        if marking.run.info.exam.edition == "as-released":
+            mend = "Leave out --as-released"
+        yield (
+            f"{count(unread, 'reply')} not in the exact form that the key wants, and "
+            f"worth 0 even if right. {mend} to have them read."
         )
 
 
@@ -140,13 +163,8 @@ def score_warnings(store: Store, marking: Marking, whole: Cell) -> Iterator[str]
     yield from key_warnings(marking, store.folder)
     if ACCURACY.name + CORRECTED in whole.metrics:
         yield from unchecked_doubts([marking.run_marks])
-    if students := whole.metrics.get(STUDENT_ACCURACY):
-        yield from _of_standing(marking)
-        scored = whole.metrics[ACCURACY.name].n
-        if students.n < scored:
-            yield (
-                f"Only {students.n} of the {scored} scored items have student figures."
-            )
+    yield from _of_verbatim(marking)
+    yield from _of_students(marking, whole)
     if 1 < whole.outcomes["refused"] == sum(whole.outcomes.values()):
         yield (
             "Every reply is a refusal. If a gateway's filter gave them, mend that, "

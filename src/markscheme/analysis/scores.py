@@ -1,9 +1,7 @@
 """Scores, with their intervals and their coverage."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from itertools import compress
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,13 +20,14 @@ from markscheme.analysis.measures import (
 )
 from markscheme.analysis.papers import paper_results, paper_warnings
 from markscheme.analysis.score_warnings import payers, score_warnings
+from markscheme.analysis.standing import standings
 from markscheme.errors import InputError
 from markscheme.marking.methods import HEADLINES, METRICS, top_of
 from markscheme.marking.methods.right_or_wrong import ACCURACY
 from markscheme.schema.attempts import BASELINES, JUDGING
-from markscheme.schema.exam import Students, even_worth
 from markscheme.schema.marks import OUTCOMES, STATUSES
 from markscheme.schema.results import (
+    COMPARED_ACCURACY,
     CORRECTED,
     PERCENTILE,
     STUDENT_ACCURACY,
@@ -36,7 +35,6 @@ from markscheme.schema.results import (
     Metric,
     RunScore,
 )
-from markscheme.stats import standing
 from markscheme.stats.arrays import Floats, Ints
 from markscheme.store.folder import Store
 
@@ -116,49 +114,19 @@ def _cells(
     return cells
 
 
-def _percentiles(
-    breakdown: Breakdown, accuracy: Measure, students: Students
-) -> Iterator[tuple[str | None, Metric]]:
-    """The run's standing among the students in each subject.
-
-    Each subject is a paper of its own, perhaps sat by other students, so there is no
-    standing across them. Nor is there one where right answers do not tell the marks.
-    """
-    has_both = ~np.isnan(accuracy.mean + breakdown.student_rates)
-    subjects = [item.subject for item in breakdown.items]
-    for subject in dict.fromkeys(subjects):
-        chosen = has_both & np.array([each == subject for each in subjects])
-        if not (chosen.any() and even_worth(compress(breakdown.items, chosen))):
-            continue
-        sd = students.ability_sd.get(subject or "all")
-        band = standing.TUNED_BAND
-        if sd is None:
-            sd = standing.USUAL_SD
-            band = standing.BAND
-        rates = breakdown.student_rates[chosen].tolist()
-        below, ties = standing.standing(rates, float(accuracy.mean[chosen].sum()), sd)
-        low = max(0, below - band)
-        high = min(100, below + band)
-        percentile = Metric(below, low, high, len(rates), ties=ties)
-        fewest_marks = float(accuracy.if_all_wrong[chosen].sum())
-        most_marks = float(accuracy.if_all_right[chosen].sum())
-        if most_marks > fewest_marks:
-            least, _ = standing.standing(rates, fewest_marks, sd)
-            most, _ = standing.standing(rates, most_marks, sd)
-            percentile = replace(percentile, least=least, most=most)
-        yield subject, percentile
-
-
 def _figures(
     store: Store, marking: Marking, breakdown: Breakdown
-) -> tuple[Cell, dict[str, dict[str, Cell]]]:
-    """The figures of the whole run, and those of its cells by field and value."""
+) -> tuple[Cell, dict[str, dict[str, Cell]], list[str]]:
+    """The run's figures, its cells' by field and value, and why any are lacking."""
     found = measures(marking) | baselines(marking)
     has_students = not np.isnan(breakdown.student_rates).all()
     if has_students:
         is_unmarked = np.isnan(found[ACCURACY.name].mean)
         rates = np.where(is_unmarked, NAN, breakdown.student_rates)
         found[STUDENT_ACCURACY] = Measure.fixed(rates)
+        has_rate = ~np.isnan(breakdown.student_rates)
+        if not (has_rate | is_unmarked).all():
+            found[COMPARED_ACCURACY] = found[ACCURACY.name].only(has_rate.tolist())
 
     whole, *parts = _cells(marking, breakdown, found)
     by: dict[str, dict[str, Cell]] = {"subject": {}}
@@ -171,16 +139,11 @@ def _figures(
             whole.metrics[METRICS[name].macro] = macro
     for corrected in corrected_scores(store, marking):
         whole.metrics[corrected.metric + CORRECTED] = corrected.as_metric()
-    if has_students:
-        students = marking.run.info.exam.students
-        accuracy = found[ACCURACY.name]
-        has_one_subject = not breakdown.subjects.any()
-        for subject, percentile in _percentiles(breakdown, accuracy, students):
-            if subject:
-                by["subject"][subject].metrics[PERCENTILE] = percentile
-            if has_one_subject:
-                whole.metrics[PERCENTILE] = percentile
-    return whole, by
+    found_standings = standings(breakdown.items, found, marking.run.info.exam.students)
+    for (field, value), percentile in found_standings.percentiles.items():
+        cell = by[field][value] if field else whole
+        cell.metrics[PERCENTILE] = percentile
+    return whole, by, list(found_standings.warnings(len(by["subject"])))
 
 
 def _score(store: Store, marking: Marking, breakdown: Breakdown) -> RunScore:
@@ -191,13 +154,17 @@ def _score(store: Store, marking: Marking, breakdown: Breakdown) -> RunScore:
             f"{judge.name} gives no marks. "
             "Leave out --marker, and its mean is shown with the scores."
         )
-    whole, by = _figures(store, marking, breakdown)
+    whole, by, no_standing = _figures(store, marking, breakdown)
     usage = {}
     for role, marker in payers(marking).items():
         usage[role] = store.replies.spend(marking.run.id, marker)
     papers = paper_results(marking)
+    has_students = STUDENT_ACCURACY in whole.metrics or bool(
+        info.exam.students.histograms
+    )
     warnings = [
         *score_warnings(store, marking, whole),
+        *no_standing,
         *paper_warnings(marking, papers),
     ]
     return RunScore(
@@ -216,9 +183,7 @@ def _score(store: Store, marking: Marking, breakdown: Breakdown) -> RunScore:
         judge_prompt=judge.info.prompt
         if judge and judge.info.mode in JUDGING
         else None,
-        students=info.exam.students.label
-        if STUDENT_ACCURACY in whole.metrics
-        else None,
+        students=info.exam.students.label if has_students else None,
         items=len(breakdown.items),
         exam_items=info.exam.size,
         complete=whole.counts["marked"] == len(marking.attempts),
@@ -232,6 +197,7 @@ def _score(store: Store, marking: Marking, breakdown: Breakdown) -> RunScore:
         headlines=headlines_of(marking, whole.metrics),
         papers=papers,
         lost_criteria=lost_criteria(marking),
+        described=info.exam.described,
     )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from markscheme.analysis.markings import Marking, type_under
 from markscheme.analysis.measures import NO_VALUE, cluster_codes, measures, overall
+from markscheme.analysis.peers import peer_gaps
 from markscheme.marking.methods import method_of
 from markscheme.marking.methods.right_or_wrong import ACCURACY
 from markscheme.schema.exam import AnswerType, Item
@@ -52,20 +53,22 @@ def _distance(item: Item, given: TypeCounts) -> float | None:
     by_run = np.array([given[kind.id] for kind in kinds], float)
     by_students = np.array([kind.share or 0 for kind in kinds], float)
     has_wrong_shares = any(kind.share for kind in kinds if not kind.correct)
-    if item.shares_unreliable or by_run.sum() < 2 or not has_wrong_shares:
+    if item.shares_unreliable or item.comparable_rate is None:
+        return None
+    if by_run.sum() < 2 or not has_wrong_shares:
         return None
     return jensen_shannon(by_run, by_students)
 
 
 def _errors(item: Item, given: TypeCounts) -> list[WrongAnswer]:
     """The named wrong answers that the run gave, beside how many students did."""
-    if item.shares_unreliable or item.student_correct_rate is None:
+    if item.shares_unreliable or item.comparable_rate is None:
         return []
     shares = {}
     for kind in item.types:
         if kind.role == "named" and not kind.correct and kind.share is not None:
             shares[kind] = kind.share
-    erring = max(1 - item.student_correct_rate, sum(shares.values()))
+    erring = max(1 - item.comparable_rate, sum(shares.values()))
     if not shares or erring <= 0:
         return []
     # A guess is among the wrong options of a choice, or else among the named errors.
@@ -171,7 +174,7 @@ def _item_result(item: Item, accuracy: float, given: TypeCounts) -> ItemResult:
             correct=kind.correct,
             catch_all=_is_catch_all(kind),
             blank=kind.role == "blank",
-            students=kind.share,
+            students=None if item.images_absent else kind.share,
             attempts=given[kind.id],
         )
         for kind in item.types
@@ -180,7 +183,7 @@ def _item_result(item: Item, accuracy: float, given: TypeCounts) -> ItemResult:
         id=item.id,
         subject=item.subject,
         model=None if math.isnan(accuracy) else accuracy,
-        students=item.student_correct_rate,
+        students=item.comparable_rate,
         types=types,
         shares_unreliable=item.shares_unreliable,
         distance=_distance(item, given),
@@ -220,4 +223,5 @@ def against_students(marking: Marking) -> AgainstStudents | None:
         distance=fmean(distances) if distances else None,
         unreliable=[item.id for item in items if item.shares_unreliable],
         items=results,
+        peer_gaps=peer_gaps(marking),
     )

@@ -176,15 +176,16 @@ def import_results(
     It calls no model.
 
     Args:
-        path: GenExam result files, Gakucho run folders, Inspect logs, or a sheet of
-            people's marks.
+        path: GenExam result files, Gakucho run folders, IgakuQA replies, Inspect
+            logs, or a sheet of people's marks. `igakuqa` is its published replies.
         out: The results folder.
         name: The run's name, where the path holds one run.
         data: A local copy of the benchmark's release, in place of a download.
-        subset: What a folder of result files should cover: `mini` or `all`.
+        subset: What a folder of result files should cover: `mini` or `all`. For
+            IgakuQA, a year or `text-only`.
         subject: The subject of a Gakucho run, where its ids do not tell.
         drawings: The folder of drawings that the results are of, if they have moved.
-        as_released: Marks Gakucho replies by the release's own keys.
+        as_released: Marks replies by the release's own keys.
 
     Example:
         >>> scores = markscheme.import_results("marked.csv", out="results")

@@ -47,6 +47,7 @@ def run(
     limit: int | None = None,
     repeats: int | None = None,
     images: bool = True,
+    descriptions: bool = False,
     as_released: bool = False,
     model_options: Mapping[str, Any] | None = None,
     judge_options: Mapping[str, Any] | None = None,
@@ -81,6 +82,7 @@ def run(
         limit: Keeps the first so many items.
         repeats: How many attempts to make at each item.
         images: False hides the questions' figures from the candidate.
+        descriptions: Gives the candidate the figures' descriptions in their place.
         as_released: Uses a benchmark untouched, without our corrections.
         model_options: Settings for the candidates, such as `{"max_tokens": 500}`.
         judge_options: Settings for the judges.
@@ -99,6 +101,7 @@ def run(
         >>> accuracy = scores.runs[0].metrics["accuracy"].value
     """
     from markscheme.exams.catalog import load_exam, select
+    from markscheme.exams.described import described
     from markscheme.runner.commands import estimate_sitting, sit_and_mark
     from markscheme.runner.options import CallOptions, RunOptions
     from markscheme.runner.plan import Plan
@@ -106,6 +109,8 @@ def run(
 
     if limit is not None and limit < 1:
         raise InputError("--limit must be at least 1.")
+    if descriptions and not images:
+        raise InputError("--descriptions and --no-images are two conditions. Give one.")
     call_options = CallOptions(
         folder=path_of(out),
         judges=names(judge),
@@ -125,11 +130,13 @@ def run(
         fresh=fresh,
         subset=subset,
         repeats=repeats,
-        images=images,
+        images=images and not descriptions,
         name=name,
     )
     loaded = load_exam(exam_name(exam), optional(data), as_released)
     items = select(loaded, subset, filters(only), limit)
+    if descriptions:
+        loaded, items = described(loaded, items)
     with call_options.on_ray(ray, replicas, gpus, run_options.models) as call_options:
         plan = Plan(loaded, items, run_options, call_options)
         if dry_run:

@@ -97,6 +97,8 @@ class _SampleMarker:
             item = self._items[str(state.sample_id)]
             if family and not isinstance(method_of(item), family):
                 return None
+            if item.withdrawn == "annulled":
+                return None
             drawing = self._drawings.get(item.id)
             attempt = attempt_of(item, state.epoch - 1, state.output, drawing)
             return await self._score(attempt, all_metrics)

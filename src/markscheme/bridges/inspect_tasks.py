@@ -61,11 +61,13 @@ def _task(
     as_released: bool = False,
     subset: str | None = None,
     images: bool = True,
+    descriptions: bool = False,
     drawings: str | None = None,
     refer: bool = True,
 ) -> Task:
     from markscheme.bridges.inspect_marking import files_of, scorers
     from markscheme.exams.catalog import load_exam, select
+    from markscheme.exams.described import described
     from markscheme.runner.figures import require_figures
     from markscheme.runner.inspect_samples import drawings_in
     from markscheme.schema.manifest import InspectNote
@@ -73,6 +75,9 @@ def _task(
     loaded = load_exam(name, optional(data), as_released)
     only = {"subject": names(subject)} if subject else {}
     items = select(loaded, subset, only, None)
+    if descriptions:
+        loaded, items = described(loaded, items)
+        images = False
     if drawings is None and any(item.wants_picture for item in items):
         raise InputError(
             f"{loaded.info.name} asks for drawings. "
@@ -91,13 +96,14 @@ def _task(
         subset=subset,
         images=images,
         drawings=_absolute(drawings),
+        descriptions=descriptions,
     )
     files = files_of(loaded)
     return Task(
         [_sample(item, images, files) for item in items],
         solver=sit(),
         scorer=scorers(loaded, items, supplied, judge, refer),
-        metadata={"markscheme": note.model_dump()},
+        metadata={"markscheme": note.model_dump(exclude_defaults=True)},
     )
 
 
@@ -165,6 +171,71 @@ def hipho(
 
 
 @task
+def igakuqa(
+    data: str | None = None,
+    subset: str | None = None,
+    subject: Names = (),
+    judge: str | None = None,
+    as_released: bool = False,
+    refer: bool = True,
+) -> Task:
+    """Japan's medical licensing exam. `subset` is a year, or `text-only`."""
+    return _task(
+        "igakuqa",
+        subject=subject,
+        judge=judge,
+        data=data,
+        as_released=as_released,
+        # Inspect reads -T subset=2022 as a number.
+        subset=None if subset is None else str(subset),
+        refer=refer,
+    )
+
+
+@task
+def enem(
+    data: str | None = None,
+    subset: str | None = None,
+    judge: str | None = None,
+    images: bool = True,
+    descriptions: bool = False,
+    as_released: bool = False,
+    refer: bool = True,
+) -> Task:
+    """Brazil's entrance exam of 2024. Importing the log gives the official scores."""
+    return _task(
+        "enem",
+        subject=(),
+        judge=judge,
+        data=data,
+        as_released=as_released,
+        subset=subset,
+        images=images,
+        descriptions=descriptions,
+        refer=refer,
+    )
+
+
+@task
+def naep(
+    data: str | None = None,
+    subject: Names = (),
+    judge: str | None = None,
+    as_released: bool = False,
+    refer: bool = True,
+) -> Task:
+    """US national assessment items. `subject` is history or economics."""
+    return _task(
+        "naep",
+        subject=subject,
+        judge=judge,
+        data=data,
+        as_released=as_released,
+        refer=refer,
+    )
+
+
+@task
 def exam(
     path: str = "sample-questions",
     judge: str | None = None,
@@ -173,6 +244,7 @@ def exam(
     subject: Names = (),
     images: bool = True,
     refer: bool = True,
+    descriptions: bool = False,
 ) -> Task:
     """An exam of your own: its folder, its `exam.yaml` or its sheet."""
     return _task(
@@ -181,6 +253,7 @@ def exam(
         judge=judge,
         subset=subset,
         images=images,
+        descriptions=descriptions,
         drawings=drawings,
         refer=refer,
     )

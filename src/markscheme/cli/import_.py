@@ -14,8 +14,8 @@ def command(
         Argument(
             metavar="PATH",
             help=(
-                "GenExam result files, Gakucho run folders, Inspect logs, "
-                "or a sheet of marks."
+                "GenExam result files, Gakucho run folders, IgakuQA replies, Inspect "
+                "logs, or a sheet of marks. 'igakuqa' is its published replies."
             ),
         ),
     ],
@@ -24,7 +24,9 @@ def command(
     data: options.Data = None,
     subset: Annotated[
         str | None,
-        Option(metavar="NAME", help="What the folder should cover: mini or all."),
+        Option(
+            metavar="NAME", help="What the folder should cover: mini, all or a year."
+        ),
     ] = None,
     subject: Annotated[
         str | None,

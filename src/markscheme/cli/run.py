@@ -43,6 +43,10 @@ def command(
     no_images: Annotated[
         bool, Option("--no-images", help="Hide the figures from the candidate.")
     ] = False,
+    descriptions: Annotated[
+        bool,
+        Option("--descriptions", help="Give the figures' descriptions in their place."),
+    ] = False,
     as_released: options.AsReleased = False,
     model_option: options.ModelOptions = None,
     judge_option: options.JudgeOptions = None,
@@ -77,6 +81,7 @@ def command(
         limit=limit,
         repeats=repeats,
         images=not no_images,
+        descriptions=descriptions,
         as_released=as_released,
         model_options=parsing.key_values(model_option, "--model-option"),
         judge_options=parsing.key_values(judge_option, "--judge-option"),

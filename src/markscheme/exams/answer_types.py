@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from markscheme.exams.fields import Defect, Given, ItemFields, TypeFields
+from markscheme.exams.fields import Defect, Given, ItemFields
 from markscheme.exams.options import label_of, slot_labels
 from markscheme.notation.values import parses_as
-from markscheme.schema.exam import AnswerType, Choice, Scheme, Short, Slots
+from markscheme.schema.exam import AnswerType, Choice, Option, Scheme, Short, Slots
 
 BLANK_TYPE_ID = 0
 OTHER_TYPE_ID = 99
@@ -17,20 +17,21 @@ _PERCENT_PLACES = 6
 _NOISE = 1e-9
 
 
+def _share(percent: float | None) -> float | None:
+    return None if percent is None else round(percent / 100, _SHARE_PLACES)
+
+
 def build_types(fields: ItemFields, scheme: Scheme) -> tuple[AnswerType, ...]:
     """The types that the item lists, or that a choice's `percent` implies."""
-    listed = fields.types
     if fields.percent and isinstance(scheme, Choice):
-        listed = _types_from_percent(fields, scheme)
+        return _types_from_percent(fields, scheme)
+    listed = fields.types
     if len({kind.id for kind in listed}) < len(listed):
         message = "two answer types have the same id. Renumber one."
         raise Defect("types", "types", message)
     types = []
     for kind in listed:
         answers = [_answer(given, scheme) for given in kind.answers]
-        share = None
-        if kind.percent is not None:
-            share = round(kind.percent / 100, _SHARE_PLACES)
         types.append(
             AnswerType(
                 id=kind.id,
@@ -38,7 +39,7 @@ def build_types(fields: ItemFields, scheme: Scheme) -> tuple[AnswerType, ...]:
                 correct=kind.correct,
                 role=kind.role,
                 answers=tuple(answers),
-                share=share,
+                share=_share(kind.percent),
             )
         )
     return tuple(types)
@@ -57,37 +58,57 @@ def _answer(given: Given, scheme: Scheme) -> str:
     raise Defect("types", "types", message)
 
 
-def _types_from_percent(fields: ItemFields, scheme: Choice) -> list[TypeFields]:
-    """A type for each option, numbered from 1, then "any other" and "no answer"."""
-    if fields.types:
-        message = "give the students' shares here or under 'types', not both."
-        raise Defect("field", "percent", message)
+def _percents_by_label(
+    fields: ItemFields, options: Sequence[Option]
+) -> dict[str, float | None]:
     percents = {}
     for name, percent in fields.percent.items():
         if name not in ("blank", "other"):
-            name = label_of(name, scheme.options, "percent")
+            name = label_of(name, options, "percent")
         percents[name] = percent
+    return percents
+
+
+def option_types(scheme: Choice) -> list[AnswerType]:
+    """A type for each option, numbered from 1, then "any other" and "no answer"."""
     types = []
     for number, option in enumerate(scheme.options, 1):
         types.append(
-            TypeFields(
+            AnswerType(
                 id=number,
                 text=option.label,
-                answers=[option.label],
+                answers=(option.label,),
                 correct=option.label in scheme.key,
-                percent=percents.get(option.label),
             )
         )
-    other = TypeFields(
-        id=OTHER_TYPE_ID,
-        text="any other answer",
-        role="other",
-        percent=percents.get("other"),
-    )
-    blank = TypeFields(
-        id=BLANK_TYPE_ID, text="no answer", role="blank", percent=percents.get("blank")
-    )
+    other = AnswerType(id=OTHER_TYPE_ID, text="any other answer", role="other")
+    blank = AnswerType(id=BLANK_TYPE_ID, text="no answer", role="blank")
     return [*types, other, blank]
+
+
+def _types_from_percent(fields: ItemFields, scheme: Choice) -> tuple[AnswerType, ...]:
+    if fields.types:
+        message = "give the students' shares here or under 'types', not both."
+        raise Defect("field", "percent", message)
+    percents = _percents_by_label(fields, scheme.options)
+    types = []
+    for kind in option_types(scheme):
+        percent = percents.get(kind.text if kind.role == "named" else kind.role)
+        types.append(kind.model_copy(update={"share": _share(percent)}))
+    return tuple(types)
+
+
+def picked_shares(fields: ItemFields, scheme: Scheme) -> tuple[tuple[str, float], ...]:
+    """Where several options are to be chosen, each one's share of the students."""
+    if not (fields.percent and isinstance(scheme, Slots)):
+        return ()
+    options = scheme.slots[0].options
+    percents = _percents_by_label(fields, options)
+    picked = []
+    for option in options:
+        if (share := _share(percents.get(option.label))) is not None:
+            picked.append((option.label, share))
+    return tuple(picked)
 
 
 def correct_share(types: Sequence[AnswerType]) -> float | None:

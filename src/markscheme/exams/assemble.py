@@ -1,7 +1,6 @@
 """From fields to an exam, with every defect reported by its place."""
 
 from collections import Counter
-from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +10,10 @@ from markscheme.errors import InputError, some
 from markscheme.exams.fields import Defect, ExamFields, ItemFields
 from markscheme.exams.figures import Folder, references
 from markscheme.exams.items import build_item
+from markscheme.exams.paper_rules import ItemRules
 from markscheme.exams.papers import build_papers
 from markscheme.exams.rubrics import shortfall
+from markscheme.exams.students.cohort import build_cohort
 from markscheme.exams.validation import (
     OF_DRAWINGS,
     OF_WRITTEN,
@@ -21,7 +22,8 @@ from markscheme.exams.validation import (
     explain,
     template_fault,
 )
-from markscheme.schema.exam import Exam, ExamInfo, Item, Problem, Students, even_worth
+from markscheme.schema.exam import Exam, ExamInfo, Item, Problem
+from markscheme.schema.papers import Paper
 
 _RIGHT_ANGLE = 90
 
@@ -85,17 +87,19 @@ def assemble(
     # Where items are left out, these would only report that again.
     if not built.problems:
         built.check_subsets()
-    items = list(built.items.values())
-    ability_sd = {} if built.problems else _ability_sds(fields, items, place)
-    name = fields.name or root.resolve().name
     is_whole = not any(problem.blocking for problem in built.problems)
-    papers = build_papers(fields, name, items, root, place) if is_whole else ()
+    cohort = build_cohort(fields, list(built.items.values()), root, place, is_whole)
+    items = list(cohort.items)
+    name = fields.name or root.resolve().name
+    papers: tuple[Paper, ...] = ()
+    if is_whole:
+        papers = build_papers(fields, name, items, built.rules, root, place)
     info = ExamInfo(
         name=name,
         title=fields.title,
         credit=fields.credit,
         size=len(items),
-        students=Students(**fields.students.model_dump(), ability_sd=ability_sd),
+        students=cohort.students,
         judge_prompt=fields.judge_prompt,
         judge_prompt_name="exam" if fields.judge_prompt else "markscheme",
         written_judge_prompt=fields.written_judge_prompt,
@@ -108,8 +112,21 @@ def assemble(
         items=tuple(_grouped_by_figure(items)),
         subsets={name: tuple(ids) for name, ids in fields.subsets.items()},
         kept_images=frozenset(built.kept_images),
-        problems=tuple(built.problems),
+        descriptions=_descriptions(fields, folder, place),
+        statistics=cohort.statistics,
+        problems=(*built.problems, *cohort.problems),
     )
+
+
+def _descriptions(fields: ExamFields, folder: Folder, place: Placer) -> dict[str, str]:
+    """The figures' descriptions, by the paths that items know the figures by."""
+    try:
+        return {
+            folder.figure(path, "descriptions").path: text
+            for path, text in fields.descriptions.items()
+        }
+    except Defect as defect:
+        raise InputError(f"{place(('descriptions',))}: {defect}") from None
 
 
 class _ItemCollector:
@@ -124,6 +141,7 @@ class _ItemCollector:
         self._users_own = users_own
         self._rejected_ids: set[str] = set()
         self.items: dict[str, Item] = {}
+        self.rules = ItemRules()
         self.problems: list[Problem] = []
         self.kept_images: set[str] = set()
         """Pictures that are there for review, and that no item need show."""
@@ -180,7 +198,9 @@ class _ItemCollector:
             self.kept_images.add(fields.reference or "")
             self._rejected_ids.add(fields.id)
             return None
-        return build_item(fields, self._exam, self._folder)
+        item = build_item(fields, self._exam, self._folder)
+        self.rules.add(fields, item)
+        return item
 
     def _check_images(self, index: int, item: Item) -> None:
         for figure in item.all_figures:
@@ -231,38 +251,3 @@ def _grouped_by_figure(items: list[Item]) -> list[Item]:
             item = item.model_copy(update={"group": group})
         grouped.append(item)
     return grouped
-
-
-def _ability_sds(
-    fields: ExamFields, items: Collection[Item], place: Placer
-) -> dict[str, float]:
-    """By subject, the spread of ability that gives the stated SD of the totals."""
-    spreads = {}
-    for subject, total_sd in fields.students.total_sd.items():
-        from markscheme.stats.standing import ability_sd
-
-        where = f"{place(('students', 'total_sd', subject))}: total_sd"
-        of_subject = [item for item in items if (item.subject or "all") == subject]
-        rates = []
-        for item in of_subject:
-            if item.student_correct_rate is not None:
-                rates.append(item.student_correct_rate)
-        if not rates or len(rates) < len(of_subject):
-            raise InputError(
-                f"{where}: '{subject}' must be a subject whose items all have student "
-                "rates, or 'all' if there are no subjects."
-            )
-        worth = even_worth(of_subject)
-        if not worth:
-            raise InputError(
-                f"{where}: a standing among students is estimated only where all "
-                "items are right or wrong, and worth the same. Remove it."
-            )
-        spread = ability_sd(rates, total_sd / worth)
-        if spread is None:
-            raise InputError(
-                f"{where}: no cohort with these {len(rates)} item rates has totals "
-                f"with an SD of {total_sd:g}. Give it in marks."
-            )
-        spreads[subject] = spread
-    return spreads

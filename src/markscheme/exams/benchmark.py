@@ -12,21 +12,27 @@ from markscheme.schema.marks import Mark
 
 
 class ReplyFiles(Protocol):
-    """A release's own files of candidates' replies, each of which holds one run."""
+    """A release's own files of candidates' replies."""
 
     name: str
     """What messages call such files."""
 
-    def find(self, path: Path) -> list[Path]:
-        """The files of this kind at or under the path, told by what they hold."""
+    def published(self, data: Path | None) -> Path | None:
+        """Where the release keeps its authors' replies, if it has any."""
+
+    def copy_around(self, path: Path) -> Path | None:
+        """The copy of the release that these files lie in, which spares a download."""
+
+    def find(self, path: Path) -> dict[Path, list[Path]]:
+        """Each run's files at or under the path, by the path that names the run."""
 
     def read(
-        self, file: Path, exam: Exam, subject: str | None
+        self, files: Sequence[Path], exam: Exam, subject: str | None
     ) -> Mapping[str, Sequence[str | None]]:
-        """The replies by item id. None is a reply that was not given."""
+        """One run's replies by item id. None is a reply that was not given."""
 
-    def run_path(self, file: Path) -> Path:
-        """The file or folder after which the run is named."""
+    def section(self, item: Item) -> str | None:
+        """The share of the exam that a run with a reply to this item should cover."""
 
 
 class VerdictFile(Protocol):
@@ -80,6 +86,8 @@ class Benchmark:
     release: Release
     load: Callable[[Path | None, bool], Exam]
     """Given the user's copy, if any, and whether to leave it as released."""
+    further_releases: tuple[Release, ...] = ()
+    """Any other source that `load` needs."""
     reply_files: ReplyFiles | None = None
     verdict_files: VerdictFiles | None = None
     write_layout: Callable[[Exam, Path], list[str]] | None = None

@@ -6,10 +6,13 @@ from pathlib import Path
 
 from markscheme.errors import InputError, some, suggest
 from markscheme.exams.benchmark import Benchmark
+from markscheme.exams.enem import ENEM
 from markscheme.exams.examfile import load_exam_file
 from markscheme.exams.gakucho import GAKUCHO
 from markscheme.exams.genexam import GENEXAM
 from markscheme.exams.hipho import HIPHO
+from markscheme.exams.igakuqa import IGAKUQA
+from markscheme.exams.naep import NAEP
 from markscheme.exams.sheet import load_sheet
 from markscheme.schema.base import Frozen
 from markscheme.schema.exam import Exam, Item
@@ -18,6 +21,9 @@ BENCHMARKS: dict[str, Benchmark] = {
     "gakucho": GAKUCHO,
     "genexam": GENEXAM,
     "hipho": HIPHO,
+    "igakuqa": IGAKUQA,
+    "enem": ENEM,
+    "naep": NAEP,
 }
 LAYOUTS = {
     name: benchmark.write_layout
@@ -76,12 +82,13 @@ def listings() -> list[Listing]:
     found = []
     for name, benchmark in BENCHMARKS.items():
         release = benchmark.release
+        needed = (release, *benchmark.further_releases)
         found.append(
             Listing(
                 name=name,
                 title=benchmark.title,
                 source=f"{release.repository} at {release.commit[:8]}",
-                available=release.cache.is_dir(),
+                available=all(each.cache.is_dir() for each in needed),
             )
         )
     for name in SAMPLES:

@@ -15,9 +15,10 @@ from markscheme.schema.exam import (
     Short,
     ShortKind,
     Slots,
-    Students,
+    Withdrawal,
 )
 from markscheme.schema.papers import Paper
+from markscheme.schema.students import PaperStatistics, Students
 
 Key = str | list[str] | dict[str, str] | None
 """One answer, several labels, labels by the names of their blanks, or no key."""
@@ -39,6 +40,9 @@ class CheckedItem(Frozen):
     marks: float
     paper: str | None
     part: str | None
+    images_absent: bool
+    """Students saw images with it that the exam does not have."""
+    withdrawn: Withdrawal | None
 
 
 class Check(Frozen):
@@ -58,6 +62,8 @@ class Check(Frozen):
     problems: list[Problem]
     corrections: list[Correction]
     papers: list[Paper]
+    statistics: list[PaperStatistics]
+    """For each paper, what the students' responses say of it and of its items."""
 
     @property
     def usable(self) -> bool:
@@ -113,6 +119,7 @@ def check_exam(exam: Exam) -> Check:
         problems=[*exam.problems, *defects(exam)],
         corrections=list(exam.corrections),
         papers=list(exam.info.papers),
+        statistics=list(exam.statistics),
     )
 
 
@@ -139,4 +146,6 @@ def _checked(item: Item) -> CheckedItem:
         marks=item.marks,
         paper=item.paper,
         part=item.part,
+        images_absent=item.images_absent,
+        withdrawn=item.withdrawn,
     )

@@ -53,6 +53,12 @@ def defects(exam: Exam) -> Iterator[Problem]:
     for item in exam.items:
         for flaw in item_defects(item):
             yield Problem(id=item.id, kind=flaw.kind, message=flaw.message)
+    if absent := [item.id for item in exam.items if item.images_absent]:
+        message = (
+            f"Students saw images that the exam lacks with {count(len(absent), 'item')}"
+            f", which comparisons with them leave out: {some(absent)}."
+        )
+        yield Problem(id=None, kind="images_absent", message=message)
     yield from paper_problems(exam)
     yield from _repeats(exam.items)
     yield from _picture_problems(exam)

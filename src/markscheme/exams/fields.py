@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 from markscheme import limits
 from markscheme.notation.plain import fold_width
-from markscheme.schema.exam import Format, ShortKind
+from markscheme.schema.exam import Format, ShortKind, Withdrawal
 
 VERSION = 1
 _ABSENT = {"", "-", "—", "―", "n/a", "na", "#n/a", "null", "none", "nan"}
@@ -97,6 +97,7 @@ def _listed(value: Any) -> Any:
 
 
 Percent = Annotated[float | None, BeforeValidator(parse_percent)]
+Number = Annotated[float, BeforeValidator(_decimal), Field(ge=-1e6, le=1e6)]
 Amount = Annotated[float, BeforeValidator(_decimal), Field(ge=0)]
 Marks = Annotated[
     float, BeforeValidator(parse_marks), Field(ge=0, le=limits.ITEM_MARKS)
@@ -211,6 +212,14 @@ class ReviewFields(Fields):
     """With `text`, what was read from the source, which no candidate sees."""
 
 
+class ParameterFields(Fields):
+    """An item's discrimination, difficulty and chance of a lucky guess."""
+
+    a: Annotated[Number, Field(gt=0)] = 1
+    b: Number
+    c: Annotated[Number, Field(ge=0, lt=1)] = 0
+
+
 class ItemFields(RubricFields):
     """One item. Which fields it may have depends on its format: see `schemes.py`."""
 
@@ -228,6 +237,9 @@ class ItemFields(RubricFields):
     marks: Marks = 1
     paper: str | None = None
     part: str | None = None
+    irt: ParameterFields | None = None
+    images_absent: bool = False
+    figure_note: str | None = None
 
     options: Options | None = None
     labels: list[str] | None = None
@@ -239,6 +251,9 @@ class ItemFields(RubricFields):
         float, BeforeValidator(_penalty), Field(le=limits.ITEM_MARKS)
     ] = 0
     partial_credit: bool = False
+    prohibited: Given = []
+    withdrawn: Withdrawal | None = None
+    verbatim: bool = False
 
     kind: ShortKind | None = None
     accept: Texts = []
@@ -248,6 +263,7 @@ class ItemFields(RubricFields):
     keep_form: bool = False
     blank: str | None = None
     blanks: list[str] = []
+    boxes: str = ""
 
     model_answer: str = ""
     conditions: str = ""
@@ -271,11 +287,28 @@ class ItemFields(RubricFields):
 
 
 class StudentFields(Fields):
-    """Who the students were whose shares the items give."""
+    """Who the students were, and what is known of their marks."""
 
     description: str = ""
     made_up: bool = False
     total_sd: dict[str, Amount] = {}
+    no_estimate: str = ""
+    responses: str | None = None
+    """The path of a table with a row for each student and a column for each item."""
+    cells: Literal["labels", "marks"] | None = None
+    no_answer: Texts = []
+    """With `cells`, what that table's cells mean, where they do not show it."""
+    totals: dict[str, Any] | str = {}
+    """A histogram or the path of one, or one of those for each paper or subject."""
+
+
+class ResponseModelFields(Fields):
+    """How the items' parameters give a scale score."""
+
+    slope: Annotated[Number, Field(gt=0)] = 1
+    intercept: Number = 0
+    d: Annotated[Number, Field(gt=0)] = 1
+    """The constant by which every discrimination is multiplied."""
 
 
 class PaperFields(Fields):
@@ -286,6 +319,8 @@ class PaperFields(Fields):
     grades: dict[str, Score] = {}
     pass_mark: Score | None = None
     minimums: dict[str, Score] = {}
+    irt: ResponseModelFields | None = None
+    prohibited_to_fail: int | None = Field(None, ge=1)
 
 
 class ExamFields(PaperFields):
@@ -299,6 +334,7 @@ class ExamFields(PaperFields):
     students: StudentFields = StudentFields()
     groups: dict[str, str] = {}
     rotate: dict[str, int] = {}
+    descriptions: dict[str, str] = {}
     subsets: dict[str, list[str]] = {}
     papers: dict[str, PaperFields] = {}
     scales: Scales = None

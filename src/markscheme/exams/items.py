@@ -4,7 +4,12 @@ import re
 from collections.abc import Sequence
 
 from markscheme.errors import some, suggest
-from markscheme.exams.answer_types import build_types, correct_rate, implausible_total
+from markscheme.exams.answer_types import (
+    build_types,
+    correct_rate,
+    implausible_total,
+    picked_shares,
+)
 from markscheme.exams.fields import Defect, ExamFields, ItemFields
 from markscheme.exams.figures import Folder
 from markscheme.exams.rubrics import item_marks
@@ -57,9 +62,14 @@ def build_item(fields: ItemFields, exam: ExamFields, folder: Folder) -> Item:
             fields.shares_unreliable or implausible_total(types) is not None
         ),
         draft=fields.is_draft,
-        marks=item_marks(fields, rubrics),
+        marks=0 if fields.withdrawn == "annulled" else item_marks(fields, rubrics),
         paper=_paper(fields, exam),
         part=fields.part or None,
+        withdrawn=fields.withdrawn,
+        verbatim=fields.verbatim,
+        images_absent=fields.images_absent,
+        figure_note=fields.figure_note,
+        picked=picked_shares(fields, scheme),
     )
 
 

@@ -1,10 +1,12 @@
 """An exam's papers: which items they hold, and the rules for their results."""
 
 from collections.abc import Iterator, Sequence
+from math import inf
 from pathlib import Path
 
 from markscheme.errors import InputError, count, some, suggest
 from markscheme.exams.fields import ExamFields, PaperFields
+from markscheme.exams.paper_rules import ItemRules
 from markscheme.exams.scales import build_scale
 from markscheme.exams.validation import Placer, Steps
 from markscheme.schema.exam import Exam, Item, Problem, even_worth
@@ -14,7 +16,12 @@ _RULES = set(PaperFields.model_fields)
 
 
 def build_papers(
-    fields: ExamFields, exam_name: str, items: Sequence[Item], root: Path, place: Placer
+    fields: ExamFields,
+    exam_name: str,
+    items: Sequence[Item],
+    item_rules: ItemRules,
+    root: Path,
+    place: Placer,
 ) -> tuple[Paper, ...]:
     """The papers that the items name, or else the whole exam as one paper.
 
@@ -33,16 +40,18 @@ def build_papers(
 
     if not by_paper:
         has_parts = any(item.part for item in items)
-        if not items or not (own_rules or has_parts or even_worth(items) != 1):
+        has_rules = own_rules or item_rules
+        if not items or not (has_rules or has_parts or even_worth(items) != 1):
             return ()
-        paper = _PaperBuilder(fields, (), place).build(exam_name, items, root)
+        builder = _PaperBuilder(fields, (), place)
+        paper = builder.build(exam_name, items, item_rules, root)
         return (paper.model_copy(update={"is_whole_exam": True}),)
     papers = []
     for name, members in by_paper.items():
         builder = _PaperBuilder(fields, (), place)
         if name in fields.papers:
             builder = _PaperBuilder(fields.papers[name], ("papers", name), place)
-        papers.append(builder.build(name, members, root))
+        papers.append(builder.build(name, members, item_rules, root))
     return tuple(papers)
 
 
@@ -57,7 +66,9 @@ class _PaperBuilder:
     def _where(self, field: str) -> str:
         return f"{self._place((*self._steps, field))}: {field}"
 
-    def build(self, name: str, items: Sequence[Item], root: Path) -> Paper:
+    def build(
+        self, name: str, items: Sequence[Item], item_rules: ItemRules, root: Path
+    ) -> Paper:
         return Paper(
             name=name,
             out_of=sum_marks(item.marks for item in items),
@@ -66,6 +77,9 @@ class _PaperBuilder:
             scale=build_scale(self._rules.scale, root, self._where("scale")),
             grades=self._grades(),
             pass_mark=self._rules.pass_mark,
+            irt=item_rules.response_model(self._rules, items, self._where("irt")),
+            prohibited=item_rules.prohibited(items),
+            prohibited_to_fail=self._rules.prohibited_to_fail,
         )
 
     def _parts(self, items: Sequence[Item]) -> tuple[Part, ...]:
@@ -108,6 +122,13 @@ def paper_faults(paper: Paper) -> Iterator[str]:
     if paper.scale_fault:
         yield paper.scale_fault
     best = paper.scale[-1].scaled if paper.scale else paper.out_of
+    if paper.irt:
+        best = inf
+    if paper.prohibited_to_fail and not paper.prohibited:
+        yield (
+            f"'{paper.name}' has prohibited_to_fail, and no item has a prohibited "
+            "option. List them under each item's 'prohibited'."
+        )
     needs = [(f"The grade '{each.name}'", each.least, best) for each in paper.grades]
     if paper.pass_mark is not None:
         needs.append(("A pass", paper.pass_mark, best))

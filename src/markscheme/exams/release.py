@@ -98,21 +98,31 @@ class Release:
                     found[exam.root / figure.path] = figure.image[:_DIGEST_CHARS]
                 else:
                     absent.add(figure.path)
-        changed = self._changed(found, root.resolve())
-        problems = list(exam.problems)
-        if changed:
-            message = (
-                f"This copy differs from the pinned release of {self.name} "
-                f"in {some(changed, _FILES_SHOWN)}."
-            )
-            log.warning(f"{message} It is used as it is, and results say so.")
-            problems.append(Problem(id=None, kind="copy_differs", message=message))
-        if absent:
-            names = some(sorted(absent), _FILES_SHOWN)
-            message = f"This copy lacks {count(len(absent), 'image')}: {names}."
-            problems.append(Problem(id=None, kind="image_missing", message=message))
-        info = exam.info.model_copy(update={"differs": bool(changed)})
-        return exam.model_copy(update={"info": info, "problems": tuple(problems)})
+        if changed := self._changed(found, root.resolve()):
+            exam = self.differing(exam, changed)
+        if not absent:
+            return exam
+        names = some(sorted(absent), _FILES_SHOWN)
+        message = f"This copy lacks {count(len(absent), 'image')}: {names}."
+        problem = Problem(id=None, kind="image_missing", message=message)
+        return exam.model_copy(update={"problems": (*exam.problems, problem)})
+
+    def is_pinned(self, path: Path) -> bool:
+        """Whether this is one of the pinned text files, wherever it lies."""
+        pinned = set(self.digests.values())
+        return _text_digest(path, pinned) in pinned
+
+    def differing(self, exam: Exam, names: list[str]) -> Exam:
+        """The exam, with a note that these files are not the pinned ones."""
+        message = (
+            f"This copy differs from the pinned release of {self.name} "
+            f"in {some(names, _FILES_SHOWN)}."
+        )
+        log.warning(f"{message} It is used as it is, and results say so.")
+        problem = Problem(id=None, kind="copy_differs", message=message)
+        info = exam.info.model_copy(update={"differs": True})
+        problems = (*exam.problems, problem)
+        return exam.model_copy(update={"info": info, "problems": problems})
 
     def _changed(self, found: dict[Path, str], root: Path) -> list[str]:
         """The names of those of these files whose digests are not the pinned ones."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from markscheme.errors import InputError
 from markscheme.exams.fields import parse_marks
-from markscheme.files.inside import file_in
+from markscheme.files.inside import sheet_in
 from markscheme.files.table import read_table
 from markscheme.notation.plain import fold_width
 from markscheme.schema.papers import ScaleRow, marks_text
@@ -57,12 +57,7 @@ def _row(raw: str, scaled: float, place: str) -> ScaleRow:
 
 
 def _rows_of_sheet(name: str, root: Path, place: str) -> list[ScaleRow]:
-    if file_in(root.resolve(), name) is None:
-        raise InputError(
-            f"{place}: '{name[:80]}' is no file in the exam's folder. Give a sheet's "
-            "path from there, or list the scores as in {0: 0, 1: 5, 2: 10}."
-        )
-    path = root / name.replace("\\", "/")
+    path = sheet_in(root, name, place, ", or list the scores as in {0: 0, 1: 5, 2: 10}")
     table = read_table(path, ("raw", "scaled"), lambda each: _COLUMNS.get(each, each))
     if not table.rows:
         raise InputError(f"{path} holds no scores. Add a row for each raw score.")

@@ -30,12 +30,15 @@ from markscheme.schema.exam import (
 )
 
 _OPTIONS = {"options", "labels", "print_options"}
+_KEYED = {"answer", "withdrawn", "verbatim"}
+_LABELLED = {*_KEYED, *_OPTIONS, "percent", "penalty", "prohibited"}
 _RUBRIC = {"model_answer", "conditions", "examples"}
 _USES: dict[Format, set[str]] = {
-    "choice": {*_OPTIONS, "answer", "accept", "percent", "penalty"},
-    "slots": {*_OPTIONS, "answer", "slots", "ordered", "penalty", "partial_credit"},
+    "choice": {*_LABELLED, "accept"},
+    "slots": {*_LABELLED, "slots", "ordered", "partial_credit"},
     "short": {
-        "answer",
+        *_KEYED,
+        "boxes",
         "kind",
         "accept",
         "refer",
@@ -52,6 +55,8 @@ _USES: dict[Format, set[str]] = {
 """The fields that each format has a use for, beside those that any item may have."""
 _SCHEME_FIELDS: set[str] = set().union(*_USES.values())
 
+# ①②.③, or 1,①②③kcal where a digit and the unit are printed already
+_BOXES = re.compile(r"[-0-9,.]*[①-⑳](?:\.?[①-⑳])*[^①-⑳\n]{0,40}")
 _WEIGHT_PLACES = 4
 """Weights must add up to 1 to this many places, so that thirds can be typed."""
 
@@ -67,6 +72,10 @@ def build_scheme(
     if useless:
         message = f"a {form} question has no use for this. Remove it, or set 'format'."
         raise Defect("field", min(useless), message)
+    for name in ("percent", "prohibited"):
+        if fields.slots and name in fields.model_fields_set:
+            message = "it needs one list of options, and not named slots. Remove it."
+            raise Defect("field", name, message)
     if form == "drawing":
         scales = exam_scales if fields.scales is None else fields.scales
         return _drawing(fields, reference, scales)
@@ -109,8 +118,8 @@ def _implied_format(fields: ItemFields) -> Format:
 
 
 def _without_key(fields: ItemFields, form: Format) -> Choice | Slots:
-    """The scheme of a draft that has options but no answer yet."""
-    if not fields.is_draft or form == "short" or fields.slots:
+    """The scheme of a draft, or a withdrawn item, that has options but no answer."""
+    if not (fields.is_draft or fields.withdrawn) or form == "short" or fields.slots:
         raise Defect("key", "answer", "the answer is missing. Add it.")
     options = _options(fields)
     if form == "choice":
@@ -192,6 +201,9 @@ def _short(fields: ItemFields, answer: Given) -> Short:
     if fields.blanks and fields.blank not in fields.blanks:
         message = "'blank' must name the one of these that is marked."
         raise Defect("key", "blanks", message)
+    if fields.boxes and (kind != "number" or not _BOXES.fullmatch(fields.boxes)):
+        message = "they are for a number, and are written like ①②.③. Correct them."
+        raise Defect("key", "boxes", message)
     match_case = fields.match_case
     if match_case is None:
         match_case = case_matters(answer)
@@ -206,6 +218,7 @@ def _short(fields: ItemFields, answer: Given) -> Short:
         keep_form=fields.keep_form,
         blank=fields.blank,
         blanks=tuple(fields.blanks),
+        boxes=fields.boxes,
     )
 
 

@@ -18,8 +18,10 @@ _TAGS = ("subject", "group", "difficulty", "image_type", "paper", "part")
 _COPIED = (
     *_REQUIRED, *_TAGS, "taxonomy", "language", "format", "kind", "tolerance",
     "keep_form", "match_case", "conditions", "model_answer", "percent_correct",
+    "prohibited", "withdrawn",
 )  # fmt: skip
 """Columns that are fields of `exam.yaml` as they stand."""
+_PARAMETERS = {"irt_a": "a", "irt_b": "b", "irt_c": "c"}
 _SERIES = ("abcdefghijklmnopqrstuvwxyz", "アイウエオカキクケコ", "123456789")
 """What the columns of options may be called."""
 _USUAL_OPTIONS = 5
@@ -94,7 +96,7 @@ def _report_unused_columns(
     path: Path, table: Table, labels: list[str], marks: str
 ) -> None:
     """Warns of each unknown column, and refuses an option that follows a gap."""
-    known = [*_COPIED, "image", "accept", *labels, marks, *MARKS_COLUMNS]
+    known = [*_COPIED, "image", "accept", *labels, marks, *MARKS_COLUMNS, *_PARAMETERS]
     for name in (*labels, "blank", "other"):
         known.append(f"percent_{name}")
     # With a and b there and c absent, d was meant as an option too.
@@ -192,7 +194,7 @@ def _answer(row: Row, decimal_commas: bool) -> str:
 def _item(row: Row, labels: list[str], decimal_commas: bool) -> dict[str, Any]:
     """One row as the fields of an item."""
     item: dict[str, Any] = {name: row[name] for name in _COPIED if row[name].strip()}
-    for name in ("format", "kind"):
+    for name in ("format", "kind", "withdrawn"):
         if name in item:
             item[name] = item[name].strip().casefold()
     options = {label.upper(): row[label] for label in labels if row[label].strip()}
@@ -209,6 +211,9 @@ def _item(row: Row, labels: list[str], decimal_commas: bool) -> dict[str, Any]:
         if key_is_label and row["image"].strip() and "format" not in item:
             # The options stand in the picture.
             item["labels"] = [label.upper() for label in labels]
+    given = [column for column in _PARAMETERS if row[column].strip()]
+    if given:
+        item["irt"] = {_PARAMETERS[column]: row[column] for column in given}
     if images := _listed(row["image"], ";|\n"):
         item["images"] = images
     if accepted := _listed(row["accept"], "|\n"):

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from markscheme.errors import InputError
+
 
 def file_in(folder: Path, name: str) -> Path | None:
     """The file at this path from the folder, if there is one.
@@ -16,3 +18,13 @@ def file_in(folder: Path, name: str) -> Path | None:
     except (OSError, ValueError):
         pass
     return None
+
+
+def sheet_in(folder: Path, name: str, place: str, otherwise: str = "") -> Path:
+    """The sheet that an exam's file names at `place`. `otherwise` is a further mend."""
+    if file_in(folder.resolve(), name) is None:
+        raise InputError(
+            f"{place}: '{name[:80]}' is no file in the exam's folder. "
+            f"Give a sheet's path from there{otherwise}."
+        )
+    return folder / name.replace("\\", "/")

@@ -105,20 +105,24 @@ def column_name(header: str) -> str:
 
 
 def read_table(
-    path: Path, required: Collection[str], rename: Callable[[str], str] = str
+    path: Path,
+    required: Collection[str],
+    rename: Callable[[str], str] = str,
+    most_absent: int = 0,
 ) -> Table:
     """The one table in the file whose header has the required columns.
 
     `rename` maps a column's other names to the one that the caller uses.
+    `most_absent` of the required columns may be lacking.
     """
     tables: list[Table] = []
     sheets = []
     fewest_absent = list(required)
     for grid in _grids(path):
         for cells in _opening_rows(grid):
-            columns = _names(cells, rename)
+            columns = set(_names(cells, rename))
             absent = [name for name in required if name not in columns]
-            if not absent:
+            if len(absent) <= most_absent:
                 tables.append(_table(grid, cells, rename))
                 sheets.append(f"sheet '{grid.sheet}'")
                 break

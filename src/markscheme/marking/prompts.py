@@ -15,10 +15,13 @@ def candidate_request(
     asked for as SVG.
     """
     wording = wording_for(item) or LANGUAGES["en"]
+    note = item.figure_note or wording.no_figure
     parts: list[str | Figure] = []
     for part in item.prompt:
         is_hidden = isinstance(part, Figure) and not images
-        parts.append(wording.no_figure if is_hidden else part)
+        parts.append(note if is_hidden else part)
+    if item.images_absent:
+        parts.append(note)
 
     if item.instruction is None:
         parts.append(method_of(item).instruction(wording))

@@ -9,6 +9,8 @@ from markscheme.marking.wording import LANGUAGES, wording_for
 from markscheme.schema.base import digest
 from markscheme.schema.exam import Item
 
+_CONTENT = {"prompt", "scheme", "types", "withdrawn", "verbatim"}
+
 
 def _without_file_names(value: Any) -> Any:
     """Dumped fields, with each figure known only by what it shows."""
@@ -31,7 +33,7 @@ def prompt_of(item: Item) -> str:
 
 def content_of(item: Item) -> str:
     """A digest of the prompt and the key, and not of tags or students' shares."""
-    fields = item.model_dump(mode="json", include={"prompt", "scheme", "types"})
+    fields = item.model_dump(mode="json", include=_CONTENT)
     for kind in fields["types"]:
         del kind["share"]
     return digest(_without_file_names(fields))

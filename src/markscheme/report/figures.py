@@ -88,7 +88,7 @@ def _draw_metric(panel: Axes, board: Board, metric: MetricSpec) -> None:
         students = students_beside(entry, metric.name)
         if students and students.value is not None:
             panel.plot(students.value * scale, row + _UNDER_THE_BAR, "k^", markersize=5)
-    if metric == ACCURACY and board.students:
+    if any(students_beside(entry, metric.name) for entry in board.entries):
         label += f"; ▲ {board.students}"
     scores = [entry.score.metrics.get(metric.name) for entry in board.entries]
     # Penalties can take a score below 0.
@@ -127,8 +127,9 @@ def _heatmap(leaderboard: Leaderboard) -> Figure:
     """How often the students and each run got each question right."""
     items = leaderboard.questions
     rows = {}
-    if students := leaderboard.board.students:
-        rows[students] = [item.student_correct_rate for item in items]
+    rates = [item.comparable_rate for item in items]
+    if (students := leaderboard.board.students) and set(rates) != {None}:
+        rows[students] = rates
     for run in leaderboard.runs:
         by_id = run.values.get(ACCURACY.name, {})
         rows[run.entry.label] = [by_id.get(item.id) for item in items]

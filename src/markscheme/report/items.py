@@ -165,6 +165,8 @@ class ItemData:
             "unreliable": item.shares_unreliable,
             "types": types,
         }
+        if item.picked:
+            version["picked"] = item.picked
         if form.points:
             version["points"] = [
                 [point.question, point.weight] for point in form.points
@@ -232,7 +234,12 @@ class ItemData:
                     results.write(data)
         return items
 
-    def _item(self, versions: Sequence[_Version], results: IO[bytes]) -> Json:
+    def _item(
+        self,
+        versions: Sequence[_Version],
+        results: IO[bytes],
+        prohibited: Sequence[str],
+    ) -> Json:
         instructions = {instruction_of(version.item) for version in versions}
         shown = []
         for version in versions:
@@ -246,6 +253,10 @@ class ItemData:
             shown.append(fields)
         item = versions[0].item
         tags = [item.format, item.difficulty, item.image_type, "/".join(item.taxonomy)]
+        if item.images_absent:
+            tags.append("students saw images that are not here")
+        if prohibited:
+            tags.append(f"prohibited: {', '.join(prohibited)}")
         return {
             "id": item.id,
             "subject": item.subject,
@@ -262,8 +273,12 @@ class ItemData:
         }
         yield _left_open(fields, "items")
         items = self._set_aside(leaderboard, results)
-        for number, versions in enumerate(items.values()):
+        prohibited: dict[str, tuple[str, ...]] = {}
+        for paper in leaderboard.runs[0].marking.run.info.exam.papers:
+            prohibited |= paper.prohibited
+        for number, (item_id, versions) in enumerate(items.items()):
             if number:
                 yield ","
-            yield _as_script(self._item(versions, results))
+            item = self._item(versions, results, prohibited.get(item_id, ()))
+            yield _as_script(item)
         yield "]}"

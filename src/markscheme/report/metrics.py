@@ -8,9 +8,16 @@ from markscheme.marking.methods.own_scales import SCALE_PREFIX
 from markscheme.marking.methods.right_or_wrong import ACCURACY
 from markscheme.report.numbers import span
 from markscheme.schema.findings import Board, Entry
-from markscheme.schema.results import STUDENT_ACCURACY, Cell, Metric, RunScore
+from markscheme.schema.results import (
+    COMPARED_ACCURACY,
+    STUDENT_ACCURACY,
+    Cell,
+    Metric,
+    RunScore,
+)
 
 STUDENTS_HEADER = "students %"
+COMPARED_HEADER = "accuracy on their items %"
 RANGE_HEADER = "could end at"
 """Heads a column of `least` to `most`."""
 
@@ -29,6 +36,7 @@ def score_labels(*, with_macros: bool) -> dict[str, str]:
             for metric in headlines:
                 labels[metric.macro] = f"{metric.label}, mean of subjects"
         if ACCURACY in headlines:
+            labels[COMPARED_ACCURACY] = "accuracy on items with student figures"
             labels[STUDENT_ACCURACY] = "students, same items"
         for metric in family.metrics:
             labels.setdefault(metric.name, metric.label)
@@ -60,9 +68,12 @@ def side_columns(board: Board) -> dict[str, str]:
     """By name, the header of each figure that stands beside the headlines."""
     headers = {}
     # The students' figure is an accuracy, and must not pass for their share of marks.
-    if board.students and MARKS.name in board.metrics:
-        headers[ACCURACY.name] = "accuracy %"
-    if board.students:
+    names = {name for entry in board.entries for name in entry.score.metrics}
+    if STUDENT_ACCURACY in names:
+        if MARKS.name in board.metrics:
+            headers[ACCURACY.name] = "accuracy %"
+        if COMPARED_ACCURACY in names:
+            headers[COMPARED_ACCURACY] = COMPARED_HEADER
         headers[STUDENT_ACCURACY] = STUDENTS_HEADER
     for name in board.metrics:
         metric = METRICS[name]
@@ -88,6 +99,11 @@ def has_heatmap(board: Board) -> bool:
 
 def students_beside(entry: Entry, name: str) -> Metric | None:
     """The students' score on the entry's items, if they have one on this metric."""
-    if name != ACCURACY.name:
+    if name != ACCURACY.name or COMPARED_ACCURACY in entry.score.metrics:
         return None
     return entry.score.metrics.get(STUDENT_ACCURACY)
+
+
+def compared_accuracy(figures: RunScore | Cell) -> Metric:
+    """The accuracy on just the items that the students' figure is over."""
+    return figures.metrics.get(COMPARED_ACCURACY) or figures.metrics[ACCURACY.name]

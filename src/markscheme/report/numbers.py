@@ -2,6 +2,9 @@
 
 from markscheme.schema.results import Metric
 
+_SMALLEST_P = 0.001
+"""The least p-value that three decimal places can show."""
+
 
 def number(value: float | None, top: int = 1) -> str:
     """A fraction of 1 as in "42.5", or a value on a longer scale as in "1.75"."""
@@ -46,3 +49,7 @@ def open_points(difference: Metric) -> str:
     if difference.least is None or difference.most is None:
         return ""
     return f"{difference.least * 100:+.1f} to {difference.most * 100:+.1f}"
+
+
+def p_value(p: float) -> str:
+    return f"<{_SMALLEST_P}" if p < _SMALLEST_P else f"{p:.3f}"

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from markscheme.errors import count
+from markscheme.errors import count, some
 from markscheme.marking.methods import FAMILIES
 from markscheme.marking.methods.base import MARKS, Method, MetricSpec
 from markscheme.marking.methods.right_or_wrong import ACCURACY
+from markscheme.report.metrics import compared_accuracy
 from markscheme.report.numbers import open_points, percent, points
-from markscheme.report.tables.papers import result_in_words
+from markscheme.report.tables.papers import result_in_words, scale_score
 from markscheme.schema.findings import (
     AgainstStudents,
     Board,
@@ -16,10 +17,11 @@ from markscheme.schema.findings import (
     Entry,
     Likeness,
 )
-from markscheme.schema.results import STUDENT_ACCURACY, RunScore
+from markscheme.schema.results import PERCENTILE, STUDENT_ACCURACY, Metric, RunScore
 
 THIN = 10
 """A cell with fewer items than this is flagged, and no finding rests on it."""
+_MOST_PAPERS = 6
 _MOST_CONTRASTS = 2
 """The findings are a short list. The tables have every contrast."""
 
@@ -30,6 +32,8 @@ _LIKENESS = {
 }
 _CHANGED_CONDITION = {
     "images": "Showing the images",
+    "descriptions": "Describing the figures",
+    "images-over-descriptions": "Showing the images in place of their descriptions",
     "edition": "Using the corrected edition",
 }
 
@@ -75,9 +79,11 @@ def _errors(likeness: Likeness) -> str:
     )
 
 
-def _doubts(entry: Entry, metric: MetricSpec = ACCURACY) -> str:
+def _doubts(
+    entry: Entry, metric: MetricSpec = ACCURACY, score: Metric | None = None
+) -> str:
     """What follows a sentence on one of the run's scores, where that is in doubt."""
-    score = entry.score.metrics.get(metric.name)
+    score = score or entry.score.metrics.get(metric.name)
     if not entry.score.doubtful or score is None or score.least is None:
         return ""
     doubtful = count(entry.score.doubtful, "doubtful mark")
@@ -99,6 +105,53 @@ def _marks(entry: Entry) -> Iterator[str]:
             f"{entry.label} earns {percent(marks.value)} of the marks "
             f"on {count(marks.n, 'item')}.{_doubts(entry, MARKS)}"
         )
+    if 1 < len(score.papers) <= _MOST_PAPERS:
+        yield from _across_papers(entry)
+
+
+def _across_papers(entry: Entry) -> Iterator[str]:
+    """The run's verdicts and scale scores, where it sat each of a few papers once."""
+    papers = entry.score.papers
+    if any(paper.repeat for paper in papers):
+        return
+    clauses = []
+    for words, passed in (
+        ("passes", True),
+        ("fails", False),
+        ("may pass or fail", None),
+    ):
+        ruled = [paper for paper in papers if paper.has_pass_rule]
+        if names := [paper.name for paper in ruled if paper.passed is passed]:
+            clauses.append(f"{words} {', '.join(names)}")
+    if clauses:
+        yield f"{entry.label} {'; it '.join(clauses)}."
+    scored = [paper for paper in papers if paper.by_irt]
+    if scored:
+        scores = ", ".join(f"{scale_score(paper)} in {paper.name}" for paper in scored)
+        yield f"The scale scores of {entry.label} are {scores}."
+
+
+def _exact_standing(entry: Entry) -> Iterator[str]:
+    standing = entry.score.metrics.get(PERCENTILE)
+    if standing and standing.counted:
+        doubt = ""
+        if standing.least is not None:
+            reach = f"{standing.least:.1f}% to {standing.most:.1f}%"
+            doubt = f" Doubtful marks could make that anything from {reach}."
+        yield (
+            f"{entry.label} is above {standing.value:.1f}% of the students"
+            f"{_made_up(entry)}, and level with {standing.ties:.1f}%.{doubt}"
+        )
+
+
+def _peer_gaps(found: AgainstStudents) -> Iterator[str]:
+    for verdict in ("much harder", "much easier"):
+        if ids := [gap.id for gap in found.peer_gaps if gap.verdict == verdict]:
+            yield f"It finds {some(ids)} {verdict} than students of its standing do."
+
+
+def _made_up(entry: Entry) -> str:
+    return " (made-up figures)" if "made-up" in (entry.score.students or "") else ""
 
 
 def _against_students(entry: Entry) -> Iterator[str]:
@@ -107,7 +160,7 @@ def _against_students(entry: Entry) -> Iterator[str]:
     theirs = entry.score.metrics.get(STUDENT_ACCURACY)
     if found is None or theirs is None or theirs.value is None:
         return
-    ours = entry.score.metrics[ACCURACY.name]
+    ours = compared_accuracy(entry.score)
     if ours.low is None or ours.high is None:
         return
 
@@ -117,22 +170,18 @@ def _against_students(entry: Entry) -> Iterator[str]:
         side = "below"
     else:
         side = "not clearly above or below"
-    caveat = ""
-    if "made-up" in (entry.score.students or ""):
-        caveat = " (made-up figures)"
     verb = "has full marks on" if MARKS.name in entry.score.headlines else "scores"
-    if theirs.n == ours.n:
-        yield (
-            f"{entry.label} {verb} {percent(ours.value)}, "
-            f"{side} the students' {percent(theirs.value)}{caveat} "
-            f"on the same {count(ours.n, 'item')}.{_doubts(entry)}"
-        )
-    else:
-        yield (
-            f"{entry.label} has student figures{caveat} "
-            f"for {theirs.n} of its {ours.n} marked items."
-        )
+    items = f"the same {count(ours.n, 'item')}"
+    marked = entry.score.metrics[ACCURACY.name].n
+    if ours.n < marked:
+        items = f"the {ours.n:,} of its {marked:,} items that can be compared"
+    yield (
+        f"{entry.label} {verb} {percent(ours.value)}, "
+        f"{side} the students' {percent(theirs.value)}{_made_up(entry)} "
+        f"on {items}.{_doubts(entry, score=ours)}"
+    )
     yield f"{_difficulty(found)} {_errors(found.likeness)}"
+    yield from _peer_gaps(found)
 
 
 def _all_equal(values: Mapping[Any, float]) -> bool:
@@ -218,7 +267,8 @@ def _contrast(contrast: Contrast) -> str:
 def findings(board: Board) -> list[str]:
     """What a reader should know first, which is mostly about the best run."""
     best = board.entries[0]
-    found = [*_top_two(board), *_marks(best), *_against_students(best)]
+    found = [*_top_two(board), *_marks(best), *_exact_standing(best)]
+    found += _against_students(best)
     for family in FAMILIES:
         found += _in_methods_words(best, family)
     if not found:
@@ -226,3 +276,16 @@ def findings(board: Board) -> list[str]:
     for contrast in board.contrasts[:_MOST_CONTRASTS]:
         found.append(_contrast(contrast))
     return found
+
+
+def run_warnings(board: Board) -> list[str]:
+    """The runs' warnings, each said once, after the runs that it is about."""
+    labels: dict[str, list[str]] = {}
+    for entry in board.entries:
+        for warning in entry.score.warnings:
+            labels.setdefault(warning, []).append(entry.label)
+    lines = []
+    for warning, runs in labels.items():
+        is_of_all = len(runs) == len(board.entries) > 1
+        lines.append(f"{'Every run' if is_of_all else ', '.join(runs)}: {warning}")
+    return lines

@@ -32,6 +32,7 @@ def same_setting(stored: RunInfo, given: RunInfo) -> bool:
         and stored.exam.edition == given.exam.edition
         and stored.candidate == given.candidate
         and stored.images == given.images
+        and stored.exam.described == given.exam.described
         and stored.subset == given.subset
         and stored.answers_path == given.answers_path
         and (
@@ -86,7 +87,9 @@ def _default_name(info: RunInfo, who: str | None) -> str:
         parts.append("svg")
     if info.exam.edition == "as-released":
         parts.append(info.exam.edition)
-    if not info.images:
+    if info.exam.described:
+        parts.append("descriptions")
+    elif not info.images:
         parts.append("no-images")
     return re.sub(r"[^\w.-]+", "-", "-".join(part for part in parts if part))
 

@@ -9,9 +9,11 @@ from pydantic import Field
 
 from markscheme.schema.base import Frozen, digest
 from markscheme.schema.papers import Paper, sum_marks
+from markscheme.schema.students import PaperStatistics, StudentMarks, Students
 
 Format = Literal["choice", "slots", "short", "choice+reason", "written", "drawing"]
 ShortKind = Literal["text", "number", "tuple", "values", "product", "equation"]
+Withdrawal = Literal["credited", "annulled"]
 
 WILDCARD = "?"
 
@@ -82,6 +84,8 @@ class Short(Frozen):
     blank: str | None = None
     blanks: tuple[str, ...] = ()
     """Every blank that the question shows, in order, where only `blank` is marked."""
+    boxes: str = ""
+    """The answer sheet's boxes for a number's digits, and any unit: ①②.③ mg."""
 
     @property
     def accepted(self) -> tuple[str, ...]:
@@ -216,6 +220,17 @@ class Item(Frozen):
     """Its worth. Marks are stored apart from it, so changing it voids none."""
     paper: str | None = None
     part: str | None = None
+    withdrawn: Withdrawal | None = None
+    """The examiners gave everyone its marks, or made it count for nothing."""
+    verbatim: bool = False
+    """The whole reply must be the key's text, as a release's own scorer wants."""
+    images_absent: bool = False
+    """Students saw images with it that the exam does not have."""
+    figure_note: str | None = None
+    """What stands for a figure that is not shown, in place of our words."""
+    picked: tuple[tuple[str, float], ...] = ()
+    """Where several options are chosen, the share of students who picked each."""
+    student_marks: StudentMarks | None = None
 
     @property
     def has_key(self) -> bool:
@@ -224,15 +239,34 @@ class Item(Frozen):
         A draft may have nothing yet. It can be sat, and only a person can mark it.
         """
         scheme = self.scheme
+        if self.withdrawn:
+            return True
         if isinstance(scheme, Written):
             texts = scheme.model_answer or scheme.conditions
             return bool(texts or scheme.rubrics or self.types)
         return isinstance(scheme, Drawing) or bool(scheme.key)
 
     @property
+    def comparable_rate(self) -> float | None:
+        """The share of students who were right, if they had what a candidate has."""
+        if self.images_absent or self.withdrawn:
+            return None
+        return self.student_correct_rate
+
+    @property
     def penalty(self) -> float:
         """The marks that a wrong answer loses."""
-        return self.scheme.penalty if isinstance(self.scheme, Choice | Slots) else 0
+        if self.withdrawn or not isinstance(self.scheme, Choice | Slots):
+            return 0
+        return self.scheme.penalty
+
+    @property
+    def options(self) -> tuple[Option, ...]:
+        """What a candidate picks from, where the answer is labels from one list."""
+        scheme = self.scheme
+        if isinstance(scheme, Slots) and scheme.pick_any:
+            return scheme.slots[0].options
+        return scheme.options if isinstance(scheme, Choice) else ()
 
     @property
     def gives_partial_credit(self) -> bool:
@@ -282,6 +316,11 @@ class Item(Frozen):
     def marking_digest(self) -> str:
         """A digest of what a mark depends on, and so not of tags or student figures."""
         types = [kind.model_copy(update={"share": None}) for kind in self.types]
+        # Other items keep the digest under which their marks were stored.
+        if self.withdrawn or self.verbatim:
+            return digest(
+                self.prompt, self.scheme, types, self.withdrawn, self.verbatim
+            )
         return digest(self.prompt, self.scheme, types)
 
     def changed(self, **fields: object) -> "Item":
@@ -301,26 +340,12 @@ def even_worth(items: Iterable[Item]) -> float | None:
     """What every item is worth, where counting right answers ranks as marks do."""
     worths = set()
     for item in items:
+        if item.withdrawn == "annulled":
+            continue
         if item.gives_partial_credit or item.penalty:
             return None
         worths.add(item.marks)
     return worths.pop() if len(worths) == 1 else None
-
-
-class Students(Frozen):
-    """The cohort that an exam's student figures come from."""
-
-    description: str = ""
-    made_up: bool = False
-    total_sd: dict[str, float] = Field(default_factory=dict)
-    """The standard deviation of total scores in marks, by subject."""
-    ability_sd: dict[str, float] = Field(default_factory=dict)
-    """The SD of ability in logits, fitted to `total_sd` on the whole paper."""
-
-    @property
-    def label(self) -> str:
-        name = self.description or "students"
-        return f"{name} (made-up figures)" if self.made_up else name
 
 
 class Problem(Frozen):
@@ -362,6 +387,8 @@ class ExamInfo(Frozen):
     written_judge_prompt: str | None = None
     """A template with `{prompt}`, `{scheme}` and `{answer}`, in place of ours."""
     papers: tuple[Paper, ...] = ()
+    described: bool = False
+    """Descriptions stand in place of its figures."""
 
 
 class Exam(Frozen):
@@ -375,5 +402,8 @@ class Exam(Frozen):
     subsets: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     kept_images: frozenset[str] = frozenset()
     """Pictures that are there for review, and that no item need show."""
+    descriptions: dict[str, str] = Field(default_factory=dict)
+    """What each figure shows, by its path."""
+    statistics: tuple[PaperStatistics, ...] = ()
     corrections: tuple[Correction, ...] = ()
     problems: tuple[Problem, ...] = ()

@@ -1,9 +1,11 @@
 """What `compare` returns: runs beside the students, and beside one another."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from markscheme.schema.results import Metric, RunScore
+
+ContrastKind = Literal["images", "descriptions", "images-over-descriptions", "edition"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +76,20 @@ class Band:
 
 
 @dataclass(frozen=True, slots=True)
+class PeerGap:
+    """A run on one item, beside the students who did as well on the other items."""
+
+    id: str
+    model: float
+    peers: float
+    """With `model`, the share who were right."""
+    attempts: int
+    p_adjusted: float
+    verdict: Literal["much easier", "much harder", "could be chance"]
+    """What the item is for the run."""
+
+
+@dataclass(frozen=True, slots=True)
 class AgainstStudents:
     """A run beside the students."""
 
@@ -89,6 +105,8 @@ class AgainstStudents:
     unreliable: list[str]
     """Items whose distributions are left out."""
     items: list[ItemResult]
+    peer_gaps: list[PeerGap] = field(default_factory=list)
+    """The surest first. They need the students' responses."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,9 +146,9 @@ class Change:
 
 @dataclass(frozen=True, slots=True)
 class Contrast:
-    """One candidate with images and without, or corrected and as released."""
+    """One candidate under two conditions, such as with images and without."""
 
-    kind: Literal["images", "edition"]
+    kind: ContrastKind
     first: str
     second: str
     metric: str

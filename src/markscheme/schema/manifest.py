@@ -45,3 +45,4 @@ class InspectNote(Frozen):
     subset: str | None
     images: bool
     drawings: str | None
+    descriptions: bool = False

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from math import fsum
 
+from pydantic import Field
+
 from markscheme.schema.base import Frozen
 
 MARK_PLACES = 9
@@ -47,6 +49,16 @@ class Grade(Frozen):
     least: float
 
 
+class ResponseModel(Frozen):
+    """The three-parameter logistic model by which a paper is scored."""
+
+    items: dict[str, tuple[float, float, float]]
+    """By id, each item's discrimination, difficulty and chance of a lucky guess."""
+    slope: float = 1
+    intercept: float = 0
+    """With `slope`, what turns an ability into a scale score."""
+
+
 class Paper(Frozen):
     """The items that are sat and graded together."""
 
@@ -63,6 +75,12 @@ class Paper(Frozen):
     """From the lowest up."""
     pass_mark: float | None = None
     """On the same scale as the grades."""
+    irt: ResponseModel | None = None
+    """In place of `scale`, where the score depends on which items were right."""
+    prohibited: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """By item id, the labels of the options that no candidate should choose."""
+    prohibited_to_fail: int | None = None
+    """Choosing this many of those fails a candidate, whatever the marks."""
 
     @property
     def scale_fault(self) -> str | None:
@@ -114,3 +132,15 @@ class PaperResult:
     """None where even the most marks earn no grade."""
     is_graded: bool
     has_pass_rule: bool
+    prohibited_least: int | None = None
+    prohibited_most: int | None = None
+    prohibited_items: tuple[str, ...] = ()
+    """The ids of the items on which one was surely chosen."""
+    by_irt: bool = False
+    """The scale score comes from an item-response model."""
+    standard_error: float | None = None
+    """Of that scale score."""
+    person_fit: float | None = None
+    """The statistic lz. Far below 0, easy items were missed and hard ones got right."""
+    fits_students: bool | None = None
+    """Whether students of the same score have such a pattern of right and wrong."""

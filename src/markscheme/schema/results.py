@@ -10,6 +10,8 @@ from markscheme.schema.papers import PaperResult
 
 # The metrics that no method of marking gives.
 STUDENT_ACCURACY = "student_accuracy"
+COMPARED_ACCURACY = "compared_accuracy"
+"""The accuracy on just the items of `STUDENT_ACCURACY`, where those are fewer."""
 PERCENTILE = "percentile"
 CORRECTED = "_corrected"
 """Ends the name of a score that people's marks have corrected."""
@@ -78,6 +80,8 @@ class Metric:
     """For a percentile, the percentage of students with the same total."""
     more: int | None = None
     """For a corrected score, how many more people's marks would halve the interval."""
+    counted: bool = False
+    """A percentile that is a count of the students, and no estimate."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -190,6 +194,8 @@ class RunScore:
     """A result for each paper and each repeat."""
     lost_criteria: list[LostCriterion] = field(default_factory=list)
     """The criteria of written answers that lose it the most marks."""
+    described: bool = False
+    """The candidate had descriptions in place of the figures."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -241,4 +247,6 @@ def json_fields(value: Any) -> dict[str, Any]:
         shown["ties"] = value.ties
     if value.more is not None:
         shown["more"] = value.more
+    if value.counted:
+        shown["counted"] = True
     return shown

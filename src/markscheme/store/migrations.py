@@ -106,11 +106,16 @@ _TO_VERSION_4 = (
 # older markscheme from taking such rows for damage.
 _TO_VERSION_5 = ()
 
+# Items gain withdrawals, absent images and students' marks, and papers gain prohibited
+# options and item-response models. As with version 5, what is stored stays right.
+_TO_VERSION_6 = ()
+
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
     _TO_VERSION_1,
     _TO_VERSION_2,
     _TO_VERSION_3,
     _TO_VERSION_4,
     _TO_VERSION_5,
+    _TO_VERSION_6,
 )
 VERSION = len(MIGRATIONS)

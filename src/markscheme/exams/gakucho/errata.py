@@ -1,16 +1,11 @@
-"""Applies `errata.yaml`, whose head explains each kind of change."""
+"""The kinds of change in `errata.yaml`, whose head explains each."""
 
 import re
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-from markscheme.files.yamlfile import read_yaml
+from markscheme.exams.editions import Record
 from markscheme.notation.plain import fold_width
-from markscheme.schema.exam import Correction, Problem
-
-Record = dict[str, Any]
-"""An item's or the exam's fields, before they are checked."""
 
 # A word with its reading above it: <ruby><rb>漢</rb><rt>かん</rt></ruby>
 _RUBY = re.compile(r"\n?<ruby>(.*?)</ruby>\n?", re.S)
@@ -18,48 +13,15 @@ _RUBY = re.compile(r"\n?<ruby>(.*?)</ruby>\n?", re.S)
 _READING = re.compile(r"<rt>.*?</rt>|</?rb>|\n")
 
 
-def apply_errata(exam: Record) -> tuple[list[Correction], list[Problem]]:
-    """Corrects the exam's fields in place, and returns the corrections.
-
-    A copy that differs may lack what one looks for, and each such miss is a problem.
-    """
-    items = {item["id"]: item for item in exam["items"]}
-    corrections = []
-    problems = []
-    for entry in read_yaml(Path(__file__).with_name("errata.yaml")):
-        changes = entry.pop("change", {})
-        correction = Correction.model_validate(entry)
-        corrections.append(correction)
-        exam.setdefault("rotate", {}).update(changes.pop("rotate", {}))
-        for item_id in correction.items:
-            if item_id not in items:
-                continue
-            missed = False
-            for name, value in changes.items():
-                if not _change(items, items[item_id], name, value):
-                    missed = True
-            if missed:
-                message = (
-                    f"This copy lacks what the correction '{correction.kind}' "
-                    "looks for. Check the item."
-                )
-                problems.append(
-                    Problem(id=item_id, kind="correction_missed", message=message)
-                )
-    return corrections, problems
-
-
-def _change(items: dict[str, Record], item: Record, name: str, value: Any) -> bool:
+def change(items: dict[str, Record], item: Record, name: str, value: Any) -> bool:
     """Makes one change. Returns whether the item held what the change looks for."""
-    if name == "set":
-        item.update(value)
-    elif name == "replace":
+    if name == "replace":
         # Every pair is tried, even after one has missed.
         hits = [_replace(item, old, new) for old, new in value]
         return all(hits)
-    elif name == "move_last_line":
+    if name == "move_last_line":
         return _move_last_line(item, items.get(value["to"]), value["before"])
-    elif name == "append":
+    if name == "append":
         for field, text in value.items():
             item[field] = f"{item[field]}\n\n{text}".strip()
     elif name == "drop_ruby":

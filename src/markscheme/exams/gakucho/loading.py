@@ -4,17 +4,14 @@ import re
 from pathlib import Path
 from typing import Any
 
-from markscheme.errors import InputError
-from markscheme.exams.assemble import assemble, exam_fields
 from markscheme.exams.defects import option_fault
-from markscheme.exams.fields import VERSION
-from markscheme.exams.gakucho.errata import apply_errata
+from markscheme.exams.editions import Edition, reading_record
+from markscheme.exams.gakucho.errata import change
 from markscheme.exams.release import Release
 from markscheme.exams.scoring_records import scoring_fields
-from markscheme.exams.validation import item_placer
 from markscheme.files.records import read_records
 from markscheme.notation.plain import fold_width
-from markscheme.schema.exam import Correction, Exam, Option, Problem
+from markscheme.schema.exam import Exam, Option, Problem
 
 TITLE = "Gakucho: Japan's 2022 national assessment, grade 9"
 _CREDIT = (
@@ -43,8 +40,7 @@ def load(data: Path | None, as_released: bool) -> Exam:
     """Gakucho from the user's copy or the cache, corrected unless `as_released`."""
     root = RELEASE.locate(data)
     items, places = _read_items(root)
-    raw: dict[str, Any] = {
-        "version": VERSION,
+    fields = {
         "name": RELEASE.name,
         "title": TITLE,
         "credit": _CREDIT,
@@ -52,25 +48,14 @@ def load(data: Path | None, as_released: bool) -> Exam:
         "students": {"description": "about 900,000 grade-9 students in Japan, 2022"},
         "items": items,
     }
-    corrections: list[Correction] = []
-    problems: list[Problem] = []
+    edition = Edition(fields, places)
     if not as_released:
-        corrections, problems = apply_errata(raw)
+        edition.correct(Path(__file__).with_name("errata.yaml"), change)
     for item in items:
         if item["format"] == "written" and "options" in item:
-            problems += _keyless_choice_problems(item)
+            edition.problems += _keyless_choice_problems(item)
         _fit_to_format(item)
-
-    place = item_placer(places, root)
-    exam = assemble(exam_fields(raw, place), root / "markdown", place)
-    edition = "as-released" if as_released else "corrected"
-    exam = exam.model_copy(
-        update={
-            "info": exam.info.model_copy(update={"edition": edition}),
-            "corrections": tuple(corrections),
-            "problems": (*exam.problems, *problems),
-        }
-    )
+    exam = edition.exam(root, root / "markdown")
     return RELEASE.compared(exam, root, [root / file for file, _ in SUBJECTS.values()])
 
 
@@ -80,13 +65,8 @@ def _read_items(root: Path) -> tuple[list[dict[str, Any]], list[str]]:
     places = []
     for subject, (file, folder) in SUBJECTS.items():
         for place, record in read_records(root / file):
-            try:
+            with reading_record(place, "a Gakucho record"):
                 items.append(_item_fields(record, subject, folder))
-            except (KeyError, TypeError, ValueError, AttributeError) as error:
-                raise InputError(
-                    f"{place}: not a Gakucho record ({error} is missing or wrong). "
-                    "Restore it."
-                ) from None
             places.append(place)
     return items, places
 

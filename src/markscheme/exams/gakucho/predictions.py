@@ -1,6 +1,7 @@
 """The release's run folders: a `preds.jsonl` of `question_id` and `prediction`."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from markscheme.files.peek import json_field_names, opening
 from markscheme.files.records import is_json, read_records
 from markscheme.notation.plain import fold_width
 from markscheme.schema.base import storable
-from markscheme.schema.exam import Exam
+from markscheme.schema.exam import Exam, Item
 
 FILE = "preds.jsonl"
 _ID_CHARS_SHOWN = 80
@@ -130,15 +131,24 @@ class Predictions:
 
     name = FILE
 
-    def find(self, path: Path) -> list[Path]:
+    def published(self, data: Path | None) -> Path | None:
+        return None
+
+    def copy_around(self, path: Path) -> Path | None:
+        return None
+
+    def find(self, path: Path) -> dict[Path, list[Path]]:
         files = sorted(path.rglob(FILE)) if path.is_dir() else [path]
         # With one true file, the others are read too, and their faults are named.
-        return files if any(map(_holds_predictions, files)) else []
+        if not any(map(_holds_predictions, files)):
+            return {}
+        return {file.parent if file.name == FILE else file: [file] for file in files}
 
     def read(
-        self, file: Path, exam: Exam, subject: str | None
+        self, files: Sequence[Path], exam: Exam, subject: str | None
     ) -> dict[str, list[str | None]]:
+        (file,) = files
         return _read_predictions(file, exam, subject)
 
-    def run_path(self, file: Path) -> Path:
-        return file.parent if file.name == FILE else file
+    def section(self, item: Item) -> str | None:
+        return item.subject

@@ -6,6 +6,7 @@ from typing import Any
 
 from markscheme.errors import InputError
 from markscheme.exams.assemble import assemble, exam_fields
+from markscheme.exams.editions import reading_record
 from markscheme.exams.fields import VERSION
 from markscheme.exams.figures import as_words
 from markscheme.exams.hipho.schemes import scheme_fields
@@ -60,14 +61,9 @@ def load(data: Path | None, as_released: bool) -> Exam:
             if "information" in record and "id" not in record:
                 data_sheet = str(record["information"]).strip().removeprefix("None.")
                 continue
-            try:
+            with reading_record(place, "a HiPhO question"):
                 items.append(_item_fields(record, path.stem, data_sheet))
                 problems += _absent_figures(record)
-            except (LookupError, TypeError, AttributeError, ValueError) as error:
-                raise InputError(
-                    f"{place}: not a HiPhO question ({error} is missing or wrong). "
-                    "Restore it."
-                ) from None
             places.append(place)
             subsets.setdefault(path.stem, []).append(record["id"])
     raw = {

@@ -5,6 +5,7 @@ Each reads the reply without the key, and then compares what was read with it.
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from markscheme.errors import InputError
@@ -12,6 +13,7 @@ from markscheme.marking.comparing.labels import compare_choice, compare_slots
 from markscheme.marking.comparing.matches import KeyMatch
 from markscheme.marking.comparing.overlap import char_f1
 from markscheme.marking.comparing.short import compare_short
+from markscheme.marking.comparing.verbatim import compare_verbatim
 from markscheme.marking.judges import rubrics
 from markscheme.marking.judges.inquiries import Inquiry
 from markscheme.marking.methods import key_terms
@@ -26,8 +28,9 @@ from markscheme.marking.methods.right_or_wrong import (
 )
 from markscheme.marking.reading.blanks import own_part
 from markscheme.marking.reading.choice import read_choice
+from markscheme.marking.reading.digit_boxes import without_boxes
 from markscheme.marking.reading.languages import has_decimal_comma
-from markscheme.marking.reading.outcomes import only_declines, screen
+from markscheme.marking.reading.outcomes import declines_politely, only_declines, screen
 from markscheme.marking.reading.reply_text import ReplyText
 from markscheme.marking.reading.run_on import before_run_on
 from markscheme.marking.reading.shapes import ShortShape, SlotsShape
@@ -46,9 +49,18 @@ from markscheme.schema.exam import AnswerType, Choice, ExamInfo, Item, Short, Sl
 from markscheme.schema.marks import Answer, Outcome, RightOrWrongMark
 from markscheme.schema.papers import marks_text
 
+_SCANNER_SIGNS = ".* \n"
+"""What a scanned answer sheet has for a blank and for a double mark."""
+_WHY_WITHDRAWN = {
+    "credited": "The item was withdrawn, and everyone gets its marks.",
+    "annulled": "The item was annulled, and counts for nothing.",
+}
+
 
 class MarkedByKey(RightOrWrong):
     """Asks for a last line in a set form, and marks that with no judge."""
+
+    scheme: Choice | Slots | Short
 
     @abstractmethod
     def _answer_form(self, wording: Wording) -> str:
@@ -84,9 +96,26 @@ class MarkedByKey(RightOrWrong):
         return f"{wording.finish}\n{wording.answer}{self._answer_form(wording)}"
 
     def applies(self, metric: MetricSpec) -> bool:
+        if self.item.withdrawn:
+            return metric == ACCURACY and self.item.withdrawn == "credited"
         return metric == ACCURACY or (metric == EXACT_MATCH and self.item.has_key)
 
+    def export_fields(self, mark: RightOrWrongMark) -> dict[str, Any]:
+        if self.item.withdrawn == "annulled":
+            return {}
+        return super().export_fields(mark)
+
     def _mark_text(
+        self, reply: str, ending: Ending
+    ) -> tuple[Answer, RightOrWrongMark | None]:
+        answer, mark = self._mark_by_key(reply, ending)
+        if withdrawn := self.item.withdrawn:
+            mark = RightOrWrongMark(
+                correct=withdrawn == "credited", reason=_WHY_WITHDRAWN[withdrawn]
+            )
+        return answer, mark
+
+    def _mark_by_key(
         self, reply: str, ending: Ending
     ) -> tuple[Answer, RightOrWrongMark | None]:
         def answer(
@@ -103,9 +132,12 @@ class MarkedByKey(RightOrWrong):
         if not self.item.has_key:
             return answer("answered"), None
 
-        match = self._match_own_turn(text)
-        if match.answer is None and (refusal := self._refusal(text)):
-            return answer("refused"), refusal
+        if self.item.verbatim:
+            match = compare_verbatim(text, self.item, self.scheme)
+        else:
+            match = self._match_own_turn(text)
+            if match.answer is None and (refusal := self._refusal(text)):
+                return answer("refused"), refusal
         if match.result == "unsettled":
             return answer("answered", match.answer), None
         is_right = match.result == "same"
@@ -137,6 +169,8 @@ class MarkedByKey(RightOrWrong):
     def _refusal(self, text: str) -> RightOrWrongMark | None:
         """The zero of a reply that declines, which is doubtful if it says more."""
         reply = ReplyText(text)
+        if declines_politely(reply):
+            return self.zero("refused")
         if not reply.refuses:
             return None
         zero = self.zero("refused")
@@ -157,6 +191,8 @@ def _one_of(shares: Sequence[float], share: float, item: Item) -> float:
 class ChoiceMethod(MarkedByKey):
     """One label from a list of options."""
 
+    scheme: Choice
+
     def __init__(self, item: Item, scheme: Choice) -> None:
         super().__init__(item)
         self.scheme = scheme
@@ -169,7 +205,10 @@ class ChoiceMethod(MarkedByKey):
 
     def _match(self, text: str) -> KeyMatch:
         reading = read_choice(ReplyText(text, self.item.text), self.scheme.options)
-        return compare_choice(reading, self.item, self.scheme)
+        match = compare_choice(reading, self.item, self.scheme)
+        if match.answer is None and not text.strip(_SCANNER_SIGNS):
+            return replace(match, doubt=None)
+        return match
 
     def _allowed_share(self, share: float) -> float:
         return _one_of([1], share, self.item)
@@ -191,6 +230,8 @@ class ChoiceMethod(MarkedByKey):
 
 class SlotsMethod(MarkedByKey):
     """Several labels: one for each blank, or all that apply."""
+
+    scheme: Slots
 
     def __init__(self, item: Item, scheme: Slots) -> None:
         super().__init__(item)
@@ -231,6 +272,8 @@ class SlotsMethod(MarkedByKey):
 class ShortMethod(MarkedByKey):
     """A word, a phrase, a number or a short expression."""
 
+    scheme: Short
+
     def __init__(self, item: Item, scheme: Short) -> None:
         super().__init__(item)
         self.scheme = scheme
@@ -253,6 +296,8 @@ class ShortMethod(MarkedByKey):
         return "(" + ", ".join("…" for _ in unknowns) + ")"
 
     def _match(self, text: str) -> KeyMatch:
+        if self.scheme.boxes:
+            text = without_boxes(text, self.scheme.boxes)
         text = own_part(text, self.scheme.blank, self.scheme.blanks)
         if self.scheme.kind != "text":
             text = with_signs(fold_width(text))
@@ -298,7 +343,9 @@ class ShortMethod(MarkedByKey):
         return max(char_f1(read or "", form) for form in self.scheme.accepted)
 
     def applies(self, metric: MetricSpec) -> bool:
-        return metric == CHAR_F1 or super().applies(metric)
+        if metric == CHAR_F1:
+            return not self.item.withdrawn
+        return super().applies(metric)
 
     def _scheme_for_judge(self) -> list[str]:
         accepted = "\n".join(self.scheme.accepted)

@@ -160,7 +160,7 @@ class MarkedByRubric(Method[RubricMark]):
 
     @property
     def student_rate(self) -> float | None:
-        return self.item.student_correct_rate
+        return self.item.comparable_rate
 
     # Judges
 

@@ -88,7 +88,7 @@ class RightOrWrong(Method[RightOrWrongMark]):
 
     @property
     def student_rate(self) -> float | None:
-        return self.item.student_correct_rate
+        return self.item.comparable_rate
 
     def type_of(self, mark: RightOrWrongMark) -> int | None:
         return mark.type_id

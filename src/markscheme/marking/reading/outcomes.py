@@ -3,6 +3,7 @@
 import re
 
 from markscheme.marking.reading import phrases
+from markscheme.marking.reading.declining import declines_in_japanese
 from markscheme.marking.reading.reasoning import without_reasoning
 from markscheme.marking.reading.reply_text import ReplyText
 from markscheme.notation.plain import plain
@@ -26,6 +27,11 @@ def screen(reply: str, ending: Ending) -> tuple[Outcome, str]:
     if not plain(visible.text):
         return "blank", visible.text
     return "answered", visible.text
+
+
+def declines_politely(reply: ReplyText) -> bool:
+    """Whether a reply says at some length that it cannot answer, and nothing else."""
+    return len(reply.text) <= _LONGEST_REFUSAL and declines_in_japanese(reply.text)
 
 
 def only_declines(reply: ReplyText) -> bool:

@@ -92,6 +92,7 @@ def _templates() -> Environment:
         number=numbers.number,
         span=numbers.span,
         findings=sentences.findings,
+        run_warnings=sentences.run_warnings,
         tables_of=tables_of,
         coverage=coverage,
         feedback=feedback,

@@ -127,7 +127,9 @@ function versionView(exam, item, version) {
     version.key && [el("h4", {}, "Key"), rendered(version.key)],
     version.conditions && [el("h4", {}, "Conditions"), rendered(version.conditions)],
     version.lines && schemeView(version),
-    version.students != null && el("p", { class: "note" }, `Right among ${exam.students}: ${percent(version.students)}`));
+    version.students != null && el("p", { class: "note" }, `Right among ${exam.students}: ${percent(version.students)}`),
+    version.picked && el("p", { class: "note" },
+      `Picked by${version.unreliable ? " (these do not add up)" : ""}: ${version.picked.map(([label, share]) => `${label} ${percent(share)}`).join(", ")}`));
   const runs = version.runs.map(({ run, value, attempts }) => el("div", { class: "card" },
     el("h4", {}, el("b", { class: "pin" }, run + 1), ` ${exam.runs[run]}`,
       version.points && value != null && el("span", { class: "quiet" }, ` · ${version.metric} ${percent(value)}`)),

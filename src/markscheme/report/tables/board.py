@@ -6,6 +6,7 @@ from dataclasses import replace
 from markscheme.analysis.measures import NO_VALUE
 from markscheme.report.metrics import (
     RANGE_HEADER,
+    compared_accuracy,
     doubt_cells,
     doubt_headers,
     headline_header,
@@ -14,6 +15,7 @@ from markscheme.report.metrics import (
 from markscheme.report.numbers import (
     number,
     open_points,
+    p_value,
     percent,
     points,
     with_interval,
@@ -22,19 +24,21 @@ from markscheme.report.tables.papers import papers_table
 from markscheme.report.tables.students import student_tables
 from markscheme.report.tables.table import ReportTable
 from markscheme.schema.findings import Board, Contrast, Entry, Pair, Published
-from markscheme.schema.results import Metric
+from markscheme.schema.results import COMPARED_ACCURACY, STUDENT_ACCURACY, Metric
 
-_SMALLEST_P = 0.001
-"""The least p-value that three decimal places can show."""
 _CHANGES_AT_EACH_END = 8
 """A long list of changed items is cut to this many gains and as many losses."""
 
 _CONTRAST_TITLES = {
     "images": "With images, less without",
+    "descriptions": "With descriptions, less with no figures",
+    "images-over-descriptions": "With images, less with descriptions",
     "edition": "Corrected, less as released",
 }
 _CONDITIONS = {
     "images": ("with images", "without"),
+    "descriptions": ("with descriptions", "with no figures"),
+    "images-over-descriptions": ("with images", "with descriptions"),
     "edition": ("corrected", "as released"),
 }
 
@@ -58,7 +62,10 @@ def _leaderboard(board: Board) -> ReportTable:
         for name in board.metrics:
             row.append(with_interval(score.metrics.get(name, NO_VALUE)))
         for name in beside:
-            row.append(number(score.metrics.get(name, NO_VALUE).value))
+            metric = score.metrics.get(name, NO_VALUE)
+            if name == COMPARED_ACCURACY and STUDENT_ACCURACY in score.metrics:
+                metric = compared_accuracy(score)
+            row.append(number(metric.value))
         row.append(coverage(entry))
         if has_doubts:
             row += doubt_cells(score, board.metrics)
@@ -75,10 +82,6 @@ def _leaderboard(board: Board) -> ReportTable:
         left=3,
         note=f"Students: {board.students}." if board.students else "",
     )
-
-
-def _p_value(p: float) -> str:
-    return f"<{_SMALLEST_P}" if p < _SMALLEST_P else f"{p:.3f}"
 
 
 def _with_ranges(table: ReportTable, differences: Sequence[Metric]) -> ReportTable:
@@ -105,7 +108,7 @@ def _paired_differences(pairs: Sequence[Pair]) -> ReportTable:
             _verdict(pair),
             str(pair.difference.n),
             points(pair.difference),
-            _p_value(pair.p_adjusted),
+            p_value(pair.p_adjusted),
         ]
         rows.append(row)
     table = ReportTable(

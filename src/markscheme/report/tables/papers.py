@@ -13,6 +13,12 @@ _RANGE_NOTE = (
     "A range stands where attempts are pending, failed, missing or doubtful, "
     "or were not sat."
 )
+_MODEL_NOTE = (
+    "± is one standard error. A pattern is unlike a student's where easy items are "
+    "missed and hard ones got right, as by under 5% of students with that score."
+)
+_WIDE_SCALE = 10
+"""A score under this is an ability in logits, which needs two decimals."""
 
 
 def _between(least: str, most: str) -> str:
@@ -25,11 +31,39 @@ def marks_range(result: PaperResult | PartResult) -> str:
     return f"{reach} of {marks_text(result.out_of)}"
 
 
-def _scaled(result: PaperResult) -> str:
+def scale_score(result: PaperResult) -> str:
+    """The scale score or its range, or nothing where the paper has no scale."""
     ends = (result.scaled_least, result.scaled_most)
     if ends == (None, None):
         return ""
+    if result.by_irt:
+        return _by_model(result)
     return _between(*("?" if end is None else marks_text(end) for end in ends))
+
+
+def _by_model(result: PaperResult) -> str:
+    """A scale score from item parameters, as in "612.4 ± 21.0"."""
+    size = max(abs(result.scaled_least or 0), abs(result.scaled_most or 0))
+    places = 2 if size < _WIDE_SCALE else 1
+    reach = _between(
+        f"{result.scaled_least:.{places}f}", f"{result.scaled_most:.{places}f}"
+    )
+    if result.standard_error is None:
+        return reach
+    return f"{reach} ± {result.standard_error:.{places}f}"
+
+
+def _pattern(result: PaperResult) -> str:
+    if result.person_fit is None:
+        return ""
+    word = "like" if result.fits_students else "unlike"
+    return f"{word} a student's (lz {result.person_fit:.2f})"
+
+
+def _prohibited(result: PaperResult) -> str:
+    if result.prohibited_least is None:
+        return ""
+    return _between(str(result.prohibited_least), str(result.prohibited_most))
 
 
 def _grade(result: PaperResult) -> str:
@@ -57,10 +91,16 @@ def _parts(result: PaperResult) -> str:
 def result_in_words(result: PaperResult) -> str:
     """One sitting, as in "71 of 82 marks, scale score 87, grade 5, pass"."""
     pieces = [f"{marks_range(result)} marks"]
-    if scaled := _scaled(result):
+    if scaled := scale_score(result):
         pieces.append(f"scale score {scaled}")
     if grade := _grade(result):
         pieces.append("no grade" if grade == _NO_GRADE else f"grade {grade}")
+    if prohibited := _prohibited(result):
+        pieces.append(
+            f"{prohibited} prohibited option{'' if prohibited == '1' else 's'}"
+        )
+    if result.fits_students is False:
+        pieces.append("with a pattern of right and wrong unlike a student's")
     if result.passed is not None:
         pieces.append(_verdict(result))
     return ", ".join(pieces)
@@ -78,21 +118,27 @@ def papers_table(runs: Sequence[tuple[str, RunScore]]) -> ReportTable:
             "sitting": str(result.repeat + 1) if has_repeats else "",
             "parts": _parts(result),
             "marks": marks_range(result),
-            "scale score": _scaled(result),
+            "scale score": scale_score(result),
+            "pattern": _pattern(result),
             "grade": _grade(result),
+            "prohibited": _prohibited(result),
             "result": _verdict(result),
         }
         rows.append(row)
     names = rows[0] if rows else ()
     headers = [name for name in names if any(row[name] for row in rows)]
-    is_open = any(result.marks is None for _, result in sittings)
+    notes = []
+    if any(result.marks is None for _, result in sittings):
+        notes.append(_RANGE_NOTE)
+    if "pattern" in headers:
+        notes.append(_MODEL_NOTE)
     return ReportTable(
         name="papers",
         title="Papers",
         headers=headers,
         rows=[[row[name] for name in headers] for row in rows],
         left=headers.index("marks") if rows else 0,
-        note=_RANGE_NOTE if is_open else "",
+        note=" ".join(notes),
         topic="papers",
     )
 

@@ -3,18 +3,22 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from markscheme.report.numbers import percent, points, with_interval
+from markscheme.errors import some
+from markscheme.report.numbers import p_value, percent, points, with_interval
 from markscheme.report.tables.table import ReportTable, one_line
 from markscheme.schema.findings import AgainstStudents, Board, WrongAnswer
 from markscheme.schema.results import PERCENTILE, Metric, RunScore
 
-STANDING_HEADERS = ("subject", "items", "% of students below", "band", "% tied")
-STANDING_NOTE = (
-    "Standing is estimated from item rates, "
-    "by a one-parameter logistic model with normal ability."
-)
+_STANDING_NOTES = {
+    False: "A standing with a band is estimated from item rates, "
+    "by a one-parameter logistic model with normal ability.",
+    True: "An exact standing is a count of the students' own totals.",
+}
+"""By whether the standing is counted."""
 _MOST_ERRORS = 5
 """How many wrong answers are listed for a run. The tables' note says so in words."""
+_MOST_IDS = 8
+_GAPS_BY_CHANCE = 3
 _LONGEST_ANSWER = 60
 """The description of an answer type can be a paragraph."""
 
@@ -22,35 +26,72 @@ Compared = Sequence[tuple[str, AgainstStudents]]
 """The runs that are set beside students, each with its label."""
 
 
-def standing_rows(run: RunScore) -> list[list[str]]:
-    """The run's standing among the students in each subject that has one."""
-    papers = {subject: cell.metrics for subject, cell in run.by["subject"].items()}
-    if not papers:
-        papers = {"all": run.metrics}
+def _standings(run: RunScore) -> dict[str, Metric]:
+    """The run's standings by name. The whole run's is listed unless it is a part's."""
+    found: dict[str, Metric] = {}
+    for field in ("subject", "paper"):
+        for name, cell in run.by.get(field, {}).items():
+            if PERCENTILE in cell.metrics:
+                found.setdefault(name, cell.metrics[PERCENTILE])
+    whole = run.metrics.get(PERCENTILE)
+    if whole and whole not in found.values():
+        return {"all": whole, **found}
+    return found
+
+
+def standing_table(runs: Sequence[tuple[str, RunScore]]) -> ReportTable:
+    """Each run's standing among the students. `runs` has each score after its label."""
     rows = []
-    for subject, metrics in papers.items():
-        if standing := metrics.get(PERCENTILE):
-            below = f"{standing.value:.0f}"
-            band = f"{standing.low:.0f} to {standing.high:.0f}"
+    notes = []
+    for label, run in runs:
+        for name, standing in _standings(run).items():
+            places = 1 if standing.counted else 0
+            below = f"{standing.value:.{places}f}"
             if standing.least is not None:
                 below += f" (could end at {standing.least:.0f} to {standing.most:.0f})"
-            rows.append([subject, str(standing.n), below, band, f"{standing.ties:.0f}"])
-    return rows
-
-
-def _standing(board: Board) -> ReportTable:
-    rows = []
-    for entry in board.entries:
-        if entry.against_students:
-            for row in standing_rows(entry.score):
-                rows.append([entry.label, *row])
+            band = f"{standing.low:.0f} to {standing.high:.0f}"
+            if standing.counted:
+                band = "exact"
+            ties = f"{standing.ties:.{places}f}"
+            rows.append([label, name, str(standing.n), below, band, ties])
+            notes.append(_STANDING_NOTES[standing.counted])
     return ReportTable(
         name="standing",
         title="Standing among students",
-        headers=["run", *STANDING_HEADERS],
+        headers=["run", "subject", "items", "% of students below", "band", "% tied"],
         rows=rows,
         left=2,
-        note=STANDING_NOTE,
+        note=" ".join(dict.fromkeys(notes)),
+    )
+
+
+def _peer_gaps(compared: Compared) -> ReportTable:
+    rows = []
+    for label, found in compared:
+        named = [gap for gap in found.peer_gaps if gap.verdict != "could be chance"]
+        for gap in named or found.peer_gaps[:_GAPS_BY_CHANCE]:
+            shares = [percent(gap.model), percent(gap.peers)]
+            tested = [str(gap.attempts), p_value(gap.p_adjusted)]
+            rows.append([label, gap.id, gap.verdict, *shares, *tested])
+    return ReportTable(
+        name="peers",
+        title="Easier or harder than for students of the same standing",
+        headers=[
+            "run",
+            "item",
+            "for the run",
+            "run right",
+            "peers right",
+            "attempts",
+            "adjusted p",
+        ],
+        rows=rows,
+        left=3,
+        note=(
+            "Peers are the students nearest to the run on the other items. The "
+            "p-values are adjusted by Holm's method. Where no gap passes, the three "
+            "surest are shown: one attempt at an item seldom tells, so use --repeats."
+        ),
     )
 
 
@@ -99,7 +140,7 @@ def _errors(compared: Compared) -> ReportTable:
         unreliable.update(found.unreliable)
     left_out = "Catch-all types are left out"
     if unreliable:
-        ids = ", ".join(sorted(unreliable))
+        ids = some(sorted(unreliable), _MOST_IDS)
         left_out += f", as are the unreliable distributions of {ids}"
     return ReportTable(
         name="errors",
@@ -147,18 +188,20 @@ def _wrong_answers(
 
 
 def student_tables(board: Board) -> list[ReportTable]:
-    """The tables, each of which says who the students are. None without students."""
+    """The tables, each of which says who the students are."""
     compared = []
-    students = []
     for entry in board.entries:
         if entry.against_students:
             compared.append((entry.label, entry.against_students))
-            students.append(entry.score.students)
+    standing = standing_table([(entry.label, entry.score) for entry in board.entries])
+    whose = f"Students: {board.students}."
     if not compared:
-        return []
+        # With only their totals, the page has no section on the students.
+        return [replace(standing, note=f"{standing.note} {whose}", topic="papers")]
     tables = [
-        _standing(board),
+        standing,
         _difficulty(compared),
+        _peer_gaps(compared),
         _errors(compared),
         _wrong_answers(
             compared,
@@ -174,6 +217,6 @@ def student_tables(board: Board) -> list[ReportTable]:
         ),
     ]
     return [
-        replace(table, note=f"{table.note} Students: {students[0]}.", topic="students")
+        replace(table, note=f"{table.note} {whose}", topic="students")
         for table in tables
     ]

@@ -8,6 +8,7 @@ from markscheme.exams.catalog import Listing
 from markscheme.exams.check import Check, CheckedItem, key_text
 from markscheme.report.metrics import STUDENTS_HEADER
 from markscheme.report.numbers import number
+from markscheme.report.terminal.item_analysis import show_item_analysis
 from markscheme.report.terminal.output import print_table, say
 from markscheme.schema.papers import Paper, marks_text
 from markscheme.schema.results import Built
@@ -79,14 +80,23 @@ def _item_row(item: CheckedItem) -> list[str]:
     key = " ".join(key_text(item.key).split())
     if len(key) > _LONGEST_KEY:
         key = key[: _LONGEST_KEY - 1] + "…"
-    students = number(item.student_correct_rate)
-    return [item.id, format, key, str(len(item.images)), students]
+    if item.withdrawn:
+        key = f"({item.withdrawn})"
+    images = "absent" if item.images_absent else str(len(item.images))
+    return [item.id, format, key, images, number(item.student_correct_rate)]
 
 
 def _paper_line(paper: Paper) -> str:
     facts = [f"{marks_text(paper.out_of)} marks"]
     for part in paper.parts:
-        facts.append(f"part {part.name} {marks_text(part.out_of)}")
+        needs = "" if part.minimum is None else f" (needs {marks_text(part.minimum)})"
+        facts.append(f"part {part.name} {marks_text(part.out_of)}{needs}")
+    if paper.irt:
+        facts.append("a scale score from its items' parameters")
+    if paper.prohibited:
+        facts.append(f"prohibited options on {count(len(paper.prohibited), 'item')}")
+    if paper.prohibited_to_fail:
+        facts.append(f"failed by choosing {paper.prohibited_to_fail}")
     if paper.scale:
         facts.append(f"a scale up to {marks_text(paper.scale[-1].scaled)}")
     for grade in reversed(paper.grades):
@@ -117,6 +127,8 @@ def show_check(check: Check) -> None:
         for subject, mean in check.student_means.items():
             means.append(f"{subject} {number(mean)}")
         say(f"Mean correct rate of {check.students.label}: {', '.join(means)}\n")
+    for statistics in check.statistics:
+        show_item_analysis(statistics)
     if check.corrections:
         say(count(len(check.corrections), "correction"), "bold")
         for correction in check.corrections:

@@ -8,6 +8,7 @@ from markscheme.marking.methods.base import MARKS
 from markscheme.marking.methods.own_scales import SCALE_PREFIX
 from markscheme.marking.methods.right_or_wrong import ACCURACY
 from markscheme.report.metrics import (
+    COMPARED_HEADER,
     RANGE_HEADER,
     STUDENTS_HEADER,
     doubt_cells,
@@ -18,13 +19,17 @@ from markscheme.report.metrics import (
 from markscheme.report.numbers import number, span, with_interval
 from markscheme.report.tables.papers import lost_criteria_rows, papers_table
 from markscheme.report.tables.students import (
-    STANDING_HEADERS,
-    STANDING_NOTE,
-    standing_rows,
+    standing_table,
 )
 from markscheme.report.tables.trust import CORRECTED_NOTE
 from markscheme.report.terminal.output import print_table, say
-from markscheme.schema.results import CORRECTED, STUDENT_ACCURACY, Cell, RunScore
+from markscheme.schema.results import (
+    COMPARED_ACCURACY,
+    CORRECTED,
+    STUDENT_ACCURACY,
+    Cell,
+    RunScore,
+)
 
 _CRITERIA_SHOWN = 5
 _DOUBT_NOTE = (
@@ -47,7 +52,9 @@ def _exam_line(run: RunScore) -> str:
     ]
     if run.subset:
         notes.append(f"subset {run.subset}")
-    if not run.images:
+    if run.described:
+        notes.append("descriptions in place of images")
+    elif not run.images:
         notes.append("no images")
     if run.differs:
         notes.append("copy differs from the release")
@@ -134,13 +141,16 @@ def _show_breakdown(run: RunScore, field: str, cells: Mapping[str, Cell]) -> Non
     headlines = list(run.headlines)
     has_students = STUDENT_ACCURACY in run.metrics
     # The students' figure is an accuracy, and must not pass for their share of marks.
-    if has_students and ACCURACY.name not in headlines:
+    on_fewer_items = COMPARED_ACCURACY in run.metrics
+    if has_students and not on_fewer_items and ACCURACY.name not in headlines:
         headlines.append(ACCURACY.name)
     rows = []
     for value, cell in cells.items():
         row = [value]
         for name in headlines:
             row.append(with_interval(cell.metrics[name]))
+        if on_fewer_items:
+            row.append(number(cell.metrics[COMPARED_ACCURACY].value))
         if has_students:
             row.append(number(cell.metrics[STUDENT_ACCURACY].value))
         row.append(f"{cell.counts['marked']} of {sum(cell.counts.values())}")
@@ -149,6 +159,8 @@ def _show_breakdown(run: RunScore, field: str, cells: Mapping[str, Cell]) -> Non
         rows.append(row)
 
     headers = [field.replace("_", " "), *map(headline_header, headlines)]
+    if on_fewer_items:
+        headers.append(COMPARED_HEADER)
     if has_students:
         headers.append(STUDENTS_HEADER)
     headers.append("marked")
@@ -179,8 +191,8 @@ def _is_wanted(field: str, cells: Mapping[str, Cell], by: Sequence[str]) -> bool
         return False
     if by:
         return any(_selects(given, field) for given in by)
-    # A taxonomy's tables are long, so they have to be asked for.
-    return len(cells) > 1 and not field.startswith("taxonomy")
+    # A taxonomy's tables are long, and papers have a table of their own.
+    return len(cells) > 1 and not field.startswith(("taxonomy", "paper"))
 
 
 def show_scores(runs: Sequence[RunScore], by: Sequence[str] = ()) -> None:
@@ -193,8 +205,10 @@ def show_scores(runs: Sequence[RunScore], by: Sequence[str] = ()) -> None:
             print_table(table.headers, table.rows, left=table.left, note=table.note)
         _show_totals(run)
         _show_corrected(run)
-        if rows := standing_rows(run):
-            print_table(STANDING_HEADERS, rows, note=STANDING_NOTE)
+        standing = standing_table([("", run)])
+        if standing.rows:
+            rows = [row[1:] for row in standing.rows]
+            print_table(standing.headers[1:], rows, note=standing.note)
         for field, cells in run.by.items():
             if _is_wanted(field, cells, by):
                 _show_breakdown(run, field, cells)

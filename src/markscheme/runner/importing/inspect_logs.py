@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from markscheme.errors import InputError, count, log, missing_extra, some
 from markscheme.exams.catalog import load_exam
+from markscheme.exams.described import described
 from markscheme.files.peek import json_field_names
 from markscheme.models.base import first_line
 from markscheme.runner import naming
@@ -95,6 +96,8 @@ class _LogImport:
         self._note = note
         self._options = options
         self._exam = self._load_exam()
+        if note.descriptions:
+            self._exam, _ = described(self._exam, ())
         self._drawings = self._find_drawings()
         self._samples: dict[AttemptKey, EvalSample] = {}
         for sample in eval_log.samples or ():

@@ -4,25 +4,43 @@ from pathlib import Path
 
 from markscheme.errors import InputError, log
 from markscheme.exams.benchmark import ReplyFiles
-from markscheme.exams.catalog import load_exam
+from markscheme.exams.catalog import load_exam, select
 from markscheme.runner.answer_sources import supplied_attempts
 from markscheme.runner.figures import keep_figures
 from markscheme.runner.importing.options import ImportOptions
 from markscheme.runner.importing.saving import imported_info, save_run
+from markscheme.schema.exam import Exam, Item
 from markscheme.store.folder import Store
 
 
 def import_replies(
-    exam_name: str, kind: ReplyFiles, files: list[Path], options: ImportOptions
+    exam_name: str,
+    kind: ReplyFiles,
+    runs: dict[Path, list[Path]],
+    options: ImportOptions,
 ) -> list[str]:
-    """Makes a run of each file, on the subjects that it answers, and names the runs."""
-    if options.name and len(files) > 1:
+    """Makes each run on the sections that its files answer, and names the runs."""
+    if options.name and len(runs) > 1:
         raise InputError(
-            f"{options.path} holds {len(files)} runs, and --name names one. "
+            f"{options.path} holds {len(runs)} runs, and --name names one. "
             "Import them one at a time."
         )
-    exam = load_exam(exam_name, options.data, options.as_released)
-    replies_by_file = {file: kind.read(file, exam, options.subject) for file in files}
+    data = options.data or kind.copy_around(options.path)
+    exam = load_exam(exam_name, data, options.as_released)
+    subset = options.subset if exam.subsets and options.subset != "all" else None
+    wanted = select(exam, subset, {}, None)
+    by_run = {}
+    for source, files in runs.items():
+        replies = kind.read(files, exam, options.subject)
+        sections = {kind.section(item) for item in wanted if item.id in replies}
+        items = [item for item in wanted if kind.section(item) in sections]
+        if not items:
+            raise InputError(
+                f"{files[0]} has no reply to {subset or exam_name}. "
+                "Check it, and --subset."
+            )
+        answered = {item.id: replies[item.id] for item in items if item.id in replies}
+        by_run[source] = items, answered
     if not options.as_released:
         log.warning(
             "These replies are marked by the corrected keys, "
@@ -30,11 +48,18 @@ def import_replies(
         )
     names = []
     with Store(options.out, create=True) as store:
-        for file, replies in replies_by_file.items():
-            subjects = {item.subject for item in exam.items if item.id in replies}
-            items = [item for item in exam.items if item.subject in subjects]
+        for source, (items, answered) in by_run.items():
             keep_figures(store.pictures, exam, items)
-            info = imported_info(exam, kind.run_path(file))
-            attempts = supplied_attempts(replies, items, None, store.pictures)
+            info = imported_info(exam, source, subset or _subset_of(items, exam))
+            attempts = supplied_attempts(answered, items, None, store.pictures)
             names.append(save_run(store, info, options.name, attempts).name)
     return names
+
+
+def _subset_of(items: list[Item], exam: Exam) -> str | None:
+    """The name of the subset that is just these items, if there is one."""
+    ids = {item.id for item in items}
+    for name, members in exam.subsets.items():
+        if ids == set(members):
+            return name
+    return None
