@@ -92,6 +92,7 @@ def test_the_comparison_with_students_leaves_out_absent_images(data, items):
     assert any(
         "licensing exam" in each and "students.totals" in each for each in run.warnings
     )
+    assert any("leave the patient's case out" in each for each in run.warnings)
     (entry,) = markscheme.compare(run=run.name).exams[0].entries
     found = entry.against_students
     assert found.correlation.n == 298

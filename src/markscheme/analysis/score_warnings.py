@@ -8,9 +8,10 @@ from markscheme.analysis.key_warnings import command_for, key_warnings
 from markscheme.analysis.markings import Marking
 from markscheme.analysis.service_warnings import borrowed_answers, service_warnings
 from markscheme.errors import count, some
+from markscheme.exams.catalog import BENCHMARKS
 from markscheme.marking.methods import method_of
 from markscheme.marking.methods.right_or_wrong import ACCURACY
-from markscheme.schema.attempts import JUDGING
+from markscheme.schema.attempts import JUDGING, RunInfo
 from markscheme.schema.exam import Item
 from markscheme.schema.marks import RubricMark
 from markscheme.schema.results import CORRECTED, STUDENT_ACCURACY, Cell
@@ -116,10 +117,23 @@ def _of_students(marking: Marking, whole: Cell) -> Iterator[str]:
     if students := whole.metrics.get(STUDENT_ACCURACY):
         scored = whole.metrics[ACCURACY.name].n
         if students.n < scored - absent:
+            items = "other scored items" if absent else "scored items"
             yield (
-                f"Only {students.n} of the {scored} scored items have student figures"
-                f"{' that can be used' if absent else ''}."
+                f"Only {students.n} of the {scored - absent} {items} "
+                "have student figures."
             )
+
+
+def _of_released_prompts(info: RunInfo) -> Iterator[str]:
+    benchmark = BENCHMARKS.get(info.exam.name)
+    # A user's own exam may have a benchmark's name.
+    if benchmark is None or info.exam.edition == "original":
+        return
+    is_imported = info.candidate.spec.startswith("imported/")
+    if benchmark.released_caution and (
+        is_imported or info.exam.edition == "as-released"
+    ):
+        yield benchmark.released_caution
 
 
 def _of_verbatim(marking: Marking) -> Iterator[str]:
@@ -163,6 +177,7 @@ def score_warnings(store: Store, marking: Marking, whole: Cell) -> Iterator[str]
     yield from key_warnings(marking, store.folder)
     if ACCURACY.name + CORRECTED in whole.metrics:
         yield from unchecked_doubts([marking.run_marks])
+    yield from _of_released_prompts(info)
     yield from _of_verbatim(marking)
     yield from _of_students(marking, whole)
     if 1 < whole.outcomes["refused"] == sum(whole.outcomes.values()):

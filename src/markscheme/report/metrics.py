@@ -17,7 +17,7 @@ from markscheme.schema.results import (
 )
 
 STUDENTS_HEADER = "students %"
-COMPARED_HEADER = "accuracy on their items %"
+COMPARED_HEADER = "right on their items %"
 RANGE_HEADER = "could end at"
 """Heads a column of `least` to `most`."""
 
@@ -70,7 +70,7 @@ def side_columns(board: Board) -> dict[str, str]:
     # The students' figure is an accuracy, and must not pass for their share of marks.
     names = {name for entry in board.entries for name in entry.score.metrics}
     if STUDENT_ACCURACY in names:
-        if MARKS.name in board.metrics:
+        if MARKS.name in board.metrics and COMPARED_ACCURACY not in names:
             headers[ACCURACY.name] = "accuracy %"
         if COMPARED_ACCURACY in names:
             headers[COMPARED_ACCURACY] = COMPARED_HEADER

@@ -83,10 +83,13 @@ def _doubts(
     entry: Entry, metric: MetricSpec = ACCURACY, score: Metric | None = None
 ) -> str:
     """What follows a sentence on one of the run's scores, where that is in doubt."""
-    score = score or entry.score.metrics.get(metric.name)
+    of_whole_run = entry.score.metrics.get(metric.name)
+    score = score or of_whole_run
     if not entry.score.doubtful or score is None or score.least is None:
         return ""
-    doubtful = count(entry.score.doubtful, "doubtful mark")
+    doubtful = "doubtful marks"
+    if score is of_whole_run:
+        doubtful = count(entry.score.doubtful, "doubtful mark")
     return (
         f" With {doubtful}, its {metric.noun} could end "
         f"anywhere from {percent(score.least)} to {percent(score.most)}."
@@ -124,7 +127,10 @@ def _across_papers(entry: Entry) -> Iterator[str]:
         if names := [paper.name for paper in ruled if paper.passed is passed]:
             clauses.append(f"{words} {', '.join(names)}")
     if clauses:
-        yield f"{entry.label} {'; it '.join(clauses)}."
+        sentence = f"{entry.label} {'; it '.join(clauses)}."
+        if others := [paper.name for paper in papers if not paper.has_pass_rule]:
+            sentence += f" No pass mark is known for {', '.join(others)}."
+        yield sentence
     scored = [paper for paper in papers if paper.by_irt]
     if scored:
         scores = ", ".join(f"{scale_score(paper)} in {paper.name}" for paper in scored)

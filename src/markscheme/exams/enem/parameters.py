@@ -39,7 +39,7 @@ BOOKLETS = {
     "CN": Booklet("1421", 113.103, 501.145),
     "MT": Booklet("1409", 129.643, 500.022),
 }
-"""INEP does not publish the scales. These were fitted to candidates' scores."""
+"""The scales were fitted to the official scores of 2023's candidates."""
 
 
 @dataclass(frozen=True)

@@ -129,7 +129,7 @@ function versionView(exam, item, version) {
     version.lines && schemeView(version),
     version.students != null && el("p", { class: "note" }, `Right among ${exam.students}: ${percent(version.students)}`),
     version.picked && el("p", { class: "note" },
-      `Picked by${version.unreliable ? " (these do not add up)" : ""}: ${version.picked.map(([label, share]) => `${label} ${percent(share)}`).join(", ")}`));
+      `Students picked${version.unreliable ? " (these do not add up)" : ""}: ${version.picked.map(([label, share]) => `${label} ${percent(share)}`).join(", ")}`));
   const runs = version.runs.map(({ run, value, attempts }) => el("div", { class: "card" },
     el("h4", {}, el("b", { class: "pin" }, run + 1), ` ${exam.runs[run]}`,
       version.points && value != null && el("span", { class: "quiet" }, ` · ${version.metric} ${percent(value)}`)),
