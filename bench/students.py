@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from markscheme.exams.students.responses import Responses
+from markscheme.exams.students.column import Responses
 from markscheme.exams.students.statistics import paper_statistics
 from markscheme.schema.exam import Choice, Item, Option
 from markscheme.stats.differences import holm

@@ -15,13 +15,18 @@ def every_total():
     return sat12_answers({f"t{n}": [[1] * n + [0] * (32 - n)] for n in range(33)})
 
 
-@pytest.mark.parametrize("source", ["responses", "totals", "sheet"])
+@pytest.mark.parametrize("source", ["responses", "totals", "sheet", "list"])
 def test_the_percentile_is_the_count_at_every_total(source):
     totals = sat12_marks().sum(axis=1)
     histogram = Counter(totals.tolist())
     lines = [f"{total};{students}" for total, students in histogram.items()]
     write("exam/totals.csv", "\n".join(["Score;Count", *lines, "Total;600"]))
-    given = {"totals": {"totals": dict(histogram)}, "sheet": {"totals": "totals.csv"}}
+    write("exam/list.csv", "\n".join(["name,total", *(f"x,{each}" for each in totals)]))
+    given = {
+        "list": {"totals": "list.csv"},
+        "totals": {"totals": dict(histogram)},
+        "sheet": {"totals": "totals.csv"},
+    }
     runs = markscheme.run(
         sat12_exam(**given.get(source, {})), answers=every_total()
     ).runs
@@ -36,7 +41,7 @@ def test_the_percentile_is_the_count_at_every_total(source):
             True,
         )
     page = markscheme.write_report(run="t20").read_text("utf-8")
-    assert f"t20 is above {100 * np.mean(totals < 20):.1f}% of the students" in page
+    assert f"t20 is above {100 * np.mean(totals < 20):.1f}% of " in page
     assert "Standing among students" in page
 
 
@@ -151,7 +156,10 @@ def test_a_doubtful_mark_leaves_the_count_a_range():
 @pytest.mark.parametrize(
     ("totals", "message"),
     [
-        ({"0-1": 5}, "a band gives no exact count"),
+        ({"0-1": 5}, "is not a single total"),
+        ({"0": "12.045", "1": "3.000"}, "can be read in two ways"),
+        ({"0": "10%", "1": "30%"}, "add up to 40%"),
+        ({"0": 5, "0.25": 20, "0.5": 60, "0.75": 90, "1": 100}, "look cumulative"),
         ({"70": 5}, "cannot have 70 of 1 marks"),
         ({"1": "many"}, "is not a number of students"),
         ({"1": 0}, "has no students"),
@@ -166,3 +174,10 @@ def test_unsound_totals_are_named(cli, totals, message):
         True,
         True,
     )
+
+
+def test_totals_with_images_that_only_students_saw_give_no_percentile():
+    item = {"options": ["x", "y"], "answer": "A", "images_absent": True}
+    run = all_right(exam_file(item, students={"totals": {"0": 2, "1": 3}}), 1)
+    assert "percentile" not in run.metrics
+    assert any("whose images only they saw" in each for each in run.warnings)

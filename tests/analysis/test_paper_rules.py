@@ -180,3 +180,23 @@ def test_descriptions_are_asked_for_by_figure(server, cli):
     assert cli(*run, "--limit", 1).code == 0
     (call,) = server.calls
     assert ("[A red square.]" in call.text, call.images) == (True, [])
+
+
+def test_a_pass_mark_in_raw_marks_is_caught_under_a_model():
+    problems = markscheme.check(exam_file(*GRADED, pass_mark=10)).problems
+    assert ["give it as a scale score" in each.message for each in problems] == [True]
+
+
+def test_a_credited_item_needs_no_answer():
+    exam = exam_file({**CHOICE, "withdrawn": "credited"}, CHOICE, pass_mark=2)
+    (paper,) = sit(exam, [None, "A"]).papers
+    assert (paper.marks, paper.passed) == (2, True)
+
+
+def test_scans_of_verbatim_and_withdrawn_items_are_marked(server):
+    server.respond = lambda call: '{"reasoning": "", "answer": "A"}'
+    exam = exam_file({**CHOICE, "verbatim": True}, {**CHOICE, "withdrawn": "credited"})
+    write("scan.png", picture())
+    scans = jsonl("scans.jsonl", [{"id": f"q{n}", "reply": "scan.png"} for n in (1, 2)])
+    markscheme.run(exam, answers=scans, judge="openai/judge")
+    assert (rows("status", "correct"), len(server.calls)) == ([("marked", True)] * 2, 1)

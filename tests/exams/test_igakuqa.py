@@ -125,14 +125,11 @@ def test_the_years_with_unverified_pass_marks_get_no_verdict(data, items):
         ("116B50", "答え：2.1", True),
         ("116B50", "答え：2.1g/日", True),
         ("116B50", "答え：①2 ②1", True),
-        ("116B50", "答え：21", False),
         ("116F74", "0.4", True),
         ("116F74", "4", False),
         ("114F75", "解答：1,130 kcal", True),
         ("114F75", "解答：1,①1②3③0 kcal", True),
-        ("114F75", "130", False),
         ("114C75", "答え：10", True),
-        ("114C75", "答え：100", False),
         ("112C66", "解答: ①26torr", True),
         ("113F84", "7.2", True),
         ("112B30", "a", True),
@@ -146,6 +143,14 @@ def test_the_years_with_unverified_pass_marks_get_no_verdict(data, items):
 def test_replies_get_sure_marks(items, name, reply, correct):
     _, mark = mark_reply(items[name], reply)
     assert (mark.correct, mark.doubt) == (correct, None)
+
+
+@pytest.mark.parametrize(
+    ("name", "reply"), [("116B50", "答え：21"), ("114F75", "130"), ("114C75", "100")]
+)
+def test_the_bare_digits_of_the_boxes_are_wrong_but_doubtful(items, name, reply):
+    _, mark = mark_reply(items[name], reply)
+    assert (mark.correct, mark.doubt) == (False, "meaning")
 
 
 def test_a_question_about_this_patient_gets_the_patient(data, items):

@@ -116,7 +116,18 @@ def test_students_count_only_on_the_papers_that_they_sat():
     [
         ("item,ann,bo\nq1,A,B\nq2,A,A\n", (LETTERS,) * 2, "head each item's column"),
         ("q1,q2\nA,A\n", (LETTERS,) * 2, "fewer than two students"),
-        ("q1,q2\n1,2\n3,1\n", (LETTERS,) * 2, "'3' does not fit q1. Give its labels"),
+        ("q1,q2\n1,2\n3,1\n", (LETTERS,) * 2, "'cells: positions'"),
+        ("q1,q2\nX,A\nY,B\n", (LETTERS,) * 2, "'X' does not fit q1. Give its labels"),
+        ("q1\n2\n3\n", ({"options": ["3", "2", "1"], "answer": "A"},), "positions"),
+        (
+            "q1\nY\nN\n0\nN\n",
+            ({"options": ["Yes", "No"], "answer": "B"},),
+            "cells: labels",
+        ),
+        ("q1\n○\n〇\n×\n", ({"labels": ["○", "×"], "answer": "×"},), "cells: labels"),
+        ("q1\n1\n0\n", ({**LETTERS, "penalty": 1},), "has a penalty"),
+        ("q1,q2\n.,B\nC,.\n", (LETTERS,) * 2, "no student earns a mark"),
+        ("q1\n1\n0\n0.57\n", ({"answer": "4"},), "'0.57' does not fit"),
         ("q1,q2\n1,9\n0,1\n1,0\n", (DIGITS,) * 2, "line 2, column 'q2': '9'"),
         ("q1,q2\nA,56\nB,1\n", (LETTERS, {"answer": "56"}), "marks from 0 to 1"),
         ("q1\n0\n1\n", ({"labels": ["0", "1"], "answer": "0"},), "cells: labels"),
@@ -126,6 +137,54 @@ def test_a_table_that_cannot_be_read_in_one_way_is_refused(table, items, message
     with pytest.raises(markscheme.InputError, match=r"class\.csv") as raised:
         loaded(table, items)
     assert message in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("table", "item", "cells"),
+    [
+        ("q1\n1\n1\n1\n3\n", LETTERS, "positions"),
+        ("q1\nN\nno\nN\nY\n", {"options": ["Yes", "No"], "answer": "B"}, "labels"),
+        ("q1\n○\n○\n○\n×\n", {"labels": ["○", "×"], "answer": "×"}, "marks"),
+        ("q1\nNa\nNa\nNa\nK\n", {"options": ["Na", "K"], "answer": "A"}, None),
+        ("name,set,q1\nMax,Average,A\nx,Average,A\ny,High,A\nz,Low,B\n", LETTERS, None),
+    ],
+)
+def test_three_of_four_students_are_right(table, item, cells):
+    assert loaded(table, [item], cells=cells).items[0].student_correct_rate == 0.75
+
+
+def test_an_empty_column_is_no_column(caplog):
+    exam = loaded("q1,q2\nA,\nB,\n")
+    assert exam.items[1].student_correct_rate is None
+    assert "no responses to 1 item: q2" in caplog.text
+
+
+def test_what_may_be_a_key_or_an_absence_is_named(caplog):
+    loaded("q1,q2,q3,q4,q5\nA,A,A,A,A\nA,B,A,B,A\nA,B,,,\n", (LETTERS,) * 5)
+    assert "line 2 has full marks, and counts as a student" in caplog.text
+    assert "unanswered by 1 student" in caplog.text
+
+
+def standing(table, items):
+    loaded(table, items)
+    replies = [{"id": f"q{n}", "reply": "A"} for n in (1, 2)]
+    return markscheme.run("exam", answers=jsonl("answers.jsonl", replies)).runs[0]
+
+
+def test_a_student_who_was_absent_from_a_subject_counts_in_the_others():
+    items = [{**LETTERS, "subject": subject} for subject in ("one", "two")]
+    run = standing("q1,q2\nA,A\nB,B\nA,A\nB,absent\n", items)
+    one, two = (cell.metrics["percentile"] for cell in run.by["subject"].values())
+    assert (one.value, one.students, two.students) == (50, 4, 3)
+    assert two.value == run.metrics["percentile"].value == pytest.approx(100 / 3)
+
+
+def test_papers_that_few_sat_together_give_no_standing_across_them():
+    items = [{**LETTERS, "paper": paper} for paper in ("one", "two")]
+    run = standing("q1,q2\nA,\nB,\nA,A\n,A\n,B\n", items)
+    assert "percentile" not in run.metrics
+    assert run.by["paper"]["one"].metrics["percentile"].students == 3
+    assert any("did not sit all of its items" in warning for warning in run.warnings)
 
 
 def test_a_stated_rate_gives_way_to_the_responses():

@@ -188,7 +188,9 @@ def paper_results(marking: Marking) -> list[PaperResult]:
         by_repeat = sittings.setdefault(item.paper or unnamed, {})
         sitting = by_repeat.setdefault(attempt.repeat, _Sitting())
         sitting.attempts.append((attempt, mark))
-        if worth:
+        if item.withdrawn == "credited" and not worth:
+            sitting.marked.append(_Marked(item, item.marks, item.marks, item.marks))
+        elif worth:
             least, most = reach or (worth.fraction, worth.fraction)
             earned = worth.fraction * item.marks
             bounds = least * item.marks, most * item.marks

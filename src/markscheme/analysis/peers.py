@@ -57,8 +57,8 @@ def _peers(marking: Marking) -> dict[int, tuple[float, int]]:
     earned = fractions_earned(marking) * [item.marks for item in items]
     by_paper: dict[str | None, dict[int, StudentMarks]] = {}
     for place, item in enumerate(items):
-        if item.student_marks and not (item.images_absent or np.isnan(earned[place])):
-            by_paper.setdefault(item.paper, {})[place] = item.student_marks
+        if item.comparable_marks and not np.isnan(earned[place]):
+            by_paper.setdefault(item.paper, {})[place] = item.comparable_marks
     peers = {}
     for columns in by_paper.values():
         matrix = marks_matrix(columns.values())

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from markscheme.analysis.markings import changes_the_key, is_doubtful, type_under
-from markscheme.marking.methods import method_of, worth_of
+from markscheme.marking.methods import worth_of
 from markscheme.schema.attempts import AttemptRecord
 from markscheme.schema.exam import Choice
 from markscheme.schema.marks import Mark
@@ -21,7 +21,8 @@ class Prohibited:
 
 
 def _labels(read: str | None) -> set[str]:
-    return set(read.split(", ")) if read else set()
+    """The labels in "a, c", as a reading has them, or in an answer type's "a,c"."""
+    return {label.strip() for label in read.split(",")} if read else set()
 
 
 def _chosen(attempt: AttemptRecord, mark: Mark | None) -> set[str] | None:
@@ -34,11 +35,11 @@ def _chosen(attempt: AttemptRecord, mark: Mark | None) -> set[str] | None:
     if worth.fraction == 1:
         return set()
     if mark.read:
-        return _labels(method_of(item).mark_text(mark.read)[0].read)
+        return _labels(mark.read)
     type_id = type_under(attempt, mark)
     for kind in item.types:
         if kind.id == type_id and len(kind.answers) == 1:
-            return set(kind.answers[0].split(","))
+            return _labels(kind.answers[0])
     # A marker who has only agreed with the key's mark lets its reading stand.
     if attempt.key_mark and not changes_the_key(attempt, mark):
         return _labels(attempt.answer.read)

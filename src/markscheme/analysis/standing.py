@@ -22,22 +22,25 @@ Group = tuple[str, str]
 """A field and its value, such as ("subject", "math")."""
 WHOLE: Group = ("", "")
 
-_Standing = Callable[[float], tuple[float, float]]
-"""Given a total, the percentages of students below it and level with it."""
-
+_WHAT_WOULD_DO = (
+    ". One cohort's totals on these items, or its responses, would give an exact one "
+    "(students.totals or students.responses in an exam file)"
+)
 _UNEVEN = (
     "the share of students who were right does not tell their marks, "
-    "where items differ in worth or give part marks"
+    f"where items differ in worth or give part marks{_WHAT_WOULD_DO}"
 )
 _TOO_LONG = (
     "the estimate from item rates has been checked only on short school papers, "
-    f"and is not made past {LONGEST_ESTIMATED} items"
+    f"and is not made past {LONGEST_ESTIMATED} items{_WHAT_WOULD_DO}"
 )
 _PART_SAT = "the students' totals are of all its items, and the run has marks for fewer"
-_WHAT_WOULD_DO = (
-    "One cohort's totals on these items, or its responses, would give an exact one: "
-    "see students.totals and students.responses in exam.yaml."
-)
+_UNLIKE_ITEMS = "the students' totals include items whose images only they saw"
+_SAT_APART = "most of its students did not sit all of its items"
+
+
+class _NoStanding(Exception):
+    """Why the students' figures give a run no percentile."""
 
 
 @dataclass(frozen=True)
@@ -45,17 +48,16 @@ class Standings:
     """The percentile in each group that has one, and why others have none."""
 
     percentiles: dict[Group, Metric]
-    reasons: dict[str, list[str]]
-    """By each reason, the names of the groups that it holds for."""
+    reasons: dict[Group, str]
 
     def warnings(self, subjects: int) -> Iterator[str]:
         """`subjects` is how many the run has, since a reason for all names none."""
-        for reason, names in self.reasons.items():
-            where = f" for {some(names)}"
-            if len(names) >= subjects > 1:
-                where = ""
-            mend = "" if reason == _PART_SAT else f" {_WHAT_WOULD_DO}"
-            yield f"No percentile{where}: {reason}.{mend}"
+        names_by_reason: dict[str, list[str]] = {}
+        for (_, name), reason in self.reasons.items():
+            names_by_reason.setdefault(reason, []).append(name or "the exam")
+        for reason, names in names_by_reason.items():
+            where = "" if len(names) >= subjects > 1 else f" for {some(names)}"
+            yield f"No percentile{where}: {reason}."
 
 
 def _groups(items: Sequence[Item]) -> dict[Group, list[int]]:
@@ -69,12 +71,17 @@ def _groups(items: Sequence[Item]) -> dict[Group, list[int]]:
 
 
 def _percentile(
-    at: _Standing, measure: Measure, places: list[int], weights: Floats, band: float
+    at: Callable[[float], tuple[float, float]],
+    measure: Measure,
+    places: list[int],
+    weights: Floats,
 ) -> Metric:
-    """The standing of the total over the items at these places."""
+    """The standing of the total over these items, with no band yet.
+
+    `at` gives the percentages of students below a total and level with it.
+    """
     below, ties = at(float(measure.mean[places] @ weights))
-    low, high = max(0, below - band), min(100, below + band)
-    percentile = Metric(below, low, high, len(places), ties=ties, counted=not band)
+    percentile = Metric(below, below, below, len(places), ties=ties)
     fewest_marks = float(measure.if_all_wrong[places] @ weights)
     most_marks = float(measure.if_all_right[places] @ weights)
     if most_marks > fewest_marks:
@@ -92,34 +99,61 @@ class _Finder:
         self._found = found
         self._students = students
         self._is_marked = ~np.isnan(found[MARKS.name].mean)
+        self._has_subjects = any(item.subject for item in items)
+        self._histograms = {
+            (each.field, each.name) if each.field else WHOLE: each
+            for each in students.histograms
+        }
+
+    def standing(self, group: Group, places: list[int]) -> Metric | None:
+        """By the best figures that the exam has, if any. Raises _NoStanding."""
+        if counted := self._from_responses(places):
+            return counted
+        field, name = group
+        # Other students may have sat each subject, so no estimate spans them.
+        is_subject = field == "subject" or (group == WHOLE and not self._has_subjects)
+        estimate = partial(self._from_rates, places, name or "all")
+        if group not in self._histograms:
+            return estimate() if is_subject else None
+        if counted := self._from_histogram(places, self._histograms[group]):
+            return counted
+        if is_subject and (estimated := estimate()):
+            return estimated
+        raise _NoStanding(_PART_SAT)
 
     def _counted(self, totals: Floats, students: Floats, places: list[int]) -> Metric:
         at = partial(counted_standing, totals, students)
         worths = np.array([self._items[place].marks for place in places])
-        return _percentile(at, self._found[MARKS.name], places, worths, band=0)
+        percentile = _percentile(at, self._found[MARKS.name], places, worths)
+        return replace(percentile, counted=True)
 
-    def from_responses(self, places: list[int]) -> Metric | None:
+    def _from_responses(self, places: list[int]) -> Metric | None:
         """The count of students, by their totals on just the items that are marked."""
         columns = {}
         for place in places:
-            item = self._items[place]
-            if item.student_marks and self._is_marked[place] and not item.images_absent:
-                columns[place] = item.student_marks
-        totals = marks_matrix(columns.values()).sum(axis=0) if columns else np.array([])
-        if not totals.size:
+            column = self._items[place].comparable_marks
+            if column and self._is_marked[place]:
+                columns[place] = column
+        if not columns:
             return None
-        return self._counted(totals, np.ones_like(totals), list(columns))
+        totals = marks_matrix(columns.values()).sum(axis=0)
+        if 2 * len(totals) <= max(column.students for column in columns.values()):
+            raise _NoStanding(_SAT_APART)
+        counted = self._counted(totals, np.ones_like(totals), list(columns))
+        return replace(counted, students=len(totals))
 
-    def from_histogram(self, places: list[int], histogram: Histogram) -> Metric | None:
+    def _from_histogram(self, places: list[int], histogram: Histogram) -> Metric | None:
         """The count of students, if the run has a mark for all that they sat."""
+        if any(self._items[place].images_absent for place in places):
+            raise _NoStanding(_UNLIKE_ITEMS)
         worth_marks = [place for place in places if self._items[place].marks]
         if len(worth_marks) < histogram.items or not self._is_marked[worth_marks].all():
             return None
         totals, students = np.array(histogram.students).T
         return self._counted(totals, students, worth_marks)
 
-    def from_rates(self, places: list[int], subject: str) -> Metric | str | None:
-        """The estimate, or else why there is none. None where no item has a rate."""
+    def _from_rates(self, places: list[int], subject: str) -> Metric | None:
+        """The estimate, where any marked item has a rate."""
         rates = {}
         for place in places:
             rate = method_of(self._items[place]).student_rate
@@ -129,53 +163,45 @@ class _Finder:
         if not rates:
             return None
         if students.no_estimate:
-            return students.no_estimate.rstrip(".")
+            raise _NoStanding(students.no_estimate.rstrip(".") + _WHAT_WOULD_DO)
         if not even_worth(self._items[place] for place in rates):
-            return _UNEVEN
+            raise _NoStanding(_UNEVEN)
         if subject in students.long_subjects or len(rates) > LONGEST_ESTIMATED:
-            return _TOO_LONG
+            raise _NoStanding(_TOO_LONG)
         sd, band = standing.USUAL_SD, standing.BAND
         if subject in students.ability_sd:
             sd, band = students.ability_sd[subject], standing.TUNED_BAND
         at = partial(standing.standing, list(rates.values()), sd=sd)
         accuracy = self._found[ACCURACY.name]
-        return _percentile(at, accuracy, list(rates), np.ones(len(rates)), band)
+        percentile = _percentile(at, accuracy, list(rates), np.ones(len(rates)))
+        below = percentile.value or 0
+        return replace(
+            percentile, low=max(0, below - band), high=min(100, below + band)
+        )
 
 
 def standings(
     items: Sequence[Item], found: Mapping[str, Measure], students: Students
 ) -> Standings:
-    """The run's standing as a whole, and in each subject and paper.
-
-    Only a count spans subjects: each may be a paper that other students sat.
-    """
+    """The run's standing as a whole, and in each subject and paper."""
     finder = _Finder(items, found, students)
-    histograms = {}
-    for each in students.histograms:
-        histograms[(each.field, each.name) if each.field else WHOLE] = each
     groups = _groups(items)
-    has_subjects = any(item.subject for item in items)
     percentiles = {}
-    reasons: dict[str, list[str]] = {}
+    reasons = {}
     for group, places in groups.items():
-        field, name = group
-        result: Metric | str | None = finder.from_responses(places)
-        if result is None and group in histograms:
-            result = finder.from_histogram(places, histograms[group]) or _PART_SAT
-        is_subject = field == "subject" or (group == WHOLE and not has_subjects)
-        if is_subject and not isinstance(result, Metric):
-            estimate = finder.from_rates(places, name or "all")
-            result = estimate if isinstance(estimate, Metric) else result or estimate
-        if isinstance(result, Metric):
-            percentiles[group] = result
-        elif result:
-            reasons.setdefault(result, []).append(name or "the exam")
+        try:
+            if percentile := finder.standing(group, places):
+                percentiles[group] = percentile
+        except _NoStanding as why:
+            reasons[group] = str(why)
+
     # A subject or a paper that is the whole run gives the run its standing.
-    for group, percentile in list(percentiles.items()):
-        if groups[group] == groups[WHOLE]:
-            known = percentiles.get(WHOLE)
-            if known is None or percentile.counted > known.counted:
-                percentiles[WHOLE] = percentile
-    if WHOLE in percentiles and percentiles[WHOLE].counted:
-        reasons = {}
+    of_all = [
+        percentiles[each] for each in percentiles if groups[each] == groups[WHOLE]
+    ]
+    if of_all:
+        percentiles[WHOLE] = max(of_all, key=lambda percentile: percentile.counted)
+        reasons = {
+            each: reasons[each] for each in reasons if groups[each] != groups[WHOLE]
+        }
     return Standings(percentiles, reasons)

@@ -202,7 +202,7 @@ def _subset_ids(exam: Exam, subset: str) -> set[str]:
         return set(exam.subsets[subset])
     hint = "Leave out --subset."
     if exam.subsets:
-        hint = f"It has: {some(list(exam.subsets))}."
+        hint = f"It has: {some(list(exam.subsets), _MOST_SHOWN)}."
     raise InputError(f"{exam.info.name} has no subset '{subset}'. {hint}")
 
 

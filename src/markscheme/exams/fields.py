@@ -216,7 +216,8 @@ class ParameterFields(Fields):
     """An item's discrimination, difficulty and chance of a lucky guess."""
 
     a: Annotated[Number, Field(gt=0)] = 1
-    b: Number
+    b: Annotated[Number, Field(ge=-30, le=30)]
+    """In logits. The bounds catch one that is given on the reporting scale."""
     c: Annotated[Number, Field(ge=0, lt=1)] = 0
 
 
@@ -295,7 +296,7 @@ class StudentFields(Fields):
     no_estimate: str = ""
     responses: str | None = None
     """The path of a table with a row for each student and a column for each item."""
-    cells: Literal["labels", "marks"] | None = None
+    cells: Literal["labels", "positions", "marks"] | None = None
     no_answer: Texts = []
     """With `cells`, what that table's cells mean, where they do not show it."""
     totals: dict[str, Any] | str = {}

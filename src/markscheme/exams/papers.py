@@ -1,7 +1,6 @@
 """An exam's papers: which items they hold, and the rules for their results."""
 
 from collections.abc import Iterator, Sequence
-from math import inf
 from pathlib import Path
 
 from markscheme.errors import InputError, count, some, suggest
@@ -10,7 +9,14 @@ from markscheme.exams.paper_rules import ItemRules
 from markscheme.exams.scales import build_scale
 from markscheme.exams.validation import Placer, Steps
 from markscheme.schema.exam import Exam, Item, Problem, even_worth
-from markscheme.schema.papers import Grade, Paper, Part, marks_text, sum_marks
+from markscheme.schema.papers import (
+    Grade,
+    Paper,
+    Part,
+    ResponseModel,
+    marks_text,
+    sum_marks,
+)
 
 _RULES = set(PaperFields.model_fields)
 
@@ -117,13 +123,24 @@ class _PaperBuilder:
         )
 
 
+def _best_by_model(model: ResponseModel) -> float:
+    """The scale score of a sitting with every item right."""
+    import numpy as np
+
+    from markscheme.stats.irt import ability
+
+    parameters = np.array(list(model.items.values()))
+    best = ability(parameters, np.ones(len(parameters)))
+    return model.slope * best.mean + model.intercept
+
+
 def paper_faults(paper: Paper) -> Iterator[str]:
     """What suggests that a paper's rules do not go with its items."""
     if paper.scale_fault:
         yield paper.scale_fault
     best = paper.scale[-1].scaled if paper.scale else paper.out_of
     if paper.irt:
-        best = inf
+        best = _best_by_model(paper.irt)
     if paper.prohibited_to_fail and not paper.prohibited:
         yield (
             f"'{paper.name}' has prohibited_to_fail, and no item has a prohibited "
@@ -135,11 +152,14 @@ def paper_faults(paper: Paper) -> Iterator[str]:
     for part in paper.parts:
         if part.minimum is not None:
             needs.append((f"The part '{part.name}'", part.minimum, part.out_of))
+    mend = "Give it as a score, and not as a percentage."
+    if paper.irt:
+        mend = "With 'irt', give it as a scale score."
     for what, needed, most in needs:
         if needed > most:
             yield (
                 f"{what} of '{paper.name}' needs {marks_text(needed)}, and full marks "
-                f"give {marks_text(most)}. Give it as a score, and not as a percentage."
+                f"give {marks_text(most)}. {mend}"
             )
 
 

@@ -18,7 +18,6 @@ _TAGS = ("subject", "group", "difficulty", "image_type", "paper", "part")
 _COPIED = (
     *_REQUIRED, *_TAGS, "taxonomy", "language", "format", "kind", "tolerance",
     "keep_form", "match_case", "conditions", "model_answer", "percent_correct",
-    "prohibited", "withdrawn",
 )  # fmt: skip
 """Columns that are fields of `exam.yaml` as they stand."""
 _PARAMETERS = {"irt_a": "a", "irt_b": "b", "irt_c": "c"}
@@ -194,7 +193,7 @@ def _answer(row: Row, decimal_commas: bool) -> str:
 def _item(row: Row, labels: list[str], decimal_commas: bool) -> dict[str, Any]:
     """One row as the fields of an item."""
     item: dict[str, Any] = {name: row[name] for name in _COPIED if row[name].strip()}
-    for name in ("format", "kind", "withdrawn"):
+    for name in ("format", "kind"):
         if name in item:
             item[name] = item[name].strip().casefold()
     options = {label.upper(): row[label] for label in labels if row[label].strip()}

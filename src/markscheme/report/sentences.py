@@ -144,9 +144,13 @@ def _exact_standing(entry: Entry) -> Iterator[str]:
         if standing.least is not None:
             reach = f"{standing.least:.1f}% to {standing.most:.1f}%"
             doubt = f" Doubtful marks could make that anything from {reach}."
+        students = (
+            count(standing.students, "student") if standing.students else "students"
+        )
         yield (
-            f"{entry.label} is above {standing.value:.1f}% of the students"
-            f"{_made_up(entry)}, and level with {standing.ties:.1f}%.{doubt}"
+            f"On {count(standing.n, 'item')}, {entry.label} is above "
+            f"{standing.value:.1f}% of the {students}{_made_up(entry)}, "
+            f"and level with {standing.ties:.1f}%.{doubt}"
         )
 
 

@@ -39,9 +39,14 @@ def with_file(
     try:
         if not attempt.item.wants_picture and images.pages(images.read_file(path)) > 1:
             raise images.BadImage("has several pages. Join them into one picture")
-        return replace(attempt, answer=take_drawing(path, pictures))
+        attempt = replace(attempt, answer=take_drawing(path, pictures))
     except images.BadImage as error:
         return attempt.failed(f"{path.name} {error}.")
+    if attempt.item.withdrawn:
+        # Every answer gets the same mark, so no judge need read it.
+        _, mark = method_of(attempt.item).mark_text("")
+        return replace(attempt, key_mark=mark)
+    return attempt
 
 
 def _check_length(reply: Reply) -> None:

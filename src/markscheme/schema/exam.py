@@ -254,6 +254,11 @@ class Item(Frozen):
         return self.student_correct_rate
 
     @property
+    def comparable_marks(self) -> StudentMarks | None:
+        """The students' own marks, on the same condition."""
+        return None if self.comparable_rate is None else self.student_marks
+
+    @property
     def penalty(self) -> float:
         """The marks that a wrong answer loses."""
         if self.withdrawn or not isinstance(self.scheme, Choice | Slots):

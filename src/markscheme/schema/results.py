@@ -82,6 +82,8 @@ class Metric:
     """For a corrected score, how many more people's marks would halve the interval."""
     counted: bool = False
     """A percentile that is a count of the students, and no estimate."""
+    students: int | None = None
+    """How many were counted, where it is from their responses."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -249,4 +251,6 @@ def json_fields(value: Any) -> dict[str, Any]:
         shown["more"] = value.more
     if value.counted:
         shown["counted"] = True
+    if value.students is not None:
+        shown["students"] = value.students
     return shown

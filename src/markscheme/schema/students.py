@@ -16,9 +16,17 @@ class StudentMarks(Frozen):
     """Every student's marks on one item, in an order that all the items share."""
 
     values: tuple[float | None, ...]
-    """The distinct marks. None is for a student who did not sit the item's paper."""
+    """The distinct marks. None is for a student who did not sit the item."""
     codes: str
     """A character for each student: `0` for the first value, `1` for the second."""
+
+    @property
+    def students(self) -> int:
+        """How many sat the item."""
+        if None not in self.values:
+            return len(self.codes)
+        absent = chr(FIRST_CODE + self.values.index(None))
+        return len(self.codes) - self.codes.count(absent)
 
     @classmethod
     def of(cls, marks: Sequence[float | None]) -> "StudentMarks":

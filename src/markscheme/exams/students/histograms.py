@@ -8,7 +8,7 @@ from typing import Any
 from markscheme.errors import InputError, log, some
 from markscheme.exams.fields import parse_marks
 from markscheme.files.inside import sheet_in
-from markscheme.files.table import read_table
+from markscheme.files.table import Row, read_table
 from markscheme.schema.exam import Item
 from markscheme.schema.papers import marks_text, sum_marks
 from markscheme.schema.students import Histogram
@@ -25,6 +25,10 @@ _MEANS_APART = 0.02
 _SUM_ROWS = ("total", "sum", "all", "合計", "計")
 # 12,345 students
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[, \u00a0\u202f]\d{3})+")
+# 12.345, which is that many in German
+_POINTED = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+")
+_FEWEST_RISING = 5
+_PERCENT_ROUNDING = 3
 
 _Row = tuple[str, str, str]
 """A place, and the total and the number of students as they were typed there."""
@@ -72,13 +76,32 @@ def _rows(given: Any, root: Path, place: str) -> list[_Row]:
         raise InputError(f"{place}: give the students by total, as in {_EXAMPLE}.")
     path = sheet_in(root, given, place, f", or list the students as in {_EXAMPLE}")
     table = read_table(path, ("total",), lambda name: _COLUMNS.get(name, name))
-    column = "students" if "students" in table.headers else "percent"
-    if column not in table.headers:
-        raise InputError(f"{path} has no column 'students'. Add or rename it.")
     rows = [
         row for row in table.rows if row["total"].strip().casefold() not in _SUM_ROWS
     ]
-    return [(row.place, row["total"], row[column].strip() or "0") for row in rows]
+    if "students" in table.headers:
+        return [
+            (row.place, row["total"], row["students"].strip() or "0") for row in rows
+        ]
+    if "percent" in table.headers:
+        percents = [row["percent"].strip(" %％") or "0" for row in rows]
+        pairs = zip(rows, percents, strict=True)
+        return [(row.place, row["total"], f"{percent}%") for row, percent in pairs]
+    return _counted(path, rows)
+
+
+def _counted(path: Path, rows: Sequence[Row]) -> list[_Row]:
+    """The histogram of a sheet with a row for each student, in which totals repeat."""
+    places: dict[float, list[str]] = {}
+    for row in rows:
+        if row["total"].strip():
+            total = _number(row["total"], row.place, "a total")
+            places.setdefault(total, []).append(row.place)
+    if all(len(each) == 1 for each in places.values()):
+        raise InputError(
+            f"{path} has no column 'students'. Add one, with how many had each total."
+        )
+    return [(each[0], str(total), str(len(each))) for total, each in places.items()]
 
 
 def _number(typed: str, place: str, what: str) -> float:
@@ -98,7 +121,12 @@ def _histogram(
     out_of = sum_marks(item.marks for item in items)
     by_total: dict[float, float] = {}
     for where, typed_total, typed_students in rows:
-        total = _number(typed_total, where, "a total, and a band gives no exact count")
+        total = _number(typed_total, where, "a single total")
+        if _POINTED.fullmatch(typed_students):
+            raise InputError(
+                f"{where}: '{typed_students}' can be read in two ways. "
+                "Write thousands with no mark, or a percentage with its sign."
+            )
         if _THOUSANDS.fullmatch(typed_students):
             typed_students = re.sub(r"\D", "", typed_students)
         students = _number(typed_students.rstrip("%％"), where, "a number of students")
@@ -116,9 +144,35 @@ def _histogram(
             f"{place}: '{name}' has no students. List them as in {_EXAMPLE}."
         )
     histogram = tuple(sorted(by_total.items()))
+    in_percent = all(students.endswith(("%", "％")) for _, _, students in rows)
+    _check_counts(name, [students for _, students in histogram], in_percent, place)
     _check_mean(name, items, histogram, place)
     worth_marks = sum(item.marks > 0 for item in items)
     return Histogram(field=field, name=name, items=worth_marks, students=histogram)
+
+
+def _check_counts(
+    name: str, students: Sequence[float], in_percent: bool, place: str
+) -> None:
+    """Refuses counts, from the lowest total up, that look cumulative or incomplete."""
+    everyone = sum(students)
+    ends_at_all = max(students[0], students[-1]) == 100 < everyone
+    is_in_order = sorted(students) in (list(students), list(reversed(students)))
+    looks_cumulative = is_in_order and len(set(students)) >= _FEWEST_RISING
+    if in_percent and abs(everyone - 100) > _PERCENT_ROUNDING:
+        fault = f"add up to {everyone:g}%"
+    elif looks_cumulative and ends_at_all:
+        fault = "look cumulative"
+    else:
+        if looks_cumulative:
+            log.warning(
+                f"{place}: the students of '{name}' only rise or only fall with the "
+                "total. Check that the counts are not cumulative."
+            )
+        return
+    raise InputError(
+        f"{place}: the students of '{name}' {fault}. Give those at each total alone."
+    )
 
 
 def _check_mean(

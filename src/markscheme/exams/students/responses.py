@@ -1,187 +1,93 @@
-"""What the cells of a table of responses mean: labels that were chosen, or marks."""
+"""A table of responses: which columns hold labels, and whether it is plausible."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
-from markscheme import limits
 from markscheme.errors import InputError, count, log, some
-from markscheme.exams.fields import Defect, StudentFields, parse_marks
-from markscheme.exams.options import label_of, split_key
-from markscheme.exams.students.table import Cells, read_cells, tidy
-from markscheme.files.table import YES_OR_NO
-from markscheme.schema.exam import Choice, Item, Slots, Written
-from markscheme.schema.papers import marks_text
-
-Picks = frozenset[str]
-"""The labels that one student chose. It is empty for no answer."""
-OTHER: Picks = frozenset({""})
-"""An answer that names no option, such as a scanner's sign for a double mark."""
+from markscheme.exams.fields import StudentFields
+from markscheme.exams.students.column import Column, Responses
+from markscheme.exams.students.table import read_cells, tidy
+from markscheme.schema.exam import Item
 
 _BLANKS = ("", "-", "—", ".", "_")
 _SURELY_LABELS = 0.1
 """With this share of cells that can only be labels, they are no slips among marks."""
+_FEWEST_ITEMS = 5
+"""On fewer items, a perfect row or a half-blank one is nothing to remark on."""
+_MANY_UNANSWERED = 0.05
+"""More than this share of students seldom leave half of a paper blank."""
 
 
-@dataclass(frozen=True)
-class Responses:
-    """Every student's response to one item. None is for one who did not sit it."""
-
-    item: Item
-    marks: list[float | None]
-    picks: list[Picks | None] | None
-    """None where the table has only marks."""
-
-
-def _picks(text: str, item: Item) -> Picks | None:
-    """The labels that a cell names, if it is an answer to this item."""
-    # "a, c" is split only in the labels' own case.
-    spellings = (text, text.upper(), text.lower())
-    pieces = max((split_key(each, item.options) for each in spellings), key=len)
-    try:
-        picks = frozenset(label_of(piece, item.options) for piece in pieces)
-    except Defect:
-        return None
-    return None if isinstance(item.scheme, Choice) and len(picks) > 1 else picks
-
-
-def _marks(text: str, item: Item) -> float | None:
-    """The marks that a cell gives, if the item can earn them."""
-    if not text.isdigit() and text.casefold() in YES_OR_NO:
-        return YES_OR_NO[text.casefold()] * item.marks
-    try:
-        marks: float | None = parse_marks(text)
-    except ValueError:
-        return None
-    if marks is None or marks == 1:
-        # 1 may stand for "right", whatever the item is worth.
-        return marks
-    if item.options and not item.gives_partial_credit:
-        return marks if marks in (0, item.marks, -item.penalty) else None
-    return marks if -item.penalty <= marks <= item.marks else None
-
-
-class _Column:
-    """One item's cells, each distinct one read as labels and as marks."""
-
-    def __init__(self, cells: Cells, blanks: Collection[str]) -> None:
-        self.cells = cells
-        self.item = item = cells.item
-        texts = (text for text in cells.texts if text is not None)
-        self.filled = Counter(text for text in texts if text not in blanks)
-        if len(self.filled) > limits.DISTINCT_RESPONSES:
-            raise InputError(
-                f"{cells.place(next(iter(self.filled)))} has more than "
-                f"{limits.DISTINCT_RESPONSES:,} different values. Give labels or marks."
-            )
-        self.as_marks = {text: _marks(text, item) for text in self.filled}
-        self.as_picks = {
-            text: _picks(text, item) if item.options else None for text in self.filled
-        }
-        self.labels = 0
-        self.only_labels = 0
-        """With `labels`, how many cells name options, and how many are no marks too."""
-        for text, students in self.filled.items():
-            if self.as_picks[text]:
-                self.labels += students
-                self.only_labels += students * (self.as_marks[text] is None)
-
-    def read_marks(self) -> Responses:
-        item = self.item
-        earned = {text: self._checked_marks(text) for text in self.filled}
-        is_whole = not (item.gives_partial_credit or isinstance(item.scheme, Written))
-        if item.marks < 1 or (is_whole and set(earned.values()) <= {0, 1}):
-            earned = {
-                text: item.marks if marks == 1 else marks
-                for text, marks in earned.items()
-            }
-        texts = self.cells.texts
-        marks = [None if text is None else earned.get(text, 0) for text in texts]
-        return Responses(item, marks, None)
-
-    def _checked_marks(self, text: str) -> float:
-        marks = self.as_marks[text]
-        if marks is None:
-            raise self._unfit(text)
-        return marks
-
-    def _unfit(self, text: str) -> InputError:
-        item = self.item
-        wanted = f"marks from 0 to {marks_text(item.marks)}"
-        if item.options:
-            labels = some([option.label for option in item.options], 10)
-            wanted = f"its labels ({labels}) in the whole column, or else {wanted}"
-        return InputError(
-            f"{self.cells.place(text)}: '{text[:40]}' does not fit {item.id}. Give "
-            f"{wanted}. List a code for no answer under students.no_answer."
-        )
-
-    def read_labels(self) -> Responses:
-        item = self.item
-        if item.gives_partial_credit:
-            raise InputError(
-                f"{self.cells.place(next(iter(self.filled)))}: {item.id} gives partial "
-                "credit, so its column must hold marks, and not labels."
-            )
-        if 2 * self.labels < self.filled.total():
-            text = next(
-                text for text, _ in self.filled.most_common() if not self.as_picks[text]
-            )
-            raise self._unfit(text)
-        chosen = {text: picks or OTHER for text, picks in self.as_picks.items()}
-        earned = {text: _worth(picks, item) for text, picks in chosen.items()}
-        texts = self.cells.texts
-        return Responses(
-            item,
-            [None if text is None else earned.get(text, 0) for text in texts],
-            [None if text is None else chosen.get(text, Picks()) for text in texts],
-        )
-
-
-def right_labels(item: Item) -> set[str]:
-    """The key's labels, with any other that an answer type of a choice credits."""
-    labels = set(item.scheme.key) if isinstance(item.scheme, Choice | Slots) else set()
-    for kind in item.types if isinstance(item.scheme, Choice) else ():
-        if kind.correct:
-            labels.update(kind.answers)
-    return labels
-
-
-def _worth(picks: Picks, item: Item) -> float:
-    right = right_labels(item)
-    if picks <= right if isinstance(item.scheme, Choice) else picks == right:
-        return item.marks
-    return 0 if picks == OTHER else 0 - item.penalty
-
-
-def _table_has_labels(path: Path, columns: Sequence[_Column]) -> bool:
-    """Whether the choices' columns hold labels, which may be digits like marks."""
+def read_responses(
+    path: Path, items: Sequence[Item], fields: StudentFields
+) -> list[Responses]:
+    """The responses to each item that has a column, marked by the exam's key."""
+    blanks = {*_BLANKS, *map(tidy, fields.no_answer)}
+    by_position = fields.cells == "positions"
+    columns = [Column(cells, blanks, by_position) for cells in read_cells(path, items)]
     choices = [column for column in columns if column.item.options]
-    filled = sum(column.filled.total() for column in choices)
-    only_labels = sum(column.only_labels for column in choices)
-    if filled and not only_labels and filled == sum(each.labels for each in choices):
+    if fields.cells is None:
+        labelled = _holding_labels(choices)
+    else:
+        labelled = [] if fields.cells == "marks" else choices
+    _require_penalties([column for column in columns if column not in labelled])
+    responses = [
+        column.read_labels() if column in labelled else column.read_marks()
+        for column in columns
+    ]
+    if not any(any(each.marks) for each in responses):
         raise InputError(
-            f"{path}: every cell could be an option's label or a number of marks. "
-            "Say which, with 'cells: labels' or 'cells: marks' under 'students'."
+            f"{path}: no student earns a mark. If '.' or an empty cell stands for a "
+            "right answer, write the key's label there."
         )
-    return only_labels > _SURELY_LABELS * filled
+    _warn_of_other_answers(path, labelled)
+    _warn_of_unanswered(path, columns, blanks)
+    _warn_of_key_rows(responses, columns[0])
+    return responses
 
 
-def _holds_labels(column: _Column, table_has_labels: bool) -> bool:
-    filled = column.filled.total()
-    if column.only_labels > _SURELY_LABELS * filled:
-        return True
-    # Under an easy item whose key is 1, nearly every label could be a mark.
-    if table_has_labels and column.only_labels:
-        return True
-    return table_has_labels and column.labels == filled > 0
+def _holding_labels(choices: Sequence[Column]) -> list[Column]:
+    """Those of the choices' columns that hold labels. It refuses to guess."""
+    for column in choices:
+        if column.may_be_positions:
+            raise InputError(
+                f"{column.first_place}: the cells are numbers, and the labels of "
+                f"{column.item.id} are not. If 1 stands for the first option, put "
+                "'cells: positions' under 'students', and for the options' own texts "
+                "'cells: labels'."
+            )
+    if any(column.only_labels > _SURELY_LABELS for column in choices):
+        # Under an easy item whose key is 1, nearly every label could be a mark.
+        return [each for each in choices if each.only_labels or each.labels > 0.9]
+    for column in choices:
+        if column.options_look_like_marks and column.labels > 0.5:
+            raise InputError(
+                f"{column.first_place}: the cells could be the options chosen, or "
+                "marks. Say which, with 'cells: labels' or 'cells: marks' under "
+                "'students'."
+            )
+    return []
 
 
-def _warn_of_other_answers(path: Path, columns: Sequence[_Column]) -> None:
+def _require_penalties(of_marks: Sequence[Column]) -> None:
+    """Refuses marks that have paid no penalty, since a candidate's will have."""
+    penalised = [column for column in of_marks if column.item.penalty and column.filled]
+    for column in penalised:
+        if any(marks and marks < 0 for marks in column.as_marks.values()):
+            return
+    if penalised:
+        raise InputError(
+            f"{penalised[0].first_place}: {penalised[0].item.id} has a penalty, and 0 "
+            "does not tell a wrong answer from none. Give the labels that students "
+            "chose, or marks below 0."
+        )
+
+
+def _warn_of_other_answers(path: Path, labelled: Sequence[Column]) -> None:
     others: Counter[str] = Counter()
     first = ""
-    for column in columns:
+    for column in labelled:
         for text, students in column.filled.items():
             if not column.as_picks[text]:
                 others[text[:20]] += students
@@ -195,21 +101,32 @@ def _warn_of_other_answers(path: Path, columns: Sequence[_Column]) -> None:
         )
 
 
-def read_responses(
-    path: Path, items: Sequence[Item], fields: StudentFields
-) -> list[Responses]:
-    """The responses to each item that has a column, marked by the exam's key."""
-    blanks = {*_BLANKS, *map(tidy, fields.no_answer)}
-    columns = [_Column(cells, blanks) for cells in read_cells(path, items)]
-    if fields.cells == "labels":
-        labelled = [column for column in columns if column.item.options]
-    elif fields.cells == "marks":
-        labelled = []
-    else:
-        has_labels = _table_has_labels(path, columns)
-        labelled = [each for each in columns if _holds_labels(each, has_labels)]
-    _warn_of_other_answers(path, labelled)
-    return [
-        column.read_labels() if column in labelled else column.read_marks()
-        for column in columns
-    ]
+def _warn_of_unanswered(
+    path: Path, columns: Sequence[Column], blanks: Collection[str]
+) -> None:
+    """Warns where so much is blank that students may not have been set it."""
+    if len(columns) < _FEWEST_ITEMS:
+        return
+    students = 0
+    for texts in zip(*(column.cells.texts for column in columns), strict=True):
+        sat = len(texts) - texts.count(None)
+        students += 0 < sat <= 2 * sum(map(texts.count, blanks))
+    if students > _MANY_UNANSWERED * len(columns[0].cells.texts):
+        log.warning(
+            f"{path}: half or more of the items are unanswered by "
+            f"{count(students, 'student')}, and count as 0. Write 'absent' under any "
+            "item that a student did not sit."
+        )
+
+
+def _warn_of_key_rows(responses: Sequence[Responses], column: Column) -> None:
+    """Warns of full marks at either end of the table, where a key would stand."""
+    if len(responses) < _FEWEST_ITEMS:
+        return
+    rows = column.cells.rows
+    for student in (0, len(rows) - 1):
+        if all(each.marks[student] == each.item.marks for each in responses):
+            log.warning(
+                f"{rows[student].place} has full marks, and counts as a student. "
+                "If it is the key, remove it or name it 'Key'."
+            )

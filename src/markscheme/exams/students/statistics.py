@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import bdtr, stdtr
 
-from markscheme.exams.students.responses import Responses, right_labels
+from markscheme.exams.students.column import Responses, right_labels
 from markscheme.schema.students import ItemStatistics, OptionStatistics, PaperStatistics
 from markscheme.stats.arrays import Floats
 from markscheme.stats.cohort import correlation, cronbach_alpha
@@ -16,9 +16,9 @@ _LEVEL = 0.05
 
 
 def paper_statistics(name: str, columns: Sequence[Responses]) -> PaperStatistics:
-    """The statistics of one paper's items, among the students who sat it."""
+    """The statistics of one paper's items, among the students who sat them all."""
     matrix = np.array([column.marks for column in columns], dtype=np.float64)
-    sat = np.flatnonzero(~np.isnan(matrix[0]))
+    sat = np.flatnonzero(~np.isnan(matrix).any(axis=0))
     matrix = matrix[:, sat]
     totals = matrix.sum(axis=0)
     items = []

@@ -1,6 +1,7 @@
-"""A table of students by items, as people keep one: finding its cells."""
+"""A table of students by items, as people keep one: finding its students' cells."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,15 +11,17 @@ from markscheme.files.table import NoHeader, Row, Table, column_name, read_table
 from markscheme.notation.plain import fold_width
 from markscheme.schema.exam import Item
 
-_ABSENT = {"", "absent", "abs", "欠席", "欠", "na", "n/a", "#n/a", "nan", "null"}
-"""A student with nothing but these on a paper did not sit it."""
+ABSENT = "absent"
+_WORDS_FOR_ABSENT = {ABSENT, "abs", "欠席", "欠"}
+_NOTHING = {"na", "n/a", "#n/a", "nan", "null"}
+# What names a row of keys or of sums, as in "Answer key" or "Average". Max is a name.
 _NO_STUDENT = re.compile(
-    r"(?:answer |correct |class |item )?"
-    r"(?:keys?|answers?|mean|average|median|total|sum|sd|max(?:imum)?(?: marks?)?"
-    r"|out of|facility|(?:% ?|percent )correct)"
+    r"(?:answer |correct |class |item |master )?"
+    r"(?:keys?|answers?|response|mean|average|avg|median|total|sum|sd|std? ?dev"
+    r"|maximum|max (?:marks?|score|points)|out of|facility|percent correct)"
+    r"|(?:marks|points) (?:available|possible)|mark scheme|master|gabarito"
     r"|正答|正解|配点|平均点?|合計|正答率"
 )
-"""What names a row of keys or of sums, as in "Answer key" or "Average"."""
 _NAMES_A_STUDENT = ("id", "student", "student_id", "candidate", "candidate_id")
 # The ".0" that pandas gives every whole number in a column with a gap
 _POINT_ZERO = re.compile(r"(?<=\d)\.0+$")
@@ -31,7 +34,7 @@ class Cells:
     item: Item
     header: str
     texts: list[str | None]
-    """For each student. None is for one who did not sit the item's paper."""
+    """For each student. None is for one who did not sit the item."""
     rows: Sequence[Row]
 
     def place(self, text: str) -> str:
@@ -41,33 +44,47 @@ class Cells:
 
 def tidy(cell: str) -> str:
     """A cell without what programs and keyboards add to it."""
-    text = _POINT_ZERO.sub("", fold_width(cell).strip())
-    return "" if text.casefold() in _ABSENT else text
+    return _POINT_ZERO.sub("", fold_width(cell).strip())
+
+
+def _text(cell: str, item: Item) -> str:
+    """A cell's text, with one word for an absence and none for a gap."""
+    text = tidy(cell)
+    # Na may be sodium.
+    if any(text in (option.label, option.text) for option in item.options):
+        return text
+    if text.casefold() in _WORDS_FOR_ABSENT:
+        return ABSENT
+    return "" if text.casefold() in _NOTHING else text
 
 
 def read_cells(path: Path, items: Sequence[Item]) -> list[Cells]:
-    """The column of each item that has one."""
+    """The column of each item that has one with anything in it."""
     by_column = _items_by_column(path, items)
     table = _table(path, by_column)
-    if lacking := [
-        by_column[name].id for name in by_column if name not in table.headers
-    ]:
-        log.warning(
-            f"{path} has no column for {count(len(lacking), 'item')}: {some(lacking)}. "
-            "Students' totals leave them out."
-        )
     others = [name for name in table.headers if name not in by_column]
-    rows = _students_rows(path, table, [*others, ""])
+    rows = _students_rows(table, [*others, ""])
+    _warn_of_repeated_students(path, table, others, rows)
     columns = []
+    lacking = []
     for name, item in by_column.items():
-        if name in table.headers:
-            typed = [row[name] for row in rows]
-            tidied = {cell: tidy(cell) for cell in set(typed)}
-            texts: list[str | None] = [tidied[cell] for cell in typed]
+        typed = [row[name] for row in rows]
+        read = {cell: _text(cell, item) for cell in set(typed)}
+        if set(read.values()) - {"", ABSENT}:
+            texts: list[str | None] = [read[cell] for cell in typed]
             columns.append(Cells(item, table.headers[name], texts, rows))
+        else:
+            lacking.append(item.id)
+    if not columns:
+        raise InputError(f"{path} has no responses. Give each student a row.")
+    if lacking:
+        log.warning(
+            f"{path} has no responses to {count(len(lacking), 'item')}: "
+            f"{some(lacking)}. Students' totals leave them out."
+        )
     for paper in dict.fromkeys(column.item.paper for column in columns):
         of_paper = [column for column in columns if column.item.paper == paper]
-        _mark_absent(path, of_paper, paper or "the exam")
+        _leave_out_absent(path, of_paper, paper or "the exam")
     return columns
 
 
@@ -84,25 +101,43 @@ def _items_by_column(path: Path, items: Sequence[Item]) -> dict[str, Item]:
 
 
 def _table(path: Path, by_column: dict[str, Item]) -> Table:
+    """The table whose header has as many ids as most of the shortest paper's."""
+    sizes = Counter(item.paper for item in by_column.values())
+    needed = min(sizes.values(), default=0) // 2 + 1
     try:
-        return read_table(path, by_column, most_absent=(len(by_column) - 1) // 2)
+        return read_table(path, by_column, most_absent=len(by_column) - needed)
     except NoHeader:
         ids = some([item.id for item in by_column.values()], 3)
         raise InputError(
-            f"{path} has no header row with most of the items' ids ({ids}). "
+            f"{path} has no header row with most of a paper's ids ({ids}). "
             "Give each student a row, and head each item's column with its id."
         ) from None
 
 
-def _students_rows(path: Path, table: Table, others: list[str]) -> list[Row]:
+def _students_rows(table: Table, others: Sequence[str]) -> list[Row]:
     """The rows, without those that one of the other columns calls a key or a sum."""
-    rows = []
-    for row in table.rows:
-        words = [row.cells.get(name, "").strip(" :").casefold() for name in others]
-        if title := next(filter(_NO_STUDENT.fullmatch, words), None):
-            log.warning(f"{row.place} is named '{title}', so it is no student.")
-        else:
-            rows.append(row)
+    titles = {}
+    for name in others:
+        cells = [row.cells.get(name, "") for row in table.rows]
+        for cell, times in Counter(cells).items():
+            # On several rows, "Average" is a group of students.
+            if times == 1 and _NO_STUDENT.fullmatch(_words(cell)):
+                titles[cells.index(cell)] = cell.strip()
+    for number, title in sorted(titles.items()):
+        log.warning(
+            f"{table.rows[number].place} is named '{title}', so it is taken for no "
+            "student. If it is one, rename it."
+        )
+    return [row for number, row in enumerate(table.rows) if number not in titles]
+
+
+def _words(cell: str) -> str:
+    return column_name(cell[:40]).replace("_", " ")
+
+
+def _warn_of_repeated_students(
+    path: Path, table: Table, others: Sequence[str], rows: Sequence[Row]
+) -> None:
     for name in set(others).intersection(_NAMES_A_STUDENT):
         named = [row[name].strip() for row in rows if row[name].strip()]
         if repeated := len(named) - len(set(named)):
@@ -110,24 +145,29 @@ def _students_rows(path: Path, table: Table, others: list[str]) -> list[Row]:
                 f"{path}: '{table.headers[name]}' repeats on {count(repeated, 'row')}. "
                 "Every row counts as a student."
             )
-    return rows
 
 
-def _mark_absent(path: Path, columns: Sequence[Cells], paper: str) -> None:
-    """Sets the cells to None of each student who has nothing in these columns."""
+def _leave_out_absent(path: Path, columns: Sequence[Cells], paper: str) -> None:
+    """Sets to None each cell that says absent, and all of a student with no answer."""
+    absent = []
     by_student = zip(*(column.texts for column in columns), strict=True)
-    absent = [student for student, texts in enumerate(by_student) if not any(texts)]
-    if len(columns[0].rows) - len(absent) < 2:
+    for student, texts in enumerate(by_student):
+        if not any(texts) or ABSENT in texts:
+            absent.append(student)
+    rows = columns[0].rows
+    if len(rows) - len(absent) < 2:
         raise InputError(
-            f"{path} has fewer than two students with answers to {paper}. "
-            "Give each student a row."
+            f"{path} has fewer than two students who sat all of {paper}. Give each "
+            "student a row. Items that were sat apart need a 'paper' of their own."
         )
-    for column in columns:
-        for student in absent:
-            column.texts[student] = None
+    for student in absent:
+        texts_of_student = {column.texts[student] for column in columns}
+        sat_nothing = texts_of_student <= {"", ABSENT}
+        for column in columns:
+            if sat_nothing or column.texts[student] == ABSENT:
+                column.texts[student] = None
     if absent:
-        first = columns[0].rows[absent[0]].place
         log.warning(
-            f"{path}: left out of {paper} as absent, with no answer at all: "
-            f"{count(len(absent), 'student')}, first on {first}."
+            f"{path}: absent from all or part of {paper}, and left out there: "
+            f"{count(len(absent), 'student')}, first on {rows[absent[0]].place}."
         )

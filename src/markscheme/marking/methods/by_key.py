@@ -28,7 +28,7 @@ from markscheme.marking.methods.right_or_wrong import (
 )
 from markscheme.marking.reading.blanks import own_part
 from markscheme.marking.reading.choice import read_choice
-from markscheme.marking.reading.digit_boxes import without_boxes
+from markscheme.marking.reading.digit_boxes import digits_for, without_boxes
 from markscheme.marking.reading.languages import has_decimal_comma
 from markscheme.marking.reading.outcomes import declines_politely, only_declines, screen
 from markscheme.marking.reading.reply_text import ReplyText
@@ -296,8 +296,18 @@ class ShortMethod(MarkedByKey):
         return "(" + ", ".join("…" for _ in unknowns) + ")"
 
     def _match(self, text: str) -> KeyMatch:
-        if self.scheme.boxes:
-            text = without_boxes(text, self.scheme.boxes)
+        boxes = self.scheme.boxes
+        if not boxes:
+            return self._match_value(text)
+        match = self._match_value(without_boxes(text, boxes))
+        # 21 may be a wrong number, or the right digits for the boxes of 2.1.
+        if match.result != "same" and match.answer == digits_for(
+            self.scheme.key, boxes
+        ):
+            return match.doubted("meaning")
+        return match
+
+    def _match_value(self, text: str) -> KeyMatch:
         text = own_part(text, self.scheme.blank, self.scheme.blanks)
         if self.scheme.kind != "text":
             text = with_signs(fold_width(text))

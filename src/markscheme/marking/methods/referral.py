@@ -163,7 +163,10 @@ class Referral:
 
     def _sure_mark(self, text: str) -> RightOrWrongMark | None:
         """The key's mark of an answer that stands alone, if it is sure of that."""
-        answer, mark = self._method.mark_text(f"Answer: {text}")
+        reply = f"Answer: {text}"
+        if self._method.item.verbatim:
+            reply = text.replace(", ", ",")
+        answer, mark = self._method.mark_text(reply)
         if mark is None or answer.read is None:
             return None
         # An empty blank makes the key doubt a reply, but not a judge's plain report.

@@ -14,6 +14,11 @@ _BETWEEN_BOXES = r"[\s,、，.．]{0,4}"
 _EMPTY_BOXES = re.compile(r"[①-⑳](?:[.．]?[①-⑳])+(?![0-9０-９.])")
 
 
+def digits_for(key: str, layout: str) -> str:
+    """What the boxes hold when they are filled in with the key, as 21 is for 2.1."""
+    return re.sub(r"\D", "", key)[-len(_BOX.findall(layout)) :]
+
+
 def without_boxes(reply: str, layout: str) -> str:
     """The reply with "①2 ②1" written as 2.1, and without the boxes and their unit.
 

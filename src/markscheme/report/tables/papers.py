@@ -15,7 +15,8 @@ _RANGE_NOTE = (
 )
 _MODEL_NOTE = (
     "± is one standard error. A pattern is unlike a student's where easy items are "
-    "missed and hard ones got right, as by under 5% of students with that score."
+    "missed and hard ones got right, as by under 5% of students with that score. "
+    "Blind guessing is like the weakest students'."
 )
 _WIDE_SCALE = 10
 """A score under this is an ability in logits, which needs two decimals."""

@@ -52,13 +52,17 @@ def standing_table(runs: Sequence[tuple[str, RunScore]]) -> ReportTable:
             band = f"{standing.low:.0f} to {standing.high:.0f}"
             if standing.counted:
                 band = "exact"
+            if standing.students:
+                band += f", of {standing.students:,}"
             ties = f"{standing.ties:.{places}f}"
             rows.append([label, name, str(standing.n), below, band, ties])
             notes.append(_STANDING_NOTES[standing.counted])
+    has_papers = any(run.by.get("paper") for _, run in runs)
+    group = "subject or paper" if has_papers else "subject"
     return ReportTable(
         name="standing",
         title="Standing among students",
-        headers=["run", "subject", "items", "% of students below", "band", "% tied"],
+        headers=["run", group, "items", "% of students below", "band", "% tied"],
         rows=rows,
         left=2,
         note=" ".join(dict.fromkeys(notes)),

@@ -23,7 +23,7 @@ def import_replies(
     if options.name and len(runs) > 1:
         raise InputError(
             f"{options.path} holds {len(runs)} runs, and --name names one. "
-            "Import them one at a time."
+            "Leave it out, or import them one at a time."
         )
     data = options.data or kind.copy_around(options.path)
     exam = load_exam(exam_name, data, options.as_released)
