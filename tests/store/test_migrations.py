@@ -21,6 +21,7 @@ SAME_RESULTS = {1: FIXTURES / "v1" / "more", 2: FIXTURES / "v2"}
 V3 = FIXTURES / "v3"
 V4 = FIXTURES / "v4"
 V5 = FIXTURES / "v5"
+V6 = FIXTURES / "v6"
 EXAM = FIXTURES / "v1" / "exam"
 FILE = Path("results/results.sqlite")
 WHERE = {"base_url": "http://127.0.0.1:18931/openai/v1"}
@@ -45,8 +46,8 @@ def query(sql, file=FILE):
 
 
 def test_the_present_version_has_a_fixture():
-    assert VERSION == 5
-    shutil.copytree(V5 / "results", "results")
+    assert VERSION == 6
+    shutil.copytree(V6 / "results", "results")
     assert query("PRAGMA user_version") == [(VERSION,)]
 
 
@@ -186,3 +187,19 @@ def test_version_5_keeps_part_marks_papers_scans_and_own_scales():
     assert (paper.least, paper.most, paper.scaled, paper.grade) == (13.5, 15.5, 70, "B")
     asked = {"judge": "openai/judge", "judge_options": WHERE, "dry_run": True}
     assert [need.calls for need in markscheme.mark(**asked).needed] == [0]
+
+
+def test_version_6_keeps_response_models_prohibited_options_and_students_marks():
+    shutil.copytree(V6 / "results", "results")
+    lines = (V6 / "attempts.jsonl").read_bytes().splitlines()
+    now = json.loads(json.dumps(markscheme.export(), default=json_fields))
+    for row, line in zip(now, lines, strict=True):
+        assert row.items() >= json.loads(line).items()
+    (run,) = markscheme.mark().runs
+    theory, practice = run.papers
+    assert theory.scaled == pytest.approx(569.6536)
+    assert (practice.marks, practice.prohibited, practice.passed) == (1, 1, False)
+    standing = run.metrics["percentile"]
+    assert (standing.value, standing.students) == (pytest.approx(100 / 3), 6)
+    assert run.described
+    assert markscheme.check(V6 / "exam").usable
