@@ -39,6 +39,14 @@ def test_real_candidates_get_their_official_scores(data):
             assert 10 < paper.standard_error < 100
 
 
+def test_the_report_leads_with_the_papers_that_were_sat(data):
+    answers = [{"id": f"questao_{n}", "reply": "A"} for n in range(46, 91)]
+    (run,) = markscheme.run("enem", data=data, answers=jsonl("a.jsonl", answers)).runs
+    paper = run.papers[1]
+    score = f"{paper.scaled:.1f} ± {paper.standard_error:.1f}"
+    assert f"enem-a has {score} in CH." in markscheme.write_report().read_text("utf-8")
+
+
 def test_the_annulled_question_counts_for_nothing(data):
     found = set()
     items = [item for item in load_exam("enem", data).items if item.paper == "CN"]

@@ -131,10 +131,11 @@ def _across_papers(entry: Entry) -> Iterator[str]:
         if others := [paper.name for paper in papers if not paper.has_pass_rule]:
             sentence += f" No pass mark is known for {', '.join(others)}."
         yield sentence
-    scored = [paper for paper in papers if paper.by_irt]
+    begun = [paper for paper in papers if paper.most - paper.least < paper.out_of]
+    scored = [paper for paper in begun if paper.by_irt]
     if scored:
         scores = ", ".join(f"{scale_score(paper)} in {paper.name}" for paper in scored)
-        yield f"The scale scores of {entry.label} are {scores}."
+        yield f"On the papers' own scales, {entry.label} has {scores}."
 
 
 def _exact_standing(entry: Entry) -> Iterator[str]:
