@@ -232,10 +232,11 @@ def test_a_waiting_call_has_tcp_keep_alive(provider, server):
         sockets = [
             line.split() for line in Path("/proc/net/tcp").read_text().splitlines()
         ]
+        # State 01 is open. A closed socket may linger from an earlier server on this port.
         timers.extend(
             each[5][:2]
             for each in sockets
-            if each[2].endswith(f":{server.server_port:04X}")
+            if each[2].endswith(f":{server.server_port:04X}") and each[3] == "01"
         )
         # Timer 1 runs until the request is acknowledged, and then timer 2 is keep-alive.
         return respond(call) if timers[-1] == "01" else "A"
