@@ -8,9 +8,8 @@ from markscheme.errors import count
 from markscheme.marking.methods import METRICS
 from markscheme.schema.attempts import RunInfo
 from markscheme.schema.findings import Change, Contrast, ContrastKind, Pair
-from markscheme.stats.differences import HolmFamily, holm
+from markscheme.stats.differences import LEVEL, HolmFamily, holm
 
-LEVEL = 0.05
 _CONTRAST_OF_FIGURES: dict[tuple[str, str], ContrastKind] = {
     ("images", "nothing"): "images",
     ("descriptions", "nothing"): "descriptions",

@@ -12,7 +12,7 @@ from markscheme.analysis.markings import markings
 from markscheme.analysis.scores import score_markings
 from markscheme.analysis.students import against_students
 from markscheme.errors import InputError, count, some
-from markscheme.exams.catalog import BENCHMARKS
+from markscheme.exams.catalog import benchmark_of
 from markscheme.marking.methods import HEADLINES, method_of
 from markscheme.marking.methods.base import MARKS
 from markscheme.marking.methods.right_or_wrong import ACCURACY
@@ -92,9 +92,8 @@ def _changed_items(runs: Sequence[ComparedRun]) -> Iterator[str]:
     for run in runs:
         score = run.entry.score
         for item in run.items.values():
-            versions.setdefault((score.edition, score.described, item.id), []).append(
-                item
-            )
+            key = score.edition, score.described, item.id
+            versions.setdefault(key, []).append(item)
     for what, aspect in (
         ("prompt or key", content_of),
         ("instruction", instruction_of),
@@ -138,10 +137,8 @@ def _warnings(runs: Sequence[ComparedRun], metric: str) -> Iterator[str]:
 
 
 def _published_scores(exam: ExamInfo) -> Published | None:
-    # A user's own exam may have a benchmark's name.
-    if exam.edition == "original" or exam.name not in BENCHMARKS:
-        return None
-    return BENCHMARKS[exam.name].published
+    benchmark = benchmark_of(exam)
+    return benchmark.published if benchmark else None
 
 
 def _leaderboard(runs: list[ComparedRun], published: bool) -> Leaderboard:

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from math import fsum, inf
 
-from markscheme.analysis.irt import model_score
 from markscheme.analysis.markings import Marking
 from markscheme.analysis.prohibited import prohibited_chosen
 from markscheme.errors import count
@@ -21,6 +20,7 @@ from markscheme.schema.papers import (
     marks_text,
     sum_marks,
 )
+from markscheme.stats.irt import model_score
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,15 @@
 """The items that are easier or harder for a run than for students of its standing."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from markscheme.analysis.markings import Marking
 from markscheme.analysis.measures import fractions_earned, item_indexes
-from markscheme.schema.findings import PeerGap
+from markscheme.schema.findings import GapVerdict, PeerGap
 from markscheme.schema.students import StudentMarks
 from markscheme.stats.cohort import marks_matrix
-from markscheme.stats.differences import holm
+from markscheme.stats.differences import LEVEL, holm
 from markscheme.stats.peers import gap_p_values, peers_right
 
-_LEVEL = 0.05
 _WIDE_GAP = 0.25
 """With many repeats a slight gap is no chance either, but it is not worth naming."""
 
@@ -40,13 +37,10 @@ def peer_gaps(marking: Marking) -> list[PeerGap]:
     gaps = []
     for place, p, p_adjusted in zip(places, p_values, holm(p_values), strict=True):
         model = float(right[place] / attempts[place])
-        gap = _gap(
-            marking.items[place].id,
-            model,
-            peers[place][0],
-            int(attempts[place]),
-            p_adjusted,
-        )
+        share = peers[place][0]
+        verdict = _verdict(model - share, p_adjusted)
+        item_id = marking.items[place].id
+        gap = PeerGap(item_id, model, share, int(attempts[place]), p_adjusted, verdict)
         gaps.append((p, gap))
     return [gap for _, gap in sorted(gaps, key=lambda pair: pair[0])]
 
@@ -70,8 +64,7 @@ def _peers(marking: Marking) -> dict[int, tuple[float, int]]:
     return peers
 
 
-def _gap(item_id: str, model: float, peers: float, attempts: int, p: float) -> PeerGap:
-    gap = PeerGap(item_id, model, peers, attempts, p, "could be chance")
-    if p >= _LEVEL or abs(model - peers) < _WIDE_GAP:
-        return gap
-    return replace(gap, verdict="much easier" if model > peers else "much harder")
+def _verdict(lead: float, p: float) -> GapVerdict:
+    if p >= LEVEL or abs(lead) < _WIDE_GAP:
+        return "could be chance"
+    return "much easier" if lead > 0 else "much harder"

@@ -8,7 +8,7 @@ from markscheme.analysis.key_warnings import command_for, key_warnings
 from markscheme.analysis.markings import Marking
 from markscheme.analysis.service_warnings import borrowed_answers, service_warnings
 from markscheme.errors import count, some
-from markscheme.exams.catalog import BENCHMARKS
+from markscheme.exams.catalog import benchmark_of
 from markscheme.marking.methods import method_of
 from markscheme.marking.methods.right_or_wrong import ACCURACY
 from markscheme.schema.attempts import JUDGING, RunInfo
@@ -125,14 +125,10 @@ def _of_students(marking: Marking, whole: Cell) -> Iterator[str]:
 
 
 def _of_released_prompts(info: RunInfo) -> Iterator[str]:
-    benchmark = BENCHMARKS.get(info.exam.name)
-    # A user's own exam may have a benchmark's name.
-    if benchmark is None or info.exam.edition == "original":
-        return
+    benchmark = benchmark_of(info.exam)
     is_imported = info.candidate.spec.startswith("imported/")
-    if benchmark.released_caution and (
-        is_imported or info.exam.edition == "as-released"
-    ):
+    had_them = is_imported or info.exam.edition == "as-released"
+    if benchmark and benchmark.released_caution and had_them:
         yield benchmark.released_caution
 
 

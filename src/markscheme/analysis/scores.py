@@ -139,7 +139,10 @@ def _figures(
             whole.metrics[METRICS[name].macro] = macro
     for corrected in corrected_scores(store, marking):
         whole.metrics[corrected.metric + CORRECTED] = corrected.as_metric()
-    found_standings = standings(breakdown.items, found, marking.run.info.exam.students)
+    students = marking.run.info.exam.students
+    if not (has_students or students.histograms):
+        return whole, by, []
+    found_standings = standings(breakdown.items, found, students)
     for (field, value), percentile in found_standings.percentiles.items():
         cell = by[field][value] if field else whole
         cell.metrics[PERCENTILE] = percentile

@@ -15,7 +15,7 @@ from markscheme.exams.igakuqa import IGAKUQA
 from markscheme.exams.naep import NAEP
 from markscheme.exams.sheet import load_sheet
 from markscheme.schema.base import Frozen
-from markscheme.schema.exam import Exam, Item
+from markscheme.schema.exam import Exam, ExamInfo, Item
 
 BENCHMARKS: dict[str, Benchmark] = {
     "gakucho": GAKUCHO,
@@ -95,6 +95,11 @@ def listings() -> list[Listing]:
         title = open_exam(name).info.title
         found.append(Listing(name=name, title=title, source="built in", available=True))
     return found
+
+
+def benchmark_of(exam: ExamInfo) -> Benchmark | None:
+    """The benchmark that this is an edition of. A user's own exam may have its name."""
+    return None if exam.edition == "original" else BENCHMARKS.get(exam.name)
 
 
 def exam_files(folder: Path) -> list[Path]:

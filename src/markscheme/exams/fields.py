@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from markscheme import limits
+from markscheme.errors import InputError
 from markscheme.notation.plain import fold_width
 from markscheme.schema.exam import Format, ShortKind, Withdrawal
 
@@ -78,6 +79,17 @@ def parse_marks(value: Any) -> Any:
     except ValueError:
         message = f"'{value[:40]}' is not a number of marks. Write it like 2 or 0.5"
         raise ValueError(message) from None
+
+
+def number_at(place: str, typed: str, fault: str) -> float:
+    """The number that is typed at a place. Raises InputError, with `fault`, if none."""
+    try:
+        number: float | None = parse_marks(typed)
+    except ValueError:
+        number = None
+    if number is None:
+        raise InputError(f"{place}: '{typed[:40]}' {fault}")
+    return number
 
 
 def _penalty(value: Any) -> Any:

@@ -13,7 +13,6 @@ from markscheme.schema.papers import (
     Grade,
     Paper,
     Part,
-    ResponseModel,
     marks_text,
     sum_marks,
 )
@@ -123,24 +122,15 @@ class _PaperBuilder:
         )
 
 
-def _best_by_model(model: ResponseModel) -> float:
-    """The scale score of a sitting with every item right."""
-    import numpy as np
-
-    from markscheme.stats.irt import ability
-
-    parameters = np.array(list(model.items.values()))
-    best = ability(parameters, np.ones(len(parameters)))
-    return model.slope * best.mean + model.intercept
-
-
 def paper_faults(paper: Paper) -> Iterator[str]:
     """What suggests that a paper's rules do not go with its items."""
     if paper.scale_fault:
         yield paper.scale_fault
     best = paper.scale[-1].scaled if paper.scale else paper.out_of
     if paper.irt:
-        best = _best_by_model(paper.irt)
+        from markscheme.stats.irt import model_score
+
+        best = model_score(paper.irt, dict.fromkeys(paper.irt.items, True)).most
     if paper.prohibited_to_fail and not paper.prohibited:
         yield (
             f"'{paper.name}' has prohibited_to_fail, and no item has a prohibited "

@@ -5,7 +5,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from markscheme.errors import InputError
-from markscheme.exams.fields import parse_marks
+from markscheme.exams.fields import number_at
 from markscheme.files.inside import sheet_in
 from markscheme.files.table import read_table
 from markscheme.notation.plain import fold_width
@@ -13,6 +13,7 @@ from markscheme.schema.papers import ScaleRow, marks_text
 
 # "10-14", "10 to 14" or "-5 to -1"
 _RANGE = re.compile(r"(-?[\d.,]+) ?(?:-|–|~|〜|to) ?(-?[\d.,]+)")
+_NO_SCORE = "is not a score. Write a number."
 _COLUMNS = {
     "raw_score": "raw", "raw_mark": "raw", "raw_marks": "raw", "marks": "raw",
     "scale": "scaled", "scale_score": "scaled", "scaled_score": "scaled",
@@ -40,19 +41,11 @@ def build_scale(
     return tuple(rows)
 
 
-def _number(typed: str, place: str) -> float:
-    try:
-        number: float | None = parse_marks(typed)
-    except ValueError:
-        number = None
-    if number is None:
-        raise InputError(f"{place}: '{typed[:40]}' is not a score. Write a number.")
-    return number
-
-
 def _row(raw: str, scaled: float, place: str) -> ScaleRow:
     span = _RANGE.fullmatch(fold_width(raw).strip())
-    ends = [_number(end, place) for end in (span.groups() if span else [raw])]
+    ends = [
+        number_at(place, end, _NO_SCORE) for end in (span.groups() if span else [raw])
+    ]
     return ScaleRow(first=min(ends), last=max(ends), scaled=scaled)
 
 
@@ -62,6 +55,6 @@ def _rows_of_sheet(name: str, root: Path, place: str) -> list[ScaleRow]:
     if not table.rows:
         raise InputError(f"{path} holds no scores. Add a row for each raw score.")
     return [
-        _row(row["raw"], _number(row["scaled"], row.place), row.place)
+        _row(row["raw"], number_at(row.place, row["scaled"], _NO_SCORE), row.place)
         for row in table.rows
     ]

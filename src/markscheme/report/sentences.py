@@ -117,13 +117,13 @@ def _across_papers(entry: Entry) -> Iterator[str]:
     papers = entry.score.papers
     if any(paper.repeat for paper in papers):
         return
+    ruled = [paper for paper in papers if paper.has_pass_rule]
     clauses = []
     for words, passed in (
         ("passes", True),
         ("fails", False),
         ("may pass or fail", None),
     ):
-        ruled = [paper for paper in papers if paper.has_pass_rule]
         if names := [paper.name for paper in ruled if paper.passed is passed]:
             clauses.append(f"{words} {', '.join(names)}")
     if clauses:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from markscheme.schema.results import Metric, RunScore
 
+GapVerdict = Literal["much easier", "much harder", "could be chance"]
 ContrastKind = Literal["images", "descriptions", "images-over-descriptions", "edition"]
 
 
@@ -85,7 +86,7 @@ class PeerGap:
     """With `model`, the share who were right."""
     attempts: int
     p_adjusted: float
-    verdict: Literal["much easier", "much harder", "could be chance"]
+    verdict: GapVerdict
     """What the item is for the run."""
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from markscheme.schema.students import FIRST_CODE, StudentMarks
 from markscheme.stats.arrays import Floats
+from markscheme.stats.correlations import pearson
 
 _SAME_TOTAL = 1e-6
 """Totals this close are equal, since sums of thirds are not exact."""
@@ -37,7 +38,7 @@ def correlation(first: Floats, second: Floats) -> float | None:
     """Pearson's correlation, or None where either side does not vary."""
     if np.ptp(first) <= _SAME_TOTAL or np.ptp(second) <= _SAME_TOTAL:
         return None
-    return float(np.corrcoef(first, second)[0, 1])
+    return pearson(first, second)
 
 
 def cronbach_alpha(matrix: Floats) -> float | None:

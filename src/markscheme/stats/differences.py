@@ -11,6 +11,8 @@ from markscheme.stats.arrays import Floats, Ints
 from markscheme.stats.correlations import spearman, spearman_of_samples
 from markscheme.stats.intervals import Cells, Z
 
+LEVEL = 0.05
+"""A p-value under this is a finding."""
 _MOST_TO_ENUMERATE = 14
 """With more clusters than this, the paired test uses the normal approximation."""
 _NEGLIGIBLE = 1e-12

@@ -1,10 +1,12 @@
-"""Ability and person fit under the three-parameter logistic model."""
+"""Ability, person fit and scale scores under the three-parameter logistic model."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit, softmax
 
+from markscheme.schema.papers import ResponseModel
 from markscheme.stats.arrays import Floats
 
 _ABILITIES = np.linspace(-4, 4, 40)
@@ -48,3 +50,34 @@ def person_fit(parameters: Floats, right: Floats, at: float) -> float | None:
     if not variance:
         return None
     return float((right - chance) @ log_odds / np.sqrt(variance))
+
+
+@dataclass(frozen=True)
+class ModelScore:
+    """The bounds on a scale score and, once those meet, how far it can be trusted."""
+
+    least: float
+    most: float
+    standard_error: float | None = None
+    person_fit: float | None = None
+
+    @property
+    def fits_students(self) -> bool | None:
+        return None if self.person_fit is None else self.person_fit >= MISFIT
+
+
+def model_score(model: ResponseModel, is_right: Mapping[str, bool]) -> ModelScore:
+    """The score, given by id whether each item with a sure mark was right.
+
+    A right answer never lowers it, so the others bound it by all being wrong or right.
+    """
+    parameters = np.array(list(model.items.values()))
+    worst = np.array([is_right.get(each, False) for each in model.items], np.float64)
+    best = np.array([is_right.get(each, True) for each in model.items], np.float64)
+    low = ability(parameters, worst)
+    least = model.slope * low.mean + model.intercept
+    if (worst != best).any():
+        high = ability(parameters, best)
+        return ModelScore(least, model.slope * high.mean + model.intercept)
+    fit = person_fit(parameters, worst, low.mean)
+    return ModelScore(least, least, model.slope * low.sd, fit)

@@ -7,6 +7,7 @@ from typing import Any
 
 from markscheme.errors import InputError
 from markscheme.exams.assemble import assemble, exam_fields
+from markscheme.exams.editions import reading_record
 from markscheme.exams.fields import VERSION
 from markscheme.exams.release import Release
 from markscheme.exams.validation import item_placer, template_fault
@@ -81,7 +82,7 @@ def _annotation_files(root: Path) -> list[Path]:
 
 def _item_fields(place: str, record: dict[str, Any], subject: str) -> dict[str, Any]:
     """An annotation as the fields of an item. `subject` is for one that names none."""
-    try:
+    with reading_record(place, "a GenExam annotation"):
         return {
             "id": record["id"],
             "question": record["prompt"],
@@ -92,11 +93,6 @@ def _item_fields(place: str, record: dict[str, Any], subject: str) -> dict[str, 
             "image_type": record.get("img_type"),
             "difficulty": record.get("difficulty"),
         }
-    except (KeyError, TypeError) as error:
-        raise InputError(
-            f"{place}: not a GenExam annotation ({error} is missing or wrong). "
-            "Restore it."
-        ) from None
 
 
 def _point_fields(point: dict[str, Any]) -> dict[str, Any]:

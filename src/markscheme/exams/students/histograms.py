@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from markscheme.errors import InputError, log, some
-from markscheme.exams.fields import parse_marks
+from markscheme.exams.fields import number_at
 from markscheme.files.inside import sheet_in
 from markscheme.files.table import Row, read_table
 from markscheme.schema.exam import Item
@@ -105,13 +105,7 @@ def _counted(path: Path, rows: Sequence[Row]) -> list[_Row]:
 
 
 def _number(typed: str, place: str, what: str) -> float:
-    try:
-        number: float | None = parse_marks(typed)
-    except ValueError:
-        number = None
-    if number is None:
-        raise InputError(f"{place}: '{typed[:40]}' is not {what}. Write one number.")
-    return number
+    return number_at(place, typed, f"is not {what}. Write one number.")
 
 
 def _histogram(
@@ -159,20 +153,17 @@ def _check_counts(
     ends_at_all = max(students[0], students[-1]) == 100 < everyone
     is_in_order = sorted(students) in (list(students), list(reversed(students)))
     looks_cumulative = is_in_order and len(set(students)) >= _FEWEST_RISING
+    about = f"{place}: the students of '{name}'"
+    mend = "Give those at each total alone."
     if in_percent and abs(everyone - 100) > _PERCENT_ROUNDING:
-        fault = f"add up to {everyone:g}%"
-    elif looks_cumulative and ends_at_all:
-        fault = "look cumulative"
-    else:
-        if looks_cumulative:
-            log.warning(
-                f"{place}: the students of '{name}' only rise or only fall with the "
-                "total. Check that the counts are not cumulative."
-            )
-        return
-    raise InputError(
-        f"{place}: the students of '{name}' {fault}. Give those at each total alone."
-    )
+        raise InputError(f"{about} add up to {everyone:g}%. {mend}")
+    if looks_cumulative and ends_at_all:
+        raise InputError(f"{about} look cumulative. {mend}")
+    if looks_cumulative:
+        log.warning(
+            f"{about} only rise or only fall with the total. "
+            "Check that the counts are not cumulative."
+        )
 
 
 def _check_mean(

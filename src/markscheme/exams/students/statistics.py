@@ -9,10 +9,10 @@ from markscheme.exams.students.column import Responses, right_labels
 from markscheme.schema.students import ItemStatistics, OptionStatistics, PaperStatistics
 from markscheme.stats.arrays import Floats
 from markscheme.stats.cohort import correlation, cronbach_alpha
+from markscheme.stats.differences import LEVEL
 
 _GROUP = 0.27
 """The share of students in the best group and in the weakest, after Kelley (1939)."""
-_LEVEL = 0.05
 
 
 def paper_statistics(name: str, columns: Sequence[Responses]) -> PaperStatistics:
@@ -98,7 +98,7 @@ def _key_avoided(options: Sequence[OptionStatistics], rests: Floats) -> str | No
     size = _best(rests).sum()
     for_key, for_rival = round(key.of_best * size), round(rival.of_best * size)
     # A sign test, so that a small class does not raise a flag by chance.
-    if bdtr(for_key, for_key + for_rival, 0.5) >= _LEVEL:
+    if bdtr(for_key, for_key + for_rival, 0.5) >= LEVEL:
         return None
     return (
         f"The best students avoid the key: {rival.of_best:.0%} of them chose "
@@ -112,7 +112,7 @@ def _goes_backwards(discrimination: float | None, students: int) -> str | None:
         return None
     unexplained = max(1 - discrimination**2, 1e-12)
     t = discrimination * ((students - 2) / unexplained) ** 0.5
-    if stdtr(students - 2, t) >= _LEVEL:
+    if stdtr(students - 2, t) >= LEVEL:
         return None
     return (
         "The better students do worse on it "
