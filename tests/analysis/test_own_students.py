@@ -181,3 +181,13 @@ def test_totals_with_images_that_only_students_saw_give_no_percentile():
     run = all_right(exam_file(item, students={"totals": {"0": 2, "1": 3}}), 1)
     assert "percentile" not in run.metrics
     assert any("whose images only they saw" in each for each in run.warnings)
+
+
+def test_an_unanswered_item_without_images_hides_no_lack_of_figures():
+    choice = {"options": ["x", "y"], "answer": "A"}
+    exam = exam_file(
+        {**choice, "percent_correct": 50}, choice, {**choice, "images_absent": True}
+    )
+    replies = [{"id": name, "reply": "A"} for name in ("q1", "q2")]
+    (run,) = markscheme.run(exam, answers=jsonl("answers.jsonl", replies)).runs
+    assert "Only 1 of the 2 scored items have student figures." in run.warnings

@@ -115,13 +115,12 @@ def _of_students(marking: Marking, whole: Cell) -> Iterator[str]:
             "'markscheme check' shows why."
         )
     if students := whole.metrics.get(STUDENT_ACCURACY):
-        scored = whole.metrics[ACCURACY.name].n
-        if students.n < scored - absent:
-            items = "other scored items" if absent else "scored items"
-            yield (
-                f"Only {students.n} of the {scored - absent} {items} "
-                "have student figures."
-            )
+        marked = [attempt.item for attempt, worth in marking.with_worths() if worth]
+        left_out = len({item.id for item in marked if item.images_absent})
+        scored = whole.metrics[ACCURACY.name].n - left_out
+        if students.n < scored:
+            items = "other scored items" if left_out else "scored items"
+            yield (f"Only {students.n} of the {scored} {items} have student figures.")
 
 
 def _of_released_prompts(info: RunInfo) -> Iterator[str]:
