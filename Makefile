@@ -55,5 +55,5 @@ $(VENV)/.has-local: pyproject.toml constraints.txt | $(BIN)/pip
 	touch $@
 
 $(VENV)/.has-dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[diffusers,figures,inspect,pdf,$(RAY)dev]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[diffusers,figures,inspect,parquet,pdf,$(RAY)dev]'
 	touch $@ $(VENV)/.has-local $(VENV)/.has-test

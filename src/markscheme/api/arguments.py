@@ -38,3 +38,7 @@ def exam_name(exam: AnyPath) -> str | Path:
 
 def filters(only: Mapping[str, Names] | None) -> dict[str, list[str]]:
     return {field: names(values) for field, values in (only or {}).items()}
+
+
+def mapped(columns: Mapping[str, Names] | None) -> dict[str, str]:
+    return {role: ",".join(names(given)) for role, given in (columns or {}).items()}

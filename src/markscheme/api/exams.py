@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 from markscheme.api.arguments import (
     CONCURRENCY,
     AnyPath,
+    Names,
     exam_name,
+    mapped,
     names,
     optional,
     path_of,
@@ -33,7 +35,11 @@ def list_exams() -> list[Listing]:
 
 
 def check(
-    exam: AnyPath, *, data: AnyPath | None = None, as_released: bool = False
+    exam: AnyPath,
+    *,
+    data: AnyPath | None = None,
+    as_released: bool = False,
+    columns: Mapping[str, Names] | None = None,
 ) -> Check:
     """Validates an exam, and returns its items, defects and corrections.
 
@@ -41,6 +47,7 @@ def check(
         exam: A benchmark's or a sample's name, or the path of your own exam.
         data: A local copy of a benchmark's release, in place of a download.
         as_released: Checks a benchmark untouched, without our corrections.
+        columns: As for `markscheme.run`.
 
     Example:
         >>> found = markscheme.check("my-exam.csv")
@@ -49,7 +56,8 @@ def check(
     from markscheme.exams.catalog import open_exam
     from markscheme.exams.check import check_exam
 
-    return check_exam(open_exam(exam_name(exam), optional(data), as_released))
+    found = open_exam(exam_name(exam), optional(data), as_released, mapped(columns))
+    return check_exam(found)
 
 
 def build(

@@ -100,8 +100,9 @@ def run(
         >>> scores = markscheme.run("sample-questions", model="openai/MODEL")
         >>> accuracy = scores.runs[0].metrics["accuracy"].value
     """
-    from markscheme.exams.catalog import load_exam, select
+    from markscheme.exams.catalog import load_exam
     from markscheme.exams.described import described
+    from markscheme.exams.selection import select
     from markscheme.runner.commands import estimate_sitting, sit_and_mark
     from markscheme.runner.options import CallOptions, RunOptions
     from markscheme.runner.plan import Plan
@@ -253,7 +254,8 @@ def audit(
         >>> found = markscheme.audit("sample-drawings", judge="openai/JUDGE")
         >>> error = found.judges[0].error
     """
-    from markscheme.exams.catalog import load_exam, select
+    from markscheme.exams.catalog import load_exam
+    from markscheme.exams.selection import select
     from markscheme.runner.auditing import AuditOptions, AuditPlan
     from markscheme.runner.options import CallOptions
     from markscheme.schema.trust import Audit

@@ -18,6 +18,7 @@ from markscheme.authoring.merging import merge_drafts
 from markscheme.authoring.model_calls import BuildModels
 from markscheme.authoring.transcribing import transcribe
 from markscheme.errors import InputError, count, some
+from markscheme.exams.banks.ticks import read_ticks
 from markscheme.exams.catalog import LAYOUTS, exam_files, load_exam, open_exam
 from markscheme.exams.defects import item_defects
 from markscheme.files.table import TABLE_SUFFIXES
@@ -101,6 +102,8 @@ def _from_markdown(
         if several:
             # A folder named "2022_Math" holds the subject "math".
             subject = re.split(r"[_\s]", path.parent.name)[-1].casefold()
+        if read_ticks(path):
+            raise InputError(f"{path} is a bank with ticked boxes. Build it by name.")
         made = read_booklet(path, drafts, _id_prefix(subject))
         if subject:
             for draft in made:
@@ -110,8 +113,8 @@ def _from_markdown(
     return joined
 
 
-def _from_sheet(options: BuildOptions, drafts: Drafts) -> list[Draft]:
-    made = sheets.draft_sheet(options.source, drafts, options.prefix)
+def _from_sheet(path: Path, options: BuildOptions, drafts: Drafts) -> list[Draft]:
+    made = sheets.draft_sheet(path, drafts, options.prefix)
     if options.key is None:
         return made
     return join(made, read_keys(options.key), drafts.notes)
@@ -135,10 +138,15 @@ def _read_source(
     source = options.source
     suffix = source.suffix.casefold()
     booklets = find_booklets(source, drafts)
-    if options.model and (booklets or suffix in TABLE_SUFFIXES):
+    is_bank = suffix in (*TABLE_SUFFIXES, ".parquet", ".jsonl")
+    if options.model and (booklets or is_bank):
         raise InputError(
             "Markdown and sheets are read with no model. Leave out --model."
         )
+    if is_bank:
+        return _from_sheet(options.source, options, drafts)
+    if len(booklets) == 1 and read_ticks(booklets[0]):
+        return _from_sheet(booklets[0], options, drafts)
     if booklets:
         return _from_markdown(options, booklets, drafts)
     if source.is_dir():
@@ -147,8 +155,6 @@ def _read_source(
         return draft_diagrams(source, topics, models, drafts, options.prefix)
     if suffix == ".pdf":
         return _from_pdf(options, drafts)
-    if suffix in TABLE_SUFFIXES:
-        return _from_sheet(options, drafts)
     raise InputError(
         f"{source} is not a PDF, Markdown, a sheet, a taxonomy or a folder. "
         "Give one of those."

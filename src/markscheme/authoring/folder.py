@@ -208,9 +208,10 @@ class ExamFolder:
         alone["items"] = [item]
         fields = exam_fields(alone, _no_place)
         loaded = assemble(fields, self.root, _no_place, self.file)
-        if loaded.problems:
+        # A draft that lacks a picture or its options can still be saved and reviewed.
+        if faults := [each for each in loaded.problems if not each.left_out]:
             # The message starts with where the problem is, which says nothing here.
-            _, _, problem = loaded.problems[0].message.partition("): ")
+            _, _, problem = faults[0].message.partition("): ")
             raise InputError(problem)
         return loaded.items[0]
 

@@ -63,7 +63,7 @@ def files_of(exam: Exam) -> dict[str, Path]:
     for item in exam.items:
         for figure in item.all_figures:
             if figure.image:
-                files[figure.image] = exam.root / figure.path
+                files[figure.image] = exam.file_of(figure)
     return files
 
 

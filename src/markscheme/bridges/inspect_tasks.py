@@ -66,8 +66,9 @@ def _task(
     refer: bool = True,
 ) -> Task:
     from markscheme.bridges.inspect_marking import files_of, scorers
-    from markscheme.exams.catalog import load_exam, select
+    from markscheme.exams.catalog import load_exam
     from markscheme.exams.described import described
+    from markscheme.exams.selection import select
     from markscheme.runner.figures import require_figures
     from markscheme.runner.inspect_samples import drawings_in
     from markscheme.schema.manifest import InspectNote

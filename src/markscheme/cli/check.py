@@ -1,7 +1,7 @@
 import typer
 
 import markscheme
-from markscheme.cli import exit_codes, options
+from markscheme.cli import exit_codes, options, parsing
 from markscheme.errors import log
 
 
@@ -9,6 +9,7 @@ def command(
     exam: options.ExamName,
     data: options.Data = None,
     as_released: options.AsReleased = False,
+    column: options.Columns = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Validate an exam, and list its items, defects and corrections.
@@ -19,7 +20,8 @@ def command(
     """
     from markscheme.report.terminal.exams import show_check
 
-    found = markscheme.check(exam, data=data, as_released=as_released)
+    columns = parsing.filters(column, "--column")
+    found = markscheme.check(exam, data=data, as_released=as_released, columns=columns)
     if as_json:
         print(found.model_dump_json(indent=2))
     else:

@@ -5,11 +5,15 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+EXAM_HELP = (
+    "A benchmark's or a sample's name, the path of your own exam or question bank, "
+    "or hf://datasets/OWNER/NAME."
+)
 ExamName = Annotated[
     str,
     Argument(
         metavar="EXAM",
-        help="gakucho, genexam, a sample's name, or the path of your own.",
+        help=EXAM_HELP,
     ),
 ]
 Folder = Annotated[Path, Argument(metavar="[DIR]", help="A results folder.")]
@@ -28,6 +32,17 @@ Only = Annotated[
     Option(
         metavar="FIELD=VALUE",
         help="Only items with this id, subject, format, ... Repeatable.",
+    ),
+]
+Columns = Annotated[
+    list[str] | None,
+    Option(
+        "--column",
+        metavar="ROLE=NAME",
+        help=(
+            "A bank's column for question, options, answer, image, id, context, ... "
+            "Repeatable."
+        ),
     ),
 ]
 Sample = Annotated[

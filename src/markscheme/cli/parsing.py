@@ -21,10 +21,10 @@ def _pairs(given: Sequence[str] | None, flag: str) -> list[tuple[str, str]]:
     return pairs
 
 
-def filters(only: Sequence[str] | None) -> dict[str, list[str]]:
-    """By field, the values that were given with --only."""
+def filters(only: Sequence[str] | None, flag: str = "--only") -> dict[str, list[str]]:
+    """By field, the values that were given with --only, or another such flag."""
     found: dict[str, list[str]] = {}
-    for field, value in _pairs(only, "--only"):
+    for field, value in _pairs(only, flag):
         found.setdefault(field, []).append(value)
     return found
 

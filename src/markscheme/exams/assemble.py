@@ -1,6 +1,8 @@
 """From fields to an exam, with every defect reported by its place."""
 
 from collections import Counter
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,7 @@ from markscheme.errors import InputError, some
 from markscheme.exams.fields import Defect, ExamFields, ItemFields
 from markscheme.exams.figures import Folder, references
 from markscheme.exams.items import build_item
+from markscheme.exams.lacking import lacks
 from markscheme.exams.paper_rules import ItemRules
 from markscheme.exams.papers import build_papers
 from markscheme.exams.rubrics import shortfall
@@ -71,19 +74,41 @@ def _without_empty_fields(value: Any) -> Any:
     return filled
 
 
+@dataclass(frozen=True)
+class BankNotes:
+    """What the reader of a question bank knows, beyond the fields that it made."""
+
+    unpacked: Mapping[str, Path] = field(default_factory=dict)
+    """The file of each embedded picture, by the path that the fields give it."""
+    faults: Mapping[int, Defect] = field(default_factory=dict)
+    """What it found wrong, by the item's index."""
+    borrowed: Container[int] = ()
+    """The indexes of the items from files in another tool's layout.
+
+    A user may not be able to mend those, so a faulty one does not stop the others.
+    """
+
+
 def assemble(
-    fields: ExamFields, root: Path, place: Placer, source: Path | None = None
+    fields: ExamFields,
+    root: Path,
+    place: Placer,
+    source: Path | None = None,
+    bank: BankNotes | None = None,
 ) -> Exam:
     """The exam that these fields describe, with its pictures under `root`.
 
     An item that cannot be built is left out, and stands among the problems as a
-    blocking one. `source` is the user's own file. A release has none, and its copy may
-    lack images that a run does not need.
+    blocking one, unless it is from a `bank`. `source` is the user's own file. A release
+    has none, and its copy may lack images that a run does not need.
     """
-    folder = Folder(root, fields.rotate)
-    built = _ItemCollector(fields, folder, place, users_own=source is not None)
+    bank = bank or BankNotes()
+    folder = Folder(root, fields.rotate, bank.unpacked)
+    built = _ItemCollector(fields, folder, place, bank, users_own=source is not None)
     for index in range(len(fields.items)):
         built.add(index)
+    if source:
+        built.check_for_lacks()
     # Where items are left out, these would only report that again.
     if not built.problems:
         built.check_subsets()
@@ -115,6 +140,7 @@ def assemble(
         descriptions=_descriptions(fields, folder, place),
         statistics=cohort.statistics,
         problems=(*built.problems, *cohort.problems),
+        unpacked=dict(bank.unpacked),
     )
 
 
@@ -133,8 +159,16 @@ class _ItemCollector:
     """Builds an exam's items one by one, and gathers the problems on the way."""
 
     def __init__(
-        self, exam: ExamFields, folder: Folder, place: Placer, *, users_own: bool
+        self,
+        exam: ExamFields,
+        folder: Folder,
+        place: Placer,
+        bank: BankNotes,
+        *,
+        users_own: bool,
     ) -> None:
+        self._bank = bank
+        self._index_of: dict[str, int] = {}
         self._exam = exam
         self._folder = folder
         self._place = place
@@ -148,27 +182,41 @@ class _ItemCollector:
 
     def add(self, index: int) -> None:
         """Builds the item at this index of the exam's list, or notes why it cannot."""
+        fault = self._bank.faults.get(index)
+        if fault:
+            self._block(index, fault.kind, (), str(fault))
         try:
             item = self._build(ItemFields.model_validate(self._exam.items[index]))
         except ValidationError as error:
             steps, message = explain(error)
-            self._block(index, "field", steps, message)
+            if not fault:
+                self._block(index, "field", steps, message)
             return
         except Defect as defect:
             message = f"{defect.field}: {defect}"
-            self._block(index, defect.kind, (defect.field,), message)
+            if not fault:
+                self._block(index, defect.kind, (defect.field,), message)
             return
         if item is None:
             return
         if item.id in self.items:
             message = "an earlier item has the same id. Give each its own."
-            self._block(index, "repeated_id", ("id",), message)
+            self._note(index, "repeated_id", ("id",), message, leaves_out=False)
         else:
+            self._index_of[item.id] = index
             self.items[item.id] = item
         if self._users_own:
             self._check_images(index, item)
-            if fault := shortfall(item):
-                self._block(index, "marks_sum", ("marks",), fault)
+            if too_few := shortfall(item):
+                self._block(index, "marks_sum", ("marks",), too_few)
+
+    def check_for_lacks(self) -> None:
+        """Notes the items that refer to an image or options which they do not have."""
+        faulty = {problem.id for problem in self.problems}
+        for item, defect in lacks(list(self.items.values())):
+            if item.id not in faulty:
+                index = self._index_of[item.id]
+                self._note(index, defect.kind, (), str(defect), leaves_out=True)
 
     def check_subsets(self) -> None:
         """Notes the first subset that names an item which the exam does not have."""
@@ -212,7 +260,12 @@ class _ItemCollector:
                 self._block(index, "image_missing", (), message)
 
     def _block(self, index: int, kind: str, steps: Steps, message: str) -> None:
-        """Notes a problem with an item that stops the exam from being sat."""
+        """Notes a problem that stops a bank's item, or the user's whole exam."""
+        self._note(index, kind, steps, message, index in self._bank.borrowed)
+
+    def _note(
+        self, index: int, kind: str, steps: Steps, message: str, leaves_out: bool
+    ) -> None:
         raw = self._exam.items[index]
         item_id = None
         if isinstance(raw, dict) and isinstance(raw.get("id"), str):
@@ -221,7 +274,13 @@ class _ItemCollector:
         if item_id:
             where += f" (item {item_id})"
         self.problems.append(
-            Problem(id=item_id, kind=kind, message=f"{where}: {message}", blocking=True)
+            Problem(
+                id=item_id,
+                kind=kind,
+                message=f"{where}: {message}",
+                blocking=not leaves_out,
+                left_out=leaves_out,
+            )
         )
 
 

@@ -1,10 +1,11 @@
-"""From a name or a path to an exam, and from an exam to the items of a run."""
+"""From a name or a path to an exam."""
 
-import unicodedata
-from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from markscheme.errors import InputError, some, suggest
+from markscheme.exams.banks import hub
+from markscheme.exams.banks.layouts import Columns
+from markscheme.exams.banks.loading import load_bank
 from markscheme.exams.benchmark import Benchmark
 from markscheme.exams.enem import ENEM
 from markscheme.exams.examfile import load_exam_file
@@ -13,9 +14,11 @@ from markscheme.exams.genexam import GENEXAM
 from markscheme.exams.hipho import HIPHO
 from markscheme.exams.igakuqa import IGAKUQA
 from markscheme.exams.naep import NAEP
-from markscheme.exams.sheet import load_sheet
+from markscheme.exams.selection import listed
+from markscheme.files.peek import json_field_names
+from markscheme.files.records import read_json
 from markscheme.schema.base import Frozen
-from markscheme.schema.exam import Exam, ExamInfo, Item
+from markscheme.schema.exam import Exam, ExamInfo
 
 BENCHMARKS: dict[str, Benchmark] = {
     "gakucho": GAKUCHO,
@@ -40,31 +43,6 @@ SAMPLES = {
 SAMPLE_DRAWINGS = _SAMPLES / "drawings" / "answers"
 
 _EXAM_FILE_NAMES = ("exam.yaml", "exam.yml", "exam.csv", "exam.xlsx")
-_MOST_SHOWN = 10
-"""How many faults, or values of a field, a message lists."""
-
-
-def _taxonomy_paths(item: Item) -> list[str | None]:
-    """`Physics` and `Physics/Optics`, so that a level selects all that is under it."""
-    paths: list[str | None] = []
-    for depth in range(1, len(item.taxonomy) + 1):
-        paths.append("/".join(item.taxonomy[:depth]))
-    return paths
-
-
-_FILTERS: dict[str, Callable[[Item], list[str | None]]] = {
-    "id": lambda item: [item.id],
-    "subject": lambda item: [item.subject],
-    "group": lambda item: [item.group],
-    "paper": lambda item: [item.paper],
-    "part": lambda item: [item.part],
-    "format": lambda item: [item.format],
-    "difficulty": lambda item: [item.difficulty],
-    "image_type": lambda item: [item.image_type],
-    "taxonomy": _taxonomy_paths,
-}
-"""For each field that `--only` takes, the values by which an item is selected."""
-_FILTER_ALIASES = {"img_type": "image_type"}
 
 
 class Listing(Frozen):
@@ -114,16 +92,20 @@ def exam_files(folder: Path) -> list[Path]:
 
 
 def open_exam(
-    name: str | Path, data: Path | None = None, as_released: bool = False
+    name: str | Path,
+    data: Path | None = None,
+    as_released: bool = False,
+    columns: Columns | None = None,
 ) -> Exam:
     """The exam with all its problems, blocking ones too."""
     if isinstance(name, str) and name in BENCHMARKS:
+        _refuse_columns(name, columns)
         return BENCHMARKS[name].load(data, as_released)
     if isinstance(name, str) and name in SAMPLES:
         path = SAMPLES[name]
     else:
         path = Path(name).expanduser()
-    if not path.exists():
+    if not (path.exists() or hub.is_on_hub(name)):
         known = [*BENCHMARKS, *SAMPLES]
         raise InputError(
             f"'{name}' is not a file, a folder or a known exam "
@@ -134,102 +116,54 @@ def open_exam(
             f"--data and --as-released apply only to {', '.join(BENCHMARKS)}. "
             "Leave them out."
         )
-    if path.is_dir():
-        path = _only_exam_file(path)
-    if path.suffix.casefold() in (".yaml", ".yml", ".json"):
+    if hub.is_on_hub(name):
+        copy = hub.fetch(str(name))
+        return load_bank(copy.path, columns or {}, copy)
+    if files := exam_files(path):
+        path = _only_one(path, files)
+    if _is_exam_file(path):
+        _refuse_columns(name, columns)
         return load_exam_file(path)
-    return load_sheet(path)
+    return load_bank(path, columns or {})
 
 
-def _only_exam_file(folder: Path) -> Path:
-    files = exam_files(folder)
-    if len(files) == 1:
-        return files[0]
-    held = some([file.name for file in files]) or "no exam.yaml"
-    raise InputError(f"{folder} has {held}. Give the path of the exam's own file.")
+def _refuse_columns(name: str | Path, columns: Columns | None) -> None:
+    if columns:
+        raise InputError(f"{name} has no columns to map. Leave out --column.")
+
+
+def _is_exam_file(path: Path) -> bool:
+    """Whether it has the fields of `exam.yaml`, which may also be written as JSON."""
+    if path.suffix.casefold() != ".json":
+        return path.suffix.casefold() in (".yaml", ".yml") and path.is_file()
+    try:
+        top = read_json(path)
+    except InputError:
+        top = json_field_names(path)
+    names = {name.casefold() for name in top} if isinstance(top, dict | set) else set()
+    return names >= {"version", "items"}
+
+
+def _only_one(folder: Path, files: list[Path]) -> Path:
+    if len(files) > 1:
+        held = some([file.name for file in files])
+        raise InputError(f"{folder} has {held}. Give the path of the exam's own file.")
+    return files[0]
 
 
 def load_exam(
-    name: str | Path, data: Path | None = None, as_released: bool = False
+    name: str | Path,
+    data: Path | None = None,
+    as_released: bool = False,
+    columns: Columns | None = None,
 ) -> Exam:
     """An exam that is fit to be sat."""
-    exam = open_exam(name, data, as_released)
-    faults = [problem.message for problem in exam.problems if problem.blocking]
-    if faults:
-        lines = faults[:_MOST_SHOWN]
-        if len(faults) > _MOST_SHOWN:
-            more = len(faults) - _MOST_SHOWN
-            lines.append(f"and {more} more, which 'markscheme check' lists.")
-        raise InputError("\n".join(lines))
+    exam = open_exam(name, data, as_released, columns)
+    faults = [problem for problem in exam.problems if problem.blocking]
+    if faults or (exam.problems and not exam.items):
+        raise InputError(listed(faults or exam.problems))
     if not exam.items:
         raise InputError(
             f"Every item of {name} is rejected. Take some back with 'markscheme serve'."
         )
     return exam
-
-
-def fold_id(name: str) -> str:
-    """An id without what changes when people retype it: width, case, stray spaces."""
-    return unicodedata.normalize("NFKC", name).strip().replace("\\", "/").casefold()
-
-
-def select(
-    exam: Exam, subset: str | None, only: Mapping[str, Sequence[str]], limit: int | None
-) -> list[Item]:
-    """The items that `--subset`, `--only` and `--limit` leave.
-
-    Values of one field are alternatives, and different fields must all hold.
-    """
-    items = list(exam.items)
-    if subset is not None:
-        ids = _subset_ids(exam, subset)
-        items = [item for item in items if item.id in ids]
-    for field, wanted in only.items():
-        values_of = _FILTERS.get(_FILTER_ALIASES.get(field, field))
-        if values_of is None:
-            raise InputError(
-                f"--only cannot filter on '{field}'. Use one of {', '.join(_FILTERS)}."
-            )
-        present: list[str] = []
-        for item in exam.items:
-            present += filter(None, values_of(item))
-        chosen = _values_meant(exam, field, wanted, list(dict.fromkeys(present)))
-        items = [item for item in items if chosen.intersection(values_of(item))]
-    if not items:
-        raise InputError(
-            "No item meets all of --subset and --only together. Loosen one."
-        )
-    return items[:limit]
-
-
-def _subset_ids(exam: Exam, subset: str) -> set[str]:
-    if subset in exam.subsets:
-        return set(exam.subsets[subset])
-    hint = "Leave out --subset."
-    if exam.subsets:
-        hint = f"It has: {some(list(exam.subsets), _MOST_SHOWN)}."
-    raise InputError(f"{exam.info.name} has no subset '{subset}'. {hint}")
-
-
-def _values_meant(
-    exam: Exam, field: str, wanted: Sequence[str], present: list[str]
-) -> set[str]:
-    """Which of the values that a field has in the exam are the ones that were typed."""
-    typed = []
-    for given in wanted:
-        # A comma parts two values, unless it stands in one.
-        typed += [given] if given in present else given.split(",")
-    chosen = set()
-    for given in typed:
-        if given in present:
-            chosen.add(given)
-            continue
-        alike = [value for value in present if fold_id(value) == fold_id(given)]
-        if not alike:
-            listed = some(present, _MOST_SHOWN) or "none"
-            hint = suggest(given, present) or f" It has: {listed}."
-            raise InputError(
-                f"No item of {exam.info.name} has {field} '{given}'.{hint}"
-            )
-        chosen.update(alike)
-    return chosen

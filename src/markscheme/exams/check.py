@@ -3,6 +3,7 @@
 from statistics import fmean
 
 from markscheme.exams.defects import defects
+from markscheme.exams.selection import too_many_defects
 from markscheme.schema.base import Frozen
 from markscheme.schema.exam import (
     Choice,
@@ -64,6 +65,10 @@ class Check(Frozen):
     papers: list[Paper]
     statistics: list[PaperStatistics]
     """For each paper, what the students' responses say of it and of its items."""
+    reading: list[str]
+    """How its files were understood, where they are in another tool's layout."""
+    first_question: str | None
+    """With `reading`, the first question as a candidate is shown it."""
 
     @property
     def usable(self) -> bool:
@@ -116,11 +121,27 @@ def check_exam(exam: Exam) -> Check:
         students=exam.info.students,
         student_means=_student_means(exam),
         items=[_checked(item) for item in exam.items],
-        problems=[*exam.problems, *defects(exam)],
+        problems=_problems(exam),
         corrections=list(exam.corrections),
         papers=list(exam.info.papers),
         statistics=list(exam.statistics),
+        reading=list(exam.reading),
+        first_question=_first_question(exam),
     )
+
+
+def _problems(exam: Exam) -> list[Problem]:
+    problems = [*exam.problems, *defects(exam)]
+    if why := too_many_defects(exam, exam.usual_subset):
+        problems.append(Problem(id=None, kind="defects", message=why, blocking=True))
+    return problems
+
+
+def _first_question(exam: Exam) -> str | None:
+    if not (exam.reading and exam.items):
+        return None
+    parts = exam.items[0].prompt
+    return "\n".join(part if isinstance(part, str) else "[image]" for part in parts)
 
 
 def _student_means(exam: Exam) -> dict[str, float]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from markscheme import images
 from markscheme.errors import count, some
 from markscheme.exams.answer_types import correct_share, implausible_total
+from markscheme.exams.lacking import mentioned_figure
 from markscheme.exams.papers import paper_problems
 from markscheme.notation.numbering import is_series, label_at, ranges_in, selection_in
 from markscheme.notation.plain import plain
@@ -53,6 +54,10 @@ def defects(exam: Exam) -> Iterator[Problem]:
     for item in exam.items:
         for flaw in item_defects(item):
             yield Problem(id=item.id, kind=flaw.kind, message=flaw.message)
+        # A benchmark's own lacks are among its corrections.
+        if exam.source and (words := mentioned_figure(item)):
+            message = f"It speaks of '{words}', and has no image."
+            yield Problem(id=item.id, kind="image_mentioned", message=message)
     if absent := [item.id for item in exam.items if item.images_absent]:
         message = (
             f"Students saw images that the exam lacks with {count(len(absent), 'item')}"
@@ -305,7 +310,7 @@ def _picture_problems(exam: Exam) -> Iterator[Problem]:
 
 
 def _image_problems(exam: Exam, item: Item, figure: Figure) -> Iterator[Problem]:
-    path = exam.root / figure.path
+    path = exam.file_of(figure)
     try:
         data = images.read_file(path)
         images.verify(data)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
@@ -20,6 +20,8 @@ REFERENCE = re.compile(
 )
 """A picture in Markdown or in HTML. `path_in` gives its path."""
 
+# A fenced block of code, or `code` on one line
+_CODE = re.compile(r"```(?:(?!```).)*+```|`[^`\n]{1,500}`", re.S)
 # The start of "C:/a.png", "https://a.png" or "~/a.png"
 _STARTS_ELSEWHERE = re.compile(r"[A-Za-z][A-Za-z+.-]*:|~/")
 _NAME_CHARS_SHOWN = 80
@@ -30,9 +32,29 @@ def path_in(reference: re.Match[str]) -> str:
     return reference[reference.lastindex or 1].strip()
 
 
+def shown_pictures(markdown: str) -> list[re.Match[str]]:
+    """The matches of `REFERENCE` that show a picture, and are not quoted as code."""
+    found = list(REFERENCE.finditer(markdown))
+    for code in _CODE.finditer(markdown) if found else ():
+        # Two stray backticks, as in "x` ![](a.png) y`", quote nothing.
+        if not markdown[code.start() - 1 : code.start()].isalnum():
+            found = [
+                each for each in found if not code.start() < each.start() < code.end()
+            ]
+    return found
+
+
+def with_paths(markdown: str, new_path: Callable[[str], str]) -> str:
+    """The text with another path for each picture that it shows."""
+    for match in reversed(shown_pictures(markdown)):
+        link = f"![](<{new_path(path_in(match))}>)"
+        markdown = markdown[: match.start()] + link + markdown[match.end() :]
+    return markdown
+
+
 def references(markdown: str) -> list[str]:
     """The paths of the pictures that a text shows."""
-    return list(map(path_in, REFERENCE.finditer(markdown)))
+    return list(map(path_in, shown_pictures(markdown)))
 
 
 def as_words(text: str) -> str:
@@ -65,12 +87,20 @@ class Folder:
     """An exam's folder, which turns the paths that its author typed into figures.
 
     Each method takes the `field` that a path stood in, to name it in a Defect.
+    `unpacked` has the files of embedded pictures, which are named by their content.
     """
 
-    def __init__(self, root: Path, rotate: Mapping[str, int]) -> None:
+    def __init__(
+        self,
+        root: Path,
+        rotate: Mapping[str, int],
+        unpacked: Mapping[str, Path] | None = None,
+    ) -> None:
         self.root = root.resolve()
         self._rotate = rotate
         self._seen: dict[str, Figure] = {}
+        for path, file in (unpacked or {}).items():
+            self._seen[path] = Figure(path=path, image=file.name)
         self.trouble: dict[str, str] = {}
         """Why a figure has no image, by its path."""
 
@@ -96,7 +126,7 @@ class Folder:
         """
         parts: list[str | Figure] = []
         position = 0
-        for match in REFERENCE.finditer(markdown):
+        for match in shown_pictures(markdown):
             if text := markdown[position : match.start()].strip():
                 parts.append(text)
             parts.append(self.figure(path_in(match), field))

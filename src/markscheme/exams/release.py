@@ -13,12 +13,12 @@ from pathlib import Path
 from typing import IO
 
 from filelock import FileLock
-from platformdirs import user_cache_path
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from markscheme import limits
 from markscheme.errors import InputError, count, log, some
+from markscheme.files.cache import cache_folder
 from markscheme.schema.exam import Exam, Problem
 
 _TIMEOUT_SECONDS = 30
@@ -61,10 +61,7 @@ class Release:
     @property
     def cache(self) -> Path:
         """Where the downloaded copy is kept."""
-        root = os.environ.get("MARKSCHEME_CACHE") or user_cache_path(
-            "markscheme", appauthor=False
-        )
-        return Path(root) / f"{self.name}-{self.commit[:12]}"
+        return cache_folder() / f"{self.name}-{self.commit[:12]}"
 
     def locate(self, data: Path | None) -> Path:
         """The top folder of the user's copy, or else of one that is fetched once."""

@@ -1,17 +1,15 @@
 """A user's exam as a sheet, with one row for each question."""
 
 import re
+from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
 from markscheme.errors import InputError, log, suggest
-from markscheme.exams.assemble import assemble, exam_fields
-from markscheme.exams.fields import VERSION, parse_percent
+from markscheme.exams.fields import parse_percent
 from markscheme.exams.marks_columns import MARKS_COLUMNS, marks_columns, marks_fields
-from markscheme.exams.validation import Placer, item_placer
-from markscheme.files.table import Row, Table, read_table
+from markscheme.files.table import Row, Table
 from markscheme.notation.plain import fold_width
-from markscheme.schema.exam import Exam
 
 _REQUIRED = ("id", "question", "answer")
 _TAGS = ("subject", "group", "difficulty", "image_type", "paper", "part")
@@ -21,6 +19,10 @@ _COPIED = (
 )  # fmt: skip
 """Columns that are fields of `exam.yaml` as they stand."""
 _PARAMETERS = {"irt_a": "a", "irt_b": "b", "irt_c": "c"}
+PLAIN_COLUMNS = (
+    *_COPIED[len(_REQUIRED) :], "accept", "marks", *MARKS_COLUMNS, *_PARAMETERS,
+)  # fmt: skip
+"""The columns that say something of an item beside its question and its key."""
 _SERIES = ("abcdefghijklmnopqrstuvwxyz", "アイウエオカキクケコ", "123456789")
 """What the columns of options may be called."""
 _USUAL_OPTIONS = 5
@@ -33,53 +35,54 @@ _ALIASES = {
     "教科": "subject", "正答率": "percent_correct",
 }  # fmt: skip
 
-# The option_ of "option_a"
-_OPTION_PREFIX = re.compile(r"^(?:option|choice|選択肢)_?(?=.$)")
+# The option_ of "option_a", but not of "options"
+_OPTION_PREFIX = re.compile(r"^(?:option|choice|選択肢)(?!s$)_?(?=.$)")
 # The percent of "percentcorrect" or "percenta"
 _RUN_ON_PERCENT = re.compile(r"^percent(?=correct$|.$)")
 # "2,5 cm": the whole part, the mark, the digits after it, and the unit
 _MARKED_NUMBER = re.compile(r"([-+]?\d+)([.,])(\d+)( ?[^\d,]*)")
 
 
-def load_sheet(path: Path) -> Exam:
-    """The exam in a CSV or xlsx file, named after the file."""
-    items, place = sheet_items(path)
-    raw = {"version": VERSION, "name": path.stem, "items": items}
-    return assemble(exam_fields(raw, place), path.parent, place, source=path)
+class SheetRows:
+    """Turns a table's rows into the fields of items."""
+
+    def __init__(self, path: Path, table: Table) -> None:
+        self._marks_columns = marks_columns(path, table)
+        self._decimal_commas = _has_decimal_commas(table)
+        self.marks_column = self._marks_columns["marks"]
+
+    def item(self, row: Row, labels: list[str]) -> dict[str, Any]:
+        """One row's fields. `labels` are the columns that hold its options."""
+        item = _item(row, labels, self._decimal_commas)
+        return item | marks_fields(row, self._marks_columns)
 
 
-def sheet_items(path: Path) -> tuple[list[dict[str, Any]], Placer]:
-    """The rows as items of `exam.yaml`, and what names their places."""
-    table = read_table(path, _REQUIRED, _rename)
-    labels = _option_columns(table)
-    columns = marks_columns(path, table)
-    _report_unused_columns(path, table, labels, columns["marks"])
-    if not table.rows:
-        raise InputError(f"{path} has a header but no questions. Add one on each row.")
+def sheet_items(path: Path, table: Table) -> list[dict[str, Any]]:
+    """The rows of a sheet in our own layout, as items of `exam.yaml`."""
+    labels = option_columns(table.headers)
+    rows = SheetRows(path, table)
+    _report_unused_columns(path, table, labels, rows.marks_column)
     refuse_fractions(path, table)
-    decimal_commas = _has_decimal_commas(table)
-    items = [_item(row, labels, decimal_commas) for row in table.rows]
-    for item, row in zip(items, table.rows, strict=True):
-        item |= marks_fields(row, columns)
-    _unify_spellings(items)
-    return items, item_placer([row.place for row in table.rows], path)
+    items = [rows.item(row, labels) for row in table.rows]
+    unify_spellings(items)
+    return items
 
 
 # Columns
 
 
-def _rename(name: str) -> str:
+def standard_name(name: str) -> str:
     """The standard name of a column that has another."""
     name = _OPTION_PREFIX.sub("", name)
     return _ALIASES.get(name) or _RUN_ON_PERCENT.sub("percent_", name)
 
 
-def _option_columns(table: Table) -> list[str]:
+def option_columns(headers: Container[str]) -> list[str]:
     """The columns of options: a, b, c and so on, as far as the first that is absent."""
     for series in _SERIES:
         labels = []
         for label in series:
-            if label not in table.headers:
+            if label not in headers:
                 break
             labels.append(label)
         if labels:
@@ -226,7 +229,7 @@ def _listed(cell: str, separators: str) -> list[str]:
     return [piece.strip() for piece in pieces if piece.strip()]
 
 
-def _unify_spellings(items: list[dict[str, Any]]) -> None:
+def unify_spellings(items: list[dict[str, Any]]) -> None:
     """Makes "Math" and "math" in one column one subject, spelt as it first was."""
     for name in _TAGS:
         spellings: dict[str, str] = {}

@@ -42,8 +42,14 @@ def _parsed(text: str, place: str, mend: str, numbers_as_text: bool) -> Any:
         raise InputError(f"{place}: not valid JSON ({why}). {mend}") from None
 
 
-def _values(path: Path, numbers_as_text: bool) -> Iterator[tuple[str, Any]]:
-    utf8 = as_utf8(read_bytes(path, limits.TABLE_BYTES), path)
+def read_json(path: Path) -> Any:
+    """The one value that the whole file holds."""
+    utf8 = as_utf8(read_bytes(path, limits.BANK_BYTES), path)
+    return _parsed(utf8.decode(), str(path), "Mend it there.", numbers_as_text=False)
+
+
+def _values(path: Path, numbers_as_text: bool, most: int) -> Iterator[tuple[str, Any]]:
+    utf8 = as_utf8(read_bytes(path, most), path)
     first_line = next(filter(str.strip, lines_of(utf8)), "")
     if first_line.lstrip().startswith("["):
         array = _parsed(utf8.decode(), str(path), "Mend it there.", numbers_as_text)
@@ -59,13 +65,14 @@ def _values(path: Path, numbers_as_text: bool) -> Iterator[tuple[str, Any]]:
 
 
 def read_records(
-    path: Path, numbers_as_text: bool = False
+    path: Path, numbers_as_text: bool = False, most_bytes: int | None = None
 ) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each object in the file, after its place.
 
     `numbers_as_text` keeps 1.10 as it was typed.
     """
-    for place, value in _values(path, numbers_as_text):
+    most = most_bytes or limits.TABLE_BYTES
+    for place, value in _values(path, numbers_as_text, most):
         if not isinstance(value, dict):
             raise InputError(
                 f"{place}: expected a JSON object in braces. Mend or remove it."

@@ -109,6 +109,7 @@ def read_table(
     required: Collection[str],
     rename: Callable[[str], str] = str,
     most_absent: int = 0,
+    most_bytes: int | None = None,
 ) -> Table:
     """The one table in the file whose header has the required columns.
 
@@ -118,7 +119,7 @@ def read_table(
     tables: list[Table] = []
     sheets = []
     fewest_absent = list(required)
-    for grid in _grids(path):
+    for grid in _grids(path, most_bytes):
         for cells in _opening_rows(grid):
             columns = set(_names(cells, rename))
             absent = [name for name in required if name not in columns]
@@ -144,8 +145,23 @@ def read_table(
     return tables[0]
 
 
-def _grids(path: Path) -> Iterator[_Grid]:
-    data = read_bytes(path, limits.TABLE_BYTES)
+def rows_without_header(
+    path: Path, is_a_row: Callable[[list[str]], bool]
+) -> list[tuple[str, list[str]]]:
+    """Each row that is not empty, after its place, if `is_a_row` knows the first."""
+    for grid in _grids(path):
+        filled = (line for line in grid.lines if not _is_empty(line.cells))
+        first = None
+        # Under the wrong delimiter, quotes seem to be out of place.
+        with contextlib.suppress(InputError):
+            first = next(filled, None)
+        if first and is_a_row(first.cells):
+            return [(grid.place(number), cells) for number, cells in (first, *filled)]
+    return []
+
+
+def _grids(path: Path, most_bytes: int | None = None) -> Iterator[_Grid]:
+    data = read_bytes(path, most_bytes or limits.TABLE_BYTES)
     if data.startswith(_OLD_EXCEL_START):
         raise InputError(
             f"{path} is an old or password-protected Excel file. "

@@ -38,7 +38,7 @@ def keep_figures(pictures: Pictures | None, exam: Exam, items: Sequence[Item]) -
     def keep(figure: Figure) -> None:
         if figure.image is None or (pictures and pictures.has(figure.image)):
             return
-        path = exam.root / figure.path
+        path = exam.file_of(figure)
         try:
             data = images.read_file(path)
             images.verify(data)

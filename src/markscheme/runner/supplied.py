@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from markscheme import images
 from markscheme.errors import InputError, count, log, some, suggest
-from markscheme.exams.catalog import fold_id
+from markscheme.exams.selection import fold_id
 from markscheme.files.file_names import ids_by_tagged_stem
 from markscheme.marking.methods import method_of
 from markscheme.schema.base import storable

@@ -361,6 +361,8 @@ class Problem(Frozen):
     message: str
     blocking: bool = False
     """The exam cannot be sat until this is mended."""
+    left_out: bool = False
+    """Its item cannot be sat, though the others can."""
 
 
 class Correction(Frozen):
@@ -394,6 +396,8 @@ class ExamInfo(Frozen):
     papers: tuple[Paper, ...] = ()
     described: bool = False
     """Descriptions stand in place of its figures."""
+    left_out: tuple[str, ...] = ()
+    """The ids of the items that a defect keeps from being sat."""
 
 
 class Exam(Frozen):
@@ -412,3 +416,15 @@ class Exam(Frozen):
     statistics: tuple[PaperStatistics, ...] = ()
     corrections: tuple[Correction, ...] = ()
     problems: tuple[Problem, ...] = ()
+    unpacked: dict[str, Path] = Field(default_factory=dict)
+    """By path, where each picture is that was embedded in the exam's own file."""
+    usual_subset: str | None = None
+    """The split that is sat where no subset is named."""
+    reading: tuple[str, ...] = ()
+    """How its files were understood, where they are in some other tool's layout."""
+    address: str | None = None
+    """In place of `source`, where it came from a hub."""
+
+    def file_of(self, figure: Figure) -> Path:
+        """Where a figure's file is."""
+        return self.unpacked.get(figure.path) or self.root / figure.path

@@ -13,6 +13,7 @@ from markscheme.authoring.options import Options, choices_in, is_numeral, set_la
 from markscheme.errors import count, some
 from markscheme.exams.fields import Defect
 from markscheme.exams.figures import REFERENCE, Folder, path_in
+from markscheme.exams.lacking import MISSING_FIGURE
 from markscheme.notation.numbering import Label, label_at
 
 _SUFFIXES = (".md", ".markdown")
@@ -79,7 +80,7 @@ class _FigureCopier:
             self._used.add(path.name)
             return image_link(self._drafts.add_file(f"figures/{path.name}", data))
         entry.flags.append(f"Its figure {given} {trouble}, and is left out.")
-        return "[figure missing]"
+        return MISSING_FIGURE
 
     def note_unused(self) -> None:
         """Notes the images beside the booklet that it does not show."""

@@ -85,7 +85,7 @@ def _subject(item: Item) -> str:
 
 def _write_image(exam: Exam, figure: Figure, target: Path) -> None:
     """Writes a figure as a person sees it, the right way up."""
-    source = exam.root / figure.path
+    source = exam.file_of(figure)
     try:
         seen = images.view(images.read_file(source))
     except images.BadImage as error:

@@ -26,7 +26,7 @@ def show_exams(listings: Sequence[Listing]) -> None:
         rows.append([exam.name, exam.title, exam.source, state])
     print_table(["exam", "what it is", "from", ""], rows, left=4)
     say(
-        "An exam of your own is a folder with exam.yaml, or a CSV or xlsx sheet: "
+        "An exam of your own is a folder with exam.yaml, a sheet or a question bank: "
         "give its path."
     )
 
@@ -122,6 +122,11 @@ def show_check(check: Check) -> None:
     if check.papers:
         say("\n".join(map(_paper_line, check.papers)) + "\n")
 
+    for reading in check.reading:
+        say(f"{reading}\n")
+    if check.first_question:
+        say("The first question, as a candidate sees it", "bold")
+        say(f"{check.first_question}\n")
     if check.student_means:
         means = []
         for subject, mean in check.student_means.items():
@@ -138,7 +143,9 @@ def show_check(check: Check) -> None:
         say()
     say(count(len(check.problems), "problem"), "bold")
     for problem in check.problems:
-        if problem.blocking or not problem.id:
+        if problem.left_out:
+            say(f"{problem.message} Until then it is left out.")
+        elif problem.blocking or not problem.id:
             say(problem.message)
         else:
             say(f"{problem.id}: {problem.message}")

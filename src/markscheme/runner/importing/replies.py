@@ -4,7 +4,8 @@ from pathlib import Path
 
 from markscheme.errors import InputError, log
 from markscheme.exams.benchmark import ReplyFiles
-from markscheme.exams.catalog import load_exam, select
+from markscheme.exams.catalog import load_exam
+from markscheme.exams.selection import select
 from markscheme.runner.answer_sources import supplied_attempts
 from markscheme.runner.figures import keep_figures
 from markscheme.runner.importing.options import ImportOptions

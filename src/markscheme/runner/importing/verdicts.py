@@ -10,7 +10,8 @@ from pydantic import ValidationError
 from markscheme import images, limits
 from markscheme.errors import InputError, count, log, some
 from markscheme.exams.benchmark import VerdictFile, VerdictFiles
-from markscheme.exams.catalog import load_exam, select
+from markscheme.exams.catalog import load_exam
+from markscheme.exams.selection import select
 from markscheme.files.text import read_bytes
 from markscheme.marking.judges.verdict_search import InvalidVerdict
 from markscheme.marking.methods import method_of

@@ -1,0 +1,1 @@
+"""Sheets, and question banks in the layouts of other tools, as exams."""
