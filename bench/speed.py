@@ -5,9 +5,10 @@ import os
 from pathlib import Path
 
 import drawing_speed
+import memory_speed
 import text_speed
 
-PARTS = ("drawings", "sitting", "marking")
+PARTS = ("drawings", "sitting", "marking", "memory")
 
 
 def whole_path(given):
@@ -46,6 +47,8 @@ def main():
         text_speed.sitting(given.inspect)
     if "marking" in parts:
         text_speed.marking(given.replies, given.tenfold)
+    if "memory" in parts:
+        memory_speed.in_memory(given.replies)
 
 
 if __name__ == "__main__":

@@ -5,18 +5,29 @@ What `__all__` names is the public API. Every module is private.
 
 from typing import TYPE_CHECKING, Any
 
-from markscheme.api.exams import build, check, list_exams
+from markscheme.api.audit import audit
+from markscheme.api.exams import build, check, list_exams, load_exam
 from markscheme.api.import_export import export, import_results
 from markscheme.api.results import agreement, compare, score, write_report
-from markscheme.api.run import audit, demo, mark, run
+from markscheme.api.run import demo, mark, run
+from markscheme.api.runs import runs
 from markscheme.api.serving import serve
 from markscheme.errors import InputError, MarkschemeError, StorageError
 from markscheme.schema.prompt import Prompt
 
 if TYPE_CHECKING:
+    from markscheme.api.exam_items import ExamItem, Marked
+    from markscheme.api.in_memory import LoadedExam
     from markscheme.exams.check import Check
     from markscheme.schema.findings import Comparison
-    from markscheme.schema.results import Attempt, Built, Metric, RunScore, Scores
+    from markscheme.schema.results import (
+        Attempt,
+        Built,
+        Metric,
+        RunListing,
+        RunScore,
+        Scores,
+    )
     from markscheme.schema.trust import Agreement, Audit
     from markscheme.web.server import Server
 
@@ -27,10 +38,14 @@ __all__ = [
     "Built",
     "Check",
     "Comparison",
+    "ExamItem",
     "InputError",
+    "LoadedExam",
+    "Marked",
     "MarkschemeError",
     "Metric",
     "Prompt",
+    "RunListing",
     "RunScore",
     "Scores",
     "Server",
@@ -44,8 +59,10 @@ __all__ = [
     "export",
     "import_results",
     "list_exams",
+    "load_exam",
     "mark",
     "run",
+    "runs",
     "score",
     "serve",
     "write_report",
@@ -59,6 +76,10 @@ _MODULE_OF_TYPE = {
     "Built": "markscheme.schema.results",
     "Check": "markscheme.exams.check",
     "Comparison": "markscheme.schema.findings",
+    "ExamItem": "markscheme.api.exam_items",
+    "LoadedExam": "markscheme.api.in_memory",
+    "Marked": "markscheme.api.exam_items",
+    "RunListing": "markscheme.schema.results",
     "Metric": "markscheme.schema.results",
     "RunScore": "markscheme.schema.results",
     "Scores": "markscheme.schema.results",

@@ -43,7 +43,6 @@ def refusal(path):
         ("notes.txt", "Some notes.", "not marked yet"),
         ("a.png", picture(), "not marked yet"),
         ("logs.zip", b"PK\x03\x04", "Unpack"),
-        ("results.sqlite", b"SQLite", "markscheme score"),
         ("a.jsonl", ANSWER, "run EXAM --answers a.jsonl"),
         ("a.json", f"[{ANSWER}]".encode("utf-16"), "run EXAM --answers a.json"),
         ("a.csv", "ID;Reply\nq1;A\n", "run EXAM --answers a.csv"),
@@ -52,7 +51,7 @@ def refusal(path):
         ("in/package.json", '{"name": "x"}', "Check the path"),
         ("in/.hidden", "", "empty"),
     ],
-    ids=range(15),
+    ids=range(14),
 )
 def test_what_is_not_known_is_named_with_what_to_do(name, content, advice):
     write(name, content)

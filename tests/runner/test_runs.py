@@ -78,7 +78,7 @@ def test_a_changed_option_is_another_run(server):
         (run.name, run.metrics["accuracy"].value) for run in markscheme.score().runs
     ] == [
         ("exam-m", 1),
-        ("exam-m-2", 0),
+        ("exam-m-temperature=1", 0),
     ]
 
 

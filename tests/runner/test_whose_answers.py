@@ -93,7 +93,7 @@ def test_another_models_file_of_the_same_name_is_another_run(only):
     assert rows("run", "reply")[:3] == [
         ("exam-preds", "A"),
         ("exam-preds", "A"),
-        ("exam-preds-2", "A"),
+        ("exam-preds-modelB", "A"),
     ]
 
 
@@ -383,4 +383,4 @@ def test_a_few_short_answers_in_common_do_not_make_a_file_the_one_that_moved():
     markscheme.run(quiz(2), answers=preds("a", "A", "A"), limit=1)
     Path("a").rename("old")
     markscheme.run(quiz(2), answers=preds("b", "A", "B"))
-    assert accuracies() == {"exam-preds": 1, "exam-preds-2": 0.5}
+    assert accuracies() == {"exam-preds": 1, "exam-preds-b": 0.5}

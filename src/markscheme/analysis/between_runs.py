@@ -1,20 +1,13 @@
-"""Paired tests between runs, and one candidate's results under two conditions."""
+"""Paired tests between runs."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, permutations
+from itertools import combinations
 
 from markscheme.analysis.compared_run import ComparedRun, Differences
 from markscheme.errors import count
 from markscheme.marking.methods import METRICS
-from markscheme.schema.attempts import RunInfo
-from markscheme.schema.findings import Change, Contrast, ContrastKind, Pair
+from markscheme.schema.findings import Pair
 from markscheme.stats.differences import LEVEL, HolmFamily, holm
-
-_CONTRAST_OF_FIGURES: dict[tuple[str, str], ContrastKind] = {
-    ("images", "nothing"): "images",
-    ("descriptions", "nothing"): "descriptions",
-    ("images", "descriptions"): "images-over-descriptions",
-}
 
 
 def _statement(
@@ -89,76 +82,4 @@ def paired_tests(runs: Sequence[ComparedRun], metric: str) -> Iterator[Pair]:
             distinct=distinct,
             statement=statement,
             in_doubt=in_doubt,
-        )
-
-
-def _same_candidate(first: RunInfo, second: RunInfo, supplied_runs: int) -> bool:
-    if first.candidate == second.candidate:
-        return True
-    # Two files of answers have no model to match by, so they pair only where there
-    # are no others.
-    both_supplied = bool(first.answers_path and second.answers_path)
-    return both_supplied and supplied_runs == 2 and _figures(first) != _figures(second)
-
-
-def _figures(info: RunInfo) -> str:
-    """What the candidate had of the figures."""
-    if info.exam.described:
-        return "descriptions"
-    return "images" if info.images else "nothing"
-
-
-def _what_differs(first: RunInfo, second: RunInfo) -> ContrastKind | None:
-    """The one condition in which the first run had more than the second, if any."""
-    editions = (first.exam.edition, second.exam.edition)
-    figures = (_figures(first), _figures(second))
-    if editions[0] == editions[1]:
-        return _CONTRAST_OF_FIGURES.get(figures)
-    if figures[0] == figures[1] and editions == ("corrected", "as-released"):
-        return "edition"
-    return None
-
-
-def _changes(
-    first: ComparedRun, second: ComparedRun, metric: str, differences: Differences
-) -> list[Change]:
-    """The items whose value changed, the first run's greatest lead first."""
-    changes = []
-    for item in differences.items:
-        change = Change(
-            item.id, first.values[metric][item.id], second.values[metric][item.id]
-        )
-        if change.first != change.second:
-            changes.append(change)
-    return sorted(changes, key=lambda change: change.second - change.first)
-
-
-def contrasts(runs: Sequence[ComparedRun], metric: str) -> Iterator[Contrast]:
-    """Each candidate with more of the figures against less, and by edition."""
-    supplied_runs = sum(bool(run.marking.run.info.answers_path) for run in runs)
-    for first, second in permutations(runs, 2):
-        infos = first.marking.run.info, second.marking.run.info
-        kind = _what_differs(*infos)
-        judges = {first.entry.score.judge, second.entry.score.judge} - {None}
-        if (
-            kind is None
-            or len(judges) > 1
-            or not _same_candidate(*infos, supplied_runs)
-        ):
-            continue
-        differences = Differences.between(first, second, metric)
-        if differences is None:
-            continue
-        by_subject = {}
-        for item in differences.items:
-            if item.subject and item.subject not in by_subject:
-                by_subject[item.subject] = differences.in_subject(item.subject).mean()
-        yield Contrast(
-            kind=kind,
-            first=first.entry.label,
-            second=second.entry.label,
-            metric=metric,
-            difference=differences.mean(),
-            by_subject=by_subject,
-            changed=_changes(first, second, metric, differences),
         )

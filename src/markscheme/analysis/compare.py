@@ -5,12 +5,14 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from markscheme.analysis.between_runs import contrasts, paired_tests
+from markscheme.analysis.between_runs import paired_tests
 from markscheme.analysis.compared_run import ComparedRun
+from markscheme.analysis.contrasts import contrasts
 from markscheme.analysis.key_warnings import rules_used
 from markscheme.analysis.markings import markings
 from markscheme.analysis.scores import score_markings
 from markscheme.analysis.students import against_students
+from markscheme.analysis.trends import trends
 from markscheme.errors import InputError, count, some
 from markscheme.exams.catalog import benchmark_of
 from markscheme.marking.methods import HEADLINES, method_of
@@ -141,7 +143,9 @@ def _published_scores(exam: ExamInfo) -> Published | None:
     return benchmark.published if benchmark else None
 
 
-def _leaderboard(runs: list[ComparedRun], published: bool) -> Leaderboard:
+def _leaderboard(
+    runs: list[ComparedRun], published: bool, trend: str | None
+) -> Leaderboard:
     metrics = []
     for name in HEADLINES:
         if any(name in run.values for run in runs):
@@ -172,6 +176,7 @@ def _leaderboard(runs: list[ComparedRun], published: bool) -> Leaderboard:
         contrasts=list(contrasts(runs, metrics[-1])),
         warnings=[*_of_doubts(pairs), *_warnings(runs, metrics[0])],
         published=_published_scores(exam) if published else None,
+        trends=list(trends([run.entry for run in runs], pairs, metrics[-1], trend)),
     )
     return Leaderboard(board, runs)
 
@@ -183,13 +188,21 @@ def compare_runs(
     *,
     published: bool = False,
     texts: bool = False,
+    trend: str | None = None,
 ) -> list[Leaderboard]:
-    """A leaderboard for each exam among the named runs, or among all."""
+    """A leaderboard for each exam among the named runs, or among all.
+
+    `trend` is the label that trends are drawn over, in place of the likeliest.
+    """
     found = list(markings(store, names, markers, texts=texts))
     if not found:
         raise InputError(
             f"{store.folder} holds no runs yet. Make one with 'markscheme run'."
         )
+    known = sorted({name for marking in found for name in marking.run.info.labels})
+    if trend is not None and trend not in known:
+        hint = f"They have: {some(known)}." if known else "Give runs one with --label."
+        raise InputError(f"No run has the label '{trend}'. {hint}")
     judges_of_run = Counter(marking.run.id for marking in found)
     by_exam: dict[str, list[ComparedRun]] = {}
     for marking, score in zip(found, score_markings(store, found), strict=True):
@@ -198,4 +211,4 @@ def compare_runs(
             label += f" by {score.judge}"
         entry = Entry(label, score, against_students(marking))
         by_exam.setdefault(score.exam, []).append(ComparedRun(entry, marking))
-    return [_leaderboard(runs, published) for runs in by_exam.values()]
+    return [_leaderboard(runs, published, trend) for runs in by_exam.values()]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from markscheme.analysis.markers import Marks, RunMarks, no_such_marker
+from markscheme.exams.shuffling import unshuffled
 from markscheme.marking.methods import method_of, worth_of
 from markscheme.marking.methods.base import Worth
 from markscheme.marking.precedence import mark_that_counts
@@ -38,6 +39,11 @@ def outcome_under(attempt: AttemptRecord, mark: Mark | None) -> Outcome | None:
     if outcome != "answered" and changes_the_key(attempt, mark):
         return "answered"
     return outcome
+
+
+def read_under(attempt: AttemptRecord, mark: Mark | None) -> str | None:
+    """What the attempt answered, as the mark that counts for it has read that."""
+    return mark.read if mark and mark.read else attempt.answer.read
 
 
 def type_under(attempt: AttemptRecord, mark: Mark | None) -> int | None:
@@ -82,9 +88,9 @@ class Marking:
 
     @cached_property
     def items(self) -> list[Item]:
-        """The run's items, each once."""
+        """The run's items, each once, and with its options in the exam's order."""
         by_id = {attempt.item.id: attempt.item for attempt in self.attempts}
-        return list(by_id.values())
+        return [unshuffled(item) for item in by_id.values()]
 
     @cached_property
     def worths(self) -> list[Worth | None]:

@@ -35,14 +35,14 @@ def _chosen(attempt: AttemptRecord, mark: Mark | None) -> set[str] | None:
     if worth.fraction == 1:
         return set()
     if mark.read:
-        return _labels(mark.read)
+        return _labels(item.in_exams_labels(mark.read))
     type_id = type_under(attempt, mark)
     for kind in item.types:
         if kind.id == type_id and len(kind.answers) == 1:
-            return _labels(kind.answers[0])
+            return _labels(item.in_exams_labels(kind.answers[0]))
     # A marker who has only agreed with the key's mark lets its reading stand.
     if attempt.key_mark and not changes_the_key(attempt, mark):
-        return _labels(attempt.answer.read)
+        return _labels(item.in_exams_labels(attempt.answer.read))
     return None
 
 

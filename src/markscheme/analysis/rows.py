@@ -4,9 +4,16 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from markscheme.analysis.markings import Marking, is_doubtful, markings, outcome_under
+from markscheme.analysis.markings import (
+    Marking,
+    is_doubtful,
+    markings,
+    outcome_under,
+    read_under,
+)
+from markscheme.errors import InputError, some
 from markscheme.marking.methods import method_of
-from markscheme.schema.attempts import JUDGING, KEY, SETTLED, AttemptRecord
+from markscheme.schema.attempts import JUDGING, KEY, PEOPLE, SETTLED, AttemptRecord
 from markscheme.schema.marks import BaselineMark, Mark
 from markscheme.schema.results import Attempt
 from markscheme.store.folder import Store
@@ -31,7 +38,7 @@ def _row(
 ) -> Attempt:
     exam = marking.run.info.exam
     answer = attempt.answer
-    read = mark.read if mark and mark.read else answer.read
+    item = attempt.item
     image = None
     if answer.image:
         image = store.pictures.path(answer.image).relative_to(store.folder).as_posix()
@@ -47,7 +54,7 @@ def _row(
         subject=attempt.item.subject,
         format=attempt.item.format,
         reply=answer.reply,
-        answer=read,
+        answer=item.in_exams_labels(read_under(attempt, mark)),
         exact_match=answer.exact,
         char_f1=answer.char_f1,
         image=image,
@@ -55,7 +62,12 @@ def _row(
         by=mark.by if mark else None,
         error=attempt.error(mark),
         doubtful=is_doubtful(mark),
-        out_of=attempt.item.marks,
+        out_of=item.marks,
+        difficulty=item.difficulty,
+        taxonomy="/".join(item.taxonomy) or None,
+        student_correct_rate=item.student_correct_rate,
+        labels=marking.run.info.labels,
+        order=list(item.order) or None,
         **_mark_fields(attempt, mark),
     )
 
@@ -116,3 +128,31 @@ def attempt_rows(
     found = markings(store, runs, markers, texts=True, every=True)
     for _, of_run in groupby(found, key=lambda marking: marking.run.id):
         yield from _rows_of_run(store, list(of_run), named=bool(markers))
+
+
+def counted_rows(
+    store: Store, runs: Sequence[str] = (), markers: Sequence[str] = ()
+) -> Iterator[Attempt]:
+    """One row for each attempt, with the mark that counts in its run's score."""
+    found = markings(store, runs, markers, texts=True)
+    for _, grouped in groupby(found, key=lambda marking: marking.run.id):
+        marking, *others = grouped
+        if others:
+            judges = [each.judge.name for each in (marking, *others) if each.judge]
+            raise InputError(
+                f"{marking.run.name} has a score under each of {some(judges)}. "
+                "Say whose marks count, with one --marker."
+            )
+        for attempt, mark in marking.with_marks():
+            yield _row(store, marking, attempt, mark, _giver(marking, attempt, mark))
+
+
+def _giver(marking: Marking, attempt: AttemptRecord, mark: Mark | None) -> str | None:
+    """The name of the marker whose mark this is."""
+    if mark is None:
+        return None
+    if mark is attempt.key_mark:
+        return KEY
+    if marking.judge and mark is marking.by_judge.get(attempt.key):
+        return marking.judge.name
+    return PEOPLE

@@ -150,6 +150,11 @@ def score_warnings(store: Store, marking: Marking, whole: Cell) -> Iterator[str]
     info = marking.run.info
     if info.exam.differs:
         yield f"The copy of {info.exam.name} differs from the pinned release."
+    if left_out := info.exam.left_out:
+        yield (
+            f"Defects kept {count(len(left_out), 'item')} from being sat: "
+            f"{some(left_out)}. 'markscheme check' shows why."
+        )
     if truncated := whole.outcomes["truncated"]:
         mend = "Raise --model-option max_tokens."
         if info.answers_path:

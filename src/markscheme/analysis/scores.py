@@ -18,6 +18,7 @@ from markscheme.analysis.measures import (
     item_indexes,
     measures,
 )
+from markscheme.analysis.options import options_only, shuffling
 from markscheme.analysis.papers import paper_results, paper_warnings
 from markscheme.analysis.score_warnings import payers, score_warnings
 from markscheme.analysis.standing import standings
@@ -201,6 +202,16 @@ def _score(store: Store, marking: Marking, breakdown: Breakdown) -> RunScore:
         papers=papers,
         lost_criteria=lost_criteria(marking),
         described=info.exam.described,
+        labels=info.labels,
+        system=info.prompting.system,
+        prompt=info.prompting.prompt,
+        template=info.prompting.template,
+        shots=info.prompting.shots,
+        examples=[shot.id for shot in info.prompting.examples],
+        shuffle_options=shuffling(marking),
+        options_only=options_only(marking, whole.metrics.get(ACCURACY.name)),
+        settings=info.settings,
+        left_out=list(info.exam.left_out),
     )
 
 

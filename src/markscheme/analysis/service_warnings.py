@@ -118,6 +118,11 @@ def service_warnings(
     if not config.endpoint.startswith("http"):
         return
     role = "candidate" if marker is None else "judge"
+    if config.spec.startswith("openai/") and "system" in config.options:
+        yield (
+            f"The {role}'s option 'system' was not sent as a system message, so most "
+            "servers ignored it. Give the command again to have it sent."
+        )
     models = store.replies.served_by(run.id, marker)
     if len(models) > 1:
         yield (
@@ -149,7 +154,7 @@ def service_warnings(
 
 
 def borrowed_answers(store: Store, run: Run) -> Iterator[str]:
-    """A warning for each run that differs only in name, and paid for these answers.
+    """A warning for each run that paid for these answers, and is set up alike.
 
     Such a run is usually meant to be of another checkpoint.
     """
@@ -157,7 +162,8 @@ def borrowed_answers(store: Store, run: Run) -> Iterator[str]:
         return
     for name, number, when in store.replies.borrowed(run.id):
         payer = store.run_named(name)
-        if payer and payer.info == run.info:
+        relabelled = {"labels": run.info.labels}
+        if payer and payer.info.model_copy(update=relabelled) == run.info:
             yield (
                 f"It reuses {count(number, 'reply')} that the run '{name}' got by "
                 f"{when} UTC. If the model has changed since, run it with --fresh."

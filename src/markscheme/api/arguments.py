@@ -1,11 +1,13 @@
 """Arguments as callers give them, and their defaults."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 AnyPath = str | os.PathLike[str]
 Names = str | Sequence[str]
+Models = str | Callable[..., Any] | Sequence[str | Callable[..., Any]]
 
 RESULTS = "results"
 CONCURRENCY = 8
@@ -16,6 +18,12 @@ AUDIT_ITEMS, AUDIT_REPEATS = 20, 2
 
 def names(given: Names) -> list[str]:
     return [given] if isinstance(given, str) else list(given)
+
+
+def models(given: Models) -> tuple[str | Callable[..., Any], ...]:
+    if isinstance(given, str) or not isinstance(given, Iterable) or callable(given):
+        return (given,)
+    return tuple(given)
 
 
 def path_of(given: AnyPath) -> Path:

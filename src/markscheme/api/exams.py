@@ -1,4 +1,4 @@
-"""Exams: listing, checking and building them."""
+"""Exams: listing, checking, loading and building them."""
 
 from __future__ import annotations
 
@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING, Any
 from markscheme.api.arguments import (
     CONCURRENCY,
     AnyPath,
+    Models,
     Names,
     exam_name,
+    filters,
     mapped,
+    models,
     names,
     optional,
     path_of,
@@ -18,6 +21,7 @@ from markscheme.api.arguments import (
 from markscheme.errors import InputError
 
 if TYPE_CHECKING:
+    from markscheme.api.in_memory import LoadedExam
     from markscheme.exams.catalog import Listing
     from markscheme.exams.check import Check
     from markscheme.schema.results import Built
@@ -58,6 +62,69 @@ def check(
 
     found = open_exam(exam_name(exam), optional(data), as_released, mapped(columns))
     return check_exam(found)
+
+
+def load_exam(
+    name: AnyPath,
+    *,
+    data: AnyPath | None = None,
+    as_released: bool = False,
+    columns: Mapping[str, Names] | None = None,
+    skip_defects: bool = False,
+    subset: str | None = None,
+    only: Mapping[str, Names] | None = None,
+    limit: int | None = None,
+    images: bool = True,
+    system: str | None = None,
+    prompt: AnyPath | None = None,
+    shots: int = 0,
+    judge: Models = (),
+    judge_options: Mapping[str, Any] | None = None,
+    refer: bool = True,
+    concurrency: int = CONCURRENCY,
+    timeout: float | None = None,
+    max_cost: float | None = None,
+) -> LoadedExam:
+    """Returns an exam whose `items` have prompts, and whose `mark` marks an answer.
+
+    It needs no results folder.
+
+    Args:
+        name: A benchmark's or a sample's name, or the path of your own exam.
+        judge: The one model that marks what the key cannot, and settles its doubts.
+        data, as_released, columns, skip_defects, subset, only, limit, images, system,
+            prompt, shots, judge_options, refer, concurrency, timeout, max_cost: As for
+            `markscheme.run`.
+
+    Example:
+        >>> exam = markscheme.load_exam("sample-questions")
+        >>> item = exam.items[0]
+        >>> value = exam.mark(item.id, "Answer: A").value
+    """
+    from markscheme.api.in_memory import LoadedExam
+    from markscheme.runner.experiment import Experiment
+
+    asked = Experiment(
+        exam=exam_name(name),
+        data=optional(data),
+        as_released=as_released,
+        columns=mapped(columns),
+        skip_defects=skip_defects,
+        subset=subset,
+        only=filters(only),
+        limit=limit,
+        images=images,
+        system=system,
+        prompt=None if prompt is None else exam_name(prompt),
+        shots=shots,
+        judge=models(judge or ()),
+        judge_options=judge_options or {},
+        refer=refer,
+        concurrency=concurrency,
+        timeout=timeout,
+        max_cost=max_cost,
+    )
+    return LoadedExam(asked)
 
 
 def build(

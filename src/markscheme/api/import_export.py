@@ -31,6 +31,7 @@ def export(
     to: AnyPath | None = None,
     run: Names = (),
     marker: Names = (),
+    counted: bool = False,
     sample: int = SAMPLE,
     seed: int = 0,
 ) -> list[Attempt]:
@@ -40,11 +41,13 @@ def export(
         folder: The results folder.
         format: `jsonl` or `csv` for a row each, `genexam` or `drawings` for a file for
             each drawing, `sheet` for a blind random sample that a person is to mark, or
-            `doubtful` for a sheet of the key's doubtful marks.
+            `doubtful` for a sheet of the key's doubtful marks. `config` writes the runs
+            as an experiment's file, and returns no attempts.
         to: A file, `-` for standard output, or a folder where there are many files.
             A file that holds anything but an earlier export is not overwritten.
         run: The names of the runs to export. By default, all.
         marker: The markers whose marks to export. For a sheet, the person's name.
+        counted: Gives just the mark that counts, in one row for each attempt.
         sample: How many answers a sheet holds.
         seed: Fixes the random order in which answers are handed out.
 
@@ -53,15 +56,20 @@ def export(
         >>> wrong = [each.id for each in attempts if each.correct is False]
     """
     from markscheme.analysis.markings import markings
-    from markscheme.analysis.rows import attempt_rows
+    from markscheme.analysis.rows import attempt_rows, counted_rows
     from markscheme.report.earlier_export import require_replaceable
     from markscheme.report.export import ROW_FORMATS
     from markscheme.report.export_files import FOLDER_FORMATS, write_folder
     from markscheme.store.folder import Store
 
-    known = [*ROW_FORMATS, *FOLDER_FORMATS, "sheet", "doubtful"]
+    known = [*ROW_FORMATS, *FOLDER_FORMATS, "sheet", "doubtful", "config"]
     if format not in known:
         raise InputError(f"--format must be one of {', '.join(known)}, not '{format}'.")
+    if counted and format not in ROW_FORMATS:
+        raise InputError("--counted goes with --format jsonl or csv. Leave it out.")
+    if format == "config":
+        _write_config(path_of(folder), to, names(run))
+        return []
     if format == "sheet":
         return _sheet(path_of(folder), to, names(run), names(marker), sample, seed)
     if format == "doubtful":
@@ -74,7 +82,8 @@ def export(
     with Store(path_of(folder)) as store:
         if format in ROW_FORMATS and to is not None and to != "-":
             require_replaceable(path_of(to), store)
-        attempts = list(attempt_rows(store, names(run), names(marker)))
+        rows = counted_rows if counted else attempt_rows
+        attempts = list(rows(store, names(run), names(marker)))
         if to is None:
             return attempts
         if format in FOLDER_FORMATS:
@@ -99,6 +108,25 @@ def _write_rows(attempts: list[Attempt], format: str, to: AnyPath) -> None:
     with replacing(path_of(to), encoding) as file:
         write(attempts, file)
     log.info(f"Wrote {count(len(attempts), 'attempt')} to {to}.")
+
+
+def _write_config(folder: Path, to: AnyPath | None, runs: list[str]) -> None:
+    from markscheme.files.text import read_text
+    from markscheme.files.writing import holds_something, replacing
+    from markscheme.report.config import config_of
+    from markscheme.store.folder import Store
+
+    with Store(folder) as store:
+        text = config_of(store, runs)
+    if to is None or to == "-":
+        sys.stdout.write(text)
+        return
+    # People edit these files, so even an earlier export is not overwritten.
+    if holds_something(path_of(to)) and read_text(path_of(to)) != text:
+        raise InputError(f"{to} exists. Give --to another name, or remove it.")
+    with replacing(path_of(to)) as file:
+        file.write(text)
+    log.info(f"Wrote {to}.")
 
 
 def _sheet(
@@ -176,8 +204,9 @@ def import_results(
     It calls no model.
 
     Args:
-        path: GenExam result files, Gakucho run folders, IgakuQA replies, Inspect
-            logs, or a sheet of people's marks. `igakuqa` is its published replies.
+        path: Another results folder, GenExam result files, Gakucho run folders,
+            IgakuQA replies, Inspect logs, or a sheet of people's marks. `igakuqa` is
+            its published replies.
         out: The results folder.
         name: The run's name, where the path holds one run.
         data: A local copy of the benchmark's release, in place of a download.

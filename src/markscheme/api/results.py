@@ -42,11 +42,14 @@ def compare(
     run: Names = (),
     marker: Names = (),
     published: bool = False,
+    trend: str | None = None,
+    baseline: str | None = None,
+    margin: float = 0,
 ) -> Comparison:
     """Sets runs beside one another, and beside the students. Calls no model.
 
-    For each exam it gives a leaderboard, paired tests, and the effects of images and of
-    the corrections.
+    For each exam it gives a leaderboard, paired tests, trends, and the effects of
+    images, prompts and corrections.
 
     Args:
         folder: The results folder.
@@ -54,18 +57,31 @@ def compare(
         marker: Judges, people, `people`, `panel`, `A+B+C` or `key`. By default, each
             judge.
         published: Adds the scores on the benchmark's own leaderboard.
+        trend: The label to draw trends over. By default, one whose values are numbers.
+        baseline: A run against which every other is tested, in the result's `gate`.
+        margin: How much worse a run may be, as a fraction of 1.
 
     Example:
         >>> board = markscheme.compare("results").exams[0]
         >>> statements = [pair.statement for pair in board.pairs]
     """
     from markscheme.analysis.compare import compare_runs
+    from markscheme.analysis.gate import gate
     from markscheme.schema.findings import Comparison
     from markscheme.store.folder import Store
 
+    if margin and baseline is None:
+        raise InputError("--margin needs a --baseline.")
+    wanted = names(run)
     with Store(path_of(folder)) as store:
-        found = compare_runs(store, names(run), names(marker), published=published)
-    return Comparison([leaderboard.board for leaderboard in found])
+        if baseline is not None:
+            store.runs([baseline])  # raises InputError if there is no such run
+            wanted = [*wanted, baseline] if wanted else []
+        found = compare_runs(
+            store, wanted, names(marker), published=published, trend=trend
+        )
+    boards = [leaderboard.board for leaderboard in found]
+    return Comparison(boards, gate(found, baseline, margin) if baseline else None)
 
 
 def write_report(
@@ -75,6 +91,7 @@ def write_report(
     run: Names = (),
     marker: Names = (),
     published: bool = False,
+    trend: str | None = None,
     figures: str | None = None,
     tables: str | None = None,
 ) -> Path:
@@ -87,6 +104,7 @@ def write_report(
             judge.
         to: The file. By default, `report.html` in the results folder.
         published: Adds the scores on the benchmark's own leaderboard.
+        trend: As for `markscheme.compare`.
         figures: `svg` or `pdf` also writes the figures, into a folder beside the file.
         tables: `markdown` or `latex` does the same for the tables.
 
@@ -101,7 +119,7 @@ def write_report(
     page = optional(to) or path_of(folder) / "report.html"
     with Store(path_of(folder)) as store:
         leaderboards = compare_runs(
-            store, names(run), names(marker), published=published
+            store, names(run), names(marker), published=published, trend=trend
         )
         publish(store, leaderboards, page, figures, tables)
     return page

@@ -7,41 +7,44 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from markscheme.api.arguments import (
-    AUDIT_ITEMS,
-    AUDIT_REPEATS,
     CONCURRENCY,
     RESULTS,
     AnyPath,
+    Models,
     Names,
     exam_name,
     filters,
+    mapped,
+    models,
     names,
     optional,
     path_of,
     paths,
 )
 from markscheme.api.results import score, write_report
-from markscheme.errors import InputError
 
 if TYPE_CHECKING:
     from markscheme.runner.jobs import WorkResult
     from markscheme.schema.results import Scores
-    from markscheme.schema.trust import Audit
 
 DEMO_MODEL = "hf/HuggingFaceTB/SmolVLM-256M-Instruct"
 
 
 def run(
-    exam: AnyPath,
+    exam: AnyPath | None = None,
     *,
-    model: Names = (),
-    answers: AnyPath | Sequence[AnyPath] | None = None,
-    judge: Names = (),
+    config: AnyPath | None = None,
+    model: Models = (),
+    answers: AnyPath | Sequence[AnyPath] | Mapping[Any, Any] | None = None,
+    judge: Models = (),
     refer: bool = True,
     out: AnyPath = RESULTS,
     name: str | None = None,
+    labels: Mapping[str, object] | None = None,
     fresh: bool = False,
     data: AnyPath | None = None,
+    columns: Mapping[str, Names] | None = None,
+    skip_defects: bool = False,
     subset: str | None = None,
     only: Mapping[str, Names] | None = None,
     limit: int | None = None,
@@ -49,6 +52,11 @@ def run(
     images: bool = True,
     descriptions: bool = False,
     as_released: bool = False,
+    system: str | None = None,
+    prompt: AnyPath | None = None,
+    shots: int = 0,
+    shuffle_options: bool = False,
+    options_only: bool = False,
     model_options: Mapping[str, Any] | None = None,
     judge_options: Mapping[str, Any] | None = None,
     concurrency: int = CONCURRENCY,
@@ -66,17 +74,24 @@ def run(
     The same call again makes only the model calls that are still needed.
 
     Args:
-        exam: A benchmark's or a sample's name, or the path of your own exam.
-        model: The candidates, each as `provider/name`. Each makes one run.
-        answers: In place of `model`, a file of replies, a folder of drawings, or a list
-            of one of each. A file's `candidate` column makes a run for each value.
+        exam: A benchmark's or a sample's name, the path of your own exam or question
+            bank, or `hf://datasets/OWNER/NAME`.
+        config: An experiment's file. Any other argument takes its setting's place.
+        model: The candidates, each as `provider/name` or as a function of a `Prompt`.
+            Each makes one run.
+        answers: In place of `model`, a file of replies, a folder of drawings, a list of
+            one of each, or a mapping from ids to answers. A file's `candidate` column
+            makes a run for each value.
         judge: The models that mark what the key cannot. With none, that stays pending.
         refer: False keeps the key's doubtful marks from going to the judges.
         out: The results folder.
         name: The run's name. By default it is made from the exam and the candidate.
+        labels: What sets the run apart, such as `{"step": 2000}`.
         fresh: Reuses no reply that another run paid for, as when a server has a new
             checkpoint under the same name. The run itself still resumes.
         data: A local copy of a benchmark's release, in place of a download.
+        columns: By role, a question bank's column, as in `{"question": "stem"}`.
+        skip_defects: Sits the sound items, however many others have defects.
         subset: A named subset of the exam, such as `mini`.
         only: Keeps the items with these values, as in `{"subject": ["math"]}`.
         limit: Keeps the first so many items.
@@ -84,6 +99,11 @@ def run(
         images: False hides the questions' figures from the candidate.
         descriptions: Gives the candidate the figures' descriptions in their place.
         as_released: Uses a benchmark untouched, without our corrections.
+        system: A system message for the candidate.
+        prompt: `answer-only`, `step-by-step`, or the path of a template.
+        shots: How many examples to show. No scored item is among them.
+        shuffle_options: Gives each repeat the options in another order.
+        options_only: Shows the options without the question.
         model_options: Settings for the candidates, such as `{"max_tokens": 500}`.
         judge_options: Settings for the judges.
         concurrency: The most calls in flight to one endpoint.
@@ -100,52 +120,54 @@ def run(
         >>> scores = markscheme.run("sample-questions", model="openai/MODEL")
         >>> accuracy = scores.runs[0].metrics["accuracy"].value
     """
-    from markscheme.exams.catalog import load_exam
-    from markscheme.exams.described import described
-    from markscheme.exams.selection import select
     from markscheme.runner.commands import estimate_sitting, sit_and_mark
-    from markscheme.runner.options import CallOptions, RunOptions
-    from markscheme.runner.plan import Plan
+    from markscheme.runner.config_file import experiments_in
+    from markscheme.runner.experiment import Experiment, planned
     from markscheme.schema.results import Scores
 
-    if limit is not None and limit < 1:
-        raise InputError("--limit must be at least 1.")
-    if descriptions and not images:
-        raise InputError("--descriptions and --no-images are two conditions. Give one.")
-    call_options = CallOptions(
-        folder=path_of(out),
-        judges=names(judge),
-        refer=refer,
+    given = Experiment(
+        exam=None if exam is None else exam_name(exam),
+        data=optional(data),
+        as_released=as_released,
+        columns=mapped(columns),
+        skip_defects=skip_defects,
+        subset=subset,
+        only=filters(only),
+        limit=limit,
+        repeats=repeats,
+        images=images,
+        descriptions=descriptions,
+        system=system,
+        prompt=None if prompt is None else exam_name(prompt),
+        shots=shots,
+        shuffle_options=shuffle_options,
+        options_only=options_only,
+        model=models(model),
+        model_options=model_options or {},
+        answers=answers if isinstance(answers, Mapping) else tuple(paths(answers)),
+        judge=models(judge),
         judge_options=judge_options or {},
+        refer=refer,
+        name=name,
+        labels=labels or {},
+        fresh=fresh,
+        out=path_of(out),
         concurrency=concurrency,
         timeout=timeout,
         max_cost=max_cost,
         batch=batch,
-        dry_run=dry_run,
-        progress=progress,
+        ray=ray,
+        replicas=replicas,
+        gpus=gpus,
     )
-    run_options = RunOptions(
-        models=names(model),
-        model_options=model_options or {},
-        answers=paths(answers),
-        fresh=fresh,
-        subset=subset,
-        repeats=repeats,
-        images=images and not descriptions,
-        name=name,
-    )
-    loaded = load_exam(exam_name(exam), optional(data), as_released)
-    items = select(loaded, subset, filters(only), limit)
-    if descriptions:
-        loaded, items = described(loaded, items)
-    with call_options.on_ray(ray, replicas, gpus, run_options.models) as call_options:
-        plan = Plan(loaded, items, run_options, call_options)
+    experiments = experiments_in(path_of(config), given) if config else [given]
+    folder = experiments[0].out
+    with planned(experiments, dry_run, progress) as plans:
         if dry_run:
-            return Scores([], needed=estimate_sitting(plan, path_of(out)))
-        result = sit_and_mark(plan, path_of(out))
-    # Scoring reads the items from the folder, and a large exam must not be held twice.
-    del loaded, items, plan
-    return _scores_of(path_of(out), result)
+            needed = [each for plan in plans for each in estimate_sitting(plan, folder)]
+            return Scores([], needed=needed)
+        result = sit_and_mark(plans, folder)
+    return _scores_of(folder, result)
 
 
 def mark(
@@ -212,89 +234,6 @@ def _scores_of(folder: Path, result: WorkResult) -> Scores:
         judges = [marker.name for marker in job.markers if marker.info.mode in JUDGING]
         runs += score(folder, run=job.run.name, marker=judges).runs
     return Scores(runs, result.stopped)
-
-
-def audit(
-    exam: AnyPath,
-    *,
-    judge: Names,
-    labelled: AnyPath | None = None,
-    out: AnyPath = RESULTS,
-    data: AnyPath | None = None,
-    subset: str | None = None,
-    only: Mapping[str, Names] | None = None,
-    limit: int = AUDIT_ITEMS,
-    repeats: int = AUDIT_REPEATS,
-    as_released: bool = False,
-    judge_options: Mapping[str, Any] | None = None,
-    concurrency: int = CONCURRENCY,
-    timeout: float | None = None,
-    max_cost: float | None = None,
-    batch: bool = False,
-    dry_run: bool = False,
-    ray: str | None = None,
-    replicas: int | None = None,
-    gpus: float | None = None,
-    progress: bool = True,
-) -> Audit:
-    """Gives judges answers whose marks are known, and ranks them by their error.
-
-    Args:
-        exam: A benchmark's or a sample's name, or the path of your own exam.
-        judge: The judges to audit, each as `provider/name`.
-        labelled: A file of further answers, with `id`, `reply` and `correct`. Of those
-            that the key marks, the doubtful ones are referred to the judges.
-        limit: How many items to make answers for. The choice of them is seeded.
-        repeats: How often each answer is judged.
-        out, data, subset, only, as_released, judge_options, concurrency, timeout,
-            max_cost, batch, dry_run, ray, replicas, gpus, progress: As for
-            `markscheme.run`.
-
-    Example:
-        >>> found = markscheme.audit("sample-drawings", judge="openai/JUDGE")
-        >>> error = found.judges[0].error
-    """
-    from markscheme.exams.catalog import load_exam
-    from markscheme.exams.selection import select
-    from markscheme.runner.auditing import AuditOptions, AuditPlan
-    from markscheme.runner.options import CallOptions
-    from markscheme.schema.trust import Audit
-
-    call_options = CallOptions(
-        folder=path_of(out),
-        judges=names(judge),
-        judge_options=judge_options or {},
-        concurrency=concurrency,
-        timeout=timeout,
-        max_cost=max_cost,
-        batch=batch,
-        dry_run=dry_run,
-        progress=progress,
-    )
-    options = AuditOptions(limit=limit, repeats=repeats, labelled=optional(labelled))
-    loaded = load_exam(exam_name(exam), optional(data), as_released)
-    items = select(loaded, subset, filters(only), None)
-    with call_options.on_ray(ray, replicas, gpus) as call_options:
-        plan = AuditPlan(loaded, items, options, call_options)
-        if dry_run:
-            return Audit(loaded.info.name, None, [], needed=plan.estimate(path_of(out)))
-        result = plan.carry_out(path_of(out))
-    return _audit_of(path_of(out), result)
-
-
-def _audit_of(folder: Path, result: WorkResult) -> Audit:
-    from markscheme.analysis.audit import judge_audit, ranked
-    from markscheme.analysis.markers import RunMarks
-    from markscheme.schema.trust import Audit
-    from markscheme.store.folder import Store
-
-    (job,) = result.jobs
-    with Store(folder) as store:
-        run_marks = RunMarks(store, job.run, texts=False)
-        judges = [
-            judge_audit(store, run_marks, each.name, job.keys) for each in job.markers
-        ]
-    return Audit(job.run.info.exam.name, job.run.name, ranked(judges), result.stopped)
 
 
 def demo(out: AnyPath = "demo-results", *, progress: bool = True) -> Scores:

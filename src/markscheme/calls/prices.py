@@ -177,7 +177,7 @@ class Price:
 
         With `served`, that is at the tier which an earlier call was served at.
         """
-        text = "".join(part for part in request.parts if isinstance(part, str))
+        text = "".join(request.texts)
         size = len((text + json.dumps(request.json_schema)).encode())
         least_read = size // _MOST_BYTES_PER_TOKEN
         # No tokenizer makes more than one token of a byte.

@@ -23,6 +23,7 @@ from markscheme.cli import (
     mark,
     report,
     run,
+    runs,
     score,
     serve,
 )
@@ -45,6 +46,7 @@ app.command("check")(check.command)
 app.command("run")(run.command)
 app.command("mark")(mark.command)
 app.command("score")(score.command)
+app.command("runs")(runs.command)
 app.command("compare")(compare.command)
 app.command("report")(report.command)
 app.command("serve")(serve.command)

@@ -35,6 +35,7 @@ def command(
         int, Option(metavar="N", help="How often each answer is judged.")
     ] = arguments.AUDIT_REPEATS,
     as_released: options.AsReleased = False,
+    column: options.Columns = None,
     judge_option: options.JudgeOptions = None,
     concurrency: options.Concurrency = arguments.CONCURRENCY,
     timeout: options.Timeout = None,
@@ -65,6 +66,7 @@ def command(
         limit=limit,
         repeats=repeats,
         as_released=as_released,
+        columns=parsing.filters(column, "--column"),
         judge_options=parsing.key_values(judge_option, "--judge-option"),
         concurrency=concurrency,
         timeout=timeout,

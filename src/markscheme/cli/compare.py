@@ -1,9 +1,12 @@
 from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
 
 import markscheme
 from markscheme.api import arguments
-from markscheme.cli import options, printing
-from markscheme.errors import log
+from markscheme.cli import exit_codes, options, parsing, printing
+from markscheme.errors import InputError, log
 
 
 def command(
@@ -11,6 +14,21 @@ def command(
     run: options.Runs = None,
     marker: options.Markers = None,
     published: options.Published = False,
+    trend: options.Trend = None,
+    baseline: Annotated[
+        str | None, Option(metavar="RUN", help="Test every other run against this one.")
+    ] = None,
+    fail_if_worse: Annotated[
+        bool,
+        Option(
+            "--fail-if-worse",
+            help="End with status 4 if a run is clearly worse, or 3 if incomplete.",
+        ),
+    ] = False,
+    margin: Annotated[
+        str,
+        Option(metavar="SHARE", help="How much worse a run may be, as 0.02 or 2%."),
+    ] = "0",
     as_json: options.AsJson = False,
 ) -> None:
     """Set runs beside one another, and beside the students. Calls no model.
@@ -22,9 +40,18 @@ def command(
     from markscheme.report.sentences import findings
     from markscheme.report.tables.board import tables_of
     from markscheme.report.terminal.output import say
+    from markscheme.report.terminal.trends import show_trend
 
+    if fail_if_worse and not baseline:
+        raise InputError("--fail-if-worse needs a --baseline, which names a run.")
     comparison = markscheme.compare(
-        folder, run=run or (), marker=marker or (), published=published
+        folder,
+        run=run or (),
+        marker=marker or (),
+        published=published,
+        trend=trend,
+        baseline=baseline,
+        margin=parsing.share(margin, "--margin"),
     )
     if as_json:
         printing.print_json(comparison, indent=None)
@@ -32,9 +59,21 @@ def command(
         if not as_json:
             say(board.title, "bold")
             say("".join(f"- {finding}\n" for finding in findings(board)))
-            printing.print_tables(tables_of(board))
+            for each in board.trends:
+                show_trend(each)
+            tables = [each for each in tables_of(board) if each.topic != "trend"]
+            printing.print_tables(tables)
         for warning in board.warnings:
             log.warning(warning)
         for entry in board.entries:
             for warning in entry.score.warnings:
                 log.warning(f"{entry.label}: {warning}")
+    if gate := comparison.gate:
+        if not as_json:
+            say(f"Against the baseline {gate.baseline}", "bold")
+            say("\n".join(f"- {check.statement}" for check in gate.checks))
+        if fail_if_worse and gate.verdict != "passes":
+            failing = [check for check in gate.checks if check.verdict == gate.verdict]
+            log.error(f"The gate is not passed. {failing[0].statement}")
+            is_worse = gate.verdict == "worse"
+            raise Exit(exit_codes.WORSE if is_worse else exit_codes.UNFINISHED)

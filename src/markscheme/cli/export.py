@@ -17,7 +17,8 @@ def command(
             metavar="FORMAT",
             help=(
                 "jsonl, csv, genexam (result files), drawings (<id>.png), "
-                "sheet (a sample to mark by hand) or doubtful (marks to check by hand)."
+                "sheet (a sample to mark by hand), doubtful (marks to check by hand) "
+                "or config (the runs, as a file for 'run --config')."
             ),
         ),
     ] = "jsonl",
@@ -26,6 +27,12 @@ def command(
     ] = "-",
     run: options.Runs = None,
     marker: options.Markers = None,
+    counted: Annotated[
+        bool,
+        Option(
+            "--counted", help="Just the mark that counts: one row for each attempt."
+        ),
+    ] = False,
     sample: options.Sample = arguments.SAMPLE,
     seed: options.Seed = 0,
 ) -> None:
@@ -42,6 +49,7 @@ def command(
         to=to,
         run=run or (),
         marker=marker or (),
+        counted=counted,
         sample=sample,
         seed=seed,
     )

@@ -14,8 +14,9 @@ def command(
         Argument(
             metavar="PATH",
             help=(
-                "GenExam result files, Gakucho run folders, IgakuQA replies, Inspect "
-                "logs, or a sheet of marks. 'igakuqa' is its published replies."
+                "Another results folder, GenExam result files, Gakucho run folders, "
+                "IgakuQA replies, Inspect logs, or a sheet of marks. "
+                "'igakuqa' is its published replies."
             ),
         ),
     ],

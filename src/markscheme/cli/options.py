@@ -54,6 +54,12 @@ Seed = Annotated[
 ]
 Out = Annotated[Path, Option(metavar="DIR", help="The results folder.")]
 Name = Annotated[str | None, Option("--name", metavar="NAME", help="The run's name.")]
+Labels = Annotated[
+    list[str] | None,
+    Option(
+        "--label", metavar="K=V", help="A run's label, such as step=2000. Repeatable."
+    ),
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON in place of tables.")]
 Runs = Annotated[
     list[str] | None, Option("--run", metavar="NAME", help="Only this run. Repeatable.")
@@ -109,6 +115,10 @@ Timeout = Annotated[
 
 Published = Annotated[
     bool, Option("--published", help="Show the benchmark's published scores alongside.")
+]
+Trend = Annotated[
+    str | None,
+    Option(metavar="LABEL", help="Draw trends over this label.  [default: a number's]"),
 ]
 MaxCost = Annotated[
     float | None,

@@ -1,13 +1,10 @@
 """The values of the options that take NAME=VALUE."""
 
-import json
 from collections.abc import Sequence
 from typing import Any
 
 from markscheme.errors import InputError
-
-_ALWAYS_TEXT = ("api_key", "api_key_env", "base_url", "revision")
-"""A key or a revision can be all digits, and is still no number."""
+from markscheme.files.option_values import option_value
 
 
 def _pairs(given: Sequence[str] | None, flag: str) -> list[tuple[str, str]]:
@@ -29,18 +26,20 @@ def filters(only: Sequence[str] | None, flag: str = "--only") -> dict[str, list[
     return found
 
 
-def _value(name: str, text: str) -> Any:
-    # An option for one model has that model's spec in front, as in SPEC:api_key.
-    if name.rpartition(":")[2] in _ALWAYS_TEXT:
-        return text
-    if text in ("True", "False"):
-        return text == "True"
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return text
+def labels(given: Sequence[str] | None) -> dict[str, str]:
+    return dict(_pairs(given, "--label"))
 
 
 def key_values(given: Sequence[str] | None, flag: str) -> dict[str, Any]:
     """A model's options by name. A value is read as JSON if it can be, or is text."""
-    return {name: _value(name, text) for name, text in _pairs(given, flag)}
+    return {name: option_value(name, text) for name, text in _pairs(given, flag)}
+
+
+def share(text: str, flag: str) -> float:
+    """A fraction of 1, from "0.02" or "2%"."""
+    try:
+        return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError:
+        raise InputError(
+            f"{flag} is a share of the score, such as 0.02 or 2%."
+        ) from None

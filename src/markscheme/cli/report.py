@@ -17,6 +17,7 @@ def command(
     run: options.Runs = None,
     marker: options.Markers = None,
     published: options.Published = False,
+    trend: options.Trend = None,
     figures: Annotated[
         str | None,
         Option(metavar="FORMAT", help="Also write each figure, as svg or pdf."),
@@ -38,6 +39,7 @@ def command(
         run=run or (),
         marker=marker or (),
         published=published,
+        trend=trend,
         figures=figures,
         tables=tables,
     )

@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 import markscheme
 from markscheme.api import arguments
@@ -9,7 +9,13 @@ from markscheme.cli import options, parsing, printing
 
 
 def command(
-    exam: options.ExamName,
+    exam: Annotated[
+        str | None, Argument(metavar="EXAM", help=options.EXAM_HELP)
+    ] = None,
+    config: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A whole experiment in YAML. Flags override it."),
+    ] = None,
     model: Annotated[
         list[str] | None,
         Option(metavar="SPEC", help="A candidate, as provider/name. Repeatable."),
@@ -28,10 +34,16 @@ def command(
     no_refer: options.NoRefer = False,
     out: options.Out = Path(arguments.RESULTS),
     name: options.Name = None,
+    label: options.Labels = None,
     fresh: Annotated[
         bool, Option("--fresh", help="Reuse no reply that another run paid for.")
     ] = False,
     data: options.Data = None,
+    column: options.Columns = None,
+    skip_defects: Annotated[
+        bool,
+        Option("--skip-defects", help="Sit the sound items, however few they are."),
+    ] = False,
     subset: options.Subset = None,
     only: options.Only = None,
     limit: Annotated[
@@ -48,6 +60,26 @@ def command(
         Option("--descriptions", help="Give the figures' descriptions in their place."),
     ] = False,
     as_released: options.AsReleased = False,
+    system: Annotated[
+        str | None, Option(metavar="TEXT", help="A system message for the candidate.")
+    ] = None,
+    prompt: Annotated[
+        str | None,
+        Option(
+            metavar="STYLE|FILE",
+            help="answer-only, step-by-step, or a template file with {question}.",
+        ),
+    ] = None,
+    shots: Annotated[
+        int, Option(metavar="N", help="Show N examples, none of which is scored.")
+    ] = 0,
+    shuffle_options: Annotated[
+        bool,
+        Option("--shuffle-options", help="Give each repeat another order of options."),
+    ] = False,
+    options_only: Annotated[
+        bool, Option("--options-only", help="Show the options without the question.")
+    ] = False,
     model_option: options.ModelOptions = None,
     judge_option: options.JudgeOptions = None,
     concurrency: options.Concurrency = arguments.CONCURRENCY,
@@ -68,14 +100,18 @@ def command(
     """
     scores = markscheme.run(
         exam,
+        config=config,
         model=model or (),
         answers=answers,
         judge=judge or (),
         refer=not no_refer,
         out=out,
         name=name,
+        labels=parsing.labels(label),
         fresh=fresh,
         data=data,
+        columns=parsing.filters(column, "--column"),
+        skip_defects=skip_defects,
         subset=subset,
         only=parsing.filters(only),
         limit=limit,
@@ -83,6 +119,11 @@ def command(
         images=not no_images,
         descriptions=descriptions,
         as_released=as_released,
+        system=system,
+        prompt=prompt,
+        shots=shots,
+        shuffle_options=shuffle_options,
+        options_only=options_only,
         model_options=parsing.key_values(model_option, "--model-option"),
         judge_options=parsing.key_values(judge_option, "--judge-option"),
         concurrency=concurrency,

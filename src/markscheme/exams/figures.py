@@ -57,6 +57,22 @@ def references(markdown: str) -> list[str]:
     return list(map(path_in, shown_pictures(markdown)))
 
 
+def in_parts(
+    markdown: str, figure_at: Callable[[str], Figure]
+) -> tuple[str | Figure, ...]:
+    """A text's words and figures, in reading order."""
+    parts: list[str | Figure] = []
+    position = 0
+    for match in shown_pictures(markdown):
+        if text := markdown[position : match.start()].strip():
+            parts.append(text)
+        parts.append(figure_at(path_in(match)))
+        position = match.end()
+    if text := markdown[position:].strip():
+        parts.append(text)
+    return tuple(parts)
+
+
 def as_words(text: str) -> str:
     """The text with its references to pictures broken.
 
@@ -124,16 +140,7 @@ class Folder:
 
         File names and alt text, which can give answers away, are dropped.
         """
-        parts: list[str | Figure] = []
-        position = 0
-        for match in shown_pictures(markdown):
-            if text := markdown[position : match.start()].strip():
-                parts.append(text)
-            parts.append(self.figure(path_in(match), field))
-            position = match.end()
-        if text := markdown[position:].strip():
-            parts.append(text)
-        return tuple(parts)
+        return in_parts(markdown, lambda path: self.figure(path, field))
 
     def _locate(self, given: str, field: str) -> Path:
         """The file that a path means, which even by a link may not be elsewhere."""

@@ -1,7 +1,6 @@
 """One item's fields, turned into the item: its prompt, its scheme and its tags."""
 
 import re
-from collections.abc import Sequence
 
 from markscheme.errors import some, suggest
 from markscheme.exams.answer_types import (
@@ -12,9 +11,10 @@ from markscheme.exams.answer_types import (
 )
 from markscheme.exams.fields import Defect, ExamFields, ItemFields
 from markscheme.exams.figures import Folder
+from markscheme.exams.printed import printed_options
 from markscheme.exams.rubrics import item_marks
 from markscheme.exams.schemes import build_scheme
-from markscheme.schema.exam import Choice, Item, Option, Scheme, Slots, Written
+from markscheme.schema.exam import Item, Written
 
 # Two kana in a row, as in 選びなさい. One alone may be the label of an option.
 _JAPANESE = re.compile("[ぁ-んァ-ン]{2}")
@@ -40,7 +40,7 @@ def build_item(fields: ItemFields, exam: ExamFields, folder: Folder) -> Item:
     for path in fields.images:
         prompt.append(folder.figure(path, "images"))
     if fields.print_options:
-        prompt += folder.split(_printed_options(scheme), "options")
+        prompt += folder.split(printed_options(scheme), "options")
 
     language = fields.language or exam.language
     if not language:
@@ -89,29 +89,3 @@ def _paper(fields: ItemFields, exam: ExamFields) -> str | None:
 def _levels(taxonomy: str) -> tuple[str, ...]:
     """`Physics / Optics` gives ("Physics", "Optics")."""
     return tuple(level.strip() for level in taxonomy.split("/") if level.strip())
-
-
-def _printed_options(scheme: Scheme) -> str:
-    """The options as the candidate sees them under the question."""
-    if isinstance(scheme, Choice | Written):
-        return _option_lines(scheme.options)
-    if not isinstance(scheme, Slots):
-        return ""
-    # Slots that all have the same options need them only once.
-    if len({slot.options for slot in scheme.slots}) == 1:
-        return _option_lines(scheme.slots[0].options)
-    blocks = []
-    for slot in scheme.slots:
-        if lines := _option_lines(slot.options):
-            blocks.append(f"{slot.name}:\n{lines}")
-    return "\n\n".join(blocks)
-
-
-def _option_lines(options: Sequence[Option]) -> str:
-    """A line for each option that has text, such as `A. copper` or `ア 銅`."""
-    lines = []
-    for option in options:
-        if option.text:
-            stop = "." if option.label.isascii() else ""
-            lines.append(f"{option.label}{stop} {option.text}")
-    return "\n".join(lines)

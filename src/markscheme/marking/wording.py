@@ -25,6 +25,12 @@ class Wording:
     choose_and_explain: str
     no_figure: str
     svg: str
+    only_the_line: str
+    no_working: str
+    step_by_step: str
+    examples: str
+    your_turn: str
+    no_question: str
 
 
 LANGUAGES = {
@@ -45,6 +51,13 @@ LANGUAGES = {
         svg="Draw your answer by writing one complete SVG image with a viewBox. "
         "Write labels in <text> elements. "
         "Use no scripts, embedded HTML or outside files.",
+        only_the_line="Do not explain. Reply with just one line in this form:",
+        no_working="Give only the answer, and do not explain.",
+        step_by_step="Work through the question step by step before you answer.",
+        examples="Here are some questions with their answers.",
+        your_turn="Now answer this question.",
+        no_question="The question is not shown. "
+        "Choose what is likeliest to be its answer.",
     ),
     "ja": Wording(
         finish="最後の行に、次の形式で解答を書きなさい。",
@@ -62,6 +75,12 @@ LANGUAGES = {
         svg="解答の図を、viewBox のある一つの完全な SVG として書きなさい。"
         "文字は <text> 要素で書き、"
         "スクリプト、HTML、外部のファイルは使わないこと。",
+        only_the_line="説明は書かず、次の形式の一行だけで答えなさい。",
+        no_working="説明は書かず、答えだけを書きなさい。",
+        step_by_step="順を追って考えてから答えなさい。",
+        examples="次に、問題と答えの例を示します。",
+        your_turn="では、次の問題に答えなさい。",
+        no_question="問題文は示しません。答えとして最もありそうなものを選びなさい。",
     ),
 }
 

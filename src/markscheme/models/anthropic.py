@@ -112,6 +112,8 @@ class Anthropic(Hosted):
             body["output_config"] = output
 
         content = [anthropic_messages.block(part) for part in parts]
+        if request.system:
+            body["system"] = request.system
         body["model"] = self.name
         body["messages"] = [{"role": "user", "content": content}]
         return body

@@ -16,6 +16,7 @@ QUOTED_CHARS = 300
 """The most of an error's own words that a message quotes."""
 
 _PRICES = ("price_input", "price_output", "price_cached", "price_call")
+_SYSTEM_OPTIONS = {"system", "system_message", "system_instruction", "instructions"}
 _MAX_TOKENS_ALIASES = ("max_completion_tokens", "max_output_tokens", "max_new_tokens")
 
 Parts = Sequence[str | Blob]
@@ -93,6 +94,8 @@ class Model(ABC):
     """The most calls that it can take together, where that is not the user's to say."""
     draws_from_figures: ClassVar[bool] = True
     """It can be shown pictures when it draws."""
+    draws_with_system: ClassVar[bool] = False
+    """It can be sent a system message when it draws."""
     counts_tokens: ClassVar[bool] = False
     """It can be priced by the token."""
     default_max_tokens: int | None = None
@@ -103,6 +106,8 @@ class Model(ABC):
     """Why no call can be made yet, though one can be planned."""
     recorded_endpoint: str | None = None
     """What stands for `endpoint` in a folder that knows it by an older form."""
+    keeps_state = False
+    """Its replies may change with nothing to show it, so no run borrows another's."""
     tasks: frozenset[Task] = frozenset({"text"})
     judge_mode: JudgeMode | None = None
     """Set where the model can only mark, and in one way."""
@@ -216,6 +221,13 @@ class Model(ABC):
             return (
                 f"{self.spec} cannot be shown figures when it draws. Add --no-images."
             )
+        if request.task == "image" and request.system and not self.draws_with_system:
+            return (
+                f"{self.spec} takes no system message when it draws. "
+                "Put those words in a template, and give that to --prompt."
+            )
+        if request.system and self.options.keys() & _SYSTEM_OPTIONS:
+            return f"{self.spec} has a system message among its options. Give only one."
         if request.pictures and not self.sees_pictures:
             return (
                 f"{self.spec} reads only text, so it cannot be shown figures. "

@@ -86,6 +86,21 @@ def _as_response(result: object) -> Response | None:
     return None
 
 
+def as_prompt(request: Request, parts: Parts, seed: int) -> Prompt:
+    """A request, with its pictures prepared, as a user's code is given it."""
+    prompt = Prompt(text_of(parts))
+    prompt.parts = [
+        part if isinstance(part, str) else images.view(part.data) for part in parts
+    ]
+    prompt.system = request.system
+    prompt.wants_image = request.task == "image"
+    prompt.schema = request.json_schema
+    prompt.id = request.item
+    prompt.repeat = request.repeat
+    prompt.seed = seed
+    return prompt
+
+
 def _described(error: Exception) -> str:
     return f"{type(error).__name__}: {first_line(error)}"
 
@@ -94,6 +109,7 @@ class Function(Model):
     """A model that is a Python function, plain or async."""
 
     tasks = frozenset({"text", "image"})
+    draws_with_system = True
     _call: Callable[[Prompt], Any]
 
     def _adopt(self, function: Any, threads: int | None) -> None:
@@ -119,17 +135,17 @@ class Function(Model):
         arguments.pop("draw", None)
         return arguments
 
+    def _arguments_for(self, function: Any) -> dict[str, Any]:
+        """The same. Raises TypeError unless the function takes them, and a prompt."""
+        arguments = self._arguments()
+        signature = inspect.signature(function)
+        if "seed" not in signature.parameters:
+            arguments.pop("seed", None)
+        signature.bind("", **arguments)
+        return arguments
+
     def _prompt(self, request: Request, parts: Parts) -> Prompt:
-        prompt = Prompt(text_of(parts))
-        prompt.parts = [
-            part if isinstance(part, str) else images.view(part.data) for part in parts
-        ]
-        prompt.wants_image = request.task == "image"
-        prompt.schema = request.json_schema
-        prompt.id = request.item
-        prompt.repeat = request.repeat
-        prompt.seed = self.seed(request)
-        return prompt
+        return as_prompt(request, parts, self.seed(request))
 
     async def send(self, request: Request, parts: Parts) -> Response:
         try:
@@ -188,18 +204,13 @@ class PythonFunction(Function):
                 f"'{spec}' must be python/module:function or python/file.py:function."
             )
         threads = self._take_threads()
-        arguments = self._arguments()
         try:
             with redirect_stdout(sys.stderr):
                 module = _import_module(module_name)
             function: Any = module
             for name in attribute.split("."):
                 function = getattr(function, name)
-            signature = inspect.signature(function)
-            if "seed" not in signature.parameters:
-                arguments.pop("seed", None)
-            # This raises unless the function takes a prompt and these options.
-            signature.bind("", **arguments)
+            arguments = self._arguments_for(function)
         except Exception as error:
             raise InputError(
                 f"{spec} cannot be used ({_described(error)}). It must name a "

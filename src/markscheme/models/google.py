@@ -59,6 +59,7 @@ class Google(Hosted):
     key_variables = ("GOOGLE_API_KEY", "GEMINI_API_KEY")
     batch_api = GoogleBatches
     tasks = frozenset({"text", "image"})
+    draws_with_system = True
     image_limits = ImageLimits(count=3000, each=7 * MEGABYTE, total=18 * MEGABYTE)
 
     def __init__(self, spec: str, options: Mapping[str, Any], role: Role) -> None:
@@ -113,8 +114,12 @@ class Google(Hosted):
                 config[group] = {**config.get(group, {}), field: value}
             elif name == "max_tokens":
                 config["max_output_tokens"] = value
+            elif name == "system":
+                config["system_instruction"] = str(value)
             else:
                 config[name] = value
+        if request.system:
+            config["system_instruction"] = request.system
         if request.task == "image":
             config.setdefault("response_modalities", ["TEXT", "IMAGE"])
         if request.json_schema and self.sends_schema:

@@ -27,7 +27,9 @@ class GoogleBatches(Batches):
     most_bytes = 18 * MEGABYTE
 
     def line(self, name: str, request: Request, parts: Parts) -> tuple[Any, int]:
-        size = _BYTES_AROUND_A_REQUEST + len(json.dumps(request.json_schema))
+        size = _BYTES_AROUND_A_REQUEST + len(
+            json.dumps([request.json_schema, request.system])
+        )
         for part in parts:
             size += _BYTES_AROUND_A_PART
             if isinstance(part, Blob):

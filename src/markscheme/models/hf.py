@@ -43,7 +43,11 @@ _VIDEO = "video_processor"
 _DEFAULT_MAX_TOKENS = 1024
 _CUDA_BATCH_SIZE = 8
 """How many calls go together on a GPU, where the user does not say."""
-_NO_CHAT = "{{ bos_token or '' }}{{ messages[0]['content'] }}\n\n"
+_NO_CHAT = (
+    "{{ bos_token or '' }}"
+    "{% for each in messages[:-1] %}{{ each['content'] }}\n\n{% endfor %}"
+    "{{ messages[-1]['content'] }}\n\n"
+)
 """The template of a model that was not trained to chat: it goes on from the prompt."""
 
 
@@ -106,8 +110,15 @@ def _only_text(parts: Parts) -> str:
     return text_of(parts)
 
 
-def _chat(content: object) -> list[dict[str, object]]:
-    return [{"role": "user", "content": content}]
+def _chat(content: object, system: object = None) -> list[dict[str, object]]:
+    before = [{"role": "system", "content": system}] if system else []
+    return [*before, {"role": "user", "content": content}]
+
+
+def _require_system(templated: Any, chat: list[dict[str, object]], system: str) -> None:
+    """Raises if the model's chat template would drop the system message."""
+    if system and system not in templated.apply_chat_template(chat, tokenize=False):
+        raise ValueError("its chat template has no system message. Use --prompt")
 
 
 class Transformers(Local):
@@ -118,6 +129,8 @@ class Transformers(Local):
     tasks = frozenset({"text", "yes_no"})
 
     def __init__(self, spec: str, options: Mapping[str, Any], role: Role) -> None:
+        if "system" in options:
+            raise InputError("hf/ has no option 'system'. Give it with --system.")
         for name in options:
             if name not in _OPTIONS:
                 raise InputError(
@@ -215,7 +228,7 @@ class Transformers(Local):
 
         core.get_image_features = remembered
 
-    def _inputs(self, prompts: Sequence[Parts]) -> Any:
+    def _inputs(self, prompts: Sequence[Parts], system: str = "") -> Any:
         """The prompts as one batch of tensors on the model's device."""
         settings: dict[str, Any] = {
             "add_generation_prompt": True,
@@ -227,12 +240,15 @@ class Transformers(Local):
             settings["enable_thinking"] = self.options["enable_thinking"]
         padding = len(prompts) > 1
         if self._processor is None:
-            chats = [_chat(_only_text(parts)) for parts in prompts]
+            chats = [_chat(_only_text(parts), system) for parts in prompts]
+            _require_system(self._tokenizer, chats[0], system)
             inputs = self._tokenizer.apply_chat_template(
                 chats, padding=padding, **settings
             )
             return inputs.to(self._model.device)
-        chats = [_chat([_content(part) for part in parts]) for parts in prompts]
+        said = [_content(system)] if system else None
+        chats = [_chat([_content(part) for part in parts], said) for parts in prompts]
+        _require_system(self._processor, chats[0], system)
         inputs = self._processor.apply_chat_template(
             chats, processor_kwargs={"padding": padding}, **settings
         )
@@ -245,7 +261,7 @@ class Transformers(Local):
 
         self._showing = request.pictures if request.task == "yes_no" else ()
         with torch.inference_mode():
-            inputs = self._inputs([parts])
+            inputs = self._inputs([parts], request.system)
             if request.task == "yes_no":
                 return Response(self._yes_or_no(inputs))
             replies = self._generate(request, inputs, [given_up])
@@ -264,13 +280,17 @@ class Transformers(Local):
             return ()
         greedy = []
         for turn in turns:
-            if turn.request.task == "text" and not turn.request.retry:
+            request = turn.request
+            has_same_system = request.system == turns[0].request.system
+            if request.task == "text" and not request.retry and has_same_system:
                 greedy.append(turn)
         if len(greedy) < 2:
             return ()
         self._showing = ()
         with torch.inference_mode():
-            inputs = self._inputs([turn.parts for turn in greedy])
+            inputs = self._inputs(
+                [turn.parts for turn in greedy], turns[0].request.system
+            )
             given_up = [turn.given_up for turn in greedy]
             replies = self._generate(greedy[0].request, inputs, given_up)
         responses = [Response(reply) for reply in replies]

@@ -53,6 +53,9 @@ class OpenAI(Hosted):
                 f"{role.flag} extra_body is sent under that name, which most servers "
                 "ignore. Give each of its fields as an option."
             )
+        if "system" in self.options:
+            # Replies that are stored under the name `system` were made without it.
+            self.options["system_message"] = self.options.pop("system")
         self._unknown_endings: set[str] = set()
         self._streams = self.take_stream(usual=False)
         self._uses_responses = self.options.get("api") == "responses"
@@ -90,8 +93,9 @@ class OpenAI(Hosted):
         body = self.settings(request)
         body.pop("api", None)
         body["model"] = self.name
+        system = str(body.pop("system_message", request.system))
         if request.task == "image":
-            body["prompt"] = "\n\n".join(map(str, parts))
+            body["prompt"] = "\n\n".join(filter(None, [system, *map(str, parts)]))
             return body
         if request.task == "yes_no":
             body = _YES_NO_SETTINGS | body
@@ -99,8 +103,12 @@ class OpenAI(Hosted):
         if request.json_schema and self.sends_schema:
             schema = {"name": "verdict", "strict": True, "schema": request.json_schema}
         if self._uses_responses:
+            if system:
+                body["instructions"] = system
             return openai_responses.body(body, parts, schema)
         body["messages"] = openai_chat.messages(parts)
+        if system:
+            body["messages"].insert(0, {"role": "system", "content": system})
         if "max_tokens" in body:
             body[self._limit_field] = body.pop("max_tokens")
         if schema:

@@ -2,7 +2,7 @@
 
 import importlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib.metadata import entry_points
 from typing import Any
 
@@ -67,9 +67,14 @@ def _plain_options(spec: str, options: Mapping[str, Any]) -> Any:
         ) from None
 
 
-def make_model(spec: str, options: Mapping[str, Any], role: Role) -> Model:
+Maker = Callable[[str, Mapping[str, Any], Role], Model]
+
+
+def make_model(
+    spec: str, options: Mapping[str, Any], role: Role, build: Maker = _build_adapter
+) -> Model:
     """The model that `provider/name` stands for, checked but not yet opened."""
-    model = _build_adapter(spec, _plain_options(spec, options), role)
+    model = build(spec, _plain_options(spec, options), role)
     if model.judge_mode and role.name != "judge":
         raise InputError(f"{spec} only marks drawings. Give it as --judge.")
     for option, value in model.options.items():

@@ -52,6 +52,11 @@ class NextUp:
     size: int
 
 
+def _token(run: str, attempt: AttemptRecord) -> str:
+    # The letter keeps a spreadsheet from taking it for a number.
+    return "a" + digest(run, attempt.key, attempt.basis)[:15]
+
+
 def _can_be_shown(attempt: AttemptRecord) -> bool:
     # An imported verdict may have come without its drawing.
     lacks_picture = attempt.item.wants_picture and not attempt.answer.image
@@ -81,15 +86,21 @@ class HandMarking:
         if changes == self._changes_seen:
             return
         answers = []
-        for run in self.store.runs(self._runs):
+        tokens: set[str] = set()
+        for run in self._runs_and_namesakes():
             for attempt in self.store.attempts(run):
                 if _can_be_shown(attempt):
-                    # The letter keeps a spreadsheet from taking it for a number.
-                    token = "a" + digest(run.name, attempt.key, attempt.basis)[:15]
+                    token = _token(run.first_name, attempt)
+                    # A new run may have taken the name that another gave up.
+                    if token in tokens:
+                        token = _token(f"{run.first_name} {run.id}", attempt)
+                    tokens.add(token)
                     answers.append(AnswerToMark(run, attempt, token))
+        if self._runs:
+            answers = [answer for answer in answers if answer.run.name in self._runs]
         unmarked = [answer for answer in answers if answer.attempt.needs_judge]
         unmarked.sort(
-            key=lambda each: lot(self._seed, each.run.name, *each.attempt.key)
+            key=lambda each: lot(self._seed, each.run.first_name, *each.attempt.key)
         )
         self._changes_seen = changes
         self._by_place = {answer.place: answer for answer in unmarked}
@@ -97,6 +108,14 @@ class HandMarking:
             answer.place: answer for answer in answers if answer.attempt.key_mark
         }
         self._by_token = {answer.token: answer for answer in answers}
+
+    def _runs_and_namesakes(self) -> list[Run]:
+        """The runs to mark, and any of the same first name, which tokens heed."""
+        runs = self.store.runs(self._runs)
+        names = {run.first_name for run in runs}
+        namesakes = [run for run in self.store.runs() if run.first_name in names]
+        by_id = {run.id: run for run in (*runs, *namesakes)}
+        return [by_id[number] for number in sorted(by_id)]
 
     @property
     def answers(self) -> list[AnswerToMark]:

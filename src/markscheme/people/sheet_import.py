@@ -192,6 +192,10 @@ class _SheetReader:
                 "be marked. Give its 'attempt', or its 'run', 'id' and 'repeat'."
             )
         run = text_in(row, "run").strip() or self._only_run(by_run)
+        # The sheet may have been written before its run was renamed.
+        for answer in by_run.values():
+            if run == answer.run.renamed_from and run not in by_run:
+                return answer
         if run not in by_run:
             fault = f"The run '{run[:80]}' has no" if run else "Several runs have an"
             raise InputError(

@@ -17,7 +17,9 @@ from markscheme.store.folder import Store
 
 _FIELDS = {field.name for field in fields(Attempt)}
 _FIELDS_OF_EVERY_EXPORT = {
-    field.name for field in fields(Attempt) if field.default is MISSING
+    field.name
+    for field in fields(Attempt)
+    if field.default is MISSING and field.default_factory is MISSING
 }
 _MARK_FIELDS = ("correct", "type_id", "points", "marks", "awarded")
 """A mark of any kind fills at least one of these."""

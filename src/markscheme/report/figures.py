@@ -17,6 +17,7 @@ from markscheme.errors import log
 from markscheme.marking.methods import METRICS
 from markscheme.marking.methods.base import MetricSpec
 from markscheme.marking.methods.right_or_wrong import ACCURACY
+from markscheme.report import trends
 from markscheme.report.metrics import (
     dimensions,
     doubt_cells,
@@ -26,7 +27,7 @@ from markscheme.report.metrics import (
 )
 from markscheme.report.splits import Split, widest_splits
 from markscheme.report.tables.table import one_line
-from markscheme.schema.findings import Board, Entry
+from markscheme.schema.findings import Board, Entry, Trend
 from markscheme.schema.results import Metric
 from markscheme.stats.arrays import Floats
 
@@ -207,12 +208,29 @@ def _distributions(compared: Sequence[Entry], splits: Sequence[Split]) -> Figure
     return figure
 
 
+def _trend(trend: Trend) -> Figure:
+    figure = Figure(figsize=(5, 3), layout="constrained")
+    panel = figure.subplots()
+    places = trends.places(trend)
+    scores = [point.score for point in trend.points]
+    values, lows, highs = _in_percent([[s.value, s.low, s.high] for s in scores]).T
+    panel.vlines(places, lows, highs, color="grey")
+    panel.plot(places, values, "o-")
+    for place, value, point in zip(places, values, trend.points, strict=True):
+        panel.annotate(f"{trends.note(trend, point)}  ", (place, value), ha="right")
+    panel.set_xticks(places, [point.value for point in trend.points], rotation=45)
+    panel.set(title=trends.title(trend), xlabel=trend.label, ylabel="%", ylim=(0, 100))
+    return figure
+
+
 def _figures(leaderboard: Leaderboard) -> Iterator[tuple[str, Figure]]:
     """Each figure that the leaderboard has data for, after its name."""
     board = leaderboard.board
     yield "leaderboard", _bars(board, [METRICS[name] for name in board.metrics])
     if terms := dimensions(board):
         yield "dimensions", _bars(board, terms)
+    for place, trend in enumerate(board.trends, 1):
+        yield f"trend-{place}", _trend(trend)
     if has_heatmap(board):
         yield "heatmap", _heatmap(leaderboard)
     compared = [entry for entry in board.entries if entry.against_students]

@@ -99,6 +99,14 @@ def marks_fields(item: Item, mark: Mark | None) -> Json:
     return {"marks": worth.earned, "out_of": item.marks, "correct": worth.fraction == 1}
 
 
+def _order_in_words(item: Item) -> str | None:
+    """For shuffled options, each label that was shown with the exam's own."""
+    if not item.order:
+        return None
+    pairs = zip(item.options, item.order, strict=True)
+    return ", ".join(f"{option.label} is {label}" for option, label in pairs)
+
+
 def _mark_fields(item: Item, mark: Mark) -> Json:
     fields = mark.model_dump(exclude_defaults=True, exclude={"rules", "settles"})
     return fields | marks_fields(item, mark)
@@ -193,6 +201,7 @@ class ItemData:
             "reply": _shortened(answer.reply),
             "reasoning": _shortened(answer.reasoning) or None,
             "read": answer.read,
+            "order": _order_in_words(attempt.item),
             "image": self.pictures.number(answer.image),
             "error": answer.error,
         }

@@ -7,8 +7,10 @@ from markscheme.errors import count, some
 from markscheme.marking.methods import FAMILIES
 from markscheme.marking.methods.base import MARKS, Method, MetricSpec
 from markscheme.marking.methods.right_or_wrong import ACCURACY
+from markscheme.report import trends
 from markscheme.report.metrics import compared_accuracy
 from markscheme.report.numbers import open_points, percent, points
+from markscheme.report.options import option_findings
 from markscheme.report.tables.papers import result_in_words, scale_score
 from markscheme.schema.findings import (
     AgainstStudents,
@@ -35,6 +37,8 @@ _CHANGED_CONDITION = {
     "descriptions": "Describing the figures",
     "images-over-descriptions": "Showing the images in place of their descriptions",
     "edition": "Using the corrected edition",
+    "shuffle": "Shuffling the options",
+    "question": "Showing the question",
 }
 
 
@@ -266,8 +270,10 @@ def _contrast(contrast: Contrast) -> str:
     doubt = ""
     if gap.low is not None and gap.high is not None and gap.low <= 0 <= gap.high:
         doubt = ", which could be chance"
+    change = _CHANGED_CONDITION.get(contrast.kind)
+    change = change or "Asking {}, and not {},".format(*contrast.conditions)
     sentence = (
-        f"{_CHANGED_CONDITION[contrast.kind]} changes the {contrast.metric} "
+        f"{change} changes the {contrast.metric} "
         f"of {contrast.first} by {points(gap)} points{doubt}."
     )
     if reach := open_points(gap):
@@ -286,7 +292,10 @@ def findings(board: Board) -> list[str]:
         found += _bare_score(best, board.metrics[0])
     for contrast in board.contrasts[:_MOST_CONTRASTS]:
         found.append(_contrast(contrast))
-    return found
+    for entry in board.entries:
+        found += option_findings(entry.label, entry.score)
+    of_trends = [each for trend in board.trends for each in trends.sentences(trend)]
+    return [*of_trends, *found]
 
 
 def run_warnings(board: Board) -> list[str]:

@@ -56,6 +56,9 @@ class _Line:
         self.columns = (fields.cells if isinstance(fields, Row) else fields).keys()
         self.is_our_export = self.columns >= {"run", "repeat", "marker"}
 
+    def has(self, column: str) -> bool:
+        return column in self.columns and bool(self._fields[column])
+
     def text(self, column: str) -> str | None:
         """The column's text, or None where it is absent or null."""
         value = self._fields[column] if column in self.columns else None
@@ -118,6 +121,11 @@ class _Reader:
         if line.is_our_export and line.text("run") != first.text("run"):
             raise InputError(
                 f"{line.place}: this export holds several runs. Export one, with --run."
+            )
+        if line.is_our_export and line.has("order"):
+            raise InputError(
+                f"{line.place}: this reply is to shuffled options, so the exam's key "
+                "does not fit it. Bring its results folder in with 'markscheme import'."
             )
         if not line.is_our_export:
             for column in line.columns:

@@ -1,6 +1,6 @@
 """The `run` and `mark` commands, each as a real run and as a dry one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -94,7 +94,7 @@ def _start(store: Store, plan: Plan, placed: Placed) -> Job:
     before = placed.before
     stored = _brought_up_to_date(store, before) if before else []
     merged = merge(store, plan.exam, placed, stored)
-    run = store.save_run(placed.name, placed.candidate.info, fresh=plan.options.fresh)
+    run = store.save_run(placed.name, placed.candidate.info, fresh=placed.fresh)
     if merged.whole_run != stored:
         _replace_attempts(store, run, stored, merged.whole_run)
     refer = _refers(store, run, plan)
@@ -104,20 +104,43 @@ def _start(store: Store, plan: Plan, placed: Placed) -> Job:
     return job
 
 
-def sit_and_mark(plan: Plan, out: Path) -> WorkResult:
-    """Has each candidate sit the exam, and the judges mark what the key cannot."""
+def _start_all(
+    store: Store, plan: Plan, candidates: list[Candidate], hold: Callable[[str], None]
+) -> list[Job]:
+    """Stores the runs of one plan. `hold` takes the lock of a run's name."""
     jobs = []
+    new_jobs = []
+    for placed in place(store, candidates, plan.options):
+        hold(placed.name)
+        jobs.append(_start(store, plan, placed))
+        if placed.before is None:
+            new_jobs.append(jobs[-1])
+    _part_pooled_run(store, new_jobs, candidates[0])
+    return jobs
+
+
+def sit_and_mark(plans: Sequence[Plan], out: Path) -> WorkResult:
+    """Has each candidate sit its exam, and the judges mark what the key cannot.
+
+    The plans share one cost cap, and nothing is paid for until all are known to fit.
+    """
+    jobs = []
+    names = set()
     with Store(out, create=True) as store, ExitStack() as locks:
-        candidates = plan.candidates(store.pictures)
+
+        def hold(name: str) -> None:
+            if name in names:
+                raise InputError(
+                    f"Two runs of the experiment are '{name}'. Remove one."
+                )
+            names.add(name)
+            locks.enter_context(store.locked(name))
+
+        candidates = [plan.candidates(store.pictures) for plan in plans]
         with store.transaction():
-            new_jobs = []
-            for placed in place(store, candidates, plan.options):
-                locks.enter_context(store.locked(placed.name))
-                jobs.append(_start(store, plan, placed))
-                if placed.before is None:
-                    new_jobs.append(jobs[-1])
-            _part_pooled_run(store, new_jobs, candidates[0])
-        return work_through(store, jobs, plan.call_options)
+            for plan, its_own in zip(plans, candidates, strict=True):
+                jobs += _start_all(store, plan, its_own, hold)
+        return work_through(store, jobs, plans[0].call_options)
 
 
 def estimate_sitting(plan: Plan, out: Path) -> list[Needed]:
@@ -129,7 +152,7 @@ def estimate_sitting(plan: Plan, out: Path) -> list[Needed]:
             run = placed.before
             options = replace(plan.call_options, refer=_refers(store, run, plan))
             estimator = Estimator(
-                store, placed.name, candidate.info, options, plan.options.fresh
+                store, placed.name, candidate.info, options, placed.fresh
             )
             stored = []
             if store and run:

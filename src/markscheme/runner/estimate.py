@@ -14,7 +14,7 @@ from markscheme.calls.reuse import Reuse
 from markscheme.errors import count, log
 from markscheme.marking.judges.asking import Fetched, ask_judge, ask_until_usable
 from markscheme.marking.methods import method_of
-from markscheme.marking.prompts import candidate_request
+from markscheme.marking.prompts import request_for
 from markscheme.models.base import Model
 from markscheme.runner.answers import with_text
 from markscheme.runner.judging import (
@@ -158,10 +158,7 @@ class Estimator:
             image = reply.image or _STAND_IN.image
             return replace(attempt, answer=Answer(outcome="answered", image=image))
 
-        by_code = replies.model.config.draws_by_code
-        request = candidate_request(
-            attempt.item, attempt.repeat, self._info.images, by_code
-        )
+        request = request_for(attempt, self._info)
         try:
             return await ask_until_usable(replies.fetch, request, use, tries=1)
         except NotNow:

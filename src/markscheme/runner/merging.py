@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from markscheme.errors import count, log, some
 from markscheme.marking.methods import method_of
-from markscheme.marking.prompts import candidate_request
+from markscheme.marking.prompts import as_shown, candidate_request
 from markscheme.marking.versions import content_of, prompt_of
 from markscheme.runner import naming
 from markscheme.runner.placing import Placed
@@ -109,13 +109,14 @@ def merge(
     if run.fresh and candidate.model:
         stored = [_without_borrowed(store, run, old) for old in stored]
     same_setting = naming.same_setting(run.info, candidate.info)
-    stored_items = {old.item.id: old.item for old in stored}
+    stored_items = {(old.item.id, old.item.order): old.item for old in stored}
     earlier = {old.key: old for old in stored}
 
     asked: dict[AttemptKey, AttemptRecord] = {}
     changed = []
     for attempt in candidate.attempts:
-        if then := stored_items.get(attempt.item.id):
+        # A shuffled item has a version for each order.
+        if then := stored_items.get((attempt.item.id, attempt.item.order)):
             attempt = replace(attempt, item=_under_stored_paths(attempt.item, then))
         old = earlier.pop(attempt.key, None)
         if old and candidate.model and old.source == attempt.source:
@@ -130,8 +131,10 @@ def merge(
     for old in earlier.values():
         # Supplied answers replace all of an item's earlier repeats.
         is_replaced = not candidate.model and old.item.id in asked_ids
-        if same_setting and old.item.id in items and not is_replaced:
-            if carried := _carried_over(store, run, old, items[old.item.id]):
+        can_be_sat = old.item.id in items and old.item.id not in exam.info.left_out
+        if same_setting and can_be_sat and not is_replaced:
+            item = as_shown(items[old.item.id], old.repeat, candidate.info)
+            if carried := _carried_over(store, run, old, item):
                 kept.append(carried)
     if candidate.answers:
         kept = _still_supplied(placed, kept, bool(changed))

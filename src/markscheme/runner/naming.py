@@ -1,11 +1,14 @@
 """Which stored run, and which of its judges, a command means."""
 
-import re
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from markscheme import limits
 from markscheme.errors import InputError, log
+from markscheme.exams.banks import hub
+from markscheme.models.secrets import holds_a_secret
+from markscheme.runner.default_names import default_name, told_apart
 from markscheme.schema.attempts import AttemptRecord, JudgeInfo, Marker, Run, RunInfo
 from markscheme.schema.exam import ExamInfo
 from markscheme.store.folder import Store
@@ -18,9 +21,40 @@ def audit_name(exam: ExamInfo) -> str:
     return f"{AUDIT_NAMES}{exam.name} ({exam.edition})"
 
 
+def check_name(name: str) -> None:
+    """Raises InputError unless a user may give a run this name."""
+    if not name.strip() or not name.isprintable():
+        raise InputError("A run's name must be printable text. Choose another --name.")
+    if name.startswith(AUDIT_NAMES):
+        raise InputError(
+            f"Names that start with '{AUDIT_NAMES.strip()}' are kept for audits. "
+            "Choose another --name."
+        )
+
+
+def checked_labels(given: Mapping[str, object]) -> dict[str, str]:
+    """A run's labels as text. Raises InputError for one that is not fit to be shown."""
+    labels = {}
+    for name, value in given.items():
+        texts = [str(name).strip(), str(value).strip()]
+        for text in texts:
+            if not (0 < len(text) <= limits.LABEL_CHARS and text.isprintable()):
+                raise InputError(
+                    "--label takes a name and a value, as in step=2000, each of up to "
+                    f"{limits.LABEL_CHARS} printable characters."
+                )
+        if holds_a_secret(texts[0], texts[1]):
+            raise InputError(
+                f"--label {name} seems to hold a secret, and labels are stored with "
+                "the results. Leave it out."
+            )
+        labels[texts[0]] = texts[1]
+    return labels
+
+
 def _may_have_moved(stored: str | None, given: str | None) -> bool:
     """Whether the stored path is gone, and the given one has the same name."""
-    if stored is None or given is None:
+    if stored is None or given is None or stored.startswith(hub.PREFIX):
         return False
     return Path(stored).name == Path(given).name and not Path(stored).exists()
 
@@ -34,6 +68,8 @@ def same_setting(stored: RunInfo, given: RunInfo) -> bool:
         and stored.images == given.images
         and stored.exam.described == given.exam.described
         and stored.subset == given.subset
+        and stored.prompting == given.prompting
+        and stored.labels == given.labels
         and stored.answers_path == given.answers_path
         and (
             stored.exam_path == given.exam_path
@@ -67,7 +103,7 @@ def following_a_move(
     return runs
 
 
-def _first_free(base: str, joiner: str, taken: Container[str]) -> str:
+def first_free(base: str, joiner: str, taken: Container[str]) -> str:
     """The base, or the base with the lowest number from 2 up that makes it free."""
     name = base
     number = 2
@@ -77,26 +113,27 @@ def _first_free(base: str, joiner: str, taken: Container[str]) -> str:
     return name
 
 
-def _default_name(info: RunInfo, who: str | None) -> str:
-    source = info.candidate.spec
-    if info.answers_path and not who and not source.startswith("inspect/"):
-        source = info.answers_path
-    candidate = re.sub(r"\.(jsonl?|csv|tsv|xlsx)$", "", Path(source).name)
-    parts = [info.exam.name, info.subset, candidate]
-    if info.candidate.draws_by_code:
-        parts.append("svg")
-    if info.exam.edition == "as-released":
-        parts.append(info.exam.edition)
-    if info.exam.described:
-        parts.append("descriptions")
-    elif not info.images:
-        parts.append("no-images")
-    return re.sub(r"[^\w.-]+", "-", "-".join(part for part in parts if part))
-
-
 def runs_of_other_settings(runs: list[Run], info: RunInfo) -> dict[str, RunInfo]:
     """By name, the runs that were not made as `info` says."""
     return {run.name: run.info for run in runs if not same_setting(run.info, info)}
+
+
+def _usual_name(
+    alike: list[Run], others: Mapping[str, RunInfo], info: RunInfo, who: str | None
+) -> str:
+    """The name of a run that is given none. The runs `alike` have its very settings."""
+    base = default_name(info, who)
+    for run in alike:
+        if {run.name, run.first_name} & {who, base}:
+            return run.name
+    for run in alike:
+        if run.first_name.startswith(f"{base}-"):
+            return run.name
+    if who and who not in others and not who.startswith(AUDIT_NAMES):
+        return who
+    if base in others:
+        base = told_apart(base, info, others[base])
+    return first_free(base, "-", others)
 
 
 def run_name(
@@ -108,9 +145,9 @@ def run_name(
     """
     others = runs_of_other_settings(runs, info)
     if given is None:
-        if who and who not in others and not who.startswith(AUDIT_NAMES):
-            return who
-        return _first_free(_default_name(info, who), "-", others)
+        return _usual_name(
+            [run for run in runs if run.name not in others], others, info, who
+        )
     if stored := others.get(given):
         both_supplied = stored.answers_path and info.answers_path
         other_model = stored.candidate.spec != info.candidate.spec and not both_supplied
@@ -136,4 +173,4 @@ def marker_for(store: Store, run: Run, info: JudgeInfo) -> Marker:
         if marker.info == info:
             return marker
     taken = {marker.name for marker in markers if store.has_marked(marker)}
-    return store.save_marker(run, _first_free(info.agent.spec, "#", taken), info)
+    return store.save_marker(run, first_free(info.agent.spec, "#", taken), info)

@@ -1,9 +1,9 @@
 """What a command was asked to do, checked, and the models that it names."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +12,14 @@ from markscheme.calls.prices import Price, tier_of
 from markscheme.errors import InputError, log
 from markscheme.marking.judges.inquiries import describe_judge
 from markscheme.models.base import Model, Role
-from markscheme.models.providers import make_model, options_by_spec
+from markscheme.models.providers import Maker, make_model, options_by_spec
 from markscheme.runner import older_addresses
-from markscheme.runner.naming import AUDIT_NAMES
+from markscheme.runner.answers_mapping import AnswerMapping
+from markscheme.runner.naming import check_name
 from markscheme.schema.attempts import JudgeInfo, JudgeMode
 from markscheme.schema.calls import Task
 from markscheme.schema.exam import ExamInfo
+from markscheme.schema.prompting import USUAL, Prompting
 
 _TASK_OF_MODE: dict[JudgeMode, Task] = {
     "verdict": "text",
@@ -61,7 +63,7 @@ class CallOptions:
     """The key's doubtful marks go to the judges too."""
     dry_run: bool = False
     progress: bool
-    maker: Callable[[str, Mapping[str, Any], Role], Model] = make_model
+    maker: Maker = make_model
 
     def __post_init__(self) -> None:
         if not 1 <= self.concurrency <= 1000:
@@ -145,12 +147,15 @@ class RunOptions:
 
     models: Sequence[str]
     model_options: Mapping[str, Any]
-    answers: Sequence[Path]
+    answers: Sequence[Path] | AnswerMapping
     subset: str | None
     repeats: int | None
     images: bool
     name: str | None
     fresh: bool = False
+    prompting: Prompting = USUAL
+    labels: Mapping[str, str] = field(default_factory=dict)
+    columns: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if bool(self.models) == bool(self.answers):
@@ -160,24 +165,25 @@ class RunOptions:
             )
         if self.model_options and not self.models:
             raise InputError("--model-option needs a --model.")
+        if self.prompting != USUAL and not self.models:
+            raise InputError(
+                "Supplied answers are to no prompt of ours. Leave out --system, "
+                "--prompt, --shots, --shuffle-options and --options-only, or use "
+                "--label to say how they were made."
+            )
         if self.repeats is not None and not 1 <= self.repeats <= limits.REPEATS:
             raise InputError(f"--repeats must be from 1 to {limits.REPEATS}.")
         if self.name is not None:
             self._check_name(self.name)
 
     def _check_name(self, name: str) -> None:
-        if len(self.models) > 1 or not name.strip() or not name.isprintable():
-            raise InputError(
-                "--name must be printable text, and names one run, "
-                "so it goes with one --model."
-            )
-        if name.startswith(AUDIT_NAMES):
-            raise InputError(
-                f"Names that start with '{AUDIT_NAMES.strip()}' are kept for audits. "
-                "Choose another --name."
-            )
+        if len(self.models) > 1:
+            raise InputError("--name names one run, so it goes with one --model.")
+        check_name(name)
 
     def make_candidates(self, call_options: CallOptions) -> list[Model]:
-        role = Role("model", self.repeats or 1)
+        # Shuffled repeats differ by their order, so a local model need not sample.
+        alike = 1 if self.prompting.shuffle_options else self.repeats
+        role = Role("model", alike or 1)
         by_spec = options_by_spec(self.models, self.model_options, role)
         return [call_options.make(spec, by_spec[spec], role) for spec in by_spec]

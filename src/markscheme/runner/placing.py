@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from markscheme.errors import InputError
 from markscheme.runner import naming
 from markscheme.runner.options import RunOptions
 from markscheme.runner.plan import Candidate
@@ -17,6 +18,7 @@ class Placed:
     candidate: Candidate
     name: str
     before: Run | None
+    fresh: bool = False
 
 
 def _unnamed(candidate: Candidate) -> Candidate | None:
@@ -40,6 +42,25 @@ def whole_files_run(candidate: Candidate, runs: Sequence[Run]) -> Run | None:
     return None
 
 
+def _with_the_same_labels(
+    runs: list[Run], name: str, candidate: Candidate
+) -> tuple[list[Run], Candidate]:
+    """The runs and the candidate, of which the named run and it have both's labels."""
+    run = next((run for run in runs if run.name == name), None)
+    if run is None:
+        return runs, candidate
+    for label, value in candidate.info.labels.items():
+        if run.info.labels.get(label, value) != value:
+            raise InputError(
+                f"The run '{name}' has {label}={run.info.labels[label]}. Choose "
+                "another --name, or change it with 'markscheme runs --relabel'."
+            )
+    both = {"labels": run.info.labels | candidate.info.labels}
+    relabelled = replace(run, info=run.info.model_copy(update=both))
+    candidate = replace(candidate, info=candidate.info.model_copy(update=both))
+    return [relabelled if each is run else each for each in runs], candidate
+
+
 def place(
     store: Store | None, candidates: Sequence[Candidate], options: RunOptions
 ) -> list[Placed]:
@@ -58,12 +79,15 @@ def place(
             runs = naming.following_a_move(
                 store, runs, candidate.info, answers.is_behind
             )
+        if given:
+            runs, candidate = _with_the_same_labels(runs, given, candidate)
+        fresh = options.fresh or bool(candidate.model and candidate.model.keeps_state)
         name = naming.run_name(runs, candidate.info, given, who)
         before = next((run for run in runs if run.name == name), None)
         if before is None:
             # It has no id yet, but no later candidate may take its name.
             runs.append(Run(0, name, candidate.info))
-        elif options.fresh:
+        elif fresh:
             before = replace(before, fresh=True)
-        placed.append(Placed(candidate, name, before))
+        placed.append(Placed(candidate, name, before, fresh))
     return placed

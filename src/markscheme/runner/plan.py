@@ -1,15 +1,18 @@
 """What a `run` command asks for, checked before anything is paid for or written."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from markscheme.errors import InputError, count, log
+from markscheme.errors import InputError, count, log, some
+from markscheme.exams.lacking import mentioned_figure
 from markscheme.marking.methods import method_of
-from markscheme.marking.prompts import candidate_request
+from markscheme.marking.prompts import as_shown, request_for
 from markscheme.marking.wording import wording_for
 from markscheme.models.base import Model
+from markscheme.models.function import Function
 from markscheme.runner.answer_sources import AnswerSet, read_answers, supplied_attempts
+from markscheme.runner.answers_mapping import AnswerMapping
 from markscheme.runner.figures import keep_figures, require_figures
 from markscheme.runner.judging import require_sight, require_sight_of_answers
 from markscheme.runner.options import CallOptions, Judge, RunOptions
@@ -47,8 +50,11 @@ class Plan:
         self._items = items
         self._answer_sets: list[AnswerSet] = []
         self._answered = items
-        if options.answers:
+        if isinstance(options.answers, AnswerMapping):
+            self._answer_sets = [options.answers.as_set(exam)]
+        elif options.answers:
             self._answer_sets = read_answers(options.answers, exam)
+        if self._answer_sets:
             ids = set[str]().union(*(each.supplied for each in self._answer_sets))
             self._answered = [item for item in items if item.id in ids]
 
@@ -57,6 +63,8 @@ class Plan:
                 f"Using {count(len(drafts), 'draft')} among "
                 f"{count(len(items), 'item')}. 'markscheme serve' reviews them."
             )
+        if exam.source:
+            _warn_of_mentioned_figures(items)
         shown = bool(models) and options.images
         require_figures(exam, self._answered, shown=shown, judged=bool(self.judges))
         self._models = [self._model_candidate(model) for model in models]
@@ -91,7 +99,9 @@ class Plan:
 
         The figures and drawings are kept in `pictures`, if that is given.
         """
-        keep_figures(pictures, self.exam, self._answered)
+        examples = {shot.id for shot in self.options.prompting.examples}
+        shown = [item for item in self.exam.items if item.id in examples]
+        keep_figures(pictures, self.exam, [*self._answered, *shown])
         candidates = list(self._models)
         for answers in self._answer_sets:
             attempts = supplied_attempts(
@@ -106,27 +116,43 @@ class Plan:
         return candidates
 
     def _info(self, candidate: ModelConfig, answers_path: str | None = None) -> RunInfo:
+        source = str(self.exam.source) if self.exam.source else None
+        subset = self.exam.subsets.get(self.options.subset or "")
         return RunInfo(
             exam=self.exam.info,
             candidate=candidate,
             images=self.options.images,
             subset=self.options.subset,
-            exam_path=str(self.exam.source) if self.exam.source else None,
+            exam_path=self.exam.address or source,
             answers_path=answers_path,
+            prompting=self.options.prompting,
+            labels=dict(self.options.labels),
+            columns=dict(self.options.columns),
+            subset_size=len(subset) if subset else None,
         )
 
     def _model_candidate(self, model: Model) -> Candidate:
         _warn_of_english_instructions(self._items)
-        by_code = model.config.draws_by_code
+        info = self._info(model.config)
+        if info.prompting.system and isinstance(model, Function):
+            log.info(f"{model.spec} gets the system message as prompt.system.")
         attempts = []
         for item in self._items:
             for repeat in range(self.options.repeats or 1):
-                request = candidate_request(item, repeat, self.options.images, by_code)
+                attempt = AttemptRecord(as_shown(item, repeat, info), repeat)
+                request = request_for(attempt, info)
                 if objection := model.objection(request):
                     raise InputError(f"{item.id}: {objection}")
-                source = model.digest(request)
-                attempts.append(AttemptRecord(item, repeat, source=source))
-        return Candidate(model, self._info(model.config), attempts)
+                attempts.append(replace(attempt, source=model.digest(request)))
+        return Candidate(model, info, attempts)
+
+
+def _warn_of_mentioned_figures(items: Sequence[Item]) -> None:
+    if ids := [item.id for item in items if mentioned_figure(item)]:
+        log.warning(
+            f"There is no image in {count(len(ids), 'item')} whose words point at one: "
+            f"{some(ids)}."
+        )
 
 
 def _warn_of_english_instructions(items: Sequence[Item]) -> None:

@@ -17,7 +17,7 @@ from markscheme.marking.judges.asking import (
     ask_until_usable,
 )
 from markscheme.marking.methods import worth_of
-from markscheme.marking.prompts import candidate_request
+from markscheme.marking.prompts import request_for
 from markscheme.models.base import CallError, Model
 from markscheme.runner.answers import with_drawing, with_text
 from markscheme.runner.judging import (
@@ -255,7 +255,7 @@ class Work:
                 with_drawing, attempt, reply, by_code, self._store.pictures
             )
 
-        request = candidate_request(attempt.item, attempt.repeat, info.images, by_code)
+        request = request_for(attempt, info)
         fetch = partial(self._fetch, candidate)
         return await ask_until_usable(fetch, request, use, tries=1)
 

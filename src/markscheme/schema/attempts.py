@@ -8,6 +8,7 @@ from pydantic import Field
 from markscheme.schema.base import Frozen, digest
 from markscheme.schema.exam import ExamInfo, Item
 from markscheme.schema.marks import Answer, FailedMark, Mark, Status
+from markscheme.schema.prompting import USUAL, Prompting
 
 JudgeMode = Literal["verdict", "probability", "clip", "vqa", "person", "panel", "known"]
 """How a marker comes by its marks. `known` holds the right marks of an audit."""
@@ -63,6 +64,32 @@ class RunInfo(Frozen):
     subset: str | None = None
     exam_path: str | None = None
     answers_path: str | None = None
+    prompting: Prompting = USUAL
+    labels: dict[str, str] = Field(default_factory=dict)
+    columns: dict[str, str] = Field(default_factory=dict)
+    """How the user mapped the columns of a question bank."""
+    subset_size: int | None = None
+
+    @property
+    def settings(self) -> dict[str, str]:
+        """Its unusual conditions, and its candidate's options, in words."""
+        prompting = self.prompting
+        shown = {
+            "subset": self.subset,
+            "images": None if self.images else "none",
+            "system": prompting.system,
+            "prompt": prompting.prompt,
+            "shots": prompting.shots,
+            "options": "shuffled" if prompting.shuffle_options else None,
+            "question": "hidden" if prompting.options_only else None,
+        }
+        if self.exam.described:
+            shown["images"] = "descriptions"
+        if prompting.template:
+            shown["prompt"] = f"{prompting.prompt} {digest(prompting.template)[:6]}"
+        conditions = {name: str(value) for name, value in shown.items() if value}
+        options = self.candidate.options
+        return {name: str(options[name]) for name in options} | conditions
 
 
 @dataclass(frozen=True)
@@ -76,6 +103,12 @@ class Run:
     """Its answers are an audit's probes. Commands pass over it unless it is named."""
     fresh: bool = False
     """It reuses no reply that another run paid for."""
+    renamed_from: str | None = None
+
+    @property
+    def first_name(self) -> str:
+        """The name that it was made under, by which people's samples are drawn."""
+        return self.renamed_from or self.name
 
 
 @dataclass(frozen=True)

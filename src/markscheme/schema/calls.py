@@ -74,6 +74,7 @@ class Request(Frozen):
     """What a model is asked. With the model's settings, it names the stored reply."""
 
     parts: tuple[str | Picture, ...]
+    system: str = ""
     task: Task = "text"
     json_schema: dict[str, Any] | None = None
     item: str = ""
@@ -82,6 +83,12 @@ class Request(Frozen):
     """How many unusable replies came before this request."""
     ceiling: int | None = None
     """The cost cap's limit on the reply's tokens, added after the digest is taken."""
+
+    @property
+    def texts(self) -> list[str]:
+        """All its words, the system message first."""
+        parts = (self.system, *self.parts)
+        return [part for part in parts if part and isinstance(part, str)]
 
     @property
     def pictures(self) -> tuple[Picture, ...]:
@@ -98,7 +105,7 @@ class PromptSize(NamedTuple):
 
     @classmethod
     def of(cls, request: Request) -> "PromptSize":
-        text = " ".join(part for part in request.parts if isinstance(part, str))
+        text = " ".join(request.texts)
         ascii_bytes = len(text.encode("ascii", "ignore"))
         other_bytes = len(text.encode("utf-8", "replace")) - ascii_bytes
         return cls(len(_PIECE.findall(text)), other_bytes, len(request.pictures))

@@ -231,6 +231,8 @@ class Item(Frozen):
     picked: tuple[tuple[str, float], ...] = ()
     """Where several options are chosen, the share of students who picked each."""
     student_marks: StudentMarks | None = None
+    order: tuple[str, ...] = ()
+    """Where its options are shuffled, the label that each has in the exam."""
 
     @property
     def has_key(self) -> bool:
@@ -332,6 +334,17 @@ class Item(Frozen):
         """A copy with other fields. `model_copy` would carry the cached digest over."""
         present = {name: getattr(self, name) for name in Item.model_fields}
         return Item.model_validate(present | fields)
+
+    def in_exams_labels(self, read: str | None) -> str | None:
+        """Labels such as "A, C", as the exam had them before any shuffling."""
+        if not (read and self.order):
+            return read
+        shown = [option.label for option in self.options]
+        exams = dict(zip(shown, self.order, strict=True))
+        labels = [exams.get(label.strip(), label) for label in read.split(",")]
+        if not set(labels) <= set(shown):
+            return read
+        return ", ".join(sorted(labels, key=shown.index))
 
     def type_with_role(self, role: str) -> int | None:
         """The id of the first answer type with this role."""

@@ -6,7 +6,11 @@ from typing import Literal
 from markscheme.schema.results import Metric, RunScore
 
 GapVerdict = Literal["much easier", "much harder", "could be chance"]
-ContrastKind = Literal["images", "descriptions", "images-over-descriptions", "edition"]
+ContrastKind = Literal[
+    "images", "descriptions", "images-over-descriptions", "edition",
+    "system", "prompt", "shots", "shuffle", "question",
+]  # fmt: skip
+GateVerdict = Literal["passes", "worse", "incomplete"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -156,6 +160,55 @@ class Contrast:
     difference: Metric
     by_subject: dict[str, Metric]
     changed: list[Change]
+    conditions: tuple[str, str] = ("", "")
+    """The first's and the second's, in a few words."""
+
+
+@dataclass(frozen=True, slots=True)
+class TrendPoint:
+    """One run's place in a trend."""
+
+    value: str
+    """Its label's value, such as "2000"."""
+    entry: str
+    score: Metric
+    complete: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Trend:
+    """Runs that are alike but for a label, in the order of its values."""
+
+    label: str
+    series: str
+    """What sets them apart from another trend's runs, if there is one."""
+    metric: str
+    points: list[TrendPoint]
+    fall: Pair | None
+    """The greatest fall that is worth a word, from its `first` to its `second`."""
+
+
+@dataclass(frozen=True, slots=True)
+class GateCheck:
+    """One run against the baseline, on one metric."""
+
+    entry: str
+    metric: str
+    verdict: GateVerdict
+    difference: Metric | None
+    """The run less the baseline, on the items that both have marks for."""
+    p_adjusted: float | None
+    statement: str
+
+
+@dataclass(frozen=True, slots=True)
+class Gate:
+    """Whether any run is clearly worse than a baseline, by more than a margin."""
+
+    baseline: str
+    margin: float
+    verdict: GateVerdict
+    checks: list[GateCheck]
 
 
 @dataclass(frozen=True, slots=True)
@@ -181,6 +234,7 @@ class Board:
     contrasts: list[Contrast]
     warnings: list[str]
     published: Published | None
+    trends: list[Trend] = field(default_factory=list)
 
     @property
     def students(self) -> str | None:
@@ -196,3 +250,5 @@ class Comparison:
     """A board for each exam in a results folder."""
 
     exams: list[Board]
+    gate: Gate | None = None
+    """Set where a baseline is named."""

@@ -13,6 +13,8 @@ class Prompt(str):
 
     parts: list[str | Image]
     """Text and pictures in reading order."""
+    system: str = ""
+    """The system message, which is no part of the text."""
     wants_image: bool
     schema: dict[str, Any] | None
     """For a judge, the JSON schema of the verdict."""

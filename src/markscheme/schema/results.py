@@ -62,6 +62,13 @@ class Attempt:
     """For each of those, the words of the answer that the judge relied on."""
     scales: dict[str, int] | None = None
     """A drawing's ratings by name, where its exam has scales of its own."""
+    difficulty: str | None = None
+    taxonomy: str | None = None
+    student_correct_rate: float | None = None
+    labels: dict[str, str] = field(default_factory=dict)
+    """The run's."""
+    order: list[str] | None = None
+    """Where the options were shuffled, their labels in the exam, as they were shown."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -162,6 +169,64 @@ class LostCriterion:
 
 
 @dataclass(frozen=True, slots=True)
+class Position:
+    """How often a run chose the option in one place, whatever stood there."""
+
+    label: str
+    chosen: float
+    even: float
+    """What `chosen` would be on average, if the order made no difference."""
+
+
+@dataclass(frozen=True, slots=True)
+class Shuffling:
+    """What shuffling the options shows of a run."""
+
+    shuffled: int
+    left_alone: int
+    """With `shuffled`, how many of the items that have options."""
+    consistency: Metric
+    """The share of items that got the same answer in every order, of two or more."""
+    positions: list[Position]
+    lean: str | None
+    """The label of a place that it chooses more often than chance allows."""
+
+
+@dataclass(frozen=True, slots=True)
+class OptionsOnly:
+    """What a run that was shown no questions reveals of its items."""
+
+    chance: float
+    """The accuracy of guessing."""
+    above_chance: bool
+    always_right: list[str]
+    """The items that every attempt got right."""
+    by_luck: float
+    """How many of those guessing would give."""
+
+
+@dataclass(frozen=True, slots=True)
+class RunListing:
+    """One run of a results folder, as `runs` lists it."""
+
+    name: str
+    exam: str
+    candidate: str
+    settings: dict[str, str]
+    """Its conditions and its candidate's options, where they are not the usual ones."""
+    labels: dict[str, str]
+    attempts: int
+    answered: int
+    judges: list[str]
+    people: list[str]
+    """Those who have marked some of its answers."""
+    usage: dict[str, Spend]
+    created: str
+    """In UTC."""
+    is_audit: bool
+
+
+@dataclass(frozen=True, slots=True)
 class RunScore:
     """One run under one judge."""
 
@@ -198,6 +263,20 @@ class RunScore:
     """The criteria of written answers that lose it the most marks."""
     described: bool = False
     """The candidate had descriptions in place of the figures."""
+    labels: dict[str, str] = field(default_factory=dict)
+    system: str | None = None
+    prompt: str | None = None
+    """`answer-only`, `step-by-step` or a template's name, in place of the usual one."""
+    template: str | None = None
+    shots: int = 0
+    examples: list[str] = field(default_factory=list)
+    """The ids of the items that the shots were taken from."""
+    shuffle_options: Shuffling | None = None
+    options_only: OptionsOnly | None = None
+    settings: dict[str, str] = field(default_factory=dict)
+    """Its conditions and its candidate's options in words, where they are unusual."""
+    left_out: list[str] = field(default_factory=list)
+    """The ids of the items that a defect kept from being sat."""
 
 
 @dataclass(frozen=True, slots=True)

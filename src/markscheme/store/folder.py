@@ -163,11 +163,11 @@ class Store:
     # Runs
 
     def _runs(self, condition: str, *values: object) -> list[Run]:
-        sql = f"""SELECT id, name, info, is_audit, fresh FROM runs
+        sql = f"""SELECT id, name, info, is_audit, fresh, renamed_from FROM runs
             WHERE {condition} ORDER BY id"""
         return [
-            Run(run_id, name, loaded(RunInfo, info), bool(is_audit), bool(fresh))
-            for run_id, name, info, is_audit, fresh in self.query(sql, *values)
+            Run(run_id, name, loaded(RunInfo, info), bool(is_audit), bool(fresh), first)
+            for run_id, name, info, is_audit, fresh, first in self.query(sql, *values)
         ]
 
     def runs(self, names: Sequence[str] = ()) -> list[Run]:

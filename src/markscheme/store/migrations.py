@@ -110,6 +110,10 @@ _TO_VERSION_5 = ()
 # options and item-response models. As with version 5, what is stored stays right.
 _TO_VERSION_6 = ()
 
+# Runs gain prompts and labels, and items the order of shuffled options. A renamed run
+# keeps its first name, by which people's samples were drawn.
+_TO_VERSION_7 = ("ALTER TABLE runs ADD COLUMN renamed_from TEXT",)
+
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
     _TO_VERSION_1,
     _TO_VERSION_2,
@@ -117,5 +121,6 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
     _TO_VERSION_4,
     _TO_VERSION_5,
     _TO_VERSION_6,
+    _TO_VERSION_7,
 )
 VERSION = len(MIGRATIONS)

@@ -95,7 +95,7 @@ class People:
         for given in self.assignments():
             if given.place[0] == run.id and given.key in answers:
                 assignments.append(given)
-        fairly_drawn = _fairly_drawn(run.name, answers, assignments)
+        fairly_drawn = _fairly_drawn(run.first_name, answers, assignments)
         sample: dict[AttemptKey, list[str]] = {}
         has_passed_one_over = set()
         for given in assignments:

@@ -48,7 +48,7 @@ _BEHIND_A_RUN = """
 
 
 class Replies:
-    """The folder's replies. None is ever deleted."""
+    """The folder's replies. None is deleted unless the user says so."""
 
     def __init__(self, query: Query) -> None:
         self._query = query
@@ -60,7 +60,7 @@ class Replies:
         and any other run gets the first.
         """
         rows = self._query(
-            """SELECT reply, replies.id, name, replies.created
+            """SELECT reply, replies.id, coalesce(name, '(deleted)'), replies.created
             FROM replies LEFT JOIN runs ON runs.id = run
             WHERE digest = ?1 AND (run = ?2 OR NOT ?3)
             ORDER BY run = ?2 DESC, replies.id LIMIT 1""",

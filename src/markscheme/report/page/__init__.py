@@ -16,7 +16,7 @@ from markscheme.analysis.feedback import feedback
 from markscheme.marking.methods import FAMILIES, METRICS
 from markscheme.marking.methods.base import MARKS
 from markscheme.marking.methods.right_or_wrong import ACCURACY
-from markscheme.report import metrics, numbers, sentences
+from markscheme.report import metrics, numbers, sentences, trends
 from markscheme.report.evidence import evidence
 from markscheme.report.items import ItemData
 from markscheme.report.splits import widest_splits
@@ -94,6 +94,7 @@ def _templates() -> Environment:
         findings=sentences.findings,
         run_warnings=sentences.run_warnings,
         tables_of=tables_of,
+        trends=trends,
         coverage=coverage,
         feedback=feedback,
         taxonomy=_taxonomy,

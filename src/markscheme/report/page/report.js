@@ -106,6 +106,7 @@ function attemptView(version, attempt, number, many, place) {
   const figure = (title, image) => el("figure", {}, el("figcaption", { class: "note" }, title), picture(image, title));
   return el("div", { class: "attempt" },
     facts && el("p", {}, el("b", {}, facts)),
+    attempt.order && el("p", { class: "note" }, `The options were shuffled, and this attempt has the labels that it was shown. Its ${attempt.order} in the question here.`),
     attempt.error && el("p", {}, attempt.error),
     attempt.reason && el("p", { class: "quiet" }, attempt.reason),
     keyView(attempt),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from markscheme.analysis.measures import NO_VALUE
+from markscheme.report import settings
 from markscheme.report.metrics import (
     RANGE_HEADER,
     compared_accuracy,
@@ -23,24 +24,12 @@ from markscheme.report.numbers import (
 from markscheme.report.tables.papers import papers_table
 from markscheme.report.tables.students import student_tables
 from markscheme.report.tables.table import ReportTable
+from markscheme.report.trends import trend_table
 from markscheme.schema.findings import Board, Contrast, Entry, Pair, Published
 from markscheme.schema.results import COMPARED_ACCURACY, STUDENT_ACCURACY, Metric
 
 _CHANGES_AT_EACH_END = 8
 """A long list of changed items is cut to this many gains and as many losses."""
-
-_CONTRAST_TITLES = {
-    "images": "With images, less without",
-    "descriptions": "With descriptions, less with no figures",
-    "images-over-descriptions": "With images, less with descriptions",
-    "edition": "Corrected, less as released",
-}
-_CONDITIONS = {
-    "images": ("with images", "without"),
-    "descriptions": ("with descriptions", "with no figures"),
-    "images-over-descriptions": ("with images", "with descriptions"),
-    "edition": ("corrected", "as released"),
-}
 
 
 def coverage(entry: Entry) -> str:
@@ -52,13 +41,17 @@ def coverage(entry: Entry) -> str:
 def _leaderboard(board: Board) -> ReportTable:
     beside = side_columns(board)
     has_doubts = any(entry.score.doubtful for entry in board.entries)
+    scores = [entry.score for entry in board.entries]
+    differing = settings.differences(scores)
     rows = []
-    for entry in board.entries:
+    for entry, own_settings in zip(board.entries, differing, strict=True):
         score = entry.score
         label = entry.label
         if score.drawn_by_code:
             label += " (drawn by code)"
         row = [label, score.edition, score.judge or "-"]
+        if any(differing):
+            row.append(own_settings or "-")
         for name in board.metrics:
             row.append(with_interval(score.metrics.get(name, NO_VALUE)))
         for name in beside:
@@ -71,7 +64,13 @@ def _leaderboard(board: Board) -> ReportTable:
             row += doubt_cells(score, board.metrics)
         rows.append(row)
     headlines = map(headline_header, board.metrics)
-    headers = ["run", "edition", "judge", *headlines, *beside.values(), "marked"]
+    words = ["run", "edition", "judge"]
+    if any(differing):
+        words.append("differs in")
+    notes = [f"Students: {board.students}."] if board.students else []
+    if shared := settings.shared(scores):
+        notes.append(f"Settings of every run: {shared}.")
+    headers = [*words, *headlines, *beside.values(), "marked"]
     if has_doubts:
         headers += doubt_headers(board.metrics)
     return ReportTable(
@@ -79,8 +78,8 @@ def _leaderboard(board: Board) -> ReportTable:
         title="Leaderboard",
         headers=headers,
         rows=rows,
-        left=3,
-        note=f"Students: {board.students}." if board.students else "",
+        left=len(words),
+        note=" ".join(notes),
     )
 
 
@@ -139,9 +138,10 @@ def _contrast_by_subject(name: str, contrast: Contrast) -> ReportTable:
     rows = []
     for subject, difference in differences:
         rows.append([subject, str(difference.n), points(difference)])
+    more, less = contrast.conditions
     table = ReportTable(
         name=name,
-        title=f"{_CONTRAST_TITLES[contrast.kind]}: {contrast.first}",
+        title=f"{more[0].upper()}{more[1:]}, less {less}: {contrast.first}",
         headers=["subject", "items", f"{contrast.metric} (95%)"],
         rows=rows,
         topic="between",
@@ -163,10 +163,36 @@ def _changed_items(name: str, contrast: Contrast) -> ReportTable:
     return ReportTable(
         name=name,
         title=f"Items that changed: {contrast.first}",
-        headers=["item", *_CONDITIONS[contrast.kind]],
+        headers=["item", *contrast.conditions],
         rows=rows,
         note=note,
         topic="between",
+    )
+
+
+def _order_of_options(board: Board) -> ReportTable:
+    rows = []
+    for entry in board.entries:
+        if found := entry.score.shuffle_options:
+            chosen = [f"{each.label} {number(each.chosen)}" for each in found.positions]
+            row = [entry.label, found.lean or "-", ", ".join(chosen)]
+            counts = [str(found.shuffled), str(found.left_alone)]
+            rows.append([*row, with_interval(found.consistency), *counts])
+    return ReportTable(
+        name="shuffling",
+        title="Shuffled options",
+        headers=[
+            "run",
+            "lean",
+            "positions chosen, %",
+            "consistent % (95%)",
+            "items shuffled",
+            "left alone",
+        ],
+        rows=rows,
+        left=3,
+        note="An item is consistent if it gets the same answer in every order.",
+        topic="options",
     )
 
 
@@ -194,7 +220,10 @@ def tables_of(board: Board) -> list[ReportTable]:
         _leaderboard(board),
         papers_table(scores),
         _paired_differences(board.pairs),
+        _order_of_options(board),
     ]
+    for place, trend in enumerate(board.trends, 1):
+        tables.append(trend_table(trend, f"trend-{place}"))
     for place, contrast in enumerate(board.contrasts, 1):
         name = f"{contrast.kind}-{place}"
         tables.append(_contrast_by_subject(name, contrast))

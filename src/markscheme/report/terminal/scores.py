@@ -17,10 +17,13 @@ from markscheme.report.metrics import (
     score_labels,
 )
 from markscheme.report.numbers import number, span, with_interval
+from markscheme.report.options import option_findings, shuffled_items
+from markscheme.report.settings import in_words
 from markscheme.report.tables.papers import lost_criteria_rows, papers_table
 from markscheme.report.tables.students import (
     standing_table,
 )
+from markscheme.report.tables.table import one_line
 from markscheme.report.tables.trust import CORRECTED_NOTE
 from markscheme.report.terminal.output import print_table, say
 from markscheme.schema.results import (
@@ -65,6 +68,24 @@ def _tally(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{times:,} {name}" for name, times in counts.items())
 
 
+def _conditions(run: RunScore) -> dict[str, str]:
+    """By a line's heading, the run's labels and what was unusual in its prompts."""
+    prompt = []
+    if run.prompt:
+        prompt.append(run.settings["prompt"])
+    if run.shots:
+        prompt.append(f"{count(run.shots, 'shot')}, from {some(run.examples)}")
+    if run.options_only:
+        prompt.append("options only, with no question")
+    lines = {
+        "labels": in_words(run.labels),
+        "system": one_line(run.system or ""),
+        "prompt": "; ".join(prompt),
+        "options": shuffled_items(run.shuffle_options) if run.shuffle_options else "",
+    }
+    return {name: words for name, words in lines.items() if words}
+
+
 def _show_heading(run: RunScore) -> None:
     title = run.name
     if not run.complete:
@@ -77,6 +98,8 @@ def _show_heading(run: RunScore) -> None:
     if run.drawn_by_code:
         candidate += ": drawn by code"
     say(f"candidate  {candidate}")
+    for name, words in _conditions(run).items():
+        say(f"{name:<11}{words}")
     if run.judge:
         judge = _with_options(run.judge, run.judge_options)
         if run.judge_prompt:
@@ -205,6 +228,8 @@ def show_scores(runs: Sequence[RunScore], by: Sequence[str] = ()) -> None:
             print_table(table.headers, table.rows, left=table.left, note=table.note)
         _show_totals(run)
         _show_corrected(run)
+        if sentences := option_findings(run.name, run):
+            say("\n".join(sentences) + "\n")
         standing = standing_table([("", run)])
         if standing.rows:
             rows = [row[1:] for row in standing.rows]

@@ -6,6 +6,7 @@ from pathlib import Path
 from markscheme.errors import InputError
 from markscheme.exams.catalog import BENCHMARKS
 from markscheme.runner.importing import inspect_logs
+from markscheme.runner.importing.folders import import_folder, results_folder_at
 from markscheme.runner.importing.options import ImportOptions
 from markscheme.runner.importing.replies import import_replies
 from markscheme.runner.importing.unknown import not_importable
@@ -19,6 +20,8 @@ def import_path(options: ImportOptions) -> list[str]:
     path = options.path
     if not path.exists():
         raise InputError(f"{path} does not exist. Check the path.")
+    if folder := results_folder_at(path):
+        return import_folder(folder, options)
     if logs := inspect_logs.find_logs(path):
         return inspect_logs.import_logs(logs, options)
 

@@ -9,7 +9,6 @@ from markscheme.exams.catalog import BENCHMARKS
 from markscheme.files.peek import json_field_names
 from markscheme.files.records import is_json
 from markscheme.files.table import TABLE_SUFFIXES, column_name, read_table
-from markscheme.store.database import FILE as RESULTS_FILE
 
 _ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".7z")
 _MOST_FILES_SEEN = 20
@@ -57,8 +56,6 @@ def _run_with(answers: Path) -> str:
 
 def _advice(path: Path) -> str:
     """A sentence on the command that does take it, where that can be told."""
-    if path.name == RESULTS_FILE or (path / RESULTS_FILE).is_file():
-        return "These are results already, which 'markscheme score' reads."
     if path.is_dir():
         return _advice_on_folder(path)
     if path.suffix.casefold() in _ARCHIVES:

@@ -1,0 +1,129 @@
+"""One candidate's results under two conditions."""
+
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+
+from markscheme.analysis.compared_run import ComparedRun, Differences
+from markscheme.errors import count
+from markscheme.schema.attempts import RunInfo
+from markscheme.schema.findings import Change, Contrast, ContrastKind
+
+_CONTRAST_OF_FIGURES: dict[tuple[str, str], ContrastKind] = {
+    ("images", "nothing"): "images",
+    ("descriptions", "nothing"): "descriptions",
+    ("images", "descriptions"): "images-over-descriptions",
+}
+
+
+def _same_candidate(first: RunInfo, second: RunInfo, supplied_runs: int) -> bool:
+    if first.candidate == second.candidate:
+        return True
+    # Two files of answers have no model to match by, so they pair only where there
+    # are no others.
+    both_supplied = bool(first.answers_path and second.answers_path)
+    return both_supplied and supplied_runs == 2 and _figures(first) != _figures(second)
+
+
+def _figures(info: RunInfo) -> str:
+    """What the candidate had of the figures."""
+    if info.exam.described:
+        return "descriptions"
+    return "images" if info.images else "nothing"
+
+
+_Difference = tuple[ContrastKind, tuple[str, str]]
+"""A kind of contrast, and its two conditions in words."""
+
+_IN_WORDS = {
+    "images": "with images",
+    "descriptions": "with descriptions",
+    "nothing": "with no figures",
+}
+
+
+def _differences(first: RunInfo, second: RunInfo) -> list[_Difference | None]:
+    """Each condition in which two runs differ, or None where the second had more."""
+    found: list[_Difference | None] = []
+
+    def note(kind: ContrastKind | None, is_more: bool, ours: str, theirs: str) -> None:
+        found.append((kind, (ours, theirs)) if kind and is_more else None)
+
+    editions = (first.exam.edition, second.exam.edition)
+    if editions[0] != editions[1]:
+        is_corrected = editions == ("corrected", "as-released")
+        note("edition", is_corrected, "corrected", "as released")
+    figures = (_figures(first), _figures(second))
+    if figures[0] != figures[1]:
+        kind = _CONTRAST_OF_FIGURES.get(figures)
+        without = "without" if kind == "images" else _IN_WORDS[figures[1]]
+        note(kind, True, _IN_WORDS[figures[0]], without)
+
+    ours, theirs = first.prompting, second.prompting
+    if ours.system != theirs.system:
+        is_more = (ours.system or "") > (theirs.system or "")
+        if theirs.system:
+            note("system", is_more, "with its system message", "with the other's")
+        else:
+            note("system", is_more, "with a system message", "with none")
+    if (ours.prompt, ours.template) != (theirs.prompt, theirs.template):
+        names = [info.settings.get("prompt", "") for info in (first, second)]
+        words = [f"with the {name or 'usual'} prompt" for name in names]
+        note("prompt", names[0] > names[1], *words)
+    if ours.shots != theirs.shots:
+        words = [f"with {count(each.shots, 'shot')}" for each in (ours, theirs)]
+        note("shots", ours.shots > theirs.shots, *words)
+    if ours.shuffle_options != theirs.shuffle_options:
+        note("shuffle", ours.shuffle_options, "shuffled", "in order")
+    if ours.options_only != theirs.options_only:
+        note("question", theirs.options_only, "with the question", "with options alone")
+    return found
+
+
+def _has_other_labels(first: RunInfo, second: RunInfo) -> bool:
+    """Whether a label, such as a step, tells apart two models of one name."""
+    return first.labels | second.labels != second.labels | first.labels
+
+
+def _changes(
+    first: ComparedRun, second: ComparedRun, metric: str, differences: Differences
+) -> list[Change]:
+    """The items whose value changed, the first run's greatest lead first."""
+    changes = []
+    for item in differences.items:
+        change = Change(
+            item.id, first.values[metric][item.id], second.values[metric][item.id]
+        )
+        if change.first != change.second:
+            changes.append(change)
+    return sorted(changes, key=lambda change: change.second - change.first)
+
+
+def contrasts(runs: Sequence[ComparedRun], metric: str) -> Iterator[Contrast]:
+    """Each candidate under two conditions, where its runs differ in only that."""
+    supplied_runs = sum(bool(run.marking.run.info.answers_path) for run in runs)
+    for first, second in permutations(runs, 2):
+        infos = first.marking.run.info, second.marking.run.info
+        differing = _differences(*infos)
+        if len(differing) != 1 or differing[0] is None or _has_other_labels(*infos):
+            continue
+        kind, conditions = differing[0]
+        judges = {first.entry.score.judge, second.entry.score.judge} - {None}
+        if len(judges) > 1 or not _same_candidate(*infos, supplied_runs):
+            continue
+        differences = Differences.between(first, second, metric)
+        if differences is None:
+            continue
+        by_subject = {}
+        for item in differences.items:
+            if item.subject and item.subject not in by_subject:
+                by_subject[item.subject] = differences.in_subject(item.subject).mean()
+        yield Contrast(
+            kind=kind,
+            first=first.entry.label,
+            second=second.entry.label,
+            metric=metric,
+            difference=differences.mean(),
+            by_subject=by_subject,
+            changed=_changes(first, second, metric, differences),
+            conditions=conditions,
+        )
