@@ -11,6 +11,7 @@ from measuring import fresh
 import markscheme
 
 SIZE = 3000
+WARMING_STEP = 20
 SHORT = ("Answer: {label}", "{label}", "The answer is ({label}).", "{label}. {text}")
 
 
@@ -49,14 +50,13 @@ def rate(questions, repeats):
     folder = fresh("in-memory")
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "exam.yaml").write_text(yaml.safe_dump({"version": 1, "items": items}))
-    exam = markscheme.load_exam(folder, skip_defects=True)
+    exam = markscheme.load_exam(folder)
     began = time.perf_counter()
-    for item in exam.items:
-        reply = questions[int(item.id)].reply
+    for number, question in enumerate(questions):
         for repeat in range(repeats):
             # No two replies are the same text, so that nothing can be remembered.
-            exam.mark(item.id, reply + " " * repeat)
-    return len(exam.items) * repeats / (time.perf_counter() - began)
+            exam.mark(str(number), question.reply + " " * repeat)
+    return len(questions) * repeats / (time.perf_counter() - began)
 
 
 def in_memory(replies):
@@ -66,6 +66,12 @@ def in_memory(replies):
     }
     if replies:
         kinds["Real"] = real(replies)
+    # The first replies load a model of languages and compile patterns, once a process.
+    began = time.perf_counter()
+    warming = kinds.get("Real", kinds["Filler"])
+    rate(warming[::WARMING_STEP], 1)
+    del warming[::WARMING_STEP]
+    print(f"\nWarming up took {time.perf_counter() - began:.1f} s.")
     print("\n| Replies | Items | Median length | One to each item | Eight to each |")
     print("| --- | --- | --- | --- | --- |")
     for kind, questions in kinds.items():

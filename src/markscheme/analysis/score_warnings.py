@@ -9,6 +9,7 @@ from markscheme.analysis.markings import Marking
 from markscheme.analysis.service_warnings import borrowed_answers, service_warnings
 from markscheme.errors import count, some
 from markscheme.exams.catalog import benchmark_of
+from markscheme.exams.lacking import lacks
 from markscheme.marking.methods import method_of
 from markscheme.marking.methods.right_or_wrong import ACCURACY
 from markscheme.schema.attempts import JUDGING, RunInfo
@@ -155,6 +156,12 @@ def score_warnings(store: Store, marking: Marking, whole: Cell) -> Iterator[str]
             f"Defects kept {count(len(left_out), 'item')} from being sat: "
             f"{some(left_out)}. 'markscheme check' shows why."
         )
+    if info.exam_path and not info.answers_path:
+        if ids := [item.id for item, _ in lacks(marking.items)]:
+            yield (
+                f"It scores {count(len(ids), 'item')} sat without the image or the "
+                f"options that they refer to: {some(ids)}."
+            )
     if truncated := whole.outcomes["truncated"]:
         mend = "Raise --model-option max_tokens."
         if info.answers_path:

@@ -12,7 +12,8 @@ from typing import Any, Self
 from markscheme import images
 from markscheme.analysis.markings import is_doubtful, outcome_under, read_under
 from markscheme.api.exam_items import ExamItem, Marked
-from markscheme.errors import InputError, count, log
+from markscheme.errors import InputError, count, log, some
+from markscheme.exams.selection import OF_THE_PROMPT
 from markscheme.marking.methods import method_of, worth_of
 from markscheme.marking.precedence import mark_that_counts
 from markscheme.models.callables import Callables
@@ -71,7 +72,18 @@ class LoadedExam:
         self._finder = ItemFinder(items)
         self._judging: tuple[Judge, StandingJudge] | None = None
         shown = asked.images and not asked.descriptions
-        self.items = [ExamItem(item, exam, prompting, shown) for item in items]
+        faulty = {
+            problem.id for problem in exam.problems if problem.kind in OF_THE_PROMPT
+        }
+        self.items = [
+            ExamItem(item, exam, prompting, shown)
+            for item in items
+            if item.id not in faulty
+        ]
+        if left_out := exam.info.left_out:
+            log.warning(
+                f"Defects leave out {some(left_out)}. 'markscheme check' shows why."
+            )
         if asked.judge:
             judge, _ = self._new_judge()
             require_sight(judge.model, [i for i in items if i.wants_picture], shown)

@@ -208,10 +208,9 @@ class ExamFolder:
         alone["items"] = [item]
         fields = exam_fields(alone, _no_place)
         loaded = assemble(fields, self.root, _no_place, self.file)
-        # A draft that lacks a picture or its options can still be saved and reviewed.
-        if faults := [each for each in loaded.problems if not each.left_out]:
+        if loaded.problems:
             # The message starts with where the problem is, which says nothing here.
-            _, _, problem = faults[0].message.partition("): ")
+            _, _, problem = loaded.problems[0].message.partition("): ")
             raise InputError(problem)
         return loaded.items[0]
 

@@ -102,12 +102,13 @@ def assemble(
     blocking one, unless it is from a `bank`. `source` is the user's own file. A release
     has none, and its copy may lack images that a run does not need.
     """
+    is_table = bank is not None
     bank = bank or BankNotes()
     folder = Folder(root, fields.rotate, bank.unpacked)
     built = _ItemCollector(fields, folder, place, bank, users_own=source is not None)
     for index in range(len(fields.items)):
         built.add(index)
-    if source:
+    if is_table:
         built.check_for_lacks()
     # Where items are left out, these would only report that again.
     if not built.problems:

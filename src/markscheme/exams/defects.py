@@ -7,7 +7,7 @@ from typing import NamedTuple
 from markscheme import images
 from markscheme.errors import count, some
 from markscheme.exams.answer_types import correct_share, implausible_total
-from markscheme.exams.lacking import mentioned_figure
+from markscheme.exams.lacking import lacks, mentioned_figure
 from markscheme.exams.papers import paper_problems
 from markscheme.notation.numbering import is_series, label_at, ranges_in, selection_in
 from markscheme.notation.plain import plain
@@ -54,10 +54,9 @@ def defects(exam: Exam) -> Iterator[Problem]:
     for item in exam.items:
         for flaw in item_defects(item):
             yield Problem(id=item.id, kind=flaw.kind, message=flaw.message)
-        # A benchmark's own lacks are among its corrections.
-        if exam.source and (words := mentioned_figure(item)):
-            message = f"It speaks of '{words}', and has no image."
-            yield Problem(id=item.id, kind="image_mentioned", message=message)
+    # A benchmark's own lacks are among its corrections.
+    if exam.source:
+        yield from _lacks(exam)
     if absent := [item.id for item in exam.items if item.images_absent]:
         message = (
             f"Students saw images that the exam lacks with {count(len(absent), 'item')}"
@@ -67,6 +66,19 @@ def defects(exam: Exam) -> Iterator[Problem]:
     yield from paper_problems(exam)
     yield from _repeats(exam.items)
     yield from _picture_problems(exam)
+
+
+def _lacks(exam: Exam) -> Iterator[Problem]:
+    """Finds the items that refer to what they lack, and are sat all the same."""
+    left_out = {problem.id for problem in exam.problems if problem.left_out}
+    items = [item for item in exam.items if item.id not in left_out]
+    for item, defect in lacks(items):
+        message = f"{defect.field}: {defect}"
+        yield Problem(id=item.id, kind=defect.kind, message=message)
+    for item in items:
+        if words := mentioned_figure(item):
+            message = f"It speaks of '{words}', and has no image."
+            yield Problem(id=item.id, kind="image_mentioned", message=message)
 
 
 # Single items

@@ -8,6 +8,8 @@ from markscheme.schema.exam import Exam, Item, Problem
 
 _MOST_SHOWN = 10
 """How many faults, or values of a field, a message lists."""
+OF_THE_PROMPT = ("image_missing", "options_missing")
+"""The kinds of defect that spoil a question, and not its key."""
 _MOST_LEFT_OUT = 0.1
 """Past this share, it is likelier that a file was misread than that it has slips."""
 
@@ -78,6 +80,23 @@ def without_defects(exam: Exam, subset: str | None, skip_defects: bool) -> Exam:
         raise InputError(f"{why}\n{listed(list(faulty.values()))}")
     info = exam.info.model_copy(update={"left_out": tuple(faulty)})
     return exam.model_copy(update={"info": info})
+
+
+def for_marking(exam: Exam) -> Exam:
+    """The exam with those items let back in that only a candidate could not use.
+
+    Answers that were made elsewhere need the key, and not the whole question.
+    """
+    keyed = set()
+    for item in exam.items:
+        if item.has_key and all(figure.image for figure in item.figures):
+            keyed.add(item.id)
+    problems = []
+    for problem in exam.problems:
+        if problem.kind in OF_THE_PROMPT and problem.id in keyed:
+            problem = problem.model_copy(update={"left_out": False})
+        problems.append(problem)
+    return exam.model_copy(update={"problems": tuple(problems)})
 
 
 def subset_to_sit(exam: Exam, named: str | None) -> str | None:

@@ -7,10 +7,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from markscheme.errors import InputError
+from markscheme.errors import InputError, count, log, some
 from markscheme.exams.catalog import load_exam
 from markscheme.exams.described import described
-from markscheme.exams.selection import select, subset_to_sit, without_defects
+from markscheme.exams.selection import (
+    for_marking,
+    left_out,
+    select,
+    subset_to_sit,
+    without_defects,
+)
 from markscheme.models.base import Model, Role
 from markscheme.models.callables import AnyCallable, Callables
 from markscheme.models.providers import Maker
@@ -74,6 +80,16 @@ def chosen_items(asked: Experiment) -> tuple[Exam, str | None, list[Item]]:
         raise InputError("--descriptions and --no-images are two conditions. Give one.")
     exam = load_exam(asked.exam, asked.data, asked.as_released, asked.columns)
     subset = subset_to_sit(exam, asked.subset)
+    if not asked.model:
+        faulty = left_out(exam, subset)
+        exam = for_marking(exam)
+        still_faulty = left_out(exam, subset)
+        if ids := [each for each in faulty if each not in still_faulty]:
+            log.warning(
+                f"{exam.info.name} lacks an image or the options of "
+                f"{count(len(ids), 'item')}: {some(ids)}. Answers to them are marked, "
+                "but no model is asked them."
+            )
     exam = without_defects(exam, subset, asked.skip_defects)
     items = select(exam, subset, asked.only, asked.limit)
     if asked.descriptions:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from markscheme.errors import InputError, count, log, some
-from markscheme.exams.lacking import mentioned_figure
+from markscheme.exams.lacking import lacks, mentioned_figure
 from markscheme.marking.methods import method_of
 from markscheme.marking.prompts import as_shown, request_for
 from markscheme.marking.wording import wording_for
@@ -63,8 +63,8 @@ class Plan:
                 f"Using {count(len(drafts), 'draft')} among "
                 f"{count(len(items), 'item')}. 'markscheme serve' reviews them."
             )
-        if exam.source:
-            _warn_of_mentioned_figures(items)
+        if exam.source and models:
+            _warn_of_lacks(items)
         shown = bool(models) and options.images
         require_figures(exam, self._answered, shown=shown, judged=bool(self.judges))
         self._models = [self._model_candidate(model) for model in models]
@@ -147,11 +147,12 @@ class Plan:
         return Candidate(model, info, attempts)
 
 
-def _warn_of_mentioned_figures(items: Sequence[Item]) -> None:
-    if ids := [item.id for item in items if mentioned_figure(item)]:
+def _warn_of_lacks(items: Sequence[Item]) -> None:
+    lacking = {item.id for item, _ in lacks(items)}
+    if ids := [i.id for i in items if i.id in lacking or mentioned_figure(i)]:
         log.warning(
-            f"There is no image in {count(len(ids), 'item')} whose words point at one: "
-            f"{some(ids)}."
+            f"{count(len(ids), 'item')} may refer to an image or options that are not "
+            f"there: {some(ids)}. 'markscheme check' shows why."
         )
 
 

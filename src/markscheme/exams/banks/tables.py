@@ -183,7 +183,7 @@ class _BankReader:
         for draft, row in zip(drafts, rows, strict=True):
             labels = [label.casefold() for label in draft.options]
             fields = draft.question.fields
-            fields |= reader.item(row, labels)
+            fields |= reader.item(row, labels) | {"question": draft.text}
             named = _MMMU_ID.fullmatch(fields.get("id", ""))
             if named and self._layout and self._layout.name == "MMMU":
                 fields.setdefault("subject", named[1])

@@ -23,7 +23,8 @@ def not_importable(path: Path) -> InputError:
             if files:
                 kinds.append(f"{name}'s {files.name}")
     return InputError(
-        f"{path} holds nothing that import takes: {', '.join(kinds)}, Inspect's "
+        f"{path} holds nothing that import takes: a results folder, "
+        f"{', '.join(kinds)}, Inspect's "
         f"logs, or one sheet of marks (CSV or xlsx). {_advice(path)}"
     )
 
