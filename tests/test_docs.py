@@ -116,6 +116,15 @@ def desk(server, browser, monkeypatch):
     write("my-exam.csv", blocks(PAGES["exams.md"].read_text("utf-8"), "csv")[0])
     write("mine.py", blocks(PAGES["models.md"].read_text("utf-8"), "python")[0])
     write("topics.txt", "Art")
+    write(
+        "experiment.yaml", blocks(PAGES["experiments.md"].read_text("utf-8"), "yaml")[0]
+    )
+    Path("marketing.parquet").symlink_to(
+        shared_data("banks") / "mmmu_marketing_dev.parquet"
+    )
+    jsonl(
+        "quiz.jsonl", [{"stem": "Which?", "opa": "w", "opb": "x", "opc": "y", "cop": 0}]
+    )
     write("ratings.csv", "rater_1,rater_2,score\n1,2,1\n2,2,3\n4,5,4\n")
     jsonl("labelled.jsonl", [{"id": "math/Q6-2", "reply": "4", "correct": False}])
     jsonl("runs/my-model/preds.jsonl", [{"question_id": "Q3", "prediction": "ウ"}])
@@ -154,6 +163,8 @@ def here(words, server, tiny):
         words += ["--subset", "mini", "--only", "subject=Music"]
     if "runs/my-model" in words:
         words += ["--data", shared_data("gakucho")]
+    if "--config" in words:
+        words += ["--model-option", "price_call=0.01"]
     if "--max-cost" in words:
         words += ["--judge-option", "price_call=0.01"]
         if "--model" in words:
@@ -204,6 +215,44 @@ def test_the_exam_file_and_the_python_example(server):
     names = {}
     exec(blocks(PAGES["python.md"].read_text("utf-8"), "python")[0], names)
     assert names["accuracy"].n and names["wrong"]
+
+
+def recipe(number):
+    names = {}
+    exec(blocks(PAGES["training.md"].read_text("utf-8"), "python")[number], names)
+    return names
+
+
+def test_the_examples_of_marking_in_memory():
+    write("my-exam.csv", blocks(PAGES["exams.md"].read_text("utf-8"), "csv")[0])
+    assert recipe(0)["marked"].value == 1
+    assert recipe(3)["scores"].runs[0].metrics["accuracy"].value == 0.75
+
+
+@pytest.mark.full
+def test_the_recipe_for_trl_trains():
+    write("my-exam.csv", blocks(PAGES["exams.md"].read_text("utf-8"), "csv")[0])
+    names = recipe(1)
+    steps = names["trainer"].state
+    assert steps.global_step == 3 and 0 <= steps.log_history[-1]["reward"] <= 1
+    chats = [[{"role": "assistant", "content": text}] for text in ("B", "A")]
+    assert names["reward"](completions=chats, id=["1", "1"], prompts=None) == [1, 0]
+
+
+@pytest.mark.full
+def test_the_recipe_for_flow_grpo(server):
+    import torch
+
+    def judge(call):
+        is_red = call.images[0].getpixel((0, 0))[0] > 200
+        return verdict([1] * len(call.points)) if is_red else "No idea."
+
+    server.respond = judge
+    names = recipe(2)
+    images = torch.zeros(2, 3, 16, 24, dtype=torch.bfloat16)
+    images[0, 0] = 1
+    scores = names["exam_score"](images, names["prompts"][:2], names["metadata"][:2])
+    assert scores == ([1, None], {})
 
 
 def test_every_command_has_an_example_and_every_flag_in_the_manual_exists():

@@ -22,6 +22,7 @@ V3 = FIXTURES / "v3"
 V4 = FIXTURES / "v4"
 V5 = FIXTURES / "v5"
 V6 = FIXTURES / "v6"
+V7 = FIXTURES / "v7"
 EXAM = FIXTURES / "v1" / "exam"
 FILE = Path("results/results.sqlite")
 WHERE = {"base_url": "http://127.0.0.1:18931/openai/v1"}
@@ -46,8 +47,8 @@ def query(sql, file=FILE):
 
 
 def test_the_present_version_has_a_fixture():
-    assert VERSION == 6
-    shutil.copytree(V6 / "results", "results")
+    assert VERSION == 7
+    shutil.copytree(V7 / "results", "results")
     assert query("PRAGMA user_version") == [(VERSION,)]
 
 

@@ -142,7 +142,8 @@ def _chat(body):
             "temperature" not in body,
             "Unsupported value: 'temperature' is not supported with this model.",
         )
-    (message,) = body["messages"]
+    *before, message = body["messages"]
+    require([each["role"] for each in before] in ([], ["system"]), "Invalid roles.")
     content = message["content"]
     parts = []
     for part in (

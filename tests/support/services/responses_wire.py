@@ -14,6 +14,7 @@ from services.calls import (
 _FIELDS = {
     "model",
     "input",
+    "instructions",
     "max_output_tokens",
     "reasoning",
     "text",
