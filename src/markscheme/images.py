@@ -180,6 +180,12 @@ def encode(image: Image.Image, kind: str = "png", **settings: int) -> Blob:
     return Blob(f"image/{kind}", out.getvalue())
 
 
+def as_png(image: Image.Image) -> bytes:
+    """A picture that a user's code made, as a file."""
+    # A PNG cannot hold CMYK.
+    return encode(image.convert("RGB") if image.mode == "CMYK" else image).data
+
+
 def _fitted_size(width: int, height: int, side: int) -> tuple[int, int]:
     """This size, scaled down if need be so that neither side is over `side`."""
     longest = max(width, height, side)

@@ -107,6 +107,7 @@ def test_a_run_of_fewer_items_or_with_nothing_marked_does_not_pass(cli):
         markscheme.run(essays(3), answers="essays.jsonl", name=name)
     assert cli("compare", "--baseline", "a", "--fail-if-worse").code == 3
     assert cli("compare", "--fail-if-worse").code == 2
+    assert cli("compare", "--baseline", "few", "--run", "whole", "--run", "a").code == 2
 
 
 def test_equal_runs_seldom_fail_the_gate():

@@ -111,9 +111,11 @@ def test_the_markdown_bank_has_its_keys_and_shows_no_tick(built):
         path = "built"
     assert ["".join(key or "") for key in keys(path).values()] == wanted
     shown = prompts(path)
-    assert len(wanted) == 169 and len(shown) == (168 if built else 167)
+    assert len(wanted) == 169 and len(shown) == (169 if built else 167)
     for prompt in shown.values():
-        assert not re.search(r"\[[x ]\]|Explanation|\[Reference|\*\*Note", prompt)
+        assert not re.search(
+            r"\[[x ]\]|Explanation|\[Reference|The command `pull`", prompt
+        )
     assert "git fetch --all" in shown["Q20"].partition("\nD. ")[2]
 
 
@@ -327,6 +329,39 @@ def test_keys_that_fit_in_two_ways_are_refused_until_the_user_says(answers, opti
         keys(bank(answers, options))
     found = keys("bank.jsonl", columns={"answer_index": "answer"})
     assert list(found.values()) == ["ABC"[int(each)] for each in answers]
+
+
+def test_a_blank_option_moves_no_key():
+    rows = [
+        {"question": "Which?", "choices": ["w", None, "y", "z"], "answer": n}
+        for n in (2, 0, 1)
+    ]
+    assert keys(jsonl("b.jsonl", rows)) == {"1": "C", "2": "A"}
+    assert ("3", "key_outside_options") in problems("b.jsonl")
+
+
+def test_letters_can_be_the_answers_to_open_questions():
+    rows = [
+        {"question": f"Name note {n}.", "answer": key} for n, key in enumerate("CDEFG")
+    ]
+    assert problems(sheet("notes.csv", rows)) == set()
+    rows[0]["question"] = "Which of the following is lowest?"
+    assert len(markscheme.load_exam(sheet("notes.csv", rows)).items) == 0
+    assert (
+        len(
+            markscheme.load_exam(
+                sheet("notes.csv", [r | {"format": "short"} for r in rows])
+            ).items
+        )
+        == 5
+    )
+
+
+def test_another_mapping_is_another_run():
+    path = jsonl("b.jsonl", [{"en": "Two?", "de": "Zwei?", "answer": "2"}])
+    for column in ("en", "de"):
+        markscheme.run(path, answers={"1": "2"}, columns={"question": column})
+    assert markscheme.runs()[1].name.endswith("-question=de")
 
 
 def test_any_other_layout_is_mapped(cli):

@@ -91,3 +91,18 @@ def test_stored_runs_written_out_make_the_same_runs_and_hold_no_key(server):
     assert markscheme.export("elsewhere") == rows
     with pytest.raises(markscheme.InputError, match="exists"):
         markscheme.export(format="config", to="plans/again.yaml", run="other")
+
+
+def test_a_flag_overrides_the_file_even_with_its_usual_value(server, cli):
+    quiz(3)
+    config = write("e.yaml", "exam: exam\nmodel: openai/m\nshots: 1\nout: elsewhere")
+    cli("run", "--config", config, "--shots", 0, "--out", "results")
+    assert markscheme.score().runs[0].shots == 0
+
+
+def test_a_run_that_referred_nothing_is_written_out_so(server):
+    server.respond = lambda call: "Hmm, the first one, probably."
+    markscheme.run(quiz(2), model="openai/m", judge="openai/j", refer=False)
+    markscheme.export(format="config", to="again.yaml")
+    markscheme.run(config="again.yaml")
+    assert len(server.calls) == 2 == markscheme.score().runs[0].doubtful

@@ -5,12 +5,13 @@ import io
 import json
 import multiprocessing
 import tempfile
+import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
 import pytest
-from helpers import drawing_exam, essays, exam_file, picture, quiz, write
+from helpers import drawing_exam, essays, exam_file, picture, quiz, until, write
 from PIL import Image
 from services import Fail, verdict
 
@@ -126,6 +127,44 @@ def test_worker_processes(method, server):
     with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context(method)) as pool:
         assert [each.value for each in pool.map(exam.mark, ids, answers)] == [1, 1, 0]
     assert exam.mark("q2", "good too").value == 1
+
+
+def test_a_worker_keeps_to_the_cap_over_its_tasks(server):
+    server.respond = judge_by_word
+    exam = markscheme.load_exam(
+        essays(1), judge="openai/j", judge_options={"price_call": 1}, max_cost=2
+    )
+    with ProcessPoolExecutor(
+        1, mp_context=multiprocessing.get_context("spawn")
+    ) as pool:
+        marked = pool.map(exam.mark, ["q1"] * 4, ["good", "good", "bad", "good too"])
+        assert [each.value for each in marked] == [1, 1, 0, None]
+
+
+def test_closing_lets_the_calls_in_flight_end(server):
+    may_answer = threading.Event()
+    server.respond = lambda call: may_answer.wait(30) and judge_by_word(call)
+    exam = markscheme.load_exam(essays(1), judge="openai/j")
+    with ThreadPoolExecutor(2) as pool:
+        marking = pool.submit(exam.mark, "q1", "good")
+        until(lambda: server.calls)
+        pool.submit(exam.close)
+        until(lambda: not exam._judges)
+        may_answer.set()
+        assert marking.result(30).value == 1
+
+
+def test_a_callable_judge_borrows_no_verdict():
+    verdicts = {}
+
+    def judge(prompt):
+        return json.dumps({"reasoning": "", **verdicts})
+
+    for verdicts["correct"] in (True, False):
+        (run,) = markscheme.run(
+            essays(2), answers="essays.jsonl", judge=judge, name=str(verdicts)
+        ).runs
+        assert run.metrics["accuracy"].value == verdicts["correct"]
 
 
 def always(label):

@@ -171,3 +171,14 @@ def test_no_scored_item_is_an_example_however_the_run_grows(server, caplog):
         assert asked not in examples and all(
             f"{n}?\n\nAnswer: {n}" in call.text for n in examples
         )
+
+
+def test_an_example_does_not_answer_a_scored_question_with_other_options(server):
+    asked = {"question": "Capital of France?", "answer": "Paris"}
+    exam = exam_file(
+        asked | {"options": ["Rome", "Paris"]},
+        {"answer": "2"},
+        asked | {"options": ["Paris", "Bonn"]},
+    )
+    markscheme.run(exam, model="openai/m", shots=1)
+    assert [row.id for row in markscheme.export()] == ["q2"]

@@ -75,6 +75,10 @@ def test_real_items_come_back_from_a_shuffle(name, least):
         (["iron", "gold", "Both A and B"], []),
         (["iron", "gold", "(a) and (b)"], []),
         (["鉄", "金", "AとBの両方"], []),
+        (["iron", "gold", "All except B"], []),
+        (["iron", "gold", "Same as (A), but heated"], []),
+        (["铁", "金", "AB都对"], []),
+        (["iron", "gold", "The first two"], [0, 1]),
         (["Graph A", "Graph B", "Graph C"], []),
         (["iron", "Neither of the above"], []),
         (
@@ -85,6 +89,24 @@ def test_real_items_come_back_from_a_shuffle(name, least):
 )
 def test_what_keeps_its_place(options, places):
     assert movable_places(item(options=options, answer="A")) == places
+
+
+def test_labels_in_the_question_or_in_digits_leave_an_item_alone():
+    assert not movable_places(
+        item(question="Which? (A) iron (B) gold", options=METALS[:2], answer="A")
+    )
+    assert not movable_places(
+        item(options={"1": "iron", "2": "tin", "3": "Both 1 and 2"}, answer="3")
+    )
+
+
+def test_a_model_that_keeps_to_its_guess_is_as_lucky_as_expected():
+    exam = exam_file(*({"options": METALS, "answer": label} for label in "ABCD" * 3))
+    (run,) = markscheme.run(
+        exam, model=says("gold"), options_only=True, shuffle_options=True, repeats=4
+    ).runs
+    found = run.options_only
+    assert (len(found.always_right), found.by_luck, found.above_chance) == (3, 3, False)
 
 
 def test_a_model_that_always_says_a_scores_chance_and_its_lean_is_named(server, cli):
@@ -213,7 +235,7 @@ def test_options_alone_reveal_the_items_that_need_no_question(server, cli):
         "--repeats",
         3,
     )
-    assert "always right on 1 item, where luck would give 0.1: q1." in ended.out
+    assert "always right on 1 item, where luck would give 0.3: q1." in ended.out
     assert "Left out 1 item" in ended.err and not any(
         "Question" in call.text for call in server.calls
     )

@@ -120,6 +120,14 @@ def test_labels_can_be_added_and_are_never_overwritten_by_a_run(server, cli):
     assert markscheme.runs(relabel="a", labels={"step": ""})[0].labels == {"size": "7b"}
 
 
+@pytest.mark.parametrize("labels", [{}, {"step": 5}])
+def test_a_fresh_run_that_was_labelled_later_is_resumed(labels, server):
+    markscheme.run(quiz(2), model="openai/m", fresh=True)
+    markscheme.runs(relabel="exam-m", labels={"step": 5})
+    (run,) = markscheme.run(quiz(2), model="openai/m", fresh=True, labels=labels).runs
+    assert (run.name, run.labels, len(server.calls)) == ("exam-m", {"step": "5"}, 2)
+
+
 def test_deleting_keeps_the_replies_unless_it_is_told(server, cli):
     markscheme.run(quiz(3), model="openai/m")
     assert "Kept 3 paid replies" in cli("runs", "--delete", "exam-m").err
@@ -191,7 +199,8 @@ def test_marks_made_in_a_copy_come_back(server):
     shutil.copytree("results", "copy")
     markscheme.runs(rename=("old", "new"))
     markscheme.import_results(filled_sheet("copy"), out="copy")
-    markscheme.import_results("copy")
+    markscheme.runs("copy", relabel="old", labels={"step": 1})
+    assert markscheme.import_results("copy").runs[0].labels == {"step": "1"}
     assert names() == ["new"] and corrected() == corrected("copy")
     assert len(contents()["replies"]) == 40
 

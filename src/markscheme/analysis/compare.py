@@ -99,7 +99,7 @@ def _changed_items(runs: Sequence[ComparedRun]) -> Iterator[str]:
     for what, aspect in (
         ("prompt or key", content_of),
         ("instruction", instruction_of),
-        ("marks", lambda item: str(item.marks)),
+        ("marks", lambda item: str(float(item.marks))),
     ):
         ids = []
         for (*_, item_id), found in versions.items():

@@ -58,6 +58,9 @@ def _differences(first: RunInfo, second: RunInfo) -> list[_Difference | None]:
         without = "without" if kind == "images" else _IN_WORDS[figures[1]]
         note(kind, True, _IN_WORDS[figures[0]], without)
 
+    if first.columns != second.columns:
+        found.append(None)
+
     ours, theirs = first.prompting, second.prompting
     if ours.system != theirs.system:
         is_more = (ours.system or "") > (theirs.system or "")
@@ -77,11 +80,6 @@ def _differences(first: RunInfo, second: RunInfo) -> list[_Difference | None]:
     if ours.options_only != theirs.options_only:
         note("question", theirs.options_only, "with the question", "with options alone")
     return found
-
-
-def _has_other_labels(first: RunInfo, second: RunInfo) -> bool:
-    """Whether a label, such as a step, tells apart two models of one name."""
-    return first.labels | second.labels != second.labels | first.labels
 
 
 def _changes(
@@ -104,7 +102,10 @@ def contrasts(runs: Sequence[ComparedRun], metric: str) -> Iterator[Contrast]:
     for first, second in permutations(runs, 2):
         infos = first.marking.run.info, second.marking.run.info
         differing = _differences(*infos)
-        if len(differing) != 1 or differing[0] is None or _has_other_labels(*infos):
+        if len(differing) != 1 or differing[0] is None:
+            continue
+        # A label, such as a step, may tell apart two models of one name.
+        if infos[0].labels_with(infos[1]) is None:
             continue
         kind, conditions = differing[0]
         judges = {first.entry.score.judge, second.entry.score.judge} - {None}

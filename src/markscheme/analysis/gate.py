@@ -91,8 +91,13 @@ def _check(trial: _Trial, baseline: str, margin: float, p: float) -> GateCheck:
     return GateCheck(label, trial.metric, verdict, gap, p if gap else None, statement)
 
 
-def gate(leaderboards: Sequence[Leaderboard], baseline: str, margin: float) -> Gate:
-    """Every other run of the baseline's exam against it, as one family of tests."""
+def gate(
+    leaderboards: Sequence[Leaderboard], baseline: str, margin: float, are_named: bool
+) -> Gate:
+    """Every other run of the baseline's exam against it, as one family of tests.
+
+    If the runs `are_named` by the user, each must be of that exam.
+    """
     if not 0 <= margin < 1:
         raise InputError("--margin is a share of the score, such as 0.02 or 2%.")
     if margin >= _WIDE_MARGIN:
@@ -103,6 +108,11 @@ def gate(leaderboards: Sequence[Leaderboard], baseline: str, margin: float) -> G
     for leaderboard in leaderboards:
         runs = leaderboard.runs
         baselines = [run for run in runs if run.entry.score.name == baseline]
+        if not baselines and are_named:
+            raise InputError(
+                f"'{runs[0].entry.score.name}' is of {leaderboard.board.exam}, and "
+                f"'{baseline}' is not. Name runs of the baseline's exam."
+            )
         if not baselines:
             log.warning(f"The runs of {leaderboard.board.exam} have no baseline.")
             continue

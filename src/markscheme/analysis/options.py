@@ -94,12 +94,19 @@ def options_only(marking: Marking, accuracy: Metric | None) -> OptionsOnly | Non
     if not marking.run.info.prompting.options_only:
         return None
     right: dict[str, list[bool]] = defaultdict(list)
-    orders: dict[str, set[tuple[str, ...]]] = defaultdict(set)
-    for attempt, worth in marking.with_worths():
-        if worth and not attempt.item.withdrawn:
-            right[attempt.item.id].append(worth.fraction == 1)
-            orders[attempt.item.id].add(attempt.item.order)
+    answers: dict[str, set[str | None]] = defaultdict(set)
+    for (attempt, mark), worth in zip(
+        marking.with_marks(), marking.worths, strict=True
+    ):
+        item = attempt.item
+        if worth and not item.withdrawn:
+            right[item.id].append(worth.fraction == 1)
+            answers[item.id].add(item.in_exams_labels(read_under(attempt, mark)))
     items = [item for item in marking.items if right[item.id]]
+    # A model may keep to a guess, and only one that it keeps to can always be right.
+    kept_to = [
+        i for i in items if len(answers[i.id]) == 1 and None not in answers[i.id]
+    ]
     if not items or accuracy is None:
         return None
     chance = sum(map(_chance, items)) / len(items)
@@ -107,6 +114,5 @@ def options_only(marking: Marking, accuracy: Metric | None) -> OptionsOnly | Non
         chance=chance,
         above_chance=(accuracy.low or 0) > chance,
         always_right=[item.id for item in items if all(right[item.id])],
-        # Repeats in one order may all be the same guess.
-        by_luck=sum(_chance(item) ** len(orders[item.id]) for item in items),
+        by_luck=sum(map(_chance, kept_to)),
     )

@@ -162,8 +162,7 @@ def borrowed_answers(store: Store, run: Run) -> Iterator[str]:
         return
     for name, number, when in store.replies.borrowed(run.id):
         payer = store.run_named(name)
-        relabelled = {"labels": run.info.labels}
-        if payer and payer.info.model_copy(update=relabelled) == run.info:
+        if payer and payer.info.labelled(run.info.labels) == run.info:
             yield (
                 f"It reuses {count(number, 'reply')} that the run '{name}' got by "
                 f"{when} UTC. If the model has changed since, run it with --fresh."

@@ -43,37 +43,51 @@ def usual_label(entries: Sequence[Entry]) -> str | None:
     return max(usual[:1] or varied, key=lambda name: len(numbers[name]), default=None)
 
 
-def _series(entries: Sequence[Entry], label: str) -> dict[str, list[Entry]]:
-    """The entries in groups that are alike, and have no value of the label twice."""
-    groups = {"": list(entries)}
+_Groups = dict[str, list[Entry]]
+"""Entries by the words that set their group apart."""
 
-    def part_by(describe: Callable[[Entry], str], only_if_needed: bool) -> None:
-        for name, group in list(groups.items()):
-            values = [entry.score.labels[label] for entry in group]
-            is_needed = len(set(values)) < len(values)
-            words = {describe(entry) for entry in group}
-            # What differs in every run, such as a loss or a commit, parts nothing.
-            if len(words) in (1, len(group)) and not (is_needed and len(words) > 1):
-                continue
-            if only_if_needed and not is_needed:
-                continue
-            del groups[name]
-            for entry in group:
-                longer = ", ".join(filter(None, [name, describe(entry)]))
-                groups.setdefault(longer, []).append(entry)
 
+def _parted(
+    groups: _Groups, label: str, describe: Callable[[Entry], str], always: bool
+) -> _Groups:
+    """The groups, each parted by a trait if it has some value of the label twice.
+
+    With `always`, any other is too, unless the trait differs in every run, as a loss
+    or a commit does.
+    """
+    parted: _Groups = {}
+    for name, group in groups.items():
+        traits = {describe(entry) for entry in group}
+        has_a_value_twice = len({e.score.labels[label] for e in group}) < len(group)
+        is_shared_by_some = len(traits) < len(group)
+        parts = len(traits) > 1 and (
+            has_a_value_twice or (always and is_shared_by_some)
+        )
+        for entry in group:
+            words = [name, describe(entry)] if parts else [name]
+            parted.setdefault(", ".join(filter(None, words)), []).append(entry)
+    return parted
+
+
+def _series(entries: Sequence[Entry], label: str) -> _Groups:
+    """The entries in groups that are alike but for the label."""
+    traits: list[tuple[Callable[[Entry], str], bool]] = []
     for name in _names(entry.score.settings for entry in entries):
         # A label may stand for an option, as temperature=0.7 does.
         if name not in (label, "revision"):
-            part_by(partial(_setting, name), only_if_needed=False)
-    part_by(lambda entry: entry.score.edition, only_if_needed=False)
-    part_by(lambda entry: entry.score.judge or "", only_if_needed=True)
+            traits.append((partial(_setting, name), True))
+    traits.append((lambda entry: entry.score.edition, True))
+    traits.append((lambda entry: entry.score.judge or "", False))
     for name in _names(entry.score.labels for entry in entries):
         values = [entry.score.labels.get(name, "") for entry in entries]
+        # A number, such as an epoch, may only move along with the label.
+        has_words = any(number_in(value) is None for value in values)
         if name != label:
-            counts = all(number_in(value) is not None for value in values)
-            part_by(partial(_label, name), only_if_needed=counts)
-    part_by(lambda entry: entry.score.candidate, only_if_needed=True)
+            traits.append((partial(_label, name), has_words))
+    traits.append((lambda entry: entry.score.candidate, False))
+    groups = {"": list(entries)}
+    for describe, always in traits:
+        groups = _parted(groups, label, describe, always)
     return groups
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import threading
+import uuid
 from collections.abc import Iterable
 from concurrent.futures import Future
 from dataclasses import replace
@@ -36,6 +37,10 @@ from markscheme.schema.calls import Reply, UnusableReply
 from markscheme.schema.marks import FailedMark, Mark
 from markscheme.schema.results import Spend
 
+_Judges = dict[tuple[uuid.UUID, int], tuple[Judge, StandingJudge]]
+"""The judges that have been started, by their exam and their process."""
+
+_judges_of_copies: _Judges = {}
 _starting = threading.Lock()
 """Held while a judge is started, so that two threads do not start one each."""
 
@@ -70,7 +75,9 @@ class LoadedExam:
         self._asked = asked
         self._exam = exam
         self._finder = ItemFinder(items)
-        self._judging: tuple[Judge, StandingJudge] | None = None
+        self._identity = uuid.uuid4()
+        self._judges: _Judges = {}
+        self._spent_before_closing = Spend(0, 0, 0, 0)
         shown = asked.images and not asked.descriptions
         faulty = {
             problem.id for problem in exam.problems if problem.kind in OF_THE_PROMPT
@@ -89,7 +96,11 @@ class LoadedExam:
             require_sight(judge.model, [i for i in items if i.wants_picture], shown)
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_judging": None}
+        return self.__dict__ | {"_judges": {}}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A worker is sent a copy with each task, and all must share one cap.
+        self.__dict__ = state | {"_judges": _judges_of_copies}
 
     def __enter__(self) -> Self:
         return self
@@ -148,12 +159,13 @@ class LoadedExam:
     def spent(self) -> Spend:
         """The judge's calls in this process so far, and their cost."""
         judging = self._own_judging()
-        return judging[1].spent() if judging else Spend(0, 0, 0, 0)
+        return judging[1].spent() if judging else self._spent_before_closing
 
     def close(self) -> None:
         """Lets go of the judge and of its replies, as the end of the program does."""
         if judging := self._own_judging():
-            self._judging = None
+            self._spent_before_closing = self.spent
+            del self._judges[self._identity, os.getpid()]
             judging[1].close()
 
     def _new_judge(self) -> tuple[Judge, CallOptions]:
@@ -165,8 +177,7 @@ class LoadedExam:
 
     def _own_judging(self) -> tuple[Judge, StandingJudge] | None:
         """The judge, if this process has started it."""
-        judging = self._judging
-        return judging if judging and judging[1].process == os.getpid() else None
+        return self._judges.get((self._identity, os.getpid()))
 
     def _started_judge(self) -> tuple[Judge, StandingJudge]:
         with _starting:
@@ -174,7 +185,7 @@ class LoadedExam:
             if judging is None:
                 judge, options = self._new_judge()
                 standing = StandingJudge(self._exam, judge, options, self._asked.images)
-                judging = self._judging = judge, standing
+                judging = self._judges[self._identity, os.getpid()] = judge, standing
             return judging
 
     def _begin_all(self, ids: Iterable[str], answers: Iterable[object]) -> list[_Begun]:

@@ -81,7 +81,9 @@ def compare(
             store, wanted, names(marker), published=published, trend=trend
         )
     boards = [leaderboard.board for leaderboard in found]
-    return Comparison(boards, gate(found, baseline, margin) if baseline else None)
+    if baseline is None:
+        return Comparison(boards)
+    return Comparison(boards, gate(found, baseline, margin, are_named=bool(wanted)))
 
 
 def write_report(

@@ -54,7 +54,7 @@ def run(
     as_released: bool = False,
     system: str | None = None,
     prompt: AnyPath | None = None,
-    shots: int = 0,
+    shots: int | None = None,
     shuffle_options: bool = False,
     options_only: bool = False,
     model_options: Mapping[str, Any] | None = None,
@@ -139,7 +139,7 @@ def run(
         descriptions=descriptions,
         system=system,
         prompt=None if prompt is None else exam_name(prompt),
-        shots=shots,
+        shots=shots or 0,
         shuffle_options=shuffle_options,
         options_only=options_only,
         model=models(model),
@@ -160,7 +160,12 @@ def run(
         replicas=replicas,
         gpus=gpus,
     )
-    experiments = experiments_in(path_of(config), given) if config else [given]
+    experiments = [given]
+    if config:
+        stated = [] if shots is None else ["shots"]
+        if out != RESULTS:
+            stated.append("out")
+        experiments = experiments_in(path_of(config), given, stated)
     folder = experiments[0].out
     with planned(experiments, dry_run, progress) as plans:
         if dry_run:

@@ -25,7 +25,8 @@ class Reuse:
 
     def find(self, digest: str, model: Model, run: Run) -> Reply | None:
         """The stored reply that this run may use for the request, if there is one."""
-        stored = self._replies.look_up(digest, run.id, own=run.fresh)
+        only_its_own = run.fresh or model.keeps_state
+        stored = self._replies.look_up(digest, run.id, own=only_its_own)
         if stored is None:
             return None
         if run.fresh:

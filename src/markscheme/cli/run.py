@@ -32,7 +32,10 @@ def command(
     ] = None,
     judge: options.Judges = None,
     no_refer: options.NoRefer = False,
-    out: options.Out = Path(arguments.RESULTS),
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="The results folder.  [default: results]"),
+    ] = None,
     name: options.Name = None,
     label: options.Labels = None,
     fresh: Annotated[
@@ -71,8 +74,9 @@ def command(
         ),
     ] = None,
     shots: Annotated[
-        int, Option(metavar="N", help="Show N examples, none of which is scored.")
-    ] = 0,
+        int | None,
+        Option(metavar="N", help="Show N examples, none of which is scored."),
+    ] = None,
     shuffle_options: Annotated[
         bool,
         Option("--shuffle-options", help="Give each repeat another order of options."),
@@ -105,7 +109,7 @@ def command(
         answers=answers,
         judge=judge or (),
         refer=not no_refer,
-        out=out,
+        out=out or arguments.RESULTS,
         name=name,
         labels=parsing.labels(label),
         fresh=fresh,

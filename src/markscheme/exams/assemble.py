@@ -215,8 +215,11 @@ class _ItemCollector:
         """Notes the items that refer to an image or options which they do not have."""
         faulty = {problem.id for problem in self.problems}
         for item, defect in lacks(list(self.items.values())):
+            index = self._index_of[item.id]
+            is_said_to_be_open = "format" in self._exam.items[index]
+            if is_said_to_be_open and defect.kind == "options_missing":
+                continue
             if item.id not in faulty:
-                index = self._index_of[item.id]
                 self._note(index, defect.kind, (), str(defect), leaves_out=True)
 
     def check_subsets(self) -> None:

@@ -38,10 +38,10 @@ def _has_letter_key(item: Item) -> bool:
     return isinstance(item.scheme, Short) and item.scheme.key in _LETTERS
 
 
-def _lacks_options(item: Item, every_key_is_a_letter: bool) -> bool:
+def _lacks_options(item: Item, all_are_choices: bool) -> bool:
     if not _has_letter_key(item) or item.figures or _SECOND_OPTION.search(item.text):
         return False
-    if every_key_is_a_letter:
+    if all_are_choices:
         return True
     asking = _ASKS_TO_CHOOSE.search(item.text)
     # "Which of these is a vowel: A or B?" names its own options.
@@ -62,10 +62,12 @@ def _unfilled_placeholder(item: Item) -> str | None:
 def lacks(items: Sequence[Item]) -> Iterator[tuple[Item, Defect]]:
     """The items that surely cannot be answered as they stand, and why."""
     all_letters = len(items) >= _FEWEST_LETTER_KEYS and all(map(_has_letter_key, items))
+    # The keys of a quiz on musical notes are all letters too.
+    all_choices = all_letters and any(_ASKS_TO_CHOOSE.search(i.text) for i in items)
     for item in items:
         if placeholder := _unfilled_placeholder(item):
             yield item, no_image_for(placeholder)
-        elif _lacks_options(item, all_letters):
+        elif _lacks_options(item, all_choices):
             yield item, no_options()
 
 

@@ -16,6 +16,7 @@ _SPEAKS_OF_THOSE_ABOVE = re.compile(
     r"\b(?:all|none|both|neither|any|either|each|one|two|some)\b[^.]{0,30}"
     r"\b(?:above|preceding|foregoing)(?:\W*$| (?:are|is|answers?|options?|choices?"
     r"|statements?)\b)|\bthe (?:former|latter)\b"
+    r"|^(?:the )?(?:first|last) (?:two|three)\W*$"
     r"|(?:todas|nenhuma|ninguna).{0,30}anteriores"
     r"|上記|上述|^以上|^上の|前[两三四][者项种]",
     re.I,
@@ -46,16 +47,31 @@ def _speaks_of_labels(question: str, options: Sequence[Option]) -> bool:
     by_name = rf"(?i:options?|choices?|answers?|alternatives?|選択肢|选项) ?{label}"
     if any(re.search(by_name, text) for text in (plain(question), *texts)):
         return True
-    if options[0].label.isdigit():
-        return False
-    # Options such as "A" and "Graph B" name the parts of a figure.
-    naming = [re.fullmatch(rf"(?:\w+ ?)?{label}\.?", text) for text in texts]
-    if all(naming):
+    if _prints_its_options(plain(question), options):
         return True
-    pair = f"{label}{_JOINING}{label}"
-    # Where every option has such a pair, its letters are the question's own.
-    pairs = [re.search(pair, text, re.I) for text in texts]
-    return any(pairs) and not all(pairs)
+    pointing = [f"{label}{_JOINING}{label}"]
+    if not options[0].label.isdigit():
+        # Options such as "A" and "Graph B" name the parts of a figure.
+        if all(re.fullmatch(rf"(?:\w+ ?)?{label}\.?", text) for text in texts):
+            return True
+        signs = "".join(re.escape(option.label) for option in options)
+        pointing += [
+            rf"\b(?:only|except|same as) {label}(?:$|[,.])|^{label} only\b",
+            rf"(?<!\w)\([{signs}]\)",
+            rf"^(?-i:[{signs}]{{2,}})(?:$|[都均皆])",
+        ]
+    # Where every option does so, the letters are the question's own.
+    points = [re.search("|".join(pointing), text, re.I) for text in texts]
+    return any(points) and not all(points)
+
+
+def _prints_its_options(question: str, options: Sequence[Option]) -> bool:
+    """Whether the question has "(A) iron (B) tin" in it, beside the list under it."""
+    for option in options[:2]:
+        text = re.escape(plain(option.text))
+        if not re.search(rf"(?<!\w){re.escape(option.label)}\W{{1,3}}{text}", question):
+            return False
+    return True
 
 
 def movable_places(item: Item) -> list[int]:

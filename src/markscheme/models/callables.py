@@ -75,7 +75,11 @@ class _Given(Function):
 
 
 def _traits(thing: Any, depth: int) -> Any:
-    """What tells one callable from another: its code, and the plain values it holds."""
+    """What tells one callable from another: its code, and the plain values it holds.
+
+    Two that are told apart wrongly only lose a resume. Two that are taken for one would
+    share a run, so the values count too, as `label` does in `Bot(label)`.
+    """
     if isinstance(thing, str | int | float):
         return repr(thing)
     if not depth:
@@ -84,28 +88,38 @@ def _traits(thing: Any, depth: int) -> Any:
     if isinstance(thing, tuple):
         held = thing
     elif isinstance(thing, partial):
-        held = [thing.func, *thing.args, *thing.keywords.values()]
+        held = [thing.func, *thing.args, *thing.keywords.items()]
     elif inspect.ismethod(thing):
-        held = [thing.__func__, *_settings(thing.__self__)]
+        held = [thing.__func__, *_attributes(thing.__self__, thing.__func__)]
     elif inspect.isfunction(thing):
         code = thing.__code__
         held = [code.co_code.hex(), code.co_names, code.co_consts]
         held += [thing.__defaults__, *_enclosed(thing)]
     elif callable(thing) and not inspect.isbuiltin(thing):
-        held = [type(thing).__call__, *_settings(thing)]
+        call = type(thing).__call__
+        held = [call, *_attributes(thing, call)]
     return [_traits(each, depth - 1) for each in held] or None
 
 
-def _settings(thing: object) -> list[object]:
-    """An object's attributes that are words or fractions. Whole numbers often count."""
-    attributes = getattr(thing, "__dict__", {}).values()
-    return [value for value in attributes if isinstance(value, str | float)]
+def _changed_by(function: Any) -> set[str]:
+    """The names that a function assigns to, such as that of a count of its calls."""
+    steps = dis.get_instructions(function) if inspect.isfunction(function) else ()
+    return {s.argval for s in steps if s.opname in ("STORE_DEREF", "STORE_ATTR")}
+
+
+def _attributes(thing: object, method: Any) -> list[object]:
+    """An object's plain attributes, less those that calling it changes."""
+    changed = _changed_by(method)
+    plain: list[object] = []
+    for name, value in getattr(thing, "__dict__", {}).items():
+        if isinstance(value, str | int | float) and name not in changed:
+            plain.append(value)
+    return plain
 
 
 def _enclosed(function: Any) -> list[object]:
-    """The values that a function takes from around it, and does not change."""
-    steps = dis.get_instructions(function)
-    changed = {step.argval for step in steps if step.opname == "STORE_DEREF"}
+    """The values that a function takes from around it, less those that it changes."""
+    changed = _changed_by(function)
     values = []
     cells = function.__closure__ or ()
     for name, cell in zip(function.__code__.co_freevars, cells, strict=True):

@@ -76,9 +76,7 @@ def _as_response(result: object) -> Response | None:
     if isinstance(result, str):
         return Response(Reply(text=str(result)))
     if isinstance(result, Image.Image):
-        # A PNG cannot hold CMYK.
-        image = result.convert("RGB") if result.mode == "CMYK" else result
-        return Response(Reply(), images.encode(image).data)
+        return Response(Reply(), images.as_png(result))
     if isinstance(result, bytes):
         return Response(Reply(), result)
     if isinstance(result, os.PathLike):

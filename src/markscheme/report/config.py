@@ -73,7 +73,20 @@ def _judges(store: Store, run: Run) -> dict[str, Any]:
         if judge.mode in JUDGING:
             own["mode"] = judge.mode
         options |= {f"{spec}:{name}": value for name, value in own.items()}
-    return {"judge": list(by_spec), "judge_options": options}
+    return {
+        "judge": list(by_spec),
+        "judge_options": options,
+        "no_refer": bool(by_spec) and _has_only_unreferred_doubts(store, run),
+    }
+
+
+def _has_only_unreferred_doubts(store: Store, run: Run) -> bool:
+    attempts = store.attempts(run, texts=False)
+    doubtful = {attempt.key for attempt in attempts if attempt.is_doubtful}
+    for judge in store.markers(run, JUDGING):
+        if doubtful & store.marks(run, judge, texts=False).keys():
+            return False
+    return bool(doubtful)
 
 
 def _cautions(run: Run, settings: dict[str, Any]) -> Iterator[str]:

@@ -26,10 +26,7 @@ def picture_bytes(answer: object, item: Item) -> bytes | None:
     if isinstance(answer, str | os.PathLike):
         return images.read_file(Path(answer))
     if isinstance(answer, Image.Image):
-        # A PNG cannot hold CMYK.
-        return images.encode(
-            answer.convert("RGB") if answer.mode == "CMYK" else answer
-        ).data
+        return images.as_png(answer)
     if isinstance(answer, bytes):
         return answer
     raise InputError(

@@ -1,6 +1,6 @@
 """An experiment's file: the arguments of `run` in YAML, for one run or for several."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, get_type_hints
@@ -31,8 +31,13 @@ _OTHER_NAMES = {
 _OPPOSITES = {"no_images": "images", "no_refer": "refer"}
 
 
-def experiments_in(path: Path, given: Experiment) -> list[Experiment]:
-    """The file's runs. What is `given` beside the file overrides its settings."""
+def experiments_in(
+    path: Path, given: Experiment, stated: Container[str]
+) -> list[Experiment]:
+    """The file's runs. What is `given` beside the file overrides its settings.
+
+    That is each field which is not as usual, and those that are `stated` to be so.
+    """
     top = read_yaml(path)
     if not isinstance(top, dict):
         raise InputError(f"{path} must hold settings, such as 'exam: gakucho'.")
@@ -46,8 +51,9 @@ def experiments_in(path: Path, given: Experiment) -> list[Experiment]:
     usual = Experiment()
     flags = {}
     for each in fields(Experiment):
-        if getattr(given, each.name) != getattr(usual, each.name):
-            flags[each.name] = getattr(given, each.name)
+        value = getattr(given, each.name)
+        if each.name in stated or value != getattr(usual, each.name):
+            flags[each.name] = value
     experiments = []
     for entry in entries:
         experiment = usual

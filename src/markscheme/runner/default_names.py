@@ -75,6 +75,9 @@ def _differences(info: RunInfo, other: RunInfo) -> Iterator[str]:
         yield host if host != other_host else digest(ours.endpoint)[:_DIGEST_CHARS]
     yield _other_step(info.answers_path, other.answers_path)
     yield _other_step(info.exam_path, other.exam_path)
+    for role in sorted(info.columns.keys() | other.columns.keys()):
+        if info.columns.get(role) != other.columns.get(role):
+            yield f"{role}={_brief(info.columns.get(role, 'default'))}"
     asked, other_asked = info.prompting, other.prompting
     if asked.system != other_asked.system:
         yield _brief(asked.system).rstrip(".")

@@ -20,6 +20,10 @@ def _signs(item: Item) -> set[object]:
     question = printed.question if printed else item.prompt
     texts = frozenset(option.text for option in item.options)
     signs: set[object] = {(question, texts)}
+    if isinstance(item.scheme, Choice):
+        # The same question and answer may come with other wrong options.
+        right = [each.text for each in item.options if each.label in item.scheme.key]
+        signs.add((question, tuple(right)))
     if item.group:
         signs.add(item.group)
     return signs

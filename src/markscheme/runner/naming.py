@@ -69,6 +69,7 @@ def same_setting(stored: RunInfo, given: RunInfo) -> bool:
         and stored.exam.described == given.exam.described
         and stored.subset == given.subset
         and stored.prompting == given.prompting
+        and stored.columns == given.columns
         and stored.labels == given.labels
         and stored.answers_path == given.answers_path
         and (
@@ -127,7 +128,7 @@ def _usual_name(
         if {run.name, run.first_name} & {who, base}:
             return run.name
     for run in alike:
-        if run.first_name.startswith(f"{base}-"):
+        if run.first_name.startswith(f"{base}-") or info.labels:
             return run.name
     if who and who not in others and not who.startswith(AUDIT_NAMES):
         return who

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 from markscheme.errors import InputError
 from markscheme.runner import naming
+from markscheme.runner.default_names import default_name
 from markscheme.runner.options import RunOptions
 from markscheme.runner.plan import Candidate
-from markscheme.schema.attempts import Run
+from markscheme.schema.attempts import Run, RunInfo
 from markscheme.store.folder import Store
 
 
@@ -49,16 +50,27 @@ def _with_the_same_labels(
     run = next((run for run in runs if run.name == name), None)
     if run is None:
         return runs, candidate
-    for label, value in candidate.info.labels.items():
-        if run.info.labels.get(label, value) != value:
-            raise InputError(
-                f"The run '{name}' has {label}={run.info.labels[label]}. Choose "
-                "another --name, or change it with 'markscheme runs --relabel'."
-            )
-    both = {"labels": run.info.labels | candidate.info.labels}
-    relabelled = replace(run, info=run.info.model_copy(update=both))
-    candidate = replace(candidate, info=candidate.info.model_copy(update=both))
+    both = run.info.labels_with(candidate.info)
+    if both is None:
+        held = ", ".join(f"{label}={value}" for label, value in run.info.labels.items())
+        raise InputError(
+            f"The run '{name}' has {held}. Choose another --name, "
+            "or change its labels with 'markscheme runs --relabel'."
+        )
+    relabelled = replace(run, info=run.info.labelled(both))
+    candidate = replace(candidate, info=candidate.info.labelled(both))
     return [relabelled if each is run else each for each in runs], candidate
+
+
+def _labelled_since(runs: Sequence[Run], info: RunInfo, who: str | None) -> str | None:
+    """The name of the run that these settings made, if it has had labels added."""
+    if info.labels or any(naming.same_setting(run.info, info) for run in runs):
+        return None
+    for run in runs:
+        if naming.same_setting(run.info.labelled({}), info):
+            if run.first_name == default_name(info, who):
+                return run.name
+    return None
 
 
 def place(
@@ -79,6 +91,7 @@ def place(
             runs = naming.following_a_move(
                 store, runs, candidate.info, answers.is_behind
             )
+        given = given or _labelled_since(runs, candidate.info, who)
         if given:
             runs, candidate = _with_the_same_labels(runs, given, candidate)
         fresh = options.fresh or bool(candidate.model and candidate.model.keeps_state)

@@ -1,6 +1,7 @@
 """A judge that a program keeps at hand, with no results folder of the user's."""
 
 import asyncio
+import multiprocessing
 import os
 import shutil
 import threading
@@ -9,6 +10,7 @@ from collections import Counter
 from collections.abc import AsyncIterator, Coroutine, Iterator
 from concurrent.futures import Future
 from contextlib import asynccontextmanager, contextmanager, suppress
+from multiprocessing.util import Finalize
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any, TypeVar
@@ -41,11 +43,13 @@ class StandingJudge:
     def __init__(
         self, exam: Exam, judge: Judge, options: CallOptions, sees_figures: bool
     ) -> None:
-        self.process = os.getpid()
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
         self._calls = _Calls(exam, judge, options, sees_figures)
-        self.close = weakref.finalize(self, _end, self._calls, self._loop, self.process)
+        self.close = weakref.finalize(self, _end, self._calls, self._loop, os.getpid())
+        # A worker process ends without the usual handlers.
+        if multiprocessing.parent_process():
+            Finalize(None, self.close, exitpriority=0)
 
     def mark(self, attempt: AttemptRecord, picture: bytes | None) -> Future[Mark]:
         """The judge's mark or a FailedMark, to come. `picture` is the answer's."""
@@ -63,9 +67,9 @@ def _end(calls: "_Calls", loop: asyncio.AbstractEventLoop, process: int) -> None
     if process != os.getpid():
         return
     closing = asyncio.run_coroutine_threadsafe(calls.close(), loop)
+    closing.add_done_callback(lambda _: loop.call_soon_threadsafe(loop.stop))
     with suppress(TimeoutError):
         closing.result(_CLOSING_SECONDS)
-    loop.call_soon_threadsafe(loop.stop)
 
 
 class _Calls:
@@ -83,6 +87,8 @@ class _Calls:
         marker = marker_for(self._store, run, judge.described_for(exam.info))
         self._account = Account(judge.model, run, marker)
         self._caller = self._new_caller()
+        self._is_closed = False
+        self._marking: set[asyncio.Task[Any]] = set()
         self._under_way = 0
         self._turn = asyncio.Condition()
         # Twice the calls allowed, so that the next calls' images are ready in time.
@@ -103,9 +109,12 @@ class _Calls:
             await self._turn.wait_for(
                 lambda: not (self._caller.stopped and self._under_way)
             )
-            if self._caller.stopped:
+            if self._caller.stopped and not self._is_closed:
                 await self._caller.close()
                 self._caller = self._new_caller()
+            if not self._under_way:
+                # As in a new command, a judgement that failed gets fresh tries.
+                self._caller.made.clear()
             self._under_way += 1
         try:
             yield self._caller
@@ -133,7 +142,11 @@ class _Calls:
 
     async def mark(self, attempt: AttemptRecord, picture: bytes | None) -> Mark:
         # A reply that is on its way is paid for, so it is stored even if nobody waits.
-        return await asyncio.shield(self._mark(attempt, picture))
+        marking = asyncio.create_task(self._mark(attempt, picture))
+        for task in filter(None, (marking, asyncio.current_task())):
+            self._marking.add(task)
+            task.add_done_callback(self._marking.discard)
+        return await asyncio.shield(marking)
 
     async def _mark(self, attempt: AttemptRecord, picture: bytes | None) -> Mark:
         async with self._working_caller() as caller, self._room:
@@ -152,7 +165,12 @@ class _Calls:
         return self._store.replies.spend(self._account.run.id, self._account.marker_id)
 
     async def close(self) -> None:
+        """Starts no more calls, and ends once those in flight have."""
+        self._is_closed = True
+        self._caller.stop("The exam was closed.")
         try:
+            if self._marking:
+                await asyncio.wait(self._marking)
             await self._caller.close()
         finally:
             self._store.close()

@@ -59,7 +59,7 @@ def relabel(store: Store, name: str, labels: Mapping[str, object]) -> None:
         (run,) = store.runs([name])
         both = {**run.info.labels, **labels}
         kept = checked_labels({key: both[key] for key in both if both[key] != ""})
-        store.save_run(name, run.info.model_copy(update={"labels": kept}), run.is_audit)
+        store.save_run(name, run.info.labelled(kept), run.is_audit)
 
 
 def delete(store: Store, name: str, with_replies: bool, with_marks: bool) -> None:

@@ -70,6 +70,14 @@ class RunInfo(Frozen):
     """How the user mapped the columns of a question bank."""
     subset_size: int | None = None
 
+    def labelled(self, labels: dict[str, str]) -> "RunInfo":
+        return self.model_copy(update={"labels": labels})
+
+    def labels_with(self, other: "RunInfo") -> dict[str, str] | None:
+        """Both runs' labels together, or None where one has another value in each."""
+        both = self.labels | other.labels
+        return both if both == other.labels | self.labels else None
+
     @property
     def settings(self) -> dict[str, str]:
         """Its unusual conditions, and its candidate's options, in words."""
@@ -87,6 +95,7 @@ class RunInfo(Frozen):
             shown["images"] = "descriptions"
         if prompting.template:
             shown["prompt"] = f"{prompting.prompt} {digest(prompting.template)[:6]}"
+        shown |= {f"{role} column": names for role, names in self.columns.items()}
         conditions = {name: str(value) for name, value in shown.items() if value}
         options = self.candidate.options
         return {name: str(options[name]) for name in options} | conditions

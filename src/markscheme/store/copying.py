@@ -1,8 +1,9 @@
 """Copying what one results folder holds into another, and nothing twice."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
 from markscheme import images
 from markscheme.schema.attempts import Marker, Run
@@ -115,12 +116,38 @@ def pin_borrowed_replies(source: Store, target: Store, theirs: Run, ours: Run) -
             target.query(sql)
 
 
-def _marks(store: Store, marker: Marker) -> list[Any]:
-    """Each mark's id, whether it is undone, and then its columns."""
-    sql = """SELECT id, id IN (SELECT mark FROM undone),
-        item_id, repeat, basis, created, mark, texts
-        FROM marks WHERE marker = ? ORDER BY id"""
-    return store.query(sql, marker.id)
+class _StoredMark(NamedTuple):
+    """A mark's columns, which are the same in every folder that holds it."""
+
+    item_id: str
+    repeat: int
+    basis: str
+    created: str
+    mark: str
+    texts: str
+
+    @property
+    def answer(self) -> tuple[str, int, str]:
+        return self.item_id, self.repeat, self.basis
+
+    @property
+    def has_failed(self) -> bool:
+        return isinstance(mark_in(self.mark), FailedMark)
+
+
+def _marks(store: Store, marker: Marker) -> list[tuple[int, bool, _StoredMark]]:
+    """Each of a marker's marks, oldest first, after its id and whether it is undone."""
+    sql = f"""SELECT id, id IN (SELECT mark FROM undone),
+        {", ".join(_StoredMark._fields)} FROM marks WHERE marker = ? ORDER BY id"""
+    rows = store.query(sql, marker.id)
+    return [(row[0], bool(row[1]), _StoredMark(*row[2:])) for row in rows]
+
+
+def _add_mark(store: Store, marker: Marker, mark: _StoredMark) -> int:
+    sql = f"""INSERT INTO marks ({", ".join(_StoredMark._fields)}, marker)
+        VALUES (?, ?, ?, ?, ?, ?, ?)"""
+    store.query(sql, *mark, marker.id)
+    return int(store.query("SELECT last_insert_rowid()")[0][0])
 
 
 def copy_marks(source: Store, target: Store, theirs: Marker, ours: Marker) -> list[str]:
@@ -128,39 +155,28 @@ def copy_marks(source: Store, target: Store, theirs: Marker, ours: Marker) -> li
 
     Returns the ids of the items that it marked otherwise in each folder.
     """
-    held: dict[tuple[Any, ...], list[int]] = {}
-    standing = {}
     their_rows = _marks(source, theirs)
-    their_marks = {tuple(row[2:]) for row in their_rows}
-    for mark_id, is_undone, *columns in _marks(target, ours):
-        held.setdefault(tuple(columns), []).append(mark_id)
-        *answer, when, brief, _ = columns
-        is_ours_alone = tuple(columns) not in their_marks
-        if is_ours_alone and not (is_undone or _has_failed(brief)):
-            standing[tuple(answer)] = when, mark_in(brief).verdict
+    their_marks = {mark for _, _, mark in their_rows}
+    copies: dict[_StoredMark, list[int]] = defaultdict(list)
+    ours_alone = {}
+    for mark_id, is_undone, mark in _marks(target, ours):
+        copies[mark].append(mark_id)
+        if not (mark in their_marks or is_undone or mark.has_failed):
+            ours_alone[mark.answer] = mark
 
     disputed = []
-    for _, is_undone, *columns in their_rows:
-        *answer, when, brief, _ = columns
-        if copies := held.get(tuple(columns)):
-            mark_id = copies.pop(0)
-        else:
-            sql = """INSERT INTO marks
-                (item_id, repeat, basis, created, mark, texts, marker)
-                VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id"""
-            ((mark_id,),) = target.query(sql, *columns, ours.id)
-            if tuple(answer) in standing and not is_undone:
-                our_time, our_verdict = standing[tuple(answer)]
-                is_undone = our_time > when or _has_failed(brief)
-                if not _has_failed(brief) and our_verdict != mark_in(brief).verdict:
-                    disputed.append(answer[0])
-        if is_undone:
+    for _, is_undone, mark in their_rows:
+        is_new = not copies[mark]
+        mark_id = _add_mark(target, ours, mark) if is_new else copies[mark].pop(0)
+        rival = ours_alone.get(mark.answer) if is_new and not is_undone else None
+        # The last row counts, so a mark that must give way is stored as undone.
+        gives_way = rival and (rival.created > mark.created or mark.has_failed)
+        if is_undone or gives_way:
             target.people.undo(mark_id)
+        if rival and not mark.has_failed:
+            if mark_in(rival.mark).verdict != mark_in(mark.mark).verdict:
+                disputed.append(mark.item_id)
     return disputed
-
-
-def _has_failed(brief: str) -> bool:
-    return isinstance(mark_in(brief), FailedMark)
 
 
 def copy_assignments(source: Store, target: Store, theirs: Run, ours: Run) -> None:

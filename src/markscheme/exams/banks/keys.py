@@ -41,9 +41,10 @@ class Keyed:
             if pieces[0].isupper():
                 pieces = list(pieces[0])
         labels = [self._named(piece, kind) for piece in pieces]
-        if not labels or None in labels or len(set(labels)) < len(labels):
+        if not labels or len(set(labels)) < len(labels):
             return None
-        return [label for label in labels if label]
+        named = [label for label in labels if label and self.options[label]]
+        return named if len(named) == len(labels) else None
 
     def _named(self, piece: str, kind: KeyKind) -> str | None:
         labels = list(self.options)

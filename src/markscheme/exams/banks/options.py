@@ -13,7 +13,10 @@ _PADDING = "N/A"
 
 
 def options_in(cells: Mapping[str, Any]) -> dict[str, str]:
-    """The options' texts by label, from the cells that hold them. Raises Defect."""
+    """The options' texts by label, from the cells that hold them. Raises Defect.
+
+    A blank one stays, since a key may count places.
+    """
     if len(cells) == 1:
         return _from_one_cell(*cells.values())
     texts = [text_of(cell) for cell in cells.values()]
@@ -46,16 +49,23 @@ def _from_one_cell(cell: Any) -> dict[str, str]:
 
 def _by_label(labels: Sequence[Any], texts: Sequence[Any]) -> dict[str, str]:
     pairs = zip(map(text_of, labels), map(text_of, texts), strict=False)
-    return {label.upper(): text for label, text in pairs if text}
+    options = {label.upper(): text for label, text in pairs}
+    return options if any(options.values()) else {}
+
+
+def without_blanks(options: Mapping[str, str]) -> dict[str, str]:
+    return {label: text for label, text in options.items() if text}
 
 
 def lettered(texts: Sequence[str]) -> dict[str, str]:
     """The texts under A, B, C and so on, without those letters if each starts so."""
     if len(texts) > len(ascii_uppercase):
         raise Defect("options", "options", "it has over 26 options. Remove some.")
-    bare = []
+    bare: list[str] = []
     for label, text in zip(ascii_uppercase, texts, strict=False):
         # "A. iron", "(A) iron", or an "A" on a line above its code
-        if own := re.match(rf"\(?{label}(?:[.):：．、]\s*|\n\s*)(?=\S)", text):
+        if not text:
+            bare.append(text)
+        elif own := re.match(rf"\(?{label}(?:[.):：．、]\s*|\n\s*)(?=\S)", text):
             bare.append(text[own.end() :])
     return _by_label(ascii_uppercase, bare if len(bare) == len(texts) else texts)

@@ -11,7 +11,7 @@ from markscheme.errors import InputError, count, log, some
 from markscheme.exams import sheet
 from markscheme.exams.banks import keys, layouts
 from markscheme.exams.banks.cells import as_value, text_of
-from markscheme.exams.banks.options import options_in
+from markscheme.exams.banks.options import options_in, without_blanks
 from markscheme.exams.banks.pictures import Placing, Unpacker
 from markscheme.exams.banks.questions import Question, Questions
 from markscheme.exams.banks.records import Rows, read_rows
@@ -232,7 +232,7 @@ class _BankReader:
         if draft.options:
             fields["options"] = {
                 label: placing.in_option(with_paths(text, from_root))
-                for label, text in draft.options.items()
+                for label, text in without_blanks(draft.options).items()
             }
         explanations = [str(draft.cells.get(name)) for name in layouts.EXPLANATIONS]
         fields["images"] = placing.rest(explanations)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from markscheme.exams.banks.options import lettered
+from markscheme.exams.banks.options import lettered, without_blanks
 from markscheme.exams.banks.questions import Question, Questions
 from markscheme.exams.fields import Defect
 from markscheme.exams.figures import with_paths
@@ -117,7 +117,7 @@ def _question(
     question.fields["question"] = with_paths(text, from_root)
     try:
         texts = [with_paths(each, from_root) for each in _option_texts(section.boxes)]
-        question.fields["options"] = options = lettered(texts)
+        question.fields["options"] = options = without_blanks(lettered(texts))
     except Defect as defect:
         question.fault = defect
         return question

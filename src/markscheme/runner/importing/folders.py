@@ -54,7 +54,9 @@ class _Merger:
         before = self._same_run(theirs, attempts, name)
         name = before.name if before else self._free_name(theirs, name)
         self._locks.enter_context(target.locked(name))
-        info = before.info if before else theirs.info
+        info = theirs.info
+        if before:
+            info = before.info.labelled(theirs.info.labels | before.info.labels)
         ours = target.save_run(name, info, theirs.is_audit, theirs.fresh)
         if before is None:
             copying.copy_traits(source, target, theirs, ours)
@@ -90,12 +92,10 @@ class _Merger:
             if not is_named_so or ours.id in taken or ours.is_audit != theirs.is_audit:
                 continue
             # Either may have been given a further label since.
-            both = ours.info.labels | theirs.info.labels
-            if both != theirs.info.labels | ours.info.labels:
+            both = ours.info.labels_with(theirs.info)
+            if both is None:
                 continue
-            infos = [
-                run.info.model_copy(update={"labels": both}) for run in (ours, theirs)
-            ]
+            infos = [run.info.labelled(both) for run in (ours, theirs)]
             if naming.same_setting(*map(_anywhere, infos)):
                 if _agree(self._target.attempts(ours), attempts):
                     return ours
