@@ -53,7 +53,7 @@ def test_ten_checkpoints_give_a_trend_a_sentence_and_status_4(checkpoints, cli):
 @pytest.mark.full
 def test_the_report_draws_the_trend(checkpoints, visit):
     page = markscheme.write_report(figures="svg")
-    points = visit(page.resolve().as_uri()).locator(".trends circle")
+    points = visit(page.resolve().as_uri()).locator(".trend circle")
     heights = [point.bounding_box()["y"] for point in points.all()]
     assert (
         sorted(heights[:9], reverse=True) == heights[:9] and max(heights) == heights[9]

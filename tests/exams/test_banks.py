@@ -331,6 +331,62 @@ def test_keys_that_fit_in_two_ways_are_refused_until_the_user_says(answers, opti
     assert list(found.values()) == ["ABC"[int(each)] for each in answers]
 
 
+def test_one_odd_row_does_not_decide_how_keys_are_read():
+    rows = [
+        {"question": f"Q{n}?", "options": ["3", "1", "0", "2"], "answer": str(n % 4)}
+        for n in range(20)
+    ]
+    rows[1]["options"] = ["3", "one", "0", "2"]
+    with pytest.raises(markscheme.InputError, match="answer_text=answer"):
+        keys(jsonl("b.jsonl", rows))
+
+
+@pytest.mark.parametrize(
+    "hint",
+    [
+        "\n  > SECRET",
+        "\n> SECRET",
+        " <!-- SECRET -->",
+        " ✅",
+        " (correct)",
+        "\n\nSECRET",
+    ],
+)
+@pytest.mark.parametrize("last", ["", "\n- [ ] eel"])
+def test_nothing_beside_a_ticked_box_gives_it_away(hint, last):
+    path = write(
+        "b.md", f"## 1. Which?<!-- SECRET -->\n- [ ] cat\n- [x] dog{hint}{last}\n"
+    )
+    assert re.match(r"Which\?\n\nA. cat\nB. dog\n(C. eel\n)?\nEnd", prompts(path)["Q1"])
+
+
+def test_a_second_line_on_the_ticked_option_alone_is_a_defect():
+    assert ("Q1", "key_shown") in problems(
+        write("b.md", "## 1. Which?\n- [ ] cat\n- [x] dog\n  as it barks\n")
+    )
+
+
+@pytest.mark.parametrize(
+    ("column", "role"), [("answers", "options"), ("opa", "options"), ("img", "image")]
+)
+def test_a_column_that_a_question_seems_to_need_must_be_mapped_or_set_aside(
+    column, role
+):
+    path = jsonl("b.jsonl", [{"question": "Which?", column: "x", "answer": 1}])
+    with pytest.raises(markscheme.InputError, match=f"--column {role}={column}"):
+        keys(path)
+    assert keys(path, columns={role: ""}) == {"1": "1"}
+
+
+def test_columns_as_pandas_writes_them_and_a_key_after_its_working():
+    columns = {
+        "question": {"0": "Sum?", "1": "<image>\nWhat?"},
+        "answer": {"0": "3+4\n#### 7", "1": "cat"},
+    }
+    assert keys(write("b.json", json.dumps(columns))) == {"1": "7", "2": "cat"}
+    assert ("2", "image_missing") in problems("b.json")
+
+
 def test_a_blank_option_moves_no_key():
     rows = [
         {"question": "Which?", "choices": ["w", None, "y", "z"], "answer": n}

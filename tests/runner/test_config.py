@@ -106,3 +106,12 @@ def test_a_run_that_referred_nothing_is_written_out_so(server):
     markscheme.export(format="config", to="again.yaml")
     markscheme.run(config="again.yaml")
     assert len(server.calls) == 2 == markscheme.score().runs[0].doubtful
+
+
+def test_a_function_is_found_beside_the_file():
+    quiz(1)
+    write("plans/beside_a_plan.py", "def answer(prompt):\n    return 'A'")
+    config = write(
+        "plans/e.yaml", "exam: ../exam\nmodel: python/beside_a_plan.py:answer"
+    )
+    assert markscheme.run(config=config).runs[0].metrics["accuracy"].value == 1

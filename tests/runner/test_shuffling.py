@@ -79,6 +79,7 @@ def test_real_items_come_back_from_a_shuffle(name, least):
         (["iron", "gold", "Same as (A), but heated"], []),
         (["铁", "金", "AB都对"], []),
         (["iron", "gold", "The first two"], [0, 1]),
+        (["iron", "gold", "All the previous answers are correct"], [0, 1]),
         (["Graph A", "Graph B", "Graph C"], []),
         (["iron", "Neither of the above"], []),
         (

@@ -12,6 +12,8 @@ PLACEHOLDER = re.compile(r"<\s*(?:image|img)[ _]?(\d{1,2})\s*>", re.I)
 MISSING_FIGURE = "[figure missing]"
 """What `build` puts in place of a picture that it cannot find."""
 
+# In a sentence, <image> is as likely to be the name of a tag.
+_LONE_PLACEHOLDER = re.compile(r"^<image>|<image>$", re.M)
 _ASKS_TO_CHOOSE = re.compile(
     r"\b(?:which|what) (?:one )?of (?:the following|these|the options)"
     r"|\bwhich (?:option|statement)|(?:次|以下)の(?:うち|中|どれ)|下列|以下哪",
@@ -56,6 +58,8 @@ def _unfilled_placeholder(item: Item) -> str | None:
     for found in PLACEHOLDER.finditer(item.text):
         if int(found[1]) > len(item.figures):
             return found[0]
+    if not item.figures and (found_alone := _LONE_PLACEHOLDER.search(item.text)):
+        return found_alone[0]
     return MISSING_FIGURE if item.draft and MISSING_FIGURE in item.text else None
 
 

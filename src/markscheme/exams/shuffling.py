@@ -14,9 +14,10 @@ from markscheme.schema.exam import AnswerType, Choice, Item, Option, Slots
 # "None of the above", "both of the preceding", "上記のすべて", "以上都不对"
 _SPEAKS_OF_THOSE_ABOVE = re.compile(
     r"\b(?:all|none|both|neither|any|either|each|one|two|some)\b[^.]{0,30}"
-    r"\b(?:above|preceding|foregoing)(?:\W*$| (?:are|is|answers?|options?|choices?"
+    r"\b(?:above|preceding|previous|foregoing)"
+    r"(?:\W*$| (?:are|is|answers?|options?|choices?"
     r"|statements?)\b)|\bthe (?:former|latter)\b"
-    r"|^(?:the )?(?:first|last) (?:two|three)\W*$"
+    r"|^(?:the )?(?:first|last) (?:two|three)(?: (?:options|answers|choices))?\W*$"
     r"|(?:todas|nenhuma|ninguna).{0,30}anteriores"
     r"|上記|上述|^以上|^上の|前[两三四][者项种]",
     re.I,
@@ -50,6 +51,8 @@ def _speaks_of_labels(question: str, options: Sequence[Option]) -> bool:
     if _prints_its_options(plain(question), options):
         return True
     pointing = [f"{label}{_JOINING}{label}"]
+    if "1" not in question:
+        pointing.append(rf"\bboth \(?\d\)?{_JOINING}\(?\d\)?\W*$")
     if not options[0].label.isdigit():
         # Options such as "A" and "Graph B" name the parts of a figure.
         if all(re.fullmatch(rf"(?:\w+ ?)?{label}\.?", text) for text in texts):

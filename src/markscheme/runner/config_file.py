@@ -54,13 +54,17 @@ def experiments_in(
         value = getattr(given, each.name)
         if each.name in stated or value != getattr(usual, each.name):
             flags[each.name] = value
-    experiments = []
+    experiments: list[Experiment] = []
     for entry in entries:
         experiment = usual
         for settings in (shared, _settings(path, entry, is_top=False), flags):
             experiment = _overlaid(experiment, settings)
         if experiment.exam is None:
             raise InputError(f"{path} names no exam. Add a line such as 'exam: naep'.")
+        if experiment.name and experiment.name in [each.name for each in experiments]:
+            raise InputError(
+                f"Two runs of {path} are named '{experiment.name}'. Rename one."
+            )
         experiments.append(experiment)
     return experiments
 
@@ -116,6 +120,16 @@ def _beside(folder: Path, typed: str | Path) -> Path:
     return folder / Path(typed).expanduser()
 
 
+def _spec_beside(folder: Path, spec: str) -> str:
+    """The spec, with the path of a model's file or folder if that is in this folder."""
+    provider, _, name = spec.partition("/")
+    typed = name.rpartition(":")[0] if provider == "python" else name
+    is_local = provider in ("python", "hf", "diffusers") and typed
+    if is_local and folder.resolve() != Path.cwd() and (folder / typed).exists():
+        return f"{provider}/{folder / name}"
+    return spec
+
+
 def _texts(value: Any) -> list[str]:
     listed = [value] if isinstance(value, str) else value
     return TypeAdapter(list[str]).validate_python(listed)
@@ -130,7 +144,7 @@ def _value(name: str, value: Any, folder: Path) -> Any:
     if name == "answers":
         return [_beside(folder, each) for each in _texts(value)]
     if name in _LISTS:
-        return _texts(value)
+        return [_spec_beside(folder, spec) for spec in _texts(value)]
     found = TypeAdapter(_TYPES[name]).validate_python(value)
     if name == "exam" and (
         found in BENCHMARKS or found in SAMPLES or hub.is_on_hub(found)

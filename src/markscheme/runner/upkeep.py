@@ -86,4 +86,6 @@ def delete(store: Store, name: str, with_replies: bool, with_marks: bool) -> Non
     if kept:
         why = "that other runs rest on" if with_replies else "for later runs to reuse"
         said.append(f"Kept {count(kept, 'paid reply')} {why}.")
+    if kept and run.fresh:
+        said.append("A run with --fresh would buy them again.")
     log.info(" ".join(said))

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from markscheme.errors import some
 from markscheme.schema.base import Frozen, digest
 from markscheme.schema.exam import ExamInfo, Item
 from markscheme.schema.marks import Answer, FailedMark, Mark, Status
@@ -88,6 +89,7 @@ class RunInfo(Frozen):
             "system": prompting.system,
             "prompt": prompting.prompt,
             "shots": prompting.shots,
+            "examples": some([shot.id for shot in prompting.examples], 3),
             "options": "shuffled" if prompting.shuffle_options else None,
             "question": "hidden" if prompting.options_only else None,
         }

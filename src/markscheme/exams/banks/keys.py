@@ -18,6 +18,8 @@ IN_WORDS: dict[KeyKind, str] = {
     "number": "an option's place, from 1",
 }
 
+_NEARLY_ALL = 0.8
+
 # What parts the members of "A, C" or "1;3"
 _BETWEEN = re.compile(r"\s*[,;、]\s*|\s+")
 
@@ -75,6 +77,10 @@ def kind_of_keys(
     fitting = {kind: sum(map(bool, labels)) for kind, labels in found.items()}
     most = max(fitting.values())
     best: list[KeyKind] = [kind for kind in fitting if fitting[kind] == most]
+    # Where the options are small numbers, one odd row must not decide for them all.
+    if "text" in best or fitting["text"] > _NEARLY_ALL * most:
+        near = [kind for kind in fitting if fitting[kind] > _NEARLY_ALL * most]
+        best += [kind for kind in near if kind not in best]
     if usual in best:
         return usual
     if not most or "label" in best:

@@ -30,6 +30,15 @@ _USUAL_COLUMNS = {
     "image": ("decoded_image", "image", "image_path"),
 }
 """For each role, the columns that may have it. The first that a file has counts."""
+_LIKELY_COLUMNS = {
+    "options": re.compile(
+        r"answers|alternatives|endings|op_?[a-j]|(?:option|choice|distractor).+"
+    ),
+    "image": re.compile(
+        r"(?:img|picture|figure|photo)s?|(?:img|image)_(?:url|file|name|path|bytes|base64)"
+    ),
+}
+"""Without these, the questions would be sat and yet could not be answered."""
 NUMBERED_IMAGE = re.compile(r"image_?(\d{1,2})")
 EXPLANATIONS = ("explanation", "solution", "lecture", "rationale", "cot_content")
 _BANK_ONLY = {"options", "choices", "decoded_image"}
@@ -164,6 +173,7 @@ def roles_of(path: Path, rows: Rows, named: Mapping[str, list[str]]) -> Roles:
             role: [name] for role, name in layout.roles.items() if name in names
         }
     else:
+        columns["context"] = [name for name in ("context", "passage") if name in names]
         if "category" in names:
             columns["subject"] = ["category"]
         for name in names:
@@ -187,7 +197,18 @@ def roles_of(path: Path, rows: Rows, named: Mapping[str, list[str]]) -> Roles:
                 f"{path} has no column for the {role}. It has: {typed}. "
                 f"Say which it is with --column {role}=NAME."
             )
-    return Roles(layout, {role: own for role, own in columns.items() if own}, key)
+    roles = Roles(layout, {role: own for role, own in columns.items() if own}, key)
+    for role, pattern in _LIKELY_COLUMNS.items() if layout is None else ():
+        likely = [
+            rows.headers[name] for name in roles.unused(rows) if pattern.fullmatch(name)
+        ]
+        if likely and not columns[role] and role not in named:
+            raise InputError(
+                f"{path} seems to have its {role} under {some(likely)}. Say so with "
+                f"--column {role}={','.join(likely)}, "
+                f"or set that aside with --column {role}=."
+            )
+    return roles
 
 
 def _usual_columns(names: list[str]) -> dict[str, list[str]]:

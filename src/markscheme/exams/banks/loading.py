@@ -18,7 +18,15 @@ from markscheme.exams.validation import item_placer
 from markscheme.schema.exam import Exam
 
 _SUFFIXES = (".parquet", ".jsonl", ".ndjson", ".json", ".tsv", ".csv", ".xlsx")
-_NOT_QUESTIONS = ("dataset_info", "dataset_dict", "readme", "license", ".", "~")
+_NOT_QUESTIONS = (
+    "dataset_info",
+    "dataset_dict",
+    "state.json",
+    "readme",
+    "license",
+    ".",
+    "~",
+)
 """How the names start of files and folders that lie among a bank's own."""
 _SPLITS = ("test", "testmini", "validation", "valid", "val", "dev", "train")
 """In the order in which one is chosen to be sat."""

@@ -113,7 +113,14 @@ def _json_records(path: Path) -> Iterable[Record]:
                 raise
     if not isinstance(whole, dict):
         return read_records(path, most_bytes=limits.BANK_BYTES)
-    if "question" in map(column_name, whole):
+    questions = next((whole[n] for n in whole if column_name(n) == "question"), None)
+    if isinstance(questions, dict) and all(isinstance(v, dict) for v in whole.values()):
+        # By default, pandas writes each column's cells by the numbers of their rows.
+        return [
+            (f"{path}, row {row}", {name: whole[name].get(row) for name in whole})
+            for row in questions
+        ]
+    if questions is not None:
         return [(str(path), whole)]
     if all(isinstance(each, dict) for each in whole.values()):
         return [

@@ -25,6 +25,8 @@ _OWN_ROLES = ("id", "context", "question", "options", "image", "answer")
 # The subject in "validation_Art_Theory_12"
 _MMMU_ID = re.compile(r"(?:dev|validation|test)_(.+)_\d+")
 _SAYS_CHOICE = re.compile(r"multi(?:ple)?[ _-]?choice", re.I)
+# GSM8K's key is the 7 of "... so she has 7.\n#### 7"
+_AFTER_WORKING = re.compile(r"\n#### (.+)$")
 _NO_KEY = ("", "?", "hidden")
 """What a benchmark has in place of a key that it keeps secret."""
 
@@ -143,6 +145,8 @@ class _BankReader:
         if isinstance(listed, list):
             return tuple(filter(None, map(text_of, listed)))
         text = text_of(cell)
+        if final := _AFTER_WORKING.search(text):
+            return (final[1],)
         if self._layout is layouts.KAHOOT:
             # A spreadsheet may have taken "1,3" for the number 1.3.
             text = text.replace(".", ",")
@@ -260,7 +264,7 @@ class _BankReader:
         if unknown and not self._layout:
             log.warning(
                 f"{self._path}: these columns are not used: {some(unknown, 20)}. "
-                "To show one before the question, add --column context=NAME."
+                "--column gives one a role, such as context, options or image."
             )
         title = f"{self._layout.name}'s layout" if self._layout else "columns"
         return "\n  ".join([f"read by {title}", *clauses])

@@ -27,6 +27,11 @@ _EXPLAINS = re.compile(
     r"|reasoning|解説)\b(?:[^\n]{0,20}\]\(|[\s*_]*(?:[:：]|$))",
     re.I,
 )
+_SECOND_TICK = re.compile(
+    r"\s*(?:[✅✔✓☑❌]\ufe0f?|\((?:in)?correct(?: answer)?\))$", re.I
+)
+# Code, which is kept, or a comment, which a reader of the page never sees
+_CODE_OR_COMMENT = re.compile(r"(```.*?```|`[^`\n]*`)|<!--(?:(?!-->|\n#).)*+-->", re.S)
 _BLANKS = " \t\n\u2800\u200b\u00a0"
 """A box above a block of code is followed by one of these, so that GitHub draws it."""
 _READING = (
@@ -47,6 +52,13 @@ class _Section:
     """Those before the first box."""
     boxes: list[tuple[bool, list[str]]] = field(default_factory=list)
     """Whether each box is ticked, and its own line with those that follow."""
+
+
+def _without_comments(text: str) -> str:
+    """The text without its comments, and with its lines where they were."""
+    return _CODE_OR_COMMENT.sub(
+        lambda found: found[1] or "\n" * found[0].count("\n"), text
+    )
 
 
 def _sections(text: str) -> Iterator[_Section]:
@@ -77,7 +89,8 @@ def _blocks(lines: list[str]) -> list[str]:
     for line in lines:
         is_fence = bool(_FENCE.match(line))
         is_first_line = blocks == [""]
-        if not (in_code or is_first_line) and _EXPLAINS.match(line):
+        explains = _EXPLAINS.match(line) or line.lstrip().startswith(">")
+        if explains and not (in_code or is_first_line):
             break
         if not in_code and (is_fence or not line.strip()):
             blocks.append("")
@@ -96,7 +109,7 @@ def _option_texts(boxes: list[tuple[bool, list[str]]]) -> list[str]:
     usual = min(map(len, below[:-1]), default=0)
     texts = []
     for number, (blocks, under) in enumerate(zip(options, below, strict=True), 1):
-        own_line = blocks[0]
+        own_line = _SECOND_TICK.sub("", blocks[0]) or blocks[0]
         if not own_line or not usual:
             under = under[: usual or (not own_line)]
         elif number == len(options):
@@ -125,6 +138,13 @@ def _question(
     ticked = [label for label, box in zip(labels, section.boxes, strict=True) if box[0]]
     if ticked and len(ticked) < len(options):
         question.fields["answer"] = ticked if ticked[1:] else ticked[0]
+        longer = [label for label, text in options.items() if "\n" in text]
+        if longer == ticked and "```" not in "".join(texts):
+            message = (
+                "only the ticked option has a second line, which may give it away. "
+                "Join the lines, or put a blank line between them."
+            )
+            question.fault = Defect("key_shown", "options", message)
         return question
     how_many = "every" if ticked else "no"
     message = f"{how_many} box is ticked. Tick the right one alone, as in '- [x]'."
@@ -139,7 +159,7 @@ def read_ticks(path: Path, from_root: Callable[[str], str] = str) -> Questions |
 
     `from_root` gives the path of a picture that the file names.
     """
-    sections = list(_sections(read_text(path)))
+    sections = list(_sections(_without_comments(read_text(path))))
     numbered = [each for each in sections if _NUMBER.match(each.title)]
     keyed = [each for each in sections if any(ticked for ticked, _ in each.boxes)]
     if not keyed or 2 * len(keyed) < len(numbered):
