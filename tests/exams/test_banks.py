@@ -268,6 +268,17 @@ def test_a_row_of_another_width_in_a_file_with_no_header():
     )
 
 
+def test_numbered_rows_with_no_header_or_with_further_columns():
+    path = write("m.csv", "7,Which?,w,x,y,z,B\n8,Why?,w,x,y,z,D\n")
+    assert prompts(path)["7"].startswith("Which?\n\nA. w\nB. x") and keys(path) == {
+        "7": "B",
+        "8": "D",
+    }
+    assert keys(write("c.csv", ",Question,A,B,Answer,marks,\n0,Which?,w,x,B,2,\n")) == {
+        "0": "B"
+    }
+
+
 def test_code_in_markdown_stays_text():
     text = "#### Q1. What does `<img src='a.png'>` do?\n\n"
     for label, tick in zip("AB", " x", strict=True):

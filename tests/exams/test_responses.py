@@ -216,3 +216,15 @@ def test_the_results_folder_holds_no_names():
 def test_marks_survive_being_stored(marks):
     stored = StudentMarks.model_validate_json(StudentMarks.of(marks).model_dump_json())
     assert marks_matrix([stored]).tolist() == [marks]
+
+
+def test_a_row_with_no_answer_at_all_is_named(caplog):
+    rows = [
+        "id,q1,q2,q3,q4,q5",
+        "units,-,-,-,-,-",
+        *(f"s{n},A,B,A,B,A" for n in range(40)),
+    ]
+    write("exam/responses.csv", "\n".join(rows))
+    choice = {"options": ["w", "x"], "answer": "A"}
+    markscheme.check(exam_file(*[choice] * 5, students={"responses": "responses.csv"}))
+    assert "line 2 has no answer at all" in caplog.text

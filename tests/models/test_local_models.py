@@ -196,3 +196,15 @@ def test_a_diffusers_pipeline_draws_real_prompts_from_its_seed(genexam_data, cap
     assert "only the first 77 tokens" in caplog.text
     with pytest.raises(markscheme.InputError, match="Did you mean 'height'"):
         drawings("four", hieght=8)
+
+
+@pytest.mark.parametrize("model", [SMOLVLM, "hf/HuggingFaceTB/SmolLM2-135M-Instruct"])
+def test_a_real_model_reads_the_system_message(model):
+    exam = exam_file({"answer": "x"})
+    for words in (1, 41):
+        how = {"system": " ".join(["yes"] * words), "model_options": {"max_tokens": 1}}
+        markscheme.run(exam, model=model, **how)
+    short, long = (
+        run.usage["candidate"].input_tokens for run in markscheme.score().runs
+    )
+    assert long - short == 40

@@ -222,7 +222,11 @@ def _table(grid: _Grid, header: list[str], rename: Callable[[str], str]) -> Tabl
         place = grid.place(number)
         if not _is_empty(cells[width:]):
             _report_spare_cells(grid, place)
-        rows.append(Row(place, dict(zip(columns, cells, strict=False))))
+        by_name = dict(zip(columns, cells, strict=False))
+        # Of several columns with no name, only a first one is of use: it numbers rows.
+        if not columns[0]:
+            by_name[""] = cells[0]
+        rows.append(Row(place, by_name))
     return Table(headers, rows, grid.delimiter)
 
 

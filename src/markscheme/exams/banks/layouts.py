@@ -136,6 +136,8 @@ def is_own_sheet(rows: Rows) -> bool:
         return False
     if any(map(NUMBERED_IMAGE.fullmatch, names)):
         return False
+    if "id" not in names and all(cells.get(ROW_NUMBER) for _, cells in rows.records):
+        return False
     pictures = (cells.get("image", "") for _, cells in rows.records)
     return not any(map(is_embedded, pictures))
 

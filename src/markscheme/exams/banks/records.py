@@ -31,6 +31,8 @@ ROW_NUMBER = ""
 _KAHOOT_QUESTION = re.compile(r"question_max_\d+_characters?")
 _KAHOOT_OPTION = re.compile(r"answer_(\d)_max_\d+_characters?")
 _KAHOOT_KEY = re.compile(r"correct_answer_s(?:_.*)?")
+# "12", "Q12" or "anatomy_12"
+_AN_ID = re.compile(r"[A-Za-z_-]{0,40}\d+")
 _FEWEST_CELLS = 4
 """A question, two options and a key."""
 
@@ -187,9 +189,13 @@ def _headless_rows(path: Path) -> Rows | None:
     if not rows:
         return None
     width = mode(len(cells) for _, cells in rows)
+    # Taken for the question, a column of ids would move every option on by one.
+    has_ids = all(_AN_ID.fullmatch(cells[0].strip()) for _, cells in rows)
     records: list[Record] = []
     for place, cells in rows:
-        fields = {"question": cells[0], "options": cells[1:-1], "answer": cells[-1]}
+        fields: dict[str, Any] = {"id": cells[0]} if has_ids else {}
+        question, *rest = cells[1:] if has_ids and cells[1:] else cells
+        fields |= {"question": question, "options": rest[:-1], "answer": cells[-1]}
         if len(cells) != width:
             fields["answer"] = LostCell(
                 f"the row has {count(len(cells), 'cell')}, and most have {width}. "
@@ -201,4 +207,7 @@ def _headless_rows(path: Path) -> Rows | None:
         "options": f"the next {width - 2}",
         "answer": "the last",
     }
+    if has_ids:
+        moved = {"question": "the second", "options": f"the next {width - 3}"}
+        headers = {"id": "the first column"} | headers | moved
     return Rows(headers, records, is_headless=True)

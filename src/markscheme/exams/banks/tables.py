@@ -38,7 +38,7 @@ def read_questions(
     given = {name for names in named.values() for name in names}
     rows = read_rows(path, given, layouts.header_columns(named))
     if not rows.headers or (rows.table and not rows.table.rows):
-        raise InputError(f"{path} has a header but no questions. Add one on each row.")
+        raise InputError(f"{path} has no questions. Add one on each row.")
     if rows.table and not named and layouts.is_own_sheet(rows):
         items = sheet.sheet_items(path, rows.table)
         questions = []

@@ -108,9 +108,19 @@ def _warn_of_unanswered(
     if len(columns) < _FEWEST_ITEMS:
         return
     students = 0
-    for texts in zip(*(column.cells.texts for column in columns), strict=True):
+    empty = []
+    rows = zip(*(column.cells.texts for column in columns), strict=True)
+    for row, texts in zip(columns[0].cells.rows, rows, strict=True):
         sat = len(texts) - texts.count(None)
-        students += 0 < sat <= 2 * sum(map(texts.count, blanks))
+        unanswered = sum(map(texts.count, blanks))
+        students += 0 < sat <= 2 * unanswered
+        if 0 < sat == unanswered:
+            empty.append(row.place)
+    if empty:
+        log.warning(
+            f"{empty[0]} has no answer at all, and counts as a student with 0 "
+            f"({count(len(empty), 'such row')}). If it is no student's, remove it."
+        )
     if students > _MANY_UNANSWERED * len(columns[0].cells.texts):
         log.warning(
             f"{path}: half or more of the items are unanswered by "
