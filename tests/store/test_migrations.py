@@ -204,3 +204,26 @@ def test_version_6_keeps_response_models_prohibited_options_and_students_marks()
     assert (standing.value, standing.students) == (pytest.approx(100 / 3), 6)
     assert run.described
     assert markscheme.check(V6 / "exam").usable
+
+
+def test_version_7_keeps_prompts_shuffled_options_labels_and_a_deleted_runs_replies():
+    shutil.copytree(V7 / "results", "results")
+    lines = (V7 / "attempts.jsonl").read_bytes().splitlines()
+    now = json.loads(json.dumps(markscheme.export(), default=json_fields))
+    for row, line in zip(now, lines, strict=True):
+        assert row.items() >= json.loads(line).items()
+    (run,) = markscheme.mark().runs
+    assert (run.name, run.examples, run.left_out) == ("renamed", ["q5"], ["q2"])
+    assert (run.shuffle_options.lean, run.metrics["accuracy"].n) == ("A", 3)
+    how = {"columns": {"question": "stem"}, "skip_defects": True, "dry_run": True}
+    how |= {"model": "openai/sitter", "model_options": WHERE}
+    shuffled = {
+        "system": "Be brief.",
+        "prompt": V7 / "prompt.txt",
+        "shots": 1,
+        "shuffle_options": True,
+        "repeats": 3,
+    }
+    for condition in (shuffled, {"options_only": True}):
+        (need,) = markscheme.run(V7 / "bank.jsonl", **how, **condition).needed
+        assert need.calls == 0
