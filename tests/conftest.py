@@ -25,6 +25,9 @@ ROOT = Path(__file__).resolve().parent.parent
 DATA = ROOT.parent / "shared" / "data"
 NOWHERE = "http://127.0.0.1:9"
 
+# TRL reports each trainer to the Hub. The client reads this when it is imported.
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
 # Tests send these signals, which a background job or `nohup` starts by ignoring.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 if hasattr(signal, "SIGHUP"):

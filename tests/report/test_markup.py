@@ -86,3 +86,8 @@ def test_html_links_and_images_stay_text(text):
 @pytest.mark.parametrize("text", ["2*3*4", "Fill in: ___", "> 5", "# of sides"])
 def test_signs_that_mean_something_else_in_an_exam_stay_as_typed(text):
     assert to_html(text) == html.escape(text)
+
+
+def test_options_that_are_blocks_of_code():
+    page = parsed("A. ```sh\ngit pull\n```\nB. ```sh\ngit push\n```")
+    assert [words(code) for code in page.iter("pre")] == ["git pull", "git push"]

@@ -21,6 +21,8 @@ _CLOSE = "\ufdd1"
 _STAND_IN = re.compile(rf"{_OPEN}(\d+){_CLOSE}")
 
 _RUBY = re.compile(r"\n?(<ruby>.{1,600}?</ruby>)\n?", re.S)
+# The "A. " of an option that is a block of code, whose fence must start a line
+_CODE_AFTER_LABEL = re.compile(r"^([A-Z]\.) (?=```[^`\n]*$)", re.M)
 _ALLOWED_TAG = re.compile(r"&lt;(/?(?:ruby|rt|rp|sub|sup|u))&gt;")
 # Markdown's own rule finds no bold in Japanese such as **「あ」**は.
 _BOLD = re.compile(r"\*\*([^*\n]{1,300})\*\*")
@@ -76,6 +78,7 @@ def _adjust(token: Token) -> None:
 def to_html(text: str) -> str:
     """The text as HTML. With no table, list or code, it has no paragraph tags."""
     text = _RUBY.sub(lambda ruby: re.sub(r"\n|</?rb>", "", ruby[1]), text)
+    text = _CODE_AFTER_LABEL.sub(r"\1\n", text)
     text, formulas = _with_stand_ins(re.sub(r"\n\s*\n", "\n\n", text))
     env = {"formulas": formulas}
     tokens = _MARKDOWN.parse(text)

@@ -25,8 +25,9 @@ def _of_shuffling(name: str, found: Shuffling) -> Iterator[str]:
     consistency = found.consistency
     if consistency.n:
         yield (
-            f"{name} is consistent, with the same answer in every order, on "
-            f"{percent(consistency.value)} of {count(consistency.n, 'item')}."
+            f"{name} gives the same answer in every order on "
+            f"{percent(consistency.value)} of {count(consistency.n, 'item')} "
+            "(its consistency)."
         )
     else:
         yield "To learn how consistent its answers are, add --repeats."
@@ -35,7 +36,7 @@ def _of_shuffling(name: str, found: Shuffling) -> Iterator[str]:
 def _of_options_alone(name: str, found: OptionsOnly, accuracy: float | None) -> str:
     side = "above" if found.above_chance else "not clearly above"
     sentence = (
-        f"With no question, {name} scores {percent(accuracy)}, {side} the "
+        f"{name} scores {percent(accuracy)} with no question, {side} the "
         f"{percent(found.chance)} of guessing."
     )
     if found.always_right:

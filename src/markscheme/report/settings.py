@@ -15,7 +15,7 @@ def in_words(settings: Mapping[str, str]) -> str:
         value = one_line(value)
         if len(value) > _LONGEST_VALUE:
             value = value[: _LONGEST_VALUE - 1] + "…"
-        shown.append(f"{name}={value}")
+        shown.append(f'{name}="{value}"' if " " in value else f"{name}={value}")
     return ", ".join(shown)
 
 

@@ -228,7 +228,7 @@ def show_scores(runs: Sequence[RunScore], by: Sequence[str] = ()) -> None:
             print_table(table.headers, table.rows, left=table.left, note=table.note)
         _show_totals(run)
         _show_corrected(run)
-        if sentences := option_findings(run.name, run):
+        if sentences := option_findings("The candidate", run):
             say("\n".join(sentences) + "\n")
         standing = standing_table([("", run)])
         if standing.rows:
