@@ -279,6 +279,17 @@ def test_numbered_rows_with_no_header_or_with_further_columns():
     }
 
 
+@pytest.mark.parametrize(
+    "words", ["``a'' {} ``b''", "`a' {} `b'", "x` {} y`", "`a` {} `b`"]
+)
+def test_quotes_and_primes_round_a_figure_are_no_code(words):
+    write("exam/a.png", RED)
+    (prompt,) = prompts(
+        exam_file({"question": words.format("![](a.png)"), "answer": "1"})
+    ).values()
+    assert len(prompt.images) == 1
+
+
 def test_code_in_markdown_stays_text():
     text = "#### Q1. What does `<img src='a.png'>` do?\n\n"
     for label, tick in zip("AB", " x", strict=True):
@@ -501,6 +512,7 @@ def test_a_few_defective_items_are_left_out_and_named(server):
     assert run.left_out == ["dev_Art_1", "dev_Art_2"] and "dev_Art_1" in str(
         run.warnings
     )
+    assert markscheme.run(path, model="openai/m", images=False).runs[0].items == 19
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from inspect_ai.dataset import Sample
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from markscheme.api.arguments import Names, names, optional
-from markscheme.errors import InputError
+from markscheme.errors import InputError, log, some
 
 if TYPE_CHECKING:
     from markscheme.schema.exam import Item
@@ -68,13 +68,17 @@ def _task(
     from markscheme.bridges.inspect_marking import files_of, scorers
     from markscheme.exams.catalog import load_exam
     from markscheme.exams.described import described
-    from markscheme.exams.selection import select
+    from markscheme.exams.selection import select, subset_to_sit, without_defects
     from markscheme.runner.figures import require_figures
     from markscheme.runner.inspect_samples import drawings_in
     from markscheme.schema.manifest import InspectNote
 
     loaded = load_exam(name, optional(data), as_released)
     only = {"subject": names(subject)} if subject else {}
+    subset = subset_to_sit(loaded, subset)
+    loaded = without_defects(loaded, subset, skip_defects=False)
+    if loaded.info.left_out:
+        log.warning(f"Defects leave out {some(loaded.info.left_out)}.")
     items = select(loaded, subset, only, None)
     if descriptions:
         loaded, items = described(loaded, items)

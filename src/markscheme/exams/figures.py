@@ -20,8 +20,10 @@ REFERENCE = re.compile(
 )
 """A picture in Markdown or in HTML. `path_in` gives its path."""
 
-# A fenced block of code, or `code` on one line
-_CODE = re.compile(r"```(?:(?!```).)*+```|`[^`\n]{1,500}`", re.S)
+# A fenced block of code, or `code` on one line, but not TeX's `quotes' or ``quotes''
+_CODE = re.compile(
+    r"```(?:(?!```).)*+```|(?<![\w`])`(?!\s)[^`\n]{1,500}(?<!\s)`(?![\w`])", re.S
+)
 # The start of "C:/a.png", "https://a.png" or "~/a.png"
 _STARTS_ELSEWHERE = re.compile(r"[A-Za-z][A-Za-z+.-]*:|~/")
 _NAME_CHARS_SHOWN = 80
@@ -36,11 +38,7 @@ def shown_pictures(markdown: str) -> list[re.Match[str]]:
     """The matches of `REFERENCE` that show a picture, and are not quoted as code."""
     found = list(REFERENCE.finditer(markdown))
     for code in _CODE.finditer(markdown) if found else ():
-        # Two stray backticks, as in "x` ![](a.png) y`", quote nothing.
-        if not markdown[code.start() - 1 : code.start()].isalnum():
-            found = [
-                each for each in found if not code.start() < each.start() < code.end()
-            ]
+        found = [each for each in found if not code.start() < each.start() < code.end()]
     return found
 
 

@@ -82,18 +82,15 @@ def without_defects(exam: Exam, subset: str | None, skip_defects: bool) -> Exam:
     return exam.model_copy(update={"info": info})
 
 
-def for_marking(exam: Exam) -> Exam:
-    """The exam with those items let back in that only a candidate could not use.
-
-    Answers that were made elsewhere need the key, and not the whole question.
-    """
+def forgiving(exam: Exam, kinds: Sequence[str]) -> Exam:
+    """The exam with the items let back in whose prompts have these kinds of defect."""
     keyed = set()
     for item in exam.items:
         if item.has_key and all(figure.image for figure in item.figures):
             keyed.add(item.id)
     problems = []
     for problem in exam.problems:
-        if problem.kind in OF_THE_PROMPT and problem.id in keyed:
+        if problem.kind in kinds and problem.id in keyed:
             problem = problem.model_copy(update={"left_out": False})
         problems.append(problem)
     return exam.model_copy(update={"problems": tuple(problems)})

@@ -11,7 +11,8 @@ from markscheme.errors import InputError, count, log, some
 from markscheme.exams.catalog import load_exam
 from markscheme.exams.described import described
 from markscheme.exams.selection import (
-    for_marking,
+    OF_THE_PROMPT,
+    forgiving,
     left_out,
     select,
     subset_to_sit,
@@ -82,7 +83,8 @@ def chosen_items(asked: Experiment) -> tuple[Exam, str | None, list[Item]]:
     subset = subset_to_sit(exam, asked.subset)
     if not asked.model:
         faulty = left_out(exam, subset)
-        exam = for_marking(exam)
+        # Answers that were made elsewhere need the key, and not the whole question.
+        exam = forgiving(exam, OF_THE_PROMPT)
         still_faulty = left_out(exam, subset)
         if ids := [each for each in faulty if each not in still_faulty]:
             log.warning(
@@ -90,6 +92,8 @@ def chosen_items(asked: Experiment) -> tuple[Exam, str | None, list[Item]]:
                 f"{count(len(ids), 'item')}: {some(ids)}. Answers to them are marked, "
                 "but no model is asked them."
             )
+    elif not asked.images:
+        exam = forgiving(exam, ["image_missing"])
     exam = without_defects(exam, subset, asked.skip_defects)
     items = select(exam, subset, asked.only, asked.limit)
     if asked.descriptions:

@@ -5,10 +5,10 @@ from markscheme.store.folder import Store
 
 _OWN_MARKERS = "SELECT id FROM markers WHERE run = ?1"
 # Another run rests on a reply if it made the same request, or has the same answer to
-# be judged.
+# be judged. CROSS JOIN makes SQLite look each attempt up, and not scan them all.
 _SPARE_REPLIES = """
     SELECT id FROM replies r WHERE run = ?1 AND NOT EXISTS (
-        SELECT 1 FROM runs JOIN attempts other ON other.run = runs.id
+        SELECT 1 FROM runs CROSS JOIN attempts other ON other.run = runs.id
             AND other.item_id = r.item_id AND other.repeat = r.repeat
         LEFT JOIN attempts own ON own.run = ?1
             AND own.item_id = r.item_id AND own.repeat = r.repeat

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from markscheme.errors import InputError, count, log, missing_extra, some
 from markscheme.exams.catalog import load_exam
 from markscheme.exams.described import described
+from markscheme.exams.selection import left_out
 from markscheme.files.peek import json_field_names
 from markscheme.models.base import first_line
 from markscheme.runner import naming
@@ -145,8 +146,10 @@ class _LogImport:
         task = self._log.eval
         drawings = self._note.drawings
         model = task.model if drawings is None else Path(drawings).name
+        asked = {str(given) for given in task.dataset.sample_ids or ()}
+        faulty = left_out(self._exam, None).keys() - asked
         return RunInfo(
-            exam=self._exam.info,
+            exam=self._exam.info.model_copy(update={"left_out": tuple(sorted(faulty))}),
             candidate=ModelConfig(spec=f"inspect/{model}", options=options),
             images=self._note.images,
             subset=self._note.subset,
