@@ -52,6 +52,7 @@ def isolated(tmp_path, monkeypatch):
         "MARKSCHEME_MIRROR",
     ):
         monkeypatch.setenv(name, NOWHERE)
+    monkeypatch.delenv("COLUMNS", raising=False)
     monkeypatch.setenv("MARKSCHEME_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(pacing, "FIRST_WAIT", 0.005)
     monkeypatch.setattr(batches, "FIRST_POLL", 0.01)
@@ -86,6 +87,11 @@ class Ended:
     @property
     def json(self):
         return json.loads(self.out)
+
+    @property
+    def said(self):
+        """The output on one line, however its sentences were wrapped."""
+        return " ".join(self.out.split())
 
 
 @pytest.fixture

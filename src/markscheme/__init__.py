@@ -12,6 +12,7 @@ from markscheme.api.results import agreement, compare, score, write_report
 from markscheme.api.run import demo, mark, run
 from markscheme.api.runs import runs
 from markscheme.api.serving import serve
+from markscheme.api.table import table
 from markscheme.errors import InputError, MarkschemeError, StorageError
 from markscheme.schema.prompt import Prompt
 
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
         RunScore,
         Scores,
     )
+    from markscheme.schema.tables import Table
     from markscheme.schema.trust import Agreement, Audit
     from markscheme.web.server import Server
 
@@ -50,6 +52,7 @@ __all__ = [
     "Scores",
     "Server",
     "StorageError",
+    "Table",
     "agreement",
     "audit",
     "build",
@@ -65,6 +68,7 @@ __all__ = [
     "runs",
     "score",
     "serve",
+    "table",
     "write_report",
 ]
 
@@ -84,6 +88,7 @@ _MODULE_OF_TYPE = {
     "RunScore": "markscheme.schema.results",
     "Scores": "markscheme.schema.results",
     "Server": "markscheme.web.server",
+    "Table": "markscheme.schema.tables",
 }
 
 

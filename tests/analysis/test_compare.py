@@ -20,7 +20,7 @@ def test_pairs_on_common_items_with_a_plain_statement(cli):
     sit(exam, "strong", "A" * 36 + "B" * 4)
     sit(exam, "part", "A" * 17 + "B" * 3)
     (board,) = markscheme.compare().exams
-    assert [entry.label for entry in board.entries] == ["strong", "part", "weak"]
+    assert [entry.label for entry in board.entries] == ["strong", "weak", "part"]
     found = {
         (p.first, p.second): (p.difference.n, p.difference.value, p.distinct)
         for p in board.pairs
@@ -28,15 +28,15 @@ def test_pairs_on_common_items_with_a_plain_statement(cli):
     assert found == {
         ("strong", "part"): (20, 0.15, False),
         ("strong", "weak"): (40, 0.65, True),
-        ("part", "weak"): (20, 0.35, True),
+        ("weak", "part"): (20, -0.35, True),
     }
     assert board.pairs[2].p_adjusted == 2 * board.pairs[2].p
     ended = cli("compare")
-    assert "The data cannot tell strong and part apart" in ended.out
+    assert "strong is ahead of weak by 65.0 points" in ended.said
     assert "differ in coverage" in ended.err
     assert (
         cli("compare", "--json")
-        .json["exams"][0]["pairs"][1]["statement"]
+        .json["exams"][0]["pairs"][0]["statement"]
         .startswith("strong is ahead of weak by 65.0 points")
     )
 

@@ -116,7 +116,7 @@ def test_a_failed_referral_leaves_the_doubtful_mark_counting(cli):
     assert (score().complete, score().doubtful) == (True, 1)
     said = cli("score").err
     assert "failed to settle 1" in said and "It timed out." in said
-    assert f"--judge {JUDGE}'" in said
+    assert f"named {JUDGE} asks it again" in said and "--judge" not in said
 
 
 def test_a_panel_settles_a_doubt_unless_it_is_tied():
@@ -164,7 +164,7 @@ def test_compare_says_when_doubts_could_change_its_conclusion(
     assert reach(pair.difference) == (least, 1, 1)
     ended = cli("compare")
     assert f"0.0 to {doubts * 5}.0" in ended.out
-    assert ("Doubtful marks could put" in ended.out) == in_doubt
+    assert ("Doubtful marks could put" in ended.said) == in_doubt
     assert ("Settle them before you rank" in ended.err) == in_doubt
 
 

@@ -89,7 +89,7 @@ def test_the_same_marks_on_other_items_give_another_score(cli):
     assert (usual.grade, usual.fits_students) == ("A", True)
     assert (odd.grade, odd.fits_students) == (None, False)
     assert any("missed easy items" in warning for warning in odd_run.warnings)
-    shown = cli("score").out
+    shown = cli("score", "--full").out
     assert f"{usual.scaled:.1f} ± {usual.standard_error:.1f}" in shown
     assert "unlike a student's" in shown
 

@@ -66,7 +66,7 @@ def test_the_json_has_the_fields_of_the_interface(cli):
         paper["grade_most"],
     ) == (1, 4, 70, "B")
     assert paper["parts"]["core"].items() >= {"marks": 1, "out_of": 3}.items()
-    assert re.search(r"1 to 4 of 6 +30 to 70 +none to B", cli("score").out)
+    assert re.search(r"1 to 4 of 6 +30 to 70 +none to B", cli("score", "--full").out)
 
 
 def test_each_repeat_is_one_sitting():

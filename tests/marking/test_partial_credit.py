@@ -135,7 +135,7 @@ def test_an_exam_with_no_marks_has_no_papers_and_keeps_its_headline(cli):
     run = sit(exam_file(CHOICE, CHOICE), "A", "B")
     assert (run.papers, run.headlines) == ([], ["accuracy"])
     assert run.metrics["marks"] == run.metrics["accuracy"]
-    assert "marks" not in cli("score").out
+    assert "marks" not in cli("score", "--full").out
     assert rows("marks", "out_of") == [(1, 1), (0, 1)]
 
 

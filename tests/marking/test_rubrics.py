@@ -193,7 +193,7 @@ def test_the_criteria_that_lose_most_are_counted_over_items(server, cli):
         ("Gives a test.", 4, 6, ["q2", "q3"]),
         ("Names the gas.", 0.5, 3, ["q1"]),
     ]
-    assert "Gives a test." in cli("score").out
+    assert "Gives a test." in cli("score", "--full").out
     assert "4 of 6" in markscheme.write_report().read_text("utf-8")
 
 

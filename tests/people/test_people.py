@@ -136,7 +136,7 @@ def test_a_random_sample_corrects_a_lenient_judge(lenient, cli):
     fixed = found["accuracy_corrected"]
     assert found["accuracy"]["value"] == 1 and fixed["low"] < 0.5 < fixed["high"] < 0.8
     assert (fixed["n"], fixed["more"]) == (40, 40) and "more to halve it" in cli(
-        "score"
+        "score", "--full"
     ).out
     mark_sample("Ana", 120)
     fixed = score().metrics["accuracy_corrected"]

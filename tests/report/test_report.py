@@ -85,7 +85,7 @@ def test_filters_and_search(questions, show):
     assert listed(page) == ["q2"]
     page.select_option("[name=run]", label="one")
     assert listed(page) == []
-    page.reload()
+    page.goto(page.url.partition("#")[0])
     page.fill("[name=text]", "ＺＥＢＲＡ")
     assert listed(page) == ["q4"]
 
@@ -169,7 +169,7 @@ def test_html_from_anyone_stays_text(server, show):
     )
     markscheme.run(exam, model="openai/m", judge="openai/j", name=NASTY)
     page = show()
-    page.locator(".heatmap button").click()
+    page.locator(".heatmap a").click()
     expect(page.locator(".item pre")).to_have_text(NASTY)
     assert page.title() != "owned"
     assert (

@@ -63,7 +63,9 @@ def test_each_condition_is_a_run_of_its_own_and_a_contrast(server, cli):
                   ["--prompt", "mine.txt"], ["--shots", 2]]  # fmt: skip
     for _ in range(2):
         shown = [
-            cli("run", quiz(10), "--limit", 8, "--model", "openai/m", *flags).out
+            cli(
+                "run", quiz(10), "--limit", 8, "--model", "openai/m", *flags, "--full"
+            ).out
             for flags in conditions
         ]
     assert len(server.calls) == 8 * 6
@@ -88,9 +90,8 @@ def test_each_condition_is_a_run_of_its_own_and_a_contrast(server, cli):
         "exam-m-mine": ("prompt", 0),
         "exam-m-2-shot": ("shots", 0),
     }
-    assert (
-        "With the step-by-step prompt, less with the usual prompt" in cli("compare").out
-    )
+    change = "Asking with the step-by-step prompt instead of with the usual prompt"
+    assert change in cli("compare", "--full").said
 
 
 def test_runs_of_other_checkpoints_make_no_contrast(server):

@@ -236,7 +236,7 @@ def test_options_alone_reveal_the_items_that_need_no_question(server, cli):
         "--repeats",
         3,
     )
-    assert "always right on 1 item, where luck would give 0.3: q1." in ended.out
+    assert "always right on 1 item, where luck would give 0.3: q1." in ended.said
     assert "Left out 1 item" in ended.err and not any(
         "Question" in call.text for call in server.calls
     )

@@ -97,7 +97,7 @@ def test_two_people_mark_both_kinds_by_keyboard_across_a_restart(visit, start):
     for done in range(4):
         expect(page.locator("#tally")).to_have_text(f"{done} of 4 settled")
         expect(page.locator(".pin").first).to_be_visible()
-        mark_one(page, "y211\n", "99\n")
+        mark_one(page, "y11\n", "99\n")
     expect(page.locator("#tally")).to_have_text("4 of 4 settled")
     assert [(run.judge, run.complete) for run in markscheme.score().runs] == [
         ("people", True)

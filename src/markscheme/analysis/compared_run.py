@@ -9,12 +9,18 @@ from itertools import compress
 import numpy as np
 
 from markscheme.analysis.markings import Marking
-from markscheme.analysis.measures import cluster_codes, fractions_earned, measures
+from markscheme.analysis.measures import (
+    cluster_codes,
+    fractions_earned,
+    measures,
+    tags_of,
+)
 from markscheme.schema.exam import Item
 from markscheme.schema.findings import Entry
 from markscheme.schema.results import Metric
 from markscheme.stats.arrays import Floats, Ints
 from markscheme.stats.differences import mean_difference, sign_flip_p
+from markscheme.stats.intervals import Repeats
 
 ByMetric = dict[str, dict[str, float]]
 
@@ -27,6 +33,13 @@ def _by_id(items: Sequence[Item], values: Floats) -> dict[str, float]:
 def earned_by_item(marking: Marking) -> dict[str, float]:
     """The fraction of its marks that each marked item earned."""
     return _by_id(marking.items, fractions_earned(marking))
+
+
+def _of_both(first: Repeats, second: Repeats) -> Repeats:
+    """The attempts behind the differences of two runs' values, whose noise adds up."""
+    count = np.minimum(first.count, second.count)
+    noise = first.variance / first.count + second.variance / second.count
+    return Repeats(count, noise * count)
 
 
 class ComparedRun:
@@ -74,6 +87,7 @@ class Differences:
     """With `least`, the values if every doubtful mark went one run's way."""
     weights: Floats
     """How much each item weighs, such as its marks."""
+    repeats: Repeats
     span: float = 1
     """The greatest that a difference can be."""
 
@@ -95,11 +109,14 @@ class Differences:
         values = values[common]
         weights = weights[common]
         span = 1 - min(ours.lowest, theirs.lowest)
-        if not (first.entry.score.doubtful or second.entry.score.doubtful):
-            return cls(first, common, values, values, values, weights, span)
-        least = ours.if_all_wrong - theirs.if_all_right[in_second]
-        most = ours.if_all_right - theirs.if_all_wrong[in_second]
-        return cls(first, common, values, least[common], most[common], weights, span)
+        repeats = _of_both(
+            ours.repeats.of(common), theirs.repeats.of(in_second[common])
+        )
+        least = most = values
+        if first.entry.score.doubtful or second.entry.score.doubtful:
+            least = (ours.if_all_wrong - theirs.if_all_right[in_second])[common]
+            most = (ours.if_all_right - theirs.if_all_wrong[in_second])[common]
+        return cls(first, common, values, least, most, weights, repeats, span)
 
     @cached_property
     def items(self) -> list[Item]:
@@ -113,8 +130,7 @@ class Differences:
     def has_doubts(self) -> bool:
         return bool((self.most > self.least).any())
 
-    def in_subject(self, subject: str) -> "Differences":
-        kept = [item.subject == subject for item in self.items]
+    def _among(self, kept: Ints) -> "Differences":
         return Differences(
             self.first,
             self.places[kept],
@@ -122,8 +138,19 @@ class Differences:
             self.least[kept],
             self.most[kept],
             self.weights[kept],
+            self.repeats.of(kept),
             self.span,
         )
+
+    def by(self, field: str) -> dict[str, Metric]:
+        """The mean difference for each value of a field, such as the subject."""
+        places: dict[str, list[int]] = {}
+        for place, item in enumerate(self.items):
+            if value := dict(tags_of(item)).get(field):
+                places.setdefault(value, []).append(place)
+        return {
+            value: self._among(np.array(kept)).mean() for value, kept in places.items()
+        }
 
     def average(self, values: Floats) -> float:
         """The weighted mean of `values`, `least` or `most`."""
@@ -136,7 +163,7 @@ class Differences:
     def mean(self) -> Metric:
         """The mean difference, with its interval and the range that doubts leave."""
         mean, low, high = mean_difference(
-            self.values, self.clusters, self.weights, self.span
+            self.values, self.clusters, self.weights, self.span, self.repeats
         )
         size = len(self.values)
         if not self.has_doubts:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import permutations
+from pathlib import Path
 
 from markscheme.analysis.compared_run import ComparedRun, Differences
-from markscheme.errors import count
+from markscheme.errors import count, some
 from markscheme.schema.attempts import RunInfo
-from markscheme.schema.findings import Change, Contrast, ContrastKind
+from markscheme.schema.findings import Change, Contrast, ContrastKind, Pair
 
 _CONTRAST_OF_FIGURES: dict[tuple[str, str], ContrastKind] = {
     ("images", "nothing"): "images",
@@ -15,13 +16,35 @@ _CONTRAST_OF_FIGURES: dict[tuple[str, str], ContrastKind] = {
 }
 
 
-def _same_candidate(first: RunInfo, second: RunInfo, supplied_runs: int) -> bool:
-    if first.candidate == second.candidate:
+_NAMING_LABELS = ("candidate", "model")
+"""The labels by which a user can say whose a file of answers is."""
+
+
+def _stated_name(info: RunInfo) -> str | None:
+    """Who gave a run's supplied answers, if a label or the file itself says so.
+
+    A file's name says nothing, since every model's may be called preds.jsonl.
+    """
+    for label in _NAMING_LABELS:
+        if label in info.labels:
+            return info.labels[label]
+    source, _, name = info.candidate.spec.partition("/")
+    if source == "inspect" or name != Path(info.answers_path or "").name:
+        return name
+    return None
+
+
+def _same_candidate(first: RunInfo, second: RunInfo, kind: ContrastKind) -> bool:
+    if not (first.answers_path and second.answers_path):
+        return first.candidate == second.candidate
+    if first.candidate.options != second.candidate.options:
+        return False
+    name = _stated_name(first)
+    if name is not None and name == _stated_name(second):
         return True
-    # Two files of answers have no model to match by, so they pair only where there
-    # are no others.
-    both_supplied = bool(first.answers_path and second.answers_path)
-    return both_supplied and supplied_runs == 2 and _figures(first) != _figures(second)
+    # The very same answers can be marked by two editions.
+    same_file = first.answers_path == second.answers_path
+    return kind == "edition" and same_file and first.candidate == second.candidate
 
 
 def _figures(info: RunInfo) -> str:
@@ -96,9 +119,17 @@ def _changes(
     return sorted(changes, key=lambda change: change.second - change.first)
 
 
-def contrasts(runs: Sequence[ComparedRun], metric: str) -> Iterator[Contrast]:
-    """Each candidate under two conditions, where its runs differ in only that."""
-    supplied_runs = sum(bool(run.marking.run.info.answers_path) for run in runs)
+def contrasts(
+    runs: Sequence[ComparedRun], pairs: Sequence[Pair], metric: str
+) -> Iterator[Contrast]:
+    """Each candidate under two conditions, where its runs differ in only that.
+
+    The verdict is that of the two runs' pair, so that a difference has only one.
+    """
+    pair_of = {}
+    for pair in pairs:
+        if pair.metric == metric:
+            pair_of[frozenset((pair.first, pair.second))] = pair
     for first, second in permutations(runs, 2):
         infos = first.marking.run.info, second.marking.run.info
         differing = _differences(*infos)
@@ -109,22 +140,41 @@ def contrasts(runs: Sequence[ComparedRun], metric: str) -> Iterator[Contrast]:
             continue
         kind, conditions = differing[0]
         judges = {first.entry.score.judge, second.entry.score.judge} - {None}
-        if len(judges) > 1 or not _same_candidate(*infos, supplied_runs):
+        if len(judges) > 1 or not _same_candidate(*infos, kind):
             continue
         differences = Differences.between(first, second, metric)
         if differences is None:
             continue
-        by_subject = {}
-        for item in differences.items:
-            if item.subject and item.subject not in by_subject:
-                by_subject[item.subject] = differences.in_subject(item.subject).mean()
+        pair = pair_of[frozenset((first.entry.label, second.entry.label))]
         yield Contrast(
             kind=kind,
             first=first.entry.label,
             second=second.entry.label,
             metric=metric,
             difference=differences.mean(),
-            by_subject=by_subject,
+            by_subject=differences.by("subject"),
             changed=_changes(first, second, metric, differences),
             conditions=conditions,
+            p_adjusted=pair.p_adjusted,
+            distinct=pair.distinct,
+            in_doubt=pair.in_doubt,
+        )
+
+
+def unpaired(runs: Sequence[ComparedRun], found: Sequence[Contrast]) -> Iterator[str]:
+    """A warning of supplied answers that might be half of an image ablation."""
+    supplied = [run for run in runs if run.marking.run.info.answers_path]
+    if len({_figures(run.marking.run.info) for run in supplied}) < 2:
+        return
+    paired = {contrast.second for contrast in found}
+    alone = []
+    for run in supplied:
+        had_images = _figures(run.marking.run.info) == "images"
+        if not had_images and run.entry.label not in paired:
+            alone.append(run.entry.label)
+    if alone:
+        yield (
+            f"No run is known to be the candidate of {some(alone, 3)} with images. "
+            "To pair two files of answers, give both the same candidate column, or "
+            "the same --label candidate=NAME."
         )

@@ -7,6 +7,7 @@ from markscheme.analysis.compared_run import ComparedRun
 from markscheme.analysis.criteria import criterion_losses
 from markscheme.marking.methods import method_of
 from markscheme.marking.methods.own_scales import SCALE_PREFIX
+from markscheme.schema.exam import Item
 
 _MOST = 5
 """How many losses of each kind are listed."""
@@ -22,6 +23,8 @@ class Loss:
     marks: float
     out_of: float
     item: str | None = None
+    filter: tuple[str, str] | None = None
+    """For a topic, the field and the value that its items have."""
 
 
 @dataclass(frozen=True)
@@ -40,15 +43,23 @@ def _worst(losses: list[Loss]) -> list[Loss]:
     return sorted(real, key=lambda loss: -loss.marks)[:_MOST]
 
 
+def _topic_of(item: Item) -> tuple[str, str]:
+    if topic := "/".join(item.taxonomy[:2]) or item.group:
+        return "topic", topic
+    return ("subject", item.subject) if item.subject else ("item", item.id)
+
+
 def _by_topic(run: ComparedRun) -> list[Loss]:
-    lost: defaultdict[str, float] = defaultdict(float)
-    available: defaultdict[str, float] = defaultdict(float)
+    lost: defaultdict[tuple[str, str], float] = defaultdict(float)
+    available: defaultdict[tuple[str, str], float] = defaultdict(float)
     for item_id, earned in run.earned.items():
         item = run.items[item_id]
-        topic = " / ".join(item.taxonomy[:2]) or item.group or item.subject or item_id
-        lost[topic] += (1 - earned) * item.marks
-        available[topic] += item.marks
-    return [Loss(topic, lost[topic], available[topic]) for topic in lost]
+        lost[_topic_of(item)] += (1 - earned) * item.marks
+        available[_topic_of(item)] += item.marks
+    return [
+        Loss(topic[1].replace("/", " / "), lost[topic], available[topic], filter=topic)
+        for topic in lost
+    ]
 
 
 def _by_term(run: ComparedRun) -> list[Loss]:

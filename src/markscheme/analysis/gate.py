@@ -24,6 +24,8 @@ class _Trial:
     """None where no judge has marked both."""
     metric: str
     differences: Differences | None
+    is_distinct: bool
+    """The verdict on the two in the table of all pairs."""
 
     def p_value(self, margin: float, at_worst: bool = False) -> float:
         """The paired test's, where the run is still behind once it has the margin."""
@@ -45,6 +47,16 @@ def _baseline_for(
             if baseline.entry.score.judge in wanted:
                 return baseline
     return baselines[0] if judge is None else None
+
+
+def _are_distinct(
+    leaderboard: Leaderboard, run: ComparedRun, other: ComparedRun | None, metric: str
+) -> bool:
+    labels = {run.entry.label, other.entry.label if other else None}
+    return any(
+        pair.distinct and pair.metric == metric and {pair.first, pair.second} == labels
+        for pair in leaderboard.board.pairs
+    )
 
 
 def _why_incomplete(trial: _Trial) -> str | None:
@@ -81,6 +93,11 @@ def _check(trial: _Trial, baseline: str, margin: float, p: float) -> GateCheck:
     if p < LEVEL:
         verdict = "worse"
         statement = f"{label} is clearly worse than {baseline}{beyond}{detail}."
+        if not trial.is_distinct:
+            statement += (
+                " That is with only the baseline's pairs tested: "
+                "adjusted for all pairs, it could be chance."
+            )
     elif why := _why_incomplete(trial):
         verdict = "incomplete"
         statement = f"{label} cannot pass against {baseline}, since {why}."
@@ -122,7 +139,8 @@ def gate(
             for metric in leaderboard.board.metrics:
                 found = Differences.between(run, against, metric) if against else None
                 if found or metric in baselines[0].values:
-                    trials.append(_Trial(run, against, metric, found))
+                    is_distinct = _are_distinct(leaderboard, run, against, metric)
+                    trials.append(_Trial(run, against, metric, found, is_distinct))
     if not trials:
         raise InputError(f"No other run of its exam can be set against '{baseline}'.")
     p_values = holm([trial.p_value(margin) for trial in trials])

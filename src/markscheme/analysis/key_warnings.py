@@ -8,7 +8,7 @@ from pathlib import Path
 from markscheme.analysis.markings import Marking, changes_the_key, is_doubtful
 from markscheme.errors import count
 from markscheme.marking.rules import RULES_VERSION
-from markscheme.schema.attempts import JUDGING
+from markscheme.schema.attempts import JUDGING, Marker
 
 _FIRST_RULES = 1
 """The version of the rules whose marks record none. They knew no doubt."""
@@ -19,20 +19,30 @@ def command_for(name: str, folder: Path, *more: str) -> str:
     return shlex.join(["markscheme", name, str(folder), *more])
 
 
+def _mend_for_doubts(judge: Marker | None, folder: Path) -> str:
+    by_hand = f"by hand with '{command_for('serve', folder)}'"
+    spec = "SPEC"
+    if judge and judge.info.mode in JUDGING:
+        if not judge.before_referrals:
+            return (
+                f"Settle {by_hand}. The command that named {judge.name} asks it again "
+                "where it has not answered, unless that has --no-refer."
+            )
+        spec = judge.info.agent.spec
+    return (
+        f"Settle with '{command_for('mark', folder, '--judge', spec)}', or {by_hand}."
+    )
+
+
 def _of_doubts(marking: Marking, folder: Path) -> Iterator[str]:
     doubtful = 0
     for attempt, mark in marking.with_marks():
         doubtful += is_doubtful(mark) and mark is attempt.key_mark
     if not doubtful:
         return
-    judge = marking.judge
-    spec = "SPEC"
-    if judge and judge.info.mode in JUDGING:
-        spec = judge.info.agent.spec
     yield (
         f"{count(doubtful, 'doubtful mark')}, counted at the key's best reading. "
-        f"Settle with '{command_for('mark', folder, '--judge', spec)}', "
-        f"or by hand with '{command_for('serve', folder)}'."
+        + _mend_for_doubts(marking.judge, folder)
     )
 
     errors = []

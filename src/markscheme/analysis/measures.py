@@ -13,7 +13,7 @@ from markscheme.schema.exam import Item
 from markscheme.schema.marks import BaselineMark, Mark
 from markscheme.schema.results import Metric
 from markscheme.stats.arrays import Floats, Ints
-from markscheme.stats.intervals import Cells
+from markscheme.stats.intervals import Cells, Repeats
 
 NAN = float("nan")
 NO_VALUE = Metric(None, None, None, 0)
@@ -32,13 +32,15 @@ def cluster_codes(items: Sequence[Item]) -> Ints:
     return codes([(item.group,) if item.group else item.id for item in items])
 
 
-def overall(items: Sequence[Item], values: Floats) -> Metric:
+def overall(
+    items: Sequence[Item], values: Floats, repeats: Repeats | None = None
+) -> Metric:
     """The mean of one value from 0 to 1 for each item, with its interval."""
     if not items:
         return NO_VALUE
     members = np.arange(len(items))
     whole = Cells(members, np.zeros_like(members), cluster_codes(items))
-    found = whole.estimate(values)
+    found = whole.estimate(values, repeats=repeats)
     return Metric(
         float(found.value[0]), float(found.low[0]), float(found.high[0]), len(items)
     )
@@ -49,7 +51,7 @@ def item_indexes(marking: Marking) -> Ints:
     return codes([attempt.item.id for attempt in marking.attempts])
 
 
-def _tags(item: Item) -> Iterator[tuple[str, str | None]]:
+def tags_of(item: Item) -> Iterator[tuple[str, str | None]]:
     """The fields by which scores are broken down, with the item's value of each."""
     yield "subject", item.subject
     yield "paper", item.paper
@@ -71,7 +73,7 @@ class Breakdown:
         members = list(range(len(items)))
         cell_names = [("", "")] * len(items)
         for index, item in enumerate(items):
-            for field, value in _tags(item):
+            for field, value in tags_of(item):
                 if value:
                     members.append(index)
                     cell_names.append((field, value))
@@ -97,6 +99,7 @@ class Measure:
     if_all_wrong: Floats
     if_all_right: Floats
     """With `if_all_wrong`, the mean if every doubtful mark were settled that way."""
+    repeats: Repeats
     weights: Floats | None = None
     """How much each item weighs in a mean, where they differ."""
     lowest: float = 0
@@ -105,7 +108,8 @@ class Measure:
     @classmethod
     def fixed(cls, values: Floats) -> "Measure":
         """The measure of values that no further marking can change."""
-        return cls(values, values, values, values, values)
+        once = Repeats(np.ones(len(values)), np.zeros(len(values)))
+        return cls(values, values, values, values, values, once)
 
     def only(self, applies: Sequence[bool]) -> "Measure":
         """The same measure, with NaN for the items to which it does not apply."""
@@ -117,7 +121,9 @@ class Measure:
             self.if_all_right,
         )
         mean, least, most, wrong, right = (np.where(applies, x, NAN) for x in arrays)
-        return Measure(mean, least, most, wrong, right)
+        return Measure(
+            mean, least, most, wrong, right, self.repeats, self.weights, self.lowest
+        )
 
 
 def _measure(
@@ -145,12 +151,15 @@ def _bounded_measure(
         total = np.bincount(indexes, np.where(is_known, by_attempt, 0))
         return total / np.where(known > 0, known, NAN)
 
+    mean = mean_of_known(values)
+    variance = mean_of_known((values - mean[indexes]) ** 2)
     return Measure(
-        mean=mean_of_known(values),
+        mean=mean,
         least=np.bincount(indexes, least) / attempts,
         most=np.bincount(indexes, most) / attempts,
         if_all_wrong=mean_of_known(least),
         if_all_right=mean_of_known(most),
+        repeats=Repeats(known.astype(np.float64), np.nan_to_num(variance)),
     )
 
 

@@ -19,7 +19,7 @@ from markscheme.schema.attempts import PEOPLE, AttemptKey
 from markscheme.schema.exam import Item, even_worth
 from markscheme.schema.marks import BaselineMark, FailedMark, Mark
 from markscheme.schema.papers import MARK_PLACES
-from markscheme.schema.trust import Corrected, Dimension, Pairing, Statistic
+from markscheme.schema.trust import Corrected, Dimension, Pairing, RunPoint, Statistic
 from markscheme.stats import agreement as stats
 from markscheme.store.folder import Store
 
@@ -201,34 +201,41 @@ def _go_by_marks(answers: Sequence[_MarkedAnswer]) -> bool:
     return False
 
 
-def _over_runs(answers: Sequence[_MarkedAnswer]) -> Iterator[Dimension]:
-    """Each run's score by one side against its score by the other, in each subject."""
-    by_subject: dict[str, dict[str, list[tuple[float, float, float]]]] = {}
+def _run_points(answers: Sequence[_MarkedAnswer]) -> list[RunPoint]:
+    """Each run's score by each side, over all its answers and in each subject."""
+    by_place: dict[tuple[str, str], list[tuple[float, float, float]]] = {}
     by_marks = _go_by_marks(answers)
     for answer in answers:
         metric = MARKS if by_marks else method_of(answer.item).main_metric
         if pair := answer.values(metric):
+            available = answer.item.marks if by_marks else 1
             for subject in dict.fromkeys(("all", answer.item.subject or "all")):
-                by_run = by_subject.setdefault(subject, {})
-                available = answer.item.marks if by_marks else 1
-                by_run.setdefault(answer.run, []).append((*pair, available))
-    if len(by_subject.get("all", ())) < 2:
+                rows = by_place.setdefault((answer.run, subject), [])
+                rows.append((*pair, available))
+    # A lone subject would repeat the whole.
+    has_subjects = len({subject for _, subject in by_place}) > 2
+    points = []
+    for (run, subject), rows in by_place.items():
+        *earned, available = np.sum(rows, axis=0)
+        human, judge = np.round(np.array(earned) / (available or 1), 12).tolist()
+        if has_subjects or subject == "all":
+            points.append(RunPoint(run, subject, human, judge, len(rows)))
+    return points
+
+
+def _over_runs(points: Sequence[RunPoint], same_scale: bool) -> Iterator[Dimension]:
+    """The agreement of the runs' scores in each subject, if there are several runs."""
+    if len({point.run for point in points}) < 2:
         return
-    if len(by_subject) == 2:
-        # A lone subject would repeat the whole.
-        by_subject = {"all": by_subject["all"]}
-    for subject, by_run in by_subject.items():
-        means = []
-        for rows in by_run.values():
-            *earned, available = np.sum(rows, axis=0)
-            means.append(np.round(np.array(earned) / (available or 1), 12).tolist())
+    for subject in dict.fromkeys(point.subject for point in points):
+        scores = [(p.human, p.judge) for p in points if p.subject == subject]
         yield dimension(
             name=subject,
             unit="run",
-            marks=_sides(means),
-            clusters=np.arange(len(by_run)),
+            marks=_sides(scores),
+            clusters=np.arange(len(scores)),
             alpha=Statistic(why="it is given for answers"),
-            same_scale=not any(answer.has_baseline for answer in answers),
+            same_scale=same_scale,
         )
 
 
@@ -284,12 +291,15 @@ def pairing(
                 answers.append(answer)
         if human == PEOPLE and (marking := marking_by(run_marks, judge)):
             corrected += corrected_scores(store, marking)
+    points = _run_points(answers)
+    same_scale = not any(answer.has_baseline for answer in answers)
     return Pairing(
         exam=runs[0].run.info.exam.name,
         runs=[run_marks.run.name for run_marks in runs],
         human=human,
         judge=judge,
         dimensions=_dimensions(answers, doubtful),
-        over_runs=list(_over_runs(answers)),
+        over_runs=list(_over_runs(points, same_scale)),
         corrected=corrected,
+        points=points,
     )

@@ -29,18 +29,24 @@ def payers(marking: Marking) -> dict[str, int | None]:
 
 def _mend_for_pending(marking: Marking) -> str:
     judge = marking.judge
-    pending = [
-        attempt.item
-        for attempt, mark in marking.with_marks()
-        if attempt.status(mark) == "pending"
-    ]
+    run_marks = marking.run_marks
+    waiting = [a for a, mark in marking.with_marks() if a.status(mark) == "pending"]
+    pending = [attempt.item for attempt in waiting]
+    if all(
+        run_marks.opinions(attempt.key) and attempt.key not in run_marks.by_people
+        for attempt in waiting
+    ):
+        return "People are tied. Settle under Disagreements in 'markscheme serve'."
     if not any(item.has_key for item in pending):
         return "Give their items a key, or mark them by hand with 'markscheme serve'."
     if judge is None:
         return "Mark them with --judge, or by hand with 'markscheme serve'."
-    if judge.info.mode in JUDGING:
-        return f"Finish with --judge {judge.info.agent.spec}."
-    return "They are not marked yet, or the vote on them is tied."
+    mode = judge.info.mode
+    if mode not in JUDGING:
+        return "They are not marked yet, or the vote on them is tied."
+    if not any(method_of(item).can_judge(mode) for item in pending):
+        return f"{judge.name} cannot mark them. Do so by hand with 'markscheme serve'."
+    return f"{judge.name} has yet to mark them: the command that named it resumes."
 
 
 def _of_drafts(marking: Marking) -> Iterator[str]:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from markscheme.analysis.corrected import corrected_scores
 from markscheme.analysis.criteria import lost_criteria
+from markscheme.analysis.difficulty import in_natural_order
 from markscheme.analysis.markings import Marking, outcome_under
 from markscheme.analysis.measures import (
     NAN,
@@ -46,7 +47,7 @@ def _scaled(values: Floats, top: int) -> list[float | None]:
     return [None if math.isnan(value) else value for value in scaled]
 
 
-def _metrics(
+def cell_metrics(
     breakdown: Breakdown, measure: Measure, top: int = 1, macro: bool = False
 ) -> list[Metric]:
     """The metric in each cell. With `macro`, every subject weighs the same."""
@@ -58,7 +59,7 @@ def _metrics(
         return 1 / np.maximum(sizes, 1)[breakdown.subjects]
 
     found = breakdown.cells.estimate(
-        measure.mean, weights(measure.mean), measure.lowest
+        measure.mean, weights(measure.mean), measure.lowest, measure.repeats
     )
     least = breakdown.cells.means(measure.least, weights(measure.least))
     most = breakdown.cells.means(measure.most, weights(measure.most))
@@ -109,7 +110,7 @@ def _cells(
     ):
         cells.append(Cell(by_status, by_outcome, {}, doubtful))
     for name, measure in found.items():
-        metrics = _metrics(breakdown, measure, top_of(name))
+        metrics = cell_metrics(breakdown, measure, top_of(name))
         for cell, metric in zip(cells, metrics, strict=True):
             cell.metrics[name] = metric
     return cells
@@ -133,10 +134,12 @@ def _figures(
     by: dict[str, dict[str, Cell]] = {"subject": {}}
     for (field, value), cell in zip(breakdown.names[1:], parts, strict=True):
         by.setdefault(field, {})[value] = cell
+    if levels := by.get("difficulty"):
+        by["difficulty"] = {name: levels[name] for name in in_natural_order(levels)}
 
     for name in HEADLINES:
         if name in found:
-            macro = _metrics(breakdown, found[name], macro=True)[0]
+            macro = cell_metrics(breakdown, found[name], macro=True)[0]
             whole.metrics[METRICS[name].macro] = macro
     for corrected in corrected_scores(store, marking):
         whole.metrics[corrected.metric + CORRECTED] = corrected.as_metric()
@@ -212,6 +215,7 @@ def _score(store: Store, marking: Marking, breakdown: Breakdown) -> RunScore:
         options_only=options_only(marking, whole.metrics.get(ACCURACY.name)),
         settings=info.settings,
         left_out=list(info.exam.left_out),
+        subset_items=info.subset_size,
     )
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 import numpy as np
@@ -24,7 +24,7 @@ from markscheme.schema.findings import (
 from markscheme.schema.results import Metric
 from markscheme.stats.arrays import Floats
 from markscheme.stats.differences import jensen_shannon, rank_correlation
-from markscheme.stats.intervals import t_quantile
+from markscheme.stats.intervals import Repeats, t_quantile
 
 FEWEST_ITEMS = 5
 POPULAR = 0.20
@@ -160,9 +160,15 @@ def _correlation(
     return Metric(None, None, None, len(items)), why
 
 
-def _band(name: str, items: list[Item], by_run: Floats, by_students: Floats) -> Band:
-    students = float(by_students.mean()) if items else None
-    return Band(name, overall(items, by_run), students)
+def _bands(
+    items: Sequence[Item], results: Sequence[ItemResult], repeats: Repeats
+) -> Iterator[Band]:
+    place_of = {item.id: place for place, item in enumerate(items)}
+    for name, least, under in BANDS:
+        chosen, by_run, by_students = _rates(items, results, least, under)
+        places = np.array([place_of[item.id] for item in chosen], dtype=np.intp)
+        students = float(by_students.mean()) if chosen else None
+        yield Band(name, overall(chosen, by_run, repeats.of(places)), students)
 
 
 def _item_result(item: Item, accuracy: float, given: TypeCounts) -> ItemResult:
@@ -201,21 +207,18 @@ def against_students(marking: Marking) -> AgainstStudents | None:
 
     results = []
     errors = []
-    accuracies = measures(marking)[ACCURACY.name].mean.tolist()
-    for item, accuracy in zip(items, accuracies, strict=True):
+    accuracies = measures(marking)[ACCURACY.name]
+    for item, accuracy in zip(items, accuracies.mean.tolist(), strict=True):
         results.append(_item_result(item, accuracy, given[item.id]))
         errors += _errors(item, given[item.id])
     popular = [error for error in errors if error.students >= POPULAR]
     rare = [error for error in errors if error.students < RARE]
     distances = [each.distance for each in results if each.distance is not None]
     correlation, no_correlation = _correlation(*_rates(items, results))
-    bands = []
-    for name, least, under in BANDS:
-        bands.append(_band(name, *_rates(items, results, least, under)))
     return AgainstStudents(
         correlation=correlation,
         no_correlation=no_correlation,
-        bands=bands,
+        bands=list(_bands(items, results, accuracies.repeats)),
         likeness=_likeness(errors),
         errors=errors,
         misconceptions=sorted(popular, key=lambda error: -error.students),

@@ -74,7 +74,7 @@ class LoadedExam:
         self.name = exam.info.name
         self._asked = asked
         self._exam = exam
-        self._finder = ItemFinder(items)
+        self._finder = ItemFinder(items, exam.rejected)
         self._identity = uuid.uuid4()
         self._judges: _Judges = {}
         self._spent_before_closing = Spend(0, 0, 0, 0)

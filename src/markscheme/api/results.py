@@ -29,11 +29,14 @@ def score(folder: AnyPath = RESULTS, *, run: Names = (), marker: Names = ()) -> 
     """
     from markscheme.analysis.markings import markings
     from markscheme.analysis.scores import score_markings
+    from markscheme.schema.attempts import KEY
     from markscheme.schema.results import Scores
     from markscheme.store.folder import Store
 
     with Store(path_of(folder)) as store:
-        return Scores(score_markings(store, markings(store, names(run), names(marker))))
+        found = score_markings(store, markings(store, names(run), names(marker)))
+    named = tuple(each.judge or KEY for each in found) if marker else ()
+    return Scores(found, folder=path_of(folder), markers=named)
 
 
 def compare(

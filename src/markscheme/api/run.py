@@ -235,10 +235,12 @@ def _scores_of(folder: Path, result: WorkResult) -> Scores:
     from markscheme.schema.results import Scores
 
     runs = []
+    named = []
     for job in result.jobs:
         judges = [marker.name for marker in job.markers if marker.info.mode in JUDGING]
         runs += score(folder, run=job.run.name, marker=judges).runs
-    return Scores(runs, result.stopped)
+        named += judges
+    return Scores(runs, result.stopped, folder=folder, markers=tuple(named))
 
 
 def demo(out: AnyPath = "demo-results", *, progress: bool = True) -> Scores:
@@ -262,4 +264,5 @@ def demo(out: AnyPath = "demo-results", *, progress: bool = True) -> Scores:
     )
     drawings = run("sample-drawings", answers=SAMPLE_DRAWINGS, **shared)
     write_report(out)
-    return Scores(questions.runs + drawings.runs, questions.stopped or drawings.stopped)
+    stopped = questions.stopped or drawings.stopped
+    return Scores(questions.runs + drawings.runs, stopped, folder=path_of(out))

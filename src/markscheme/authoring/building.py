@@ -10,7 +10,8 @@ from typing import Any
 from markscheme.authoring import sheets, taxonomy
 from markscheme.authoring.diagrams import draft_diagrams
 from markscheme.authoring.drafts import Draft, Drafts
-from markscheme.authoring.folder import WORKINGS, ExamFolder, flags_of, status_of
+from markscheme.authoring.flags import flags_of
+from markscheme.authoring.folder import WORKINGS, ExamFolder, status_of
 from markscheme.authoring.joining import KEY_FIELDS, join
 from markscheme.authoring.keys import Key, read_keys
 from markscheme.authoring.markdown.booklet import find_booklets, read_booklet
@@ -217,7 +218,7 @@ def _summary(
     flags = {}
     for fields in folder.read()["items"]:
         if status_of(fields) == "draft" and flags_of(fields):
-            flags[fields["id"]] = fields["review"]["flags"]
+            flags[fields["id"]] = flags_of(fields)
     coverage = dict.fromkeys(topics, 0)
     for item in items:
         if item.taxonomy:

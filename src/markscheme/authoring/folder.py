@@ -14,7 +14,7 @@ from markscheme.authoring.drafts import DIGEST_IN_NAME, Fields
 from markscheme.errors import InputError
 from markscheme.exams.assemble import assemble, exam_fields
 from markscheme.exams.catalog import exam_files
-from markscheme.exams.examfile import load_exam_file
+from markscheme.exams.examfile import checked_fields
 from markscheme.exams.fields import VERSION, Defect, field_name
 from markscheme.exams.figures import Folder, references
 from markscheme.files.writing import replacing, replacing_bytes
@@ -56,10 +56,6 @@ def review_of(item: Fields) -> Fields:
     """An item's review, which is empty for one that no build made."""
     review = item.get("review")
     return review if isinstance(review, dict) else {}
-
-
-def flags_of(item: Fields) -> list[str]:
-    return listed(review_of(item).get("flags"))
 
 
 def status_of(item: Fields) -> str:
@@ -126,8 +122,9 @@ class ExamFolder:
         """The exam's fields as they are written, or those of an exam with no items."""
         if not self.file.exists():
             return {"version": str(VERSION), "items": []}
-        load_exam_file(self.file)  # raises InputError for a file that is no exam
-        exam = _with_standard_names(as_read(read_yaml(self.file)))
+        raw = read_yaml(self.file)
+        checked_fields(self.file, raw)
+        exam = _with_standard_names(as_read(raw))
         if not all(isinstance(item, dict) for item in exam["items"]):
             raise InputError(
                 f"{self.file}: every item must have fields. "
@@ -172,9 +169,10 @@ class ExamFolder:
         with lock:
             exam = self.read()
             state = self._read_state()
-            before = to_yaml(exam)
+            before = json.dumps(exam)
             yield exam, state
-            if exam["items"] and (to_yaml(exam) != before or not self.file.exists()):
+            is_changed = json.dumps(as_read(exam)) != before
+            if exam["items"] and (is_changed or not self.file.exists()):
                 self._keep_copy_if_edited(state["written"])
                 state["written"] = self._write(exam)
             with replacing(self._state_file) as file:

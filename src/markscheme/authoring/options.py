@@ -27,6 +27,24 @@ _PICKS_SEVERAL = re.compile(
     r"|(?:choose|select) (?:two|three|all)|which (?:two|three)\b",
     re.I,
 )
+_NUMBERS = {
+    "two": 2,
+    "three": 3,
+    "four": 4,
+    "five": 5,
+    "二": 2,
+    "三": 3,
+    "四": 4,
+    "五": 5,
+}
+_HOW_MANY = re.compile(
+    # "2つ選べ", "二つ選びなさい"
+    r"([2-5二三四五])\s*つ\s*、?選"
+    # "Which two", "Select the TWO", "Tick 3"
+    r"|\b(?:choose|select|pick|tick|which)(?: the| exactly)?[ *_]+"
+    r"(two|three|four|five|[2-5])\b",
+    re.I,
+)
 # The space between options side by side: "A. up  B. down", "(1) 7 (2) 8", "① 酸 ② 塩"
 _GAP = re.compile(r"\t+|\s{2,}|\u3000(?=.\u3000)|\s(?=\([1-9A-Ea-e]\)\s|[②-⑨])")
 
@@ -182,3 +200,12 @@ def set_labels(draft: Draft, text: str, printed: Sequence[str]) -> None:
         draft.fields.setdefault("labels", labels)
     if _PICKS_SEVERAL.search(fold_width(text)):
         draft.fields["format"] = "slots"
+
+
+def options_asked_for(text: str) -> int | None:
+    """How many options a question tells the candidate to pick, where it says."""
+    found = _HOW_MANY.search(fold_width(text))
+    if found is None:
+        return None
+    word = (found[1] or found[2]).casefold()
+    return _NUMBERS.get(word) or int(word)

@@ -5,11 +5,11 @@ import binascii
 import re
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
-from string import ascii_uppercase
 from typing import Literal
 
 from markscheme import images
 from markscheme.authoring.drafts import Drafts, Fields, image_link
+from markscheme.authoring.flags import refresh_flags
 from markscheme.authoring.folder import (
     FINGERPRINT_DIGITS,
     WORKINGS,
@@ -19,41 +19,16 @@ from markscheme.authoring.folder import (
     pictures_of,
     status_of,
 )
+from markscheme.authoring.form import Edit, apply_edit, check_key_size, in_form_words
 from markscheme.errors import InputError
 from markscheme.exams.figures import REFERENCE, path_in, references
 from markscheme.files.writing import replacing_bytes
 from markscheme.files.yamlfile import as_read
 from markscheme.schema.base import Frozen, digest
+from markscheme.schema.exam import Item
 
 _QUOTED_NAME = 80
 """In characters, how much of an id or a path is quoted in a message."""
-
-
-class PointEdit(Frozen):
-    """A scoring point, as a person typed it."""
-
-    question: str
-    weight: str
-
-
-class Edit(Frozen):
-    """The fields of an item that a person changed. Empty text removes a field."""
-
-    passage: str | None = None
-    question: str | None = None
-    options: str | None = None
-    """One on each line, as its label and then its text."""
-    answer: str | None = None
-    accept: str | None = None
-    """One on each line."""
-    model_answer: str | None = None
-    conditions: str | None = None
-    marks: str | None = None
-    subject: str | None = None
-    taxonomy: str | None = None
-    difficulty: str | None = None
-    image_type: str | None = None
-    points: list[PointEdit] | None = None
 
 
 class FigureChange(Frozen):
@@ -85,92 +60,11 @@ def version_of(exam: Fields, item: Fields) -> str:
     return digest(as_read(item), passage_of(exam, item))[:FINGERPRINT_DIGITS]
 
 
-def options_text(item: Fields) -> str:
-    """An item's options as a person edits them: one on each line, after its label."""
-    options = item.get("options") or dict.fromkeys(item.get("labels", ()), "")
-    if isinstance(options, list):
-        labels = item.get("labels") or ascii_uppercase
-        options = dict(zip(labels, options, strict=False))
-    lines = []
-    for label, text in options.items():
-        on_one_line = " ".join(text.splitlines())
-        lines.append(f"{label} {on_one_line}".strip())
-    return "\n".join(lines)
-
-
-def answer_text(item: Fields) -> str:
-    """An item's answer as a person edits it, with commas between its parts."""
-    answer = item.get("answer", "")
-    if isinstance(answer, str):
-        return answer
-    if isinstance(answer, dict):
-        return ", ".join(answer.values())
-    return ", ".join(answer)
-
-
 def loose_pictures(folder: ExamFolder) -> Iterator[str]:
     """The pictures in the folder and its subfolders, which a person may attach."""
     for path in sorted([*folder.root.glob("*"), *folder.root.glob("*/*")]):
         if path.suffix.casefold() in images.EXTENSIONS and path.parent.name != WORKINGS:
             yield path.relative_to(folder.root).as_posix()
-
-
-def _filled_lines(text: str) -> list[str]:
-    return [line.strip() for line in text.splitlines() if line.strip()]
-
-
-def _typed_options(typed: str) -> dict[str, str]:
-    """Reads options from lines such as "(A) oxygen" or "A. oxygen"."""
-    options = {}
-    for line in typed.splitlines():
-        words = line.split(maxsplit=1)
-        if not words:
-            continue
-        label = words[0].rstrip(".．:)").lstrip("(")
-        if label in options:
-            raise InputError(
-                "Two options have the same label. "
-                "Start each line with its own label, then a space."
-            )
-        options[label] = words[1] if len(words) > 1 else ""
-    return options
-
-
-def _typed_points(typed: list[PointEdit]) -> list[Fields]:
-    """The scoring points that have a question, each with its weight if it has one."""
-    points = []
-    for point in typed:
-        if not point.question.strip():
-            continue
-        fields = {"question": point.question}
-        if point.weight.strip():
-            fields["weight"] = point.weight
-        points.append(fields)
-    return points
-
-
-def _apply_edit(exam: Fields, item: Fields, edit: Edit) -> None:
-    changes = edit.model_dump(exclude_none=True, exclude={"passage"})
-    if edit.passage is not None and item.get("group") in exam.get("groups", {}):
-        exam["groups"][item["group"]] = edit.passage
-    if edit.options is not None:
-        changes["options"] = _typed_options(edit.options)
-        item.pop("labels", None)
-    if edit.accept is not None:
-        changes["accept"] = _filled_lines(edit.accept)
-    if edit.points is not None:
-        changes["points"] = _typed_points(edit.points)
-    if "options" in changes or "answer" in changes:
-        # Loading works the format out afresh from the new options and answer.
-        if item.get("format") in ("choice", "slots") and not item.get("types"):
-            del item["format"]
-    for name, value in changes.items():
-        if isinstance(value, str):
-            value = value.strip()
-        if value:
-            item[name] = value
-        else:
-            item.pop(name, None)
 
 
 def _store_picture(folder: ExamFolder, change: FigureChange) -> str:
@@ -250,14 +144,37 @@ def _set_status(item: Fields, status: str, person: str) -> None:
         review[f"{status}_by"] = person
 
 
-def _check_can_be_sat(folder: ExamFolder, exam: Fields, item: Fields) -> None:
-    """Raises InputError if an item does not load, or is accepted with no key."""
-    loaded = folder.load_item(exam, as_draft(item))
-    if status_of(item) == "accepted" and not loaded.has_key:
-        raise InputError(
-            "It has nothing to be marked by. "
-            "Give it an answer, or conditions for a judge, first."
-        )
+def _loaded_or_none(folder: ExamFolder, exam: Fields, item: Fields) -> Item | None:
+    try:
+        return folder.load_item(exam, as_draft(item))
+    except InputError:
+        return None
+
+
+def _check_can_be_sat(
+    folder: ExamFolder, exam: Fields, item: Fields, edit: Edit
+) -> None:
+    """Raises InputError if an item does not load, or its key is missing or unfit."""
+    is_accepted = status_of(item) == "accepted"
+    try:
+        loaded = folder.load_item(exam, as_draft(item))
+        if is_accepted or edit.answer is not None:
+            check_key_size(item, loaded)
+    except InputError as error:
+        raise InputError(in_form_words(str(error))) from None
+    if is_accepted and not loaded.has_key:
+        needed = "“Answer”"
+        if loaded.format in ("written", "choice+reason"):
+            needed += ", “Model answer” or “Conditions for a judge”"
+        raise InputError(f"It has nothing to be marked by. Fill in {needed} first.")
+
+
+def _what_changed(edit: Edit, figure: FigureChange | None) -> set[str]:
+    """The names by which flags know a person's changes."""
+    changed = set(edit.model_dump(exclude_none=True))
+    if figure and figure.action in ("attach", "reference"):
+        changed.add("new picture")
+    return changed
 
 
 def revise(
@@ -278,7 +195,8 @@ def revise(
     with folder.editing() as (exam, _):
         item = find_item(exam, name)
         stored_version = version_of(exam, item)
-        _apply_edit(exam, item, edit)
+        before = _loaded_or_none(folder, exam, item)
+        apply_edit(exam, item, edit, before)
         receiver = _change_figure(folder, exam, item, figure) if figure else None
         edited = version_of(exam, item) != stored_version
         if version != stored_version:
@@ -286,14 +204,17 @@ def revise(
             if not edited and status in (None, status_of(item)):
                 return
             raise InputError(
-                f"{name} was changed elsewhere since you opened it. "
-                "Copy what you typed, and open it again."
+                f"{name} was changed elsewhere since you opened it, "
+                "so nothing was saved."
             )
         if edited:
             _record_editor(item, person)
+            after = _loaded_or_none(folder, exam, item)
+            refresh_flags(item, _what_changed(edit, figure), before, after)
         if receiver:
             _record_editor(receiver, person)
+            refresh_flags(receiver, {"new picture"}, None, None)
         if status:
             _set_status(item, status, person)
         if status_of(item) != "rejected":
-            _check_can_be_sat(folder, exam, item)
+            _check_can_be_sat(folder, exam, item, edit)

@@ -26,6 +26,7 @@ from markscheme.cli import (
     runs,
     score,
     serve,
+    table,
 )
 from markscheme.cli.streams import guarded_streams
 from markscheme.errors import HungUp, InputError, MarkschemeError, log
@@ -48,6 +49,7 @@ app.command("mark")(mark.command)
 app.command("score")(score.command)
 app.command("runs")(runs.command)
 app.command("compare")(compare.command)
+app.command("table")(table.command)
 app.command("report")(report.command)
 app.command("serve")(serve.command)
 app.command("agreement")(agreement.command)

@@ -29,6 +29,7 @@ def command(
         str,
         Option(metavar="SHARE", help="How much worse a run may be, as 0.02 or 2%."),
     ] = "0",
+    full: options.Full = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Set runs beside one another, and beside the students. Calls no model.
@@ -37,11 +38,6 @@ def command(
     Example:
       markscheme compare results --published
     """
-    from markscheme.report.sentences import findings
-    from markscheme.report.tables.board import tables_of
-    from markscheme.report.terminal.output import say
-    from markscheme.report.terminal.trends import show_trend
-
     if fail_if_worse and not baseline:
         raise InputError("--fail-if-worse needs a --baseline, which names a run.")
     comparison = markscheme.compare(
@@ -53,27 +49,16 @@ def command(
         baseline=baseline,
         margin=parsing.share(margin, "--margin"),
     )
+    printing.log_warnings(comparison.exams)
     if as_json:
         printing.print_json(comparison, indent=None)
-    for board in comparison.exams:
-        if not as_json:
-            say(board.title, "bold")
-            say("".join(f"- {finding}\n" for finding in findings(board)))
-            for each in board.trends:
-                show_trend(each)
-            tables = [each for each in tables_of(board) if each.topic != "trend"]
-            printing.print_tables(tables)
-        for warning in board.warnings:
-            log.warning(warning)
-        for entry in board.entries:
-            for warning in entry.score.warnings:
-                log.warning(f"{entry.label}: {warning}")
-    if gate := comparison.gate:
-        if not as_json:
-            say(f"Against the baseline {gate.baseline}", "bold")
-            say("\n".join(f"- {check.statement}" for check in gate.checks))
-        if fail_if_worse and gate.verdict != "passes":
-            failing = [check for check in gate.checks if check.verdict == gate.verdict]
-            log.error(f"The gate is not passed. {failing[0].statement}")
-            is_worse = gate.verdict == "worse"
-            raise Exit(exit_codes.WORSE if is_worse else exit_codes.UNFINISHED)
+    else:
+        from markscheme.report.terminal.comparison import show_comparison
+
+        show_comparison(comparison, full)
+    gate = comparison.gate
+    if fail_if_worse and gate and gate.verdict != "passes":
+        failing = [check for check in gate.checks if check.verdict == gate.verdict]
+        log.error(f"The gate is not passed. {failing[0].statement}")
+        is_worse = gate.verdict == "worse"
+        raise Exit(exit_codes.WORSE if is_worse else exit_codes.UNFINISHED)

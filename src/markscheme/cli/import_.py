@@ -40,6 +40,7 @@ def command(
         Option(metavar="DIR", help="The <id>.png drawings that were judged."),
     ] = None,
     as_released: options.AsReleased = False,
+    full: options.Full = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Bring in results made elsewhere. Calls no model.
@@ -58,4 +59,4 @@ def command(
         drawings=drawings,
         as_released=as_released,
     )
-    printing.finish(scores, as_json)
+    printing.finish(scores, as_json, full)

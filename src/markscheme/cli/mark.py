@@ -19,6 +19,7 @@ def command(
     ray: options.Ray = None,
     replicas: options.Replicas = None,
     gpus: options.Gpus = None,
+    full: options.Full = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Mark stored answers again by the key, and with any further judge.
@@ -43,4 +44,4 @@ def command(
         replicas=replicas,
         gpus=gpus,
     )
-    printing.finish(scores, as_json)
+    printing.finish(scores, as_json, full)

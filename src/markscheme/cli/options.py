@@ -61,6 +61,9 @@ Labels = Annotated[
     ),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON in place of tables.")]
+Full = Annotated[
+    bool, Option("--full", help="Print every table, in place of one screen.")
+]
 Runs = Annotated[
     list[str] | None, Option("--run", metavar="NAME", help="Only this run. Repeatable.")
 ]

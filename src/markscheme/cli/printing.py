@@ -13,6 +13,7 @@ from markscheme.errors import log
 
 if TYPE_CHECKING:
     from markscheme.report.tables.table import ReportTable
+    from markscheme.schema.findings import Board
     from markscheme.schema.results import Needed, Scores
 
 _MOST_RUNS_INDENTED = 4
@@ -26,22 +27,47 @@ def print_json(value: object, indent: int | None = 2) -> None:
 
 
 def print_tables(tables: Iterable[ReportTable]) -> None:
-    from markscheme.report.terminal.output import print_table, say
+    from markscheme.report.terminal.output import show, titled
 
     for table in tables:
-        say(table.title, "bold")
-        print_table(table.headers, table.rows, left=table.left, note=table.note)
+        show(*titled(table))
 
 
-def print_scores(scores: Scores, as_json: bool, by: Sequence[str] = ()) -> None:
-    """Prints each run's scores, and then logs their warnings."""
+def log_warnings(boards: Sequence[Board]) -> None:
+    from markscheme.report.cautions import run_warnings
+
+    for board in boards:
+        for warning in [*board.warnings, *run_warnings(board.entries)]:
+            log.warning(warning)
+
+
+def _print_summary(scores: Scores) -> None:
+    from markscheme.analysis.compare import boards_of
+    from markscheme.report.terminal.summary import show_summary
+    from markscheme.store.folder import Store
+
+    assert scores.folder is not None
+    with Store(scores.folder) as store:
+        boards = boards_of(store, scores.runs, scores.markers)
+    # The warnings go first, so that the results stay on the screen.
+    log_warnings(boards)
+    show_summary(boards)
+
+
+def print_scores(
+    scores: Scores, as_json: bool, full: bool = False, by: Sequence[str] = ()
+) -> None:
+    """Prints the runs' scores, and logs their warnings."""
     if as_json:
         indent = 2 if len(scores.runs) <= _MOST_RUNS_INDENTED else None
         print_json({"runs": scores.runs}, indent)
-    else:
+    elif full or by:
         from markscheme.report.terminal.scores import show_scores
 
         show_scores(scores.runs, by)
+    else:
+        _print_summary(scores)
+        return
     for run in scores.runs:
         for warning in run.warnings:
             log.warning(f"{run.name}: {warning}")
@@ -73,11 +99,11 @@ def print_needed(needed: Sequence[Needed], as_json: bool) -> None:
         show_needed(needed, total)
 
 
-def finish(scores: Scores, as_json: bool) -> None:
+def finish(scores: Scores, as_json: bool, full: bool = False) -> None:
     """Ends a command that makes runs: prints its result, and fails if work is left."""
     if scores.needed is not None:
         print_needed(scores.needed, as_json)
         return
-    print_scores(scores, as_json)
+    print_scores(scores, as_json, full)
     if not scores.finished:
         raise typer.Exit(exit_codes.UNFINISHED)

@@ -94,6 +94,7 @@ def command(
     ray: options.Ray = None,
     replicas: options.Replicas = None,
     gpus: options.Gpus = None,
+    full: options.Full = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Sit and mark an exam. The same command again resumes.
@@ -139,4 +140,4 @@ def command(
         replicas=replicas,
         gpus=gpus,
     )
-    printing.finish(scores, as_json)
+    printing.finish(scores, as_json, full)

@@ -23,6 +23,7 @@ def command(
             ),
         ),
     ] = None,
+    full: options.Full = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Show scores with their intervals. Calls no model.
@@ -34,4 +35,4 @@ def command(
     scores = markscheme.score(folder, run=run or (), marker=marker or ())
     if not scores.runs:
         log.warning(f"{folder} holds no runs yet.")
-    printing.print_scores(scores, as_json, by or ())
+    printing.print_scores(scores, as_json, full, by or ())

@@ -138,6 +138,7 @@ def assemble(
         items=tuple(_grouped_by_figure(items)),
         subsets={name: tuple(ids) for name, ids in fields.subsets.items()},
         kept_images=frozenset(built.kept_images),
+        rejected=frozenset(built.rejected_ids),
         descriptions=_descriptions(fields, folder, place),
         statistics=cohort.statistics,
         problems=(*built.problems, *cohort.problems),
@@ -174,7 +175,7 @@ class _ItemCollector:
         self._folder = folder
         self._place = place
         self._users_own = users_own
-        self._rejected_ids: set[str] = set()
+        self.rejected_ids: set[str] = set()
         self.items: dict[str, Item] = {}
         self.rules = ItemRules()
         self.problems: list[Problem] = []
@@ -224,7 +225,7 @@ class _ItemCollector:
 
     def check_subsets(self) -> None:
         """Notes the first subset that names an item which the exam does not have."""
-        known = self.items.keys() | self._rejected_ids
+        known = self.items.keys() | self.rejected_ids
         for name, ids in self._exam.subsets.items():
             unknown = [item_id for item_id in ids if item_id not in known]
             if not unknown:
@@ -248,7 +249,7 @@ class _ItemCollector:
             self.kept_images.update(references(fields.question))
             self.kept_images.update(fields.images)
             self.kept_images.add(fields.reference or "")
-            self._rejected_ids.add(fields.id)
+            self.rejected_ids.add(fields.id)
             return None
         item = build_item(fields, self._exam, self._folder)
         self.rules.add(fields, item)

@@ -92,6 +92,6 @@ class Benchmark:
     verdict_files: VerdictFiles | None = None
     write_layout: Callable[[Exam, Path], list[str]] | None = None
     """Writes any exam as the release lays out its own. Returns the ids left out."""
-    published: Published | None = None
+    published: Callable[[], Published] | None = None
     released_caution: str = ""
     """What a reader must know of any replies to the release's own prompts."""

@@ -50,6 +50,8 @@ class NextUp:
     """None once the queue is done."""
     done: int
     size: int
+    tied: int = 0
+    """How many more answers wait because this person and others are tied on them."""
 
 
 def _token(run: str, attempt: AttemptRecord) -> str:
@@ -202,12 +204,33 @@ class HandMarking:
                 return NextUp(None, len(theirs), size)
             theirs = self.assigned(person, len(theirs) + 1)
 
+    def _people_by_place(
+        self, places: Container[Place]
+    ) -> dict[Place, dict[str, Mark]]:
+        """People's marks of each of these answers that has any, by their names."""
+        by_place: dict[Place, dict[str, Mark]] = {}
+        for name, place, mark in self.marks(PERSON, places):
+            by_place.setdefault(place, {})[name] = mark
+        return by_place
+
+    def _surely_judged(self) -> set[Place]:
+        """The answers that some judge has marked, and none with doubt."""
+        sure, doubtful = set(), set()
+        for _, place, mark in self.marks(JUDGING, self._by_place):
+            if mark.doubt:
+                doubtful.add(place)
+            else:
+                sure.add(place)
+        return sure - doubtful
+
     def pending(self) -> list[AnswerToMark]:
-        """The answers with no mark, or only with a judge's doubtful one."""
-        marks = self.marks((*PERSON, *JUDGING), self._by_place)
-        marked = {place for _, place, _ in marks}
-        marked -= {answer.place for answer in self.misquoted()}
-        return [answer for answer in self.answers if answer.place not in marked]
+        """The answers with no sure mark by a judge, and none or a tie by people."""
+        decided = self._surely_judged()
+        for place, marks in self._people_by_place(self._by_place).items():
+            method = method_of(self._by_place[place].attempt.item)
+            if SETTLED in marks or method.vote(list(marks.values())):
+                decided.add(place)
+        return [answer for answer in self.answers if answer.place not in decided]
 
     def misquoted(self) -> list[AnswerToMark]:
         """The answers with a judge's doubtful mark, and no person's."""
@@ -220,21 +243,26 @@ class HandMarking:
         return [answer for answer in self.answers if answer.place in places]
 
     def next_pending(self, person: str) -> NextUp:
-        """The person's next pending answer."""
-        waiting = self.pending()
-        done = len(self.marks_of(person))
-        # Each person has an order of their own, so that two seldom meet.
-        answer = min(waiting, key=lambda each: digest(person, each.token), default=None)
-        return NextUp(answer, done, done + len(waiting))
+        """The person's next pending answer. Their sample is no part of the tally."""
+        marked = self.marks_of(person).keys()
+        in_sample = {answer.place for answer in self.assigned(person)}
+        pending = self.pending()
+        waiting = [answer for answer in pending if answer.place not in marked]
+        done = len(marked - in_sample)
+
+        def order(answer: AnswerToMark) -> tuple[bool, str]:
+            # Each person has an order of their own, so that two seldom meet.
+            return answer.place in in_sample, digest(person, answer.token)
+
+        answer = min(waiting, key=order, default=None)
+        return NextUp(answer, done, done + len(waiting), len(pending) - len(waiting))
 
     def disagreements(self) -> list[tuple[AnswerToMark, bool]]:
         """The answers that people marked differently, and whether each is settled.
 
         The settled ones come last.
         """
-        by_place: dict[Place, dict[str, Mark]] = {}
-        for name, place, mark in self.marks(PERSON, self.every_place):
-            by_place.setdefault(place, {})[name] = mark
+        by_place = self._people_by_place(self.every_place)
         found = []
         for place in (*self._by_place, *self.marked_by_key):
             if place not in by_place:
@@ -275,9 +303,20 @@ class HandMarking:
             before = earlier[-1] if earlier else None
             if mark != before:
                 self.store.add_mark(marker, answer.attempt, mark)
-            if before and not settles and before.verdict != mark.verdict:
+            settled_on = None if settles else self._when_settled(person, answer)
+            if settled_on and settled_on.verdict != mark.verdict:
                 self.store.people.reopen(answer.place)
         return before
+
+    def _when_settled(self, person: str, answer: AnswerToMark) -> Mark | None:
+        """The person's mark as it was when the answer was settled, if it is."""
+        latest = settled_on = None
+        for change in self.store.people.history(answer.place, answer.attempt.basis):
+            if change.marker == person:
+                latest = change.mark
+            elif change.marker == SETTLED and not change.undone:
+                settled_on = latest
+        return settled_on
 
     def last_mark(
         self, person: str, settles: bool = False, of_key: bool = False
@@ -299,13 +338,14 @@ class HandMarking:
     def undo(
         self, person: str, number: int, settles: bool = False, of_key: bool = False
     ) -> AnswerToMark | None:
-        """Takes back the person's last mark, if `number` still names it."""
+        """Takes back the person's last mark, if `number` still names it.
+
+        A settlement stands until they save another verdict.
+        """
         with self.store.transaction():
             last = self.last_mark(person, settles, of_key)
             if last is None or last[0] != number:
                 return None
             _, answer = last
             self.store.people.undo(number)
-            if not settles:
-                self.store.people.reopen(answer.place)
         return answer

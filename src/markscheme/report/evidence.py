@@ -14,7 +14,7 @@ from markscheme.report.tables.trust import (
     audit_tables,
     statistic_text,
 )
-from markscheme.schema.attempts import JUDGING, PEOPLE, JudgeInfo
+from markscheme.schema.attempts import JUDGING, PEOPLE, Marker
 from markscheme.schema.trust import JudgeAudit, Pairing
 from markscheme.store.folder import Store
 
@@ -25,6 +25,7 @@ class Evidence:
 
     summary: str
     tables: list[ReportTable]
+    with_people: Pairing | None
 
 
 def _audit_clause(audit: JudgeAudit | None) -> str:
@@ -59,16 +60,19 @@ def _agreement_clause(pair: Pairing | None) -> str:
     return f"agrees with people at {name} {figure} over {first.n} {what}"
 
 
-def _evidence_on(
-    store: Store, leaderboard: Leaderboard, name: str, info: JudgeInfo
-) -> Evidence:
+def _pairing(store: Store, leaderboard: Leaderboard, judge: Marker) -> Pairing | None:
     judged_runs = []
     for run in leaderboard.runs:
-        judge = run.marking.judge
-        if judge and judge.name == name and judge.info == info:
+        its_judge = run.marking.judge
+        if its_judge and (its_judge.name, its_judge.info) == (judge.name, judge.info):
             judged_runs.append(run.marking.run_marks)
-    audit = next(stored_audits(store, leaderboard.board.exam, info), None)
-    pair = pairing(store, judged_runs, PEOPLE, name)
+    return pairing(store, judged_runs, PEOPLE, judge.name)
+
+
+def _evidence_on(store: Store, leaderboard: Leaderboard, judge: Marker) -> Evidence:
+    name = judge.name
+    audit = next(stored_audits(store, leaderboard.board.exam, judge.info), None)
+    pair = _pairing(store, leaderboard, judge)
 
     tables = []
     if audit:
@@ -76,18 +80,25 @@ def _evidence_on(
     if pair:
         tables += agreement_tables(pair)
     summary = f"The judge {name} {_audit_clause(audit)}, and {_agreement_clause(pair)}."
-    return Evidence(summary, tables)
+    return Evidence(summary, tables, pair)
 
 
-def evidence(store: Store, leaderboard: Leaderboard) -> list[Evidence]:
-    """The evidence on each model or panel that judged the leaderboard's runs."""
+def _judges(leaderboard: Leaderboard) -> list[Marker]:
     judges = {}
     for run in leaderboard.runs:
         judge = run.marking.judge
         if judge and judge.info.mode in (*JUDGING, "panel"):
             # One name may stand for other settings in another run.
             judges[judge.name, judge.info.model_dump_json()] = judge
-    return [
-        _evidence_on(store, leaderboard, judge.name, judge.info)
-        for judge in judges.values()
-    ]
+    return list(judges.values())
+
+
+def evidence(store: Store, leaderboard: Leaderboard) -> list[Evidence]:
+    """The evidence on each model or panel that judged the leaderboard's runs."""
+    return [_evidence_on(store, leaderboard, judge) for judge in _judges(leaderboard)]
+
+
+def with_people(store: Store, leaderboard: Leaderboard) -> list[Pairing]:
+    """Each judge against the people, where both have marked some answers."""
+    pairs = [_pairing(store, leaderboard, judge) for judge in _judges(leaderboard)]
+    return [pair for pair in pairs if pair and pair.points]

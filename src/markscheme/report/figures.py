@@ -1,8 +1,11 @@
 """The report's pictures as SVG or PDF files, for a paper. Sizes are in inches."""
 
+import io
 import math
 import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -18,17 +21,26 @@ from markscheme.marking.methods import METRICS
 from markscheme.marking.methods.base import MetricSpec
 from markscheme.marking.methods.right_or_wrong import ACCURACY
 from markscheme.report import trends
+from markscheme.report.by_subject.people import legend, plotted
+from markscheme.report.coverage import (
+    attempts_marked,
+    items_sat,
+    lacks_items,
+    shortfall,
+)
 from markscheme.report.metrics import (
     dimensions,
     doubt_cells,
     doubted_metric,
     has_heatmap,
     students_beside,
+    students_note,
 )
 from markscheme.report.splits import Split, widest_splits
 from markscheme.report.tables.table import one_line
 from markscheme.schema.findings import Board, Entry, Trend
 from markscheme.schema.results import Metric
+from markscheme.schema.trust import Pairing
 from markscheme.stats.arrays import Floats
 
 _BLUE = "#7fb0e3"
@@ -42,6 +54,7 @@ _JAPANESE_FONTS = (
     "IPAexGothic",
     "IPAGothic",
 )
+_SHAPES = "os^Dv<>Pph"
 _LABELLED_ITEMS = 120
 """With more items than this, a heatmap grows no wider and leaves out their ids."""
 _LONGEST_ANSWER = 12
@@ -112,7 +125,9 @@ def _bars(board: Board, metrics: Sequence[MetricSpec]) -> Figure:
     for entry in board.entries:
         label = entry.label
         if not entry.score.complete:
-            label += " (incomplete)"
+            label += f" (incomplete: {attempts_marked(entry.score)})"
+        elif lacks_items(entry.score):
+            label += f" ({items_sat(entry.score)})"
         if entry.score.doubtful and doubted_metric(board.metrics) in metrics:
             doubtful, reach = doubt_cells(entry.score, board.metrics)
             label += f"\n{doubtful} doubtful: {reach}"
@@ -133,7 +148,10 @@ def _heatmap(leaderboard: Leaderboard) -> Figure:
         rows[students] = rates
     for run in leaderboard.runs:
         by_id = run.values.get(ACCURACY.name, {})
-        rows[run.entry.label] = [by_id.get(item.id) for item in items]
+        label = run.entry.label
+        if rests_on := shortfall(run.entry.score):
+            label += f" ({rests_on} marked)"
+        rows[label] = [by_id.get(item.id) for item in items]
 
     figure, (panel,) = _panels(
         1,
@@ -168,7 +186,7 @@ def _difficulty(compared: Sequence[Entry]) -> Figure:
             title=entry.label, xlabel="students right, %", ylabel="model right, %"
         )
     panels[0].legend(loc="center left")
-    figure.supxlabel(f"Students: {compared[0].score.students}", fontsize=8)
+    figure.supxlabel(students_note(compared[0].score.students), fontsize=8)
     return figure
 
 
@@ -204,7 +222,7 @@ def _distributions(compared: Sequence[Entry], splits: Sequence[Split]) -> Figure
         _draw_split(panel, split)
     runs = [f"[{number}] {entry.label}" for number, entry in enumerate(compared, 1)]
     students = compared[0].score.students
-    figure.supxlabel(f"{', '.join(runs)}\nStudents: {students}", fontsize=8)
+    figure.supxlabel(f"{', '.join(runs)}\n{students_note(students)}", fontsize=8)
     return figure
 
 
@@ -223,7 +241,24 @@ def _trend(trend: Trend) -> Figure:
     return figure
 
 
-def _figures(leaderboard: Leaderboard) -> Iterator[tuple[str, Figure]]:
+def _people(pairs: Sequence[Pairing]) -> Figure:
+    """For each judge, each run's score by it against the run's score by people."""
+    figure, panels = _panels(len(pairs), width=6.4, height=3.6, across=2)
+    for panel, pair in zip(panels, pairs, strict=True):
+        panel.plot([0, 100], [0, 100], "--", color="grey", linewidth=1)
+        for shape, (subject, points) in zip(cycle(_SHAPES), plotted(pair).items()):
+            scores = _in_percent([[point.judge, point.human] for point in points])
+            label = legend(pair, subject)
+            panel.plot(*scores.T, shape, fillstyle="none", label=label)
+        panel.set(title=pair.exam, aspect="equal")
+        panel.set(xlabel=f"by {pair.judge}, %", ylabel="by people, %")
+        panel.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    return figure
+
+
+def _figures(
+    leaderboard: Leaderboard, pairs: Sequence[Pairing]
+) -> Iterator[tuple[str, Figure]]:
     """Each figure that the leaderboard has data for, after its name."""
     board = leaderboard.board
     yield "leaderboard", _bars(board, [METRICS[name] for name in board.metrics])
@@ -238,6 +273,8 @@ def _figures(leaderboard: Leaderboard) -> Iterator[tuple[str, Figure]]:
         yield "difficulty", _difficulty(compared)
         if splits := widest_splits(compared):
             yield "distributions", _distributions(compared, splits)
+    if pairs:
+        yield "people", _people(pairs)
 
 
 def _style() -> dict[Any, Any]:
@@ -257,20 +294,37 @@ def _style() -> dict[Any, Any]:
     }
 
 
-def write_figures(leaderboard: Leaderboard, stem: Path, kind: str) -> list[Path]:
-    """Writes each figure as STEM-NAME.KIND, and returns their paths."""
-    written = []
+@contextmanager
+def _drawing() -> Iterator[None]:
+    """Sets our style, and warns of any character that could not be drawn."""
     with (
         matplotlib.rc_context(_style()),
         warnings.catch_warnings(record=True, action="always") as caught,
     ):
-        for name, figure in _figures(leaderboard):
-            path = stem.with_name(f"{stem.name}-{name}.{kind}")
-            figure.savefig(path)
-            written.append(path)
+        yield
     if any("Glyph" in str(warning.message) for warning in caught):
         log.warning(
             "Some characters in the figures have no font here. "
             "Install Noto Sans CJK, and clear matplotlib's cache."
         )
+
+
+def people_plot(pairs: Sequence[Pairing], kind: str) -> bytes:
+    """The plot of people's marks against each judge's, as a file of this kind."""
+    out = io.BytesIO()
+    with _drawing():
+        _people(pairs).savefig(out, format=kind, bbox_inches="tight")
+    return out.getvalue()
+
+
+def write_figures(
+    leaderboard: Leaderboard, pairs: Sequence[Pairing], stem: Path, kind: str
+) -> list[Path]:
+    """Writes each figure as STEM-NAME.KIND, and returns their paths."""
+    written = []
+    with _drawing():
+        for name, figure in _figures(leaderboard, pairs):
+            path = stem.with_name(f"{stem.name}-{name}.{kind}")
+            figure.savefig(path, bbox_inches="tight")
+            written.append(path)
     return written

@@ -4,8 +4,6 @@ import html
 import re
 from xml.etree.ElementTree import Element
 
-from latex2mathml.converter import convert_to_element
-
 from markscheme import limits
 
 FORMULA = re.compile(
@@ -47,13 +45,25 @@ def _allowed_mathml(element: Element, depth: int = 0) -> str:
 
 def to_mathml(formula: re.Match[str]) -> str:
     """A match of FORMULA as MathML, or as text where its LaTeX is broken."""
+    from latex2mathml.converter import convert_to_element
+
     kind = formula.lastgroup or ""
     source = formula[kind].strip()
     has_line_breaks = "\\\\" in source
     if has_line_breaks and "\\begin" not in source:
         source = rf"\begin{{array}}{{l}}{source}\end{{array}}"
+    # To LaTeX, the "%" of "50% + 2" starts a comment, which would hide the rest.
+    source = re.sub(r"(?<!\\)%", r"\\%", source)
     display = "block" if kind.endswith("block") else "inline"
     try:
         return _allowed_mathml(convert_to_element(source, display=display))
     except Exception:  # the converter has an error class for each way of being broken
         return html.escape(formula[0])
+
+
+def shortened(text: str, most: int) -> str:
+    """The text cut to about so many characters, and never within a formula."""
+    for formula in FORMULA.finditer(text):
+        if formula.start() < most < formula.end():
+            most = formula.end()
+    return text if len(text) <= most else f"{text[:most]}…"

@@ -21,6 +21,7 @@ from markscheme.marking.methods import method_of, worth_of
 from markscheme.marking.rubric_lines import Line, step_text
 from markscheme.marking.versions import instruction_of, is_same_version
 from markscheme.report.markup import to_html
+from markscheme.report.metrics import students_note
 from markscheme.report.pictures import PagePictures, picture_address
 from markscheme.schema.attempts import AttemptRecord
 from markscheme.schema.exam import Figure, Item, even_worth
@@ -269,6 +270,7 @@ class ItemData:
         return {
             "id": item.id,
             "subject": item.subject,
+            "topic": "/".join(item.taxonomy) or item.group,
             "tags": [tag for tag in tags if tag],
             "versions": shown,
         }
@@ -276,9 +278,11 @@ class ItemData:
     def _exam(self, leaderboard: Leaderboard, results: IO[bytes]) -> Iterator[str]:
         board = leaderboard.board
         fields = {
+            "name": board.exam,
             "runs": [entry.label for entry in board.entries],
             "names": [entry.score.name for entry in board.entries],
             "students": board.students,
+            "students_note": students_note(board.students),
         }
         yield _left_open(fields, "items")
         items = self._set_aside(leaderboard, results)

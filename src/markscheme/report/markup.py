@@ -1,7 +1,8 @@
-"""An exam's text as HTML.
+"""An exam's text, or a reply, as HTML.
 
 Tables, lists, code, bold, maths and ruby are rendered. Everything else stays as it was
-typed: in an exam, `2*3*4` is a product, `___` a blank, and `> 5` no quotation.
+typed: in an exam, `2*3*4` is a product, `___` a blank, and `> 5` no quotation. A reply
+also has its headings and inline code rendered, and never a link or an image.
 """
 
 import html
@@ -28,6 +29,8 @@ _ALLOWED_TAG = re.compile(r"&lt;(/?(?:ruby|rt|rp|sub|sup|u))&gt;")
 _BOLD = re.compile(r"\*\*([^*\n]{1,300})\*\*")
 _DISPLAYED = re.compile(r'\s*(<math display="block">.*?</math>)\s*', re.S)
 
+_LONGEST_RENDERED_REPLY = 100_000
+
 Formulas = list[re.Match[str]]
 
 
@@ -41,8 +44,14 @@ def _render_text(
     return _DISPLAYED.sub(r"\1", text)
 
 
-_MARKDOWN = MarkdownIt("zero").enable(["table", "list", "fence"])
-_MARKDOWN.add_render_rule("text", _render_text)
+def _markdown(*rules: str) -> MarkdownIt:
+    markdown = MarkdownIt("zero").enable(["table", "list", "fence", *rules])
+    markdown.add_render_rule("text", _render_text)
+    return markdown
+
+
+_OF_EXAMS = _markdown()
+_OF_REPLIES = _markdown("heading", "backticks")
 
 
 def _with_stand_ins(text: str) -> tuple[str, Formulas]:
@@ -73,20 +82,34 @@ def _adjust(token: Token) -> None:
             token.attrSet("value", token.info)
     elif token.type == "fence":
         token.info = ""
+    elif token.type.startswith("heading"):
+        token.tag = "h5"
 
 
-def to_html(text: str) -> str:
-    """The text as HTML. With no table, list or code, it has no paragraph tags."""
+def _rendered(text: str, markdown: MarkdownIt) -> str:
     text = _RUBY.sub(lambda ruby: re.sub(r"\n|</?rb>", "", ruby[1]), text)
     text = _CODE_AFTER_LABEL.sub(r"\1\n", text)
     text, formulas = _with_stand_ins(re.sub(r"\n\s*\n", "\n\n", text))
     env = {"formulas": formulas}
-    tokens = _MARKDOWN.parse(text)
+    tokens = markdown.parse(text)
     is_plain = all(token.tag in ("p", "") for token in tokens)
     if is_plain or _loses_words(text, tokens):
-        return str(_MARKDOWN.renderInline(text, env))
-    for token in tokens:
-        _adjust(token)
-    rendered = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, env)
+        rendered = markdown.renderInline(text, env)
+    else:
+        for token in tokens:
+            _adjust(token)
+        rendered = markdown.renderer.render(tokens, markdown.options, env)
     # What looked like a formula inside code is code.
     return _STAND_IN.sub(lambda at: html.escape(formulas[int(at[1])][0]), rendered)
+
+
+def to_html(text: str) -> str:
+    """The text as HTML. With no table, list or code, it has no paragraph tags."""
+    return _rendered(text, _OF_EXAMS)
+
+
+def reply_to_html(reply: str) -> str:
+    """A reply as HTML. One that would take long to render is only escaped."""
+    if len(reply) > _LONGEST_RENDERED_REPLY:
+        return html.escape(reply)
+    return _rendered(reply, _OF_REPLIES)

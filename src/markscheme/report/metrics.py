@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from markscheme.analysis.measures import NO_VALUE
 from markscheme.marking.methods import FAMILIES, METRICS, metric_named
 from markscheme.marking.methods.base import MARKS, MetricSpec
 from markscheme.marking.methods.own_scales import SCALE_PREFIX
@@ -15,6 +16,7 @@ from markscheme.schema.results import (
     Metric,
     RunScore,
 )
+from markscheme.schema.students import Students
 
 STUDENTS_HEADER = "students %"
 COMPARED_HEADER = "right on their items %"
@@ -82,6 +84,13 @@ def side_columns(board: Board) -> dict[str, str]:
     return headers
 
 
+def side_figure(score: RunScore, name: str) -> Metric:
+    """What stands under one of `side_columns`."""
+    if name == COMPARED_ACCURACY and STUDENT_ACCURACY in score.metrics:
+        return compared_accuracy(score)
+    return score.metrics.get(name, NO_VALUE)
+
+
 def dimensions(board: Board) -> list[MetricSpec]:
     """The metrics that are terms in the worth of the board's items."""
     found = {}
@@ -102,6 +111,15 @@ def students_beside(entry: Entry, name: str) -> Metric | None:
     if name != ACCURACY.name or COMPARED_ACCURACY in entry.score.metrics:
         return None
     return entry.score.metrics.get(STUDENT_ACCURACY)
+
+
+def students_note(students: str | None) -> str:
+    """The sentence on whose the students' figures are, if the exam tells anything."""
+    if students in (None, Students().label):
+        return ""
+    if students == Students(made_up=True).label:
+        return "The students' figures are made-up."
+    return f"The students' figures are those of {students}."
 
 
 def compared_accuracy(figures: RunScore | Cell) -> Metric:

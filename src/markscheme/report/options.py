@@ -13,6 +13,8 @@ _ITEMS_NAMED = 8
 def _of_shuffling(name: str, found: Shuffling) -> Iterator[str]:
     if not found.shuffled:
         return
+    if found.left_alone:
+        yield f"For {name}, options were {shuffled_items(found)}."
     for position in found.positions:
         if position.label == found.lean:
             yield (

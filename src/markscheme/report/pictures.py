@@ -16,6 +16,8 @@ _ABSENT = ""
 
 def _longest_side(bytes_each: int) -> int:
     """The side, in pixels, at which a picture usually fits into so many bytes."""
+    if bytes_each > 300_000:
+        return 2000
     if bytes_each > 100_000:
         return 1000
     return 640 if bytes_each > 25_000 else 448

@@ -9,6 +9,8 @@ from markscheme.analysis.compare import Leaderboard
 from markscheme.errors import InputError, count, log, missing_extra
 from markscheme.files.peek import opening
 from markscheme.files.writing import holds_something, replacing
+from markscheme.report.by_subject.choosing import report_tables
+from markscheme.report.evidence import with_people
 from markscheme.report.page import write_page
 from markscheme.report.tables.board import tables_of
 from markscheme.report.tables.table import as_latex, as_markdown
@@ -41,7 +43,7 @@ def check_formats(figures: str | None, tables: str | None) -> None:
 def _write_tables(leaderboard: Leaderboard, stem: Path, format: str) -> list[Path]:
     suffix, as_text = _TABLE_FORMATS[format]
     written = []
-    for table in tables_of(leaderboard.board):
+    for table in [*tables_of(leaderboard.board), *report_tables(leaderboard)]:
         path = stem.with_name(f"{stem.name}-{table.name}.{suffix}")
         with replacing(path) as file:
             file.write(as_text(table))
@@ -49,12 +51,14 @@ def _write_tables(leaderboard: Leaderboard, stem: Path, format: str) -> list[Pat
     return written
 
 
-def _write_figures(leaderboard: Leaderboard, stem: Path, format: str) -> list[Path]:
+def _write_figures(
+    store: Store, leaderboard: Leaderboard, stem: Path, format: str
+) -> list[Path]:
     from markscheme.report.figures import write_figures
 
     try:
         stem.parent.mkdir(exist_ok=True)
-        return write_figures(leaderboard, stem, format)
+        return write_figures(leaderboard, with_people(store, leaderboard), stem, format)
     except OSError as error:
         raise InputError(
             f"{stem.parent} cannot be written: {error.strerror}. "
@@ -90,6 +94,6 @@ def publish(
         if tables:
             written += _write_tables(leaderboard, stem, tables)
         if figures:
-            written += _write_figures(leaderboard, stem, figures)
+            written += _write_figures(store, leaderboard, stem, figures)
     if written:
         log.info(f"Wrote {count(len(written), 'file')} to {folder}.")

@@ -3,48 +3,49 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from markscheme.analysis.coverage import fullest, is_sliver
+from markscheme.analysis.measures import NO_VALUE
 from markscheme.errors import count, some
-from markscheme.marking.methods import FAMILIES
+from markscheme.marking.methods import FAMILIES, METRICS
 from markscheme.marking.methods.base import MARKS, Method, MetricSpec
 from markscheme.marking.methods.right_or_wrong import ACCURACY
 from markscheme.report import trends
+from markscheme.report.coverage import THIN, attempts_marked, shortfall
+from markscheme.report.effects import effect_findings
 from markscheme.report.metrics import compared_accuracy
-from markscheme.report.numbers import open_points, percent, points
+from markscheme.report.numbers import percent, span
 from markscheme.report.options import option_findings
 from markscheme.report.tables.papers import result_in_words, scale_score
 from markscheme.schema.findings import (
     AgainstStudents,
     Board,
-    Contrast,
     Entry,
     Likeness,
 )
-from markscheme.schema.results import PERCENTILE, STUDENT_ACCURACY, Metric, RunScore
+from markscheme.schema.results import (
+    CORRECTED,
+    PERCENTILE,
+    STUDENT_ACCURACY,
+    Metric,
+    RunScore,
+)
 
-THIN = 10
-"""A cell with fewer items than this is flagged, and no finding rests on it."""
 _MOST_PAPERS = 6
-_MOST_CONTRASTS = 2
-"""The findings are a short list. The tables have every contrast."""
 
 _LIKENESS = {
     "like students": "It errs as students do",
     "unlike students": "Its errors are not the students'",
     "not told from chance": "Its errors cannot be told from random ones",
 }
-_CHANGED_CONDITION = {
-    "images": "Showing the images",
-    "descriptions": "Describing the figures",
-    "images-over-descriptions": "Showing the images in place of their descriptions",
-    "edition": "Using the corrected edition",
-    "shuffle": "Shuffling the options",
-    "question": "Showing the question",
-}
 
 
 def _top_two(board: Board) -> Iterator[str]:
     """The best run against the next, on a metric that tells them apart if any does."""
-    top_two = [entry.label for entry in board.entries[:2]]
+    most = fullest(board.entries)
+    top_two = []
+    for entry in board.entries[:2]:
+        if not is_sliver(entry.score, most):
+            top_two.append(entry.label)
     pairs = [pair for pair in board.pairs if [pair.first, pair.second] == top_two]
     for pair in pairs:
         if pair.distinct:
@@ -61,7 +62,9 @@ def _difficulty(found: AgainstStudents) -> str:
             "Its sense of difficulty cannot be compared with the students', "
             f"since {found.no_correlation}."
         )
-    figure = f"rank correlation {rho.value:.2f}, from {rho.low:.2f} to {rho.high:.2f}"
+    figure = (
+        f"rank correlation {rho.value:z.2f}, from {rho.low:z.2f} to {rho.high:z.2f}"
+    )
     if rho.low > 0:
         return f"It finds hard what students find hard ({figure})."
     if rho.high < 0:
@@ -72,10 +75,7 @@ def _difficulty(found: AgainstStudents) -> str:
 def _errors(likeness: Likeness) -> str:
     items = count(likeness.excess.n, "item")
     if likeness.verdict == "too few errors":
-        return (
-            f"It made a named error on {items}, "
-            "too few to say whether it errs as students do."
-        )
+        return "It made too few errors to say whether it errs as students do."
     return (
         f"{_LIKENESS[likeness.verdict]}: "
         f"{percent(likeness.of_erring)} of erring students made the same error, "
@@ -94,6 +94,8 @@ def _doubts(
     doubtful = "doubtful marks"
     if score is of_whole_run:
         doubtful = count(entry.score.doubtful, "doubtful mark")
+    if not entry.score.complete:
+        doubtful += f" and only {attempts_marked(entry.score)} attempts marked"
     return (
         f" With {doubtful}, its {metric.noun} could end "
         f"anywhere from {percent(score.least)} to {percent(score.most)}."
@@ -173,7 +175,7 @@ def _against_students(entry: Entry) -> Iterator[str]:
     """The run's score beside the students', and whether it errs as they do."""
     found = entry.against_students
     theirs = entry.score.metrics.get(STUDENT_ACCURACY)
-    if found is None or theirs is None or theirs.value is None:
+    if theirs is None or theirs.value is None:
         return
     ours = compared_accuracy(entry.score)
     if ours.low is None or ours.high is None:
@@ -195,8 +197,9 @@ def _against_students(entry: Entry) -> Iterator[str]:
         f"{side} the students' {percent(theirs.value)}{_made_up(entry)} "
         f"on {items}.{_doubts(entry, score=ours)}"
     )
-    yield f"{_difficulty(found)} {_errors(found.likeness)}"
-    yield from _peer_gaps(found)
+    if found:
+        yield f"{_difficulty(found)} {_errors(found.likeness)}"
+        yield from _peer_gaps(found)
 
 
 def _all_equal(values: Mapping[Any, float]) -> bool:
@@ -246,6 +249,8 @@ def _in_methods_words(entry: Entry, family: type[Method[Any]]) -> Iterator[str]:
     for metric in (content, *others):
         clauses.append(metric.clause.format(percent(scores[metric.name].value)))
     summary = f"{entry.label} {', and '.join(clauses)}."
+    if rests_on := shortfall(entry.score):
+        summary = f"With {rests_on} attempts marked, {summary}"
     if weakest := _weakest_scale(entry.score, family):
         summary += f" {weakest}"
     yield summary
@@ -265,47 +270,42 @@ def _bare_score(entry: Entry, name: str) -> Iterator[str]:
         yield "Nothing is marked yet."
 
 
-def _contrast(contrast: Contrast) -> str:
-    gap = contrast.difference
-    doubt = ""
-    if gap.low is not None and gap.high is not None and gap.low <= 0 <= gap.high:
-        doubt = ", which could be chance"
-    change = _CHANGED_CONDITION.get(contrast.kind)
-    change = change or "Asking {}, and not {},".format(*contrast.conditions)
-    sentence = (
-        f"{change} changes the {contrast.metric} "
-        f"of {contrast.first} by {points(gap)} points{doubt}."
-    )
-    if reach := open_points(gap):
-        sentence += f" Doubtful marks could put that anywhere from {reach}."
-    return sentence
+def _corrected(entry: Entry) -> Iterator[str]:
+    for name in entry.score.headlines:
+        if corrected := entry.score.metrics.get(name + CORRECTED):
+            yield (
+                f"Corrected by {count(corrected.n, 'random mark')} of people's, the "
+                f"{METRICS[name].noun} of {entry.label} is {percent(corrected.value)} "
+                f"({span(corrected.low, corrected.high)})."
+            )
+
+
+def _listed_lower(board: Board) -> Iterator[str]:
+    """Why a run with a higher figure than the first one's does not lead."""
+    name = board.metrics[0]
+    values = [entry.score.metrics.get(name, NO_VALUE).value for entry in board.entries]
+    higher = []
+    for entry, value in zip(board.entries, values, strict=True):
+        if None not in (value, values[0]) and (value or 0) > (values[0] or 0):
+            higher.append(f"{entry.label} ({attempts_marked(entry.score)} marked)")
+    if higher:
+        yield (
+            "Complete runs on the most items lead, so a higher figure is listed lower "
+            f"for {some(higher, 3)}."
+        )
 
 
 def findings(board: Board) -> list[str]:
-    """What a reader should know first, which is mostly about the best run."""
+    """What a reader should know, with the most important first."""
     best = board.entries[0]
-    found = [*_top_two(board), *_marks(best), *_exact_standing(best)]
-    found += _against_students(best)
+    of_best = [*_marks(best), *_exact_standing(best), *_against_students(best)]
     for family in FAMILIES:
-        found += _in_methods_words(best, family)
-    if not found:
-        found += _bare_score(best, board.metrics[0])
-    for contrast in board.contrasts[:_MOST_CONTRASTS]:
-        found.append(_contrast(contrast))
+        of_best += _in_methods_words(best, family)
+    between = [*_top_two(board), *effect_findings(board.contrasts)]
+    if not (of_best or between):
+        of_best += _bare_score(best, board.metrics[0])
+    found = [each for trend in board.trends for each in trends.sentences(trend)]
+    found += [*between, *of_best, *_corrected(best)]
     for entry in board.entries:
         found += option_findings(entry.label, entry.score)
-    of_trends = [each for trend in board.trends for each in trends.sentences(trend)]
-    return [*of_trends, *found]
-
-
-def run_warnings(board: Board) -> list[str]:
-    """The runs' warnings, each said once, after the runs that it is about."""
-    labels: dict[str, list[str]] = {}
-    for entry in board.entries:
-        for warning in entry.score.warnings:
-            labels.setdefault(warning, []).append(entry.label)
-    lines = []
-    for warning, runs in labels.items():
-        is_of_all = len(runs) == len(board.entries) > 1
-        lines.append(f"{'Every run' if is_of_all else ', '.join(runs)}: {warning}")
-    return lines
+    return [*found, *_listed_lower(board)]

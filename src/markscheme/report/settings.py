@@ -23,10 +23,11 @@ def _all_of(run: RunScore | RunListing) -> list[tuple[str, str]]:
     return [*run.labels.items(), *run.settings.items()]
 
 
-def shared(runs: Sequence[RunScore]) -> str:
-    """What every one of the runs has."""
+def shared(runs: Sequence[RunScore], but: Sequence[str] = ()) -> str:
+    """What every one of the runs has, `but` for the settings of these names."""
     first, *others = map(_all_of, runs)
-    return in_words(dict(pair for pair in first if all(pair in o for o in others)))
+    common = [pair for pair in first if all(pair in other for other in others)]
+    return in_words({name: value for name, value in common if name not in but})
 
 
 def differences(runs: Sequence[RunScore]) -> list[str]:

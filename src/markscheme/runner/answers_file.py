@@ -11,7 +11,7 @@ from markscheme.files.records import is_json, read_records
 from markscheme.files.table import Row, column_name, read_table
 from markscheme.files.writing import as_text
 from markscheme.runner.scans import as_picture
-from markscheme.runner.supplied import Given, ItemFinder, Supplied
+from markscheme.runner.supplied import Given, ItemFinder, Supplied, warn_of_rejected
 from markscheme.schema.base import storable
 from markscheme.schema.exam import Exam, Item
 from markscheme.schema.marks import OUTCOMES, Answer
@@ -104,7 +104,8 @@ class _Reader:
         self._path = path
         self._exam = exam
         self._has_drawings = has_drawings
-        self._finder = ItemFinder(exam.items)
+        self._finder = ItemFinder(exam.items, exam.rejected)
+        self._rejected: list[str] = []
         self._first: _Line | None = None
         self._unread: dict[str, None] = {}
         self._found: dict[str | None, dict[str, dict[int, Given]]] = {}
@@ -132,6 +133,10 @@ class _Reader:
                 if column and column not in ("id", "reply", "repeat", who):
                     self._unread[column] = None
 
+        typed_id = line.text("id") or ""
+        if self._finder.is_rejected(typed_id):
+            self._rejected.append(typed_id)
+            return
         item = self._item(line)
         by_item = self._found.setdefault(line.candidate(who) if who else None, {})
         repeats = by_item.setdefault(item.id, {})
@@ -183,6 +188,7 @@ class _Reader:
         )
 
     def result(self) -> dict[str | None, Supplied]:
+        warn_of_rejected(self._path, self._rejected)
         if not self._found:
             raise InputError(
                 f"{self._path} holds no answers. "

@@ -9,7 +9,7 @@ from typing import Any
 from markscheme import images, limits
 from markscheme.errors import InputError
 from markscheme.runner.answer_sources import AnswerSet
-from markscheme.runner.supplied import Given, ItemFinder
+from markscheme.runner.supplied import Given, ItemFinder, warn_of_rejected
 from markscheme.schema.base import digest, storable
 from markscheme.schema.exam import Exam, Item
 
@@ -45,9 +45,12 @@ class AnswerMapping:
 
     def as_set(self, exam: Exam) -> AnswerSet:
         """The answers, known by their content since they have no file."""
-        finder = ItemFinder(exam.items)
+        finder = ItemFinder(exam.items, exam.rejected)
         supplied: dict[str, list[Given]] = {}
+        warn_of_rejected("answers", filter(finder.is_rejected, map(str, self.answers)))
         for typed, given in self.answers.items():
+            if finder.is_rejected(str(typed)):
+                continue
             item = finder.require(str(typed), "answers", exam.info.name)
             repeats = given if isinstance(given, list | tuple) else [given]
             if item.id in supplied or len(repeats) > limits.REPEATS:

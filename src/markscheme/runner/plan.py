@@ -117,7 +117,6 @@ class Plan:
 
     def _info(self, candidate: ModelConfig, answers_path: str | None = None) -> RunInfo:
         source = str(self.exam.source) if self.exam.source else None
-        subset = self.exam.subsets.get(self.options.subset or "")
         return RunInfo(
             exam=self.exam.info,
             candidate=candidate,
@@ -128,7 +127,7 @@ class Plan:
             prompting=self.options.prompting,
             labels=dict(self.options.labels),
             columns=dict(self.options.columns),
-            subset_size=len(subset) if subset else None,
+            subset_size=self.exam.size_of(self.options.subset),
         )
 
     def _model_candidate(self, model: Model) -> Candidate:

@@ -112,7 +112,7 @@ def _with_marks(reply: str, typed: str, item: Item, place: str) -> Example:
 
 def _labelled_replies(path: Path, exam: Exam) -> Iterator[tuple[Item, Example]]:
     """Each line's item, and its reply with the right mark."""
-    finder = ItemFinder(exam.items)
+    finder = ItemFinder(exam.items, exam.rejected)
     lines = list(_labelled_lines(path))
     if not lines:
         raise InputError(

@@ -1,6 +1,6 @@
 """Answers that the user already has, and how a folder of drawings gives them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -26,7 +26,8 @@ _NOT_DRAWINGS = {
 class ItemFinder:
     """Finds the item that a typed id means."""
 
-    def __init__(self, items: Sequence[Item]) -> None:
+    def __init__(self, items: Sequence[Item], rejected: Iterable[str]) -> None:
+        self._rejected = {fold_id(name) for name in rejected}
         self._exact = {item.id: item for item in items}
         self._loose: dict[str, list[Item]] = {}
         for item in items:
@@ -38,8 +39,17 @@ class ItemFinder:
         alike = self._loose.get(fold_id(typed), [])
         return alike[0] if len(alike) == 1 else None
 
+    def is_rejected(self, typed: str) -> bool:
+        """Whether a typed id means an item that was rejected in review."""
+        return typed not in self._exact and fold_id(typed) in self._rejected
+
     def require(self, typed: str, place: str, exam_name: str) -> Item:
         """The item, or an error that names the place where its id was typed."""
+        if self.is_rejected(typed):
+            raise InputError(
+                f"{place}: {typed} was rejected in review, so it is not sat. "
+                "Leave it out, or take it back with 'markscheme serve'."
+            )
         item = self.find(typed)
         if item is None:
             raise InputError(
@@ -56,6 +66,15 @@ class ItemFinder:
             return f" Did you mean {' or '.join(longer[:3])}?"
         first = next(iter(self._exact))
         return suggest(typed, self._exact) or f" Its ids look like '{first}'."
+
+
+def warn_of_rejected(source: object, ids: Iterable[str]) -> None:
+    """Says which answers were passed over because their items are rejected."""
+    if names := list(dict.fromkeys(ids)):
+        log.warning(
+            f"{source}: left out the answers to {count(len(names), 'item')} "
+            f"rejected in review: {some(names)}."
+        )
 
 
 def _is_image_name(path: Path) -> bool:
@@ -99,15 +118,19 @@ def read_drawings(folder: Path, exam: Exam, scans: bool = False) -> Supplied:
             f"{folder} is a folder, but {exam.info.name} has no drawings. "
             "Give a JSONL or CSV file."
         )
-    finder = ItemFinder(items)
+    finder = ItemFinder(items, exam.rejected)
     tagged = ids_by_tagged_stem(item.id for item in items)
     found: dict[str, list[Path]] = {}
     strays = []
+    rejected = []
     for path in _possible_drawings(folder):
         if named := _item_named_by(path, folder, finder, tagged):
             found.setdefault(named.id, []).append(path)
+        elif finder.is_rejected(path.stem):
+            rejected.append(path.stem)
         elif _is_image_name(path):
             strays.append(path.relative_to(folder).as_posix())
+    warn_of_rejected(folder, rejected)
     if not found:
         hint = finder.hint(Path(strays[0]).stem) if strays else ""
         raise InputError(

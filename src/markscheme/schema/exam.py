@@ -424,6 +424,8 @@ class Exam(Frozen):
     subsets: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     kept_images: frozenset[str] = frozenset()
     """Pictures that are there for review, and that no item need show."""
+    rejected: frozenset[str] = frozenset()
+    """The ids of the items that were rejected in review, and so are not sat."""
     descriptions: dict[str, str] = Field(default_factory=dict)
     """What each figure shows, by its path."""
     statistics: tuple[PaperStatistics, ...] = ()
@@ -437,6 +439,10 @@ class Exam(Frozen):
     """How its files were understood, where they are in some other tool's layout."""
     address: str | None = None
     """In place of `source`, where it came from a hub."""
+
+    def size_of(self, subset: str | None) -> int | None:
+        """How many items a subset has, if there is one of this name."""
+        return len(self.subsets.get(subset or "", ())) or None
 
     def file_of(self, figure: Figure) -> Path:
         """Where a figure's file is."""

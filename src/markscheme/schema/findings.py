@@ -162,6 +162,10 @@ class Contrast:
     changed: list[Change]
     conditions: tuple[str, str] = ("", "")
     """The first's and the second's, in a few words."""
+    p_adjusted: float = 1
+    distinct: bool = False
+    in_doubt: bool = False
+    """With the two above, the verdict of these two runs' `Pair`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -219,11 +223,14 @@ class Published:
     caution: str
     rows: list[tuple[str, float, float]]
     """Each model with its strict and relaxed score."""
+    judge: str = ""
+    by_subject: dict[str, dict[str, dict[str, float]]] = field(default_factory=dict)
+    """By metric, in the order of the `rows`' scores, then by model and subject."""
 
 
 @dataclass(frozen=True, slots=True)
 class Board:
-    """The runs of one exam, best first."""
+    """The runs of one exam: the complete ones first, and the best of those first."""
 
     exam: str
     title: str

@@ -1,6 +1,8 @@
 """What the commands return. Scores are worked out from marks, and never stored."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
+from pathlib import Path
 from typing import Any
 
 from markscheme.errors import count
@@ -124,6 +126,18 @@ class Spend:
             self.output_tokens + usage.output,
             total,
             self.known_cost + (cost or 0),
+        )
+
+    @classmethod
+    def total(cls, spends: Sequence["Spend"]) -> "Spend":
+        known = sum(spend.known_cost for spend in spends)
+        costs = [spend.cost for spend in spends if spend.cost is not None]
+        return cls(
+            sum(spend.calls for spend in spends),
+            sum(spend.input_tokens for spend in spends),
+            sum(spend.output_tokens for spend in spends),
+            sum(costs) if len(costs) == len(spends) else None,
+            known,
         )
 
     def __str__(self) -> str:
@@ -277,6 +291,8 @@ class RunScore:
     """Its conditions and its candidate's options in words, where they are unusual."""
     left_out: list[str] = field(default_factory=list)
     """The ids of the items that a defect kept from being sat."""
+    subset_items: int | None = None
+    """How many items its subset has, where that is known."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -288,6 +304,10 @@ class Scores:
     """Why the command that made these ended early, if it did."""
     needed: list[Needed] | None = None
     """Set by a dry run, which has no scores."""
+    folder: Path | None = field(default=None, compare=False)
+    """The results folder that holds the runs."""
+    markers: tuple[str, ...] = field(default=(), compare=False)
+    """The markers that were asked for by name, and so were scored alone."""
 
     @property
     def finished(self) -> bool:

@@ -68,6 +68,18 @@ class Corrected:
 
 
 @dataclass(frozen=True)
+class RunPoint:
+    """A run's score by two markers, on its answers that both have marked."""
+
+    run: str
+    subject: str
+    """A subject, or `all`."""
+    human: float
+    judge: float
+    answers: int
+
+
+@dataclass(frozen=True)
 class Pairing:
     """One marker against another, over the runs of one exam or the rows of a table."""
 
@@ -79,6 +91,8 @@ class Pairing:
     over_runs: list[Dimension]
     """Each run's score by one marker against its score by the other, by subject."""
     corrected: list[Corrected]
+    points: list[RunPoint] = field(default_factory=list)
+    """The scores behind `over_runs`."""
 
 
 @dataclass(frozen=True, kw_only=True)

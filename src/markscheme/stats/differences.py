@@ -9,7 +9,7 @@ from scipy.special import ndtr
 
 from markscheme.stats.arrays import Floats, Ints
 from markscheme.stats.correlations import spearman, spearman_of_samples
-from markscheme.stats.intervals import Cells, Z
+from markscheme.stats.intervals import Cells, Repeats, Z
 
 LEVEL = 0.05
 """A p-value under this is a finding."""
@@ -30,13 +30,19 @@ _NEARLY_PERFECT = 0.99
 
 
 def mean_difference(
-    differences: Floats, clusters: Ints, weights: Floats | None = None, span: float = 1
+    differences: Floats,
+    clusters: Ints,
+    weights: Floats | None = None,
+    span: float = 1,
+    repeats: Repeats | None = None,
 ) -> tuple[float, float, float]:
     """The mean of differences from -`span` to `span`, and its 95% interval."""
     items = np.arange(len(differences))
     one_cell = Cells(items, np.zeros_like(items), clusters)
     # `Cells` takes scores from 0 to 1.
-    estimates = one_cell.estimate((differences / span + 1) / 2, weights)
+    repeats = repeats.divided(2 * span) if repeats else None
+    scores = (differences / span + 1) / 2
+    estimates = one_cell.estimate(scores, weights, repeats=repeats)
     low = float(estimates.low[0] * 2 - 1) * span
     high = float(estimates.high[0] * 2 - 1) * span
     return float(np.average(differences, weights=weights)), low, high

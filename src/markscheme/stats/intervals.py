@@ -41,6 +41,22 @@ class Estimates:
     n: Ints
 
 
+@dataclass(frozen=True)
+class Repeats:
+    """The attempts behind each item's score."""
+
+    count: Floats
+    variance: Floats
+    """The mean squared distance of an item's attempts from its score."""
+
+    def of(self, items: Ints) -> "Repeats":
+        return Repeats(self.count[items], self.variance[items])
+
+    def divided(self, divisor: float) -> "Repeats":
+        """The same attempts, once their scores are divided by this."""
+        return Repeats(self.count, self.variance / divisor**2)
+
+
 class Cells:
     """Groups of items, which may overlap.
 
@@ -94,8 +110,20 @@ class Cells:
         variance = np.bincount(self._cell_of_pair, squares, self.size) * widening
         return variance, clusters.astype(np.float64)
 
+    def _variance_of_attempts(
+        self, share: Floats, residual: Floats, repeats: Repeats
+    ) -> Floats:
+        """The variance of each cell's mean, if all its attempts were independent."""
+        members = repeats.of(self.items)
+        of_one = self.sums(share * (residual**2 + members.variance))
+        return of_one * self.sums(share**2 / np.maximum(members.count, 1))
+
     def estimate(
-        self, values: Floats, weights: Floats | None = None, lowest: float = 0
+        self,
+        values: Floats,
+        weights: Floats | None = None,
+        lowest: float = 0,
+        repeats: Repeats | None = None,
     ) -> Estimates:
         """Each cell's mean with its interval, given one score for each item.
 
@@ -103,7 +131,8 @@ class Cells:
         """
         if lowest:
             span = 1 - lowest
-            found = self.estimate((values - lowest) / span, weights)
+            repeats = repeats.divided(span) if repeats else None
+            found = self.estimate((values - lowest) / span, weights, repeats=repeats)
             value, low, high = (
                 np.round(each * span + lowest, _DECIMALS - 2) + 0.0
                 for each in (found.value, found.low, found.high)
@@ -121,6 +150,10 @@ class Cells:
         squares = counts * self.sums(share * residual**2) + spread
         independent = squares / (counts + 1) * self.sums(share**2)
         variance = np.maximum(clustered, independent)
+        if repeats:
+            # Items whose means agree by luck hide how their attempts vary.
+            of_attempts = self._variance_of_attempts(share, residual, repeats)
+            variance = np.maximum(variance, of_attempts)
 
         with np.errstate(divide="ignore", invalid="ignore"):
             # Where the data show no spread, each cluster counts as one observation.

@@ -37,6 +37,8 @@ class MarkingRequest(Frozen):
     queue: Literal["mark", "pending", "settle"] = "mark"
     size: int = Field(0, ge=0)
     """A larger sample than the server's, which the person has asked for."""
+    more: bool = False
+    """Hands out that larger sample now, so that it is still theirs on another visit."""
     token: str | None = None
     mark: PersonInput | None = None
     """The mark for the answer that `token` names. Without one, that answer is shown."""
@@ -81,6 +83,8 @@ def _step(
     elif asked.queue == "pending":
         queue = hand_marking.next_pending(person)
     else:
+        if asked.more:
+            hand_marking.assigned(person, asked.size)
         queue = hand_marking.next_in_sample(person, max(sample, asked.size))
 
     answer = chosen or queue.answer
@@ -96,6 +100,7 @@ def _step(
         "name": person,
         "done": queue.done,
         "size": queue.size,
+        "tied": queue.tied,
         "more": asked.queue == "mark" and queue.size < len(hand_marking.answers),
         "undo": last_mark[0] if last_mark else None,
         "script": shown_answer(answer) if answer else None,

@@ -27,6 +27,12 @@ _MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript"}
 _POLICY = (
     "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'"
 )
+_NEEDS = {
+    "marking.js": ("outbox.js", "desk.js", "fields.js"),
+    "doubtful.js": ("outbox.js", "desk.js", "fields.js"),
+    "reviewing.js": ("draft_form.js", "draft_figures.js"),
+}
+"""The scripts that each page's own script builds on."""
 _KEEP_FOR_A_DAY = "private, max-age=86400"
 
 
@@ -34,7 +40,8 @@ def page(path: str, title: str, script: str, menu: Menu) -> Route:
     """The route of an empty page, which its script fills."""
     templates = Environment(loader=FileSystemLoader(_STATIC), autoescape=True)
     template = templates.get_template("page.html")
-    text = template.render(title=title, script=script, menu=menu, path=path)
+    scripts = (*_NEEDS[script], script)
+    text = template.render(title=title, scripts=scripts, menu=menu, path=path)
     headers = {"Content-Security-Policy": _POLICY}
     return Route(path, lambda _: HTMLResponse(text, headers=headers))
 
@@ -52,6 +59,7 @@ def static_files() -> list[Route]:
         *_STATIC.glob("*.js"),
         *_STATIC.glob("*.css"),
         report_page.HERE / "elements.js",
+        report_page.HERE / "zoom.js",
         report_page.HERE / "report.css",
     ]
     no_icon = Route("/favicon.ico", lambda _: Response(None, HTTPStatus.NO_CONTENT))

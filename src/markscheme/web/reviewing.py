@@ -10,14 +10,15 @@ from starlette.routing import Route
 
 from markscheme.authoring import review
 from markscheme.authoring.drafts import Fields
+from markscheme.authoring.flags import common_flags, flags_of
 from markscheme.authoring.folder import (
     ExamFolder,
-    flags_of,
     listed,
     pictures_of,
     review_of,
     status_of,
 )
+from markscheme.authoring.form import TITLES, Edit, form_fields, in_form_words
 from markscheme.errors import InputError
 from markscheme.exams.figures import references
 from markscheme.people.marks import person_named
@@ -25,17 +26,6 @@ from markscheme.report.markup import to_html
 from markscheme.schema.base import Frozen
 from markscheme.schema.exam import Item
 from markscheme.web import pages
-
-_TEXT_FIELDS = (
-    "question",
-    "model_answer",
-    "conditions",
-    "marks",
-    "subject",
-    "taxonomy",
-    "difficulty",
-    "image_type",
-)
 
 
 class ReviewRequest(Frozen):
@@ -46,7 +36,7 @@ class ReviewRequest(Frozen):
     id: str | None = None
     version: str | None = None
     """Of the item as it was shown. Without it, the item is only shown."""
-    edit: review.Edit = review.Edit()
+    edit: Edit = Edit()
     figure: review.FigureChange | None = None
     status: Literal["draft", "accepted", "rejected"] | None = None
     then: str | None = None
@@ -100,21 +90,6 @@ def _figures(exam: Fields, item: Fields) -> list[list[Any]]:
     return figures
 
 
-def _form_fields(exam: Fields, item: Fields) -> dict[str, Any]:
-    """What the page's form is filled with."""
-    fields = {"passage": exam.get("groups", {}).get(item.get("group"))}
-    for name in _TEXT_FIELDS:
-        fields[name] = item.get(name, "")
-    fields["options"] = review.options_text(item)
-    fields["answer"] = review.answer_text(item)
-    fields["accept"] = "\n".join(listed(item.get("accept")))
-    fields["points"] = [
-        {"question": point.get("question", ""), "weight": point.get("weight", "")}
-        for point in listed(item.get("points"))
-    ]
-    return fields
-
-
 def _item_view(folder: ExamFolder, exam: Fields, item: Fields) -> dict[str, Any]:
     """All that the page shows of an item, even of one that does not load."""
     loaded = None
@@ -122,7 +97,7 @@ def _item_view(folder: ExamFolder, exam: Fields, item: Fields) -> dict[str, Any]
     try:
         loaded = folder.load_item(exam, item)
     except InputError as error:
-        trouble = str(error)
+        trouble = in_form_words(str(error))
     return {
         "id": item["id"],
         "version": review.version_of(exam, item),
@@ -135,7 +110,7 @@ def _item_view(folder: ExamFolder, exam: Fields, item: Fields) -> dict[str, Any]
         "prompt": _prompt(loaded) if loaded else [],
         "types": _answer_types(loaded) if loaded else [],
         "figures": _figures(exam, item),
-        "fields": _form_fields(exam, item),
+        "fields": form_fields(exam, item, loaded),
     }
 
 
@@ -173,14 +148,21 @@ def _respond(folder: ExamFolder, asked: ReviewRequest) -> dict[str, Any]:
             status=asked.status,
         )
     exam = folder.read()
-    flagged_first = sorted(exam["items"], key=lambda item: not flags_of(item))
+    common = common_flags(exam["items"])
+
+    def is_flagged(item: Fields) -> bool:
+        return any(flag not in common for flag in flags_of(item))
+
+    flagged_first = sorted(exam["items"], key=lambda item: not is_flagged(item))
     shown = review.find_item(exam, _id_to_show(flagged_first, asked))
     listing = [
-        {"id": item["id"], "status": status_of(item), "flagged": bool(flags_of(item))}
+        {"id": item["id"], "status": status_of(item), "flagged": is_flagged(item)}
         for item in flagged_first
     ]
     return {
         "items": listing,
+        "common_flags": common,
+        "titles": TITLES,
         "pictures": list(review.loose_pictures(folder)),
         "item": _item_view(folder, exam, shown),
     }

@@ -8,7 +8,7 @@ from markscheme.marking.reading.reasoning import without_reasoning
 from markscheme.people.assignments import AnswerToMark
 from markscheme.people.overruling import key_guide
 from markscheme.report.items import marks_fields, picture_address, shown_lines
-from markscheme.report.markup import to_html
+from markscheme.report.markup import reply_to_html, to_html
 from markscheme.schema.attempts import SETTLED
 from markscheme.schema.exam import Figure, Item, Scale
 from markscheme.store.people import MarkChange
@@ -76,6 +76,8 @@ def shown_answer(answer: AnswerToMark) -> dict[str, Any]:
         shown["reply"] = given.reply or ""
     else:
         shown["reply"] = without_reasoning(given.reply or "").text
+    if "reply" in shown:
+        shown["reply_html"] = reply_to_html(shown["reply"])
     return shown
 
 

@@ -3,7 +3,7 @@
 from markscheme.exams.benchmark import Benchmark
 from markscheme.exams.genexam.layout import write_layout
 from markscheme.exams.genexam.loading import RELEASE, TITLE, load
-from markscheme.exams.genexam.published import PUBLISHED
+from markscheme.exams.genexam.published import published_scores
 from markscheme.exams.genexam.results import ResultFiles
 
 GENEXAM = Benchmark(
@@ -12,5 +12,5 @@ GENEXAM = Benchmark(
     load=load,
     verdict_files=ResultFiles(),
     write_layout=write_layout,
-    published=PUBLISHED,
+    published=published_scores,
 )

@@ -5,13 +5,16 @@ from dataclasses import replace
 
 from markscheme.analysis.measures import NO_VALUE
 from markscheme.report import settings
+from markscheme.report.coverage import attempts_marked
+from markscheme.report.effects import change_in_words, verdict_in_words
 from markscheme.report.metrics import (
     RANGE_HEADER,
-    compared_accuracy,
     doubt_cells,
     doubt_headers,
     headline_header,
     side_columns,
+    side_figure,
+    students_note,
 )
 from markscheme.report.numbers import (
     number,
@@ -25,17 +28,11 @@ from markscheme.report.tables.papers import papers_table
 from markscheme.report.tables.students import student_tables
 from markscheme.report.tables.table import ReportTable
 from markscheme.report.trends import trend_table
-from markscheme.schema.findings import Board, Contrast, Entry, Pair, Published
-from markscheme.schema.results import COMPARED_ACCURACY, STUDENT_ACCURACY, Metric
+from markscheme.schema.findings import Board, Contrast, Pair, Published
+from markscheme.schema.results import Metric
 
 _CHANGES_AT_EACH_END = 8
 """A long list of changed items is cut to this many gains and as many losses."""
-
-
-def coverage(entry: Entry) -> str:
-    """How many of the entry's attempts are marked, as in "48 of 50"."""
-    counts = entry.score.counts
-    return f"{counts['marked']:,} of {sum(counts.values()):,}"
 
 
 def _leaderboard(board: Board) -> ReportTable:
@@ -55,11 +52,8 @@ def _leaderboard(board: Board) -> ReportTable:
         for name in board.metrics:
             row.append(with_interval(score.metrics.get(name, NO_VALUE)))
         for name in beside:
-            metric = score.metrics.get(name, NO_VALUE)
-            if name == COMPARED_ACCURACY and STUDENT_ACCURACY in score.metrics:
-                metric = compared_accuracy(score)
-            row.append(number(metric.value))
-        row.append(coverage(entry))
+            row.append(number(side_figure(score, name).value))
+        row.append(attempts_marked(score))
         if has_doubts:
             row += doubt_cells(score, board.metrics)
         rows.append(row)
@@ -67,7 +61,7 @@ def _leaderboard(board: Board) -> ReportTable:
     words = ["run", "edition", "judge"]
     if any(differing):
         words.append("differs in")
-    notes = [f"Students: {board.students}."] if board.students else []
+    notes = [students_note(board.students)]
     if shared := settings.shared(scores):
         notes.append(f"Settings of every run: {shared}.")
     headers = [*words, *headlines, *beside.values(), "marked"]
@@ -79,7 +73,7 @@ def _leaderboard(board: Board) -> ReportTable:
         headers=headers,
         rows=rows,
         left=len(words),
-        note=" ".join(notes),
+        note=" ".join(notes).strip(),
     )
 
 
@@ -92,11 +86,6 @@ def _with_ranges(table: ReportTable, differences: Sequence[Metric]) -> ReportTab
     return replace(table, headers=[*table.headers, RANGE_HEADER], rows=rows)
 
 
-def _verdict(pair: Pair) -> str:
-    verdict = "differ" if pair.distinct else "cannot tell apart"
-    return f"{verdict} (in doubt)" if pair.in_doubt else verdict
-
-
 def _paired_differences(pairs: Sequence[Pair]) -> ReportTable:
     rows = []
     for pair in pairs:
@@ -104,7 +93,7 @@ def _paired_differences(pairs: Sequence[Pair]) -> ReportTable:
             pair.first,
             pair.second,
             pair.metric,
-            _verdict(pair),
+            verdict_in_words(pair),
             str(pair.difference.n),
             points(pair.difference),
             p_value(pair.p_adjusted),
@@ -138,12 +127,16 @@ def _contrast_by_subject(name: str, contrast: Contrast) -> ReportTable:
     rows = []
     for subject, difference in differences:
         rows.append([subject, str(difference.n), points(difference)])
-    more, less = contrast.conditions
     table = ReportTable(
         name=name,
-        title=f"{more[0].upper()}{more[1:]}, less {less}: {contrast.first}",
-        headers=["subject", "items", f"{contrast.metric} (95%)"],
+        title=f"{change_in_words(contrast)}: the effect on {contrast.first}",
+        headers=["subject", "items", f"change in {contrast.metric} (95%)"],
         rows=rows,
+        note=(
+            f"The verdict on {contrast.first} and {contrast.second} is "
+            f"'{verdict_in_words(contrast)}'. The intervals are not adjusted for the "
+            "number of comparisons."
+        ),
         topic="between",
     )
     return _with_ranges(table, [difference for _, difference in differences])

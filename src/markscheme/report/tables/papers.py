@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from markscheme.errors import some
+from markscheme.report.formulas import shortened
 from markscheme.report.tables.table import ReportTable, one_line
 from markscheme.schema.papers import PaperResult, PartResult, marks_text
 from markscheme.schema.results import RunScore
@@ -148,9 +149,7 @@ def lost_criteria_rows(score: RunScore) -> list[list[str]]:
     """For each criterion that loses marks: its words, its items and what it loses."""
     rows = []
     for each in score.lost_criteria:
-        text = one_line(each.text)
-        if len(text) > _LONGEST_CRITERION:
-            text = text[: _LONGEST_CRITERION - 1] + "…"
+        text = shortened(one_line(each.text), _LONGEST_CRITERION)
         lost = f"{marks_text(each.lost)} of {marks_text(each.out_of)}"
         rows.append([text, some(each.items, 2), lost])
     return rows

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from markscheme.errors import some
+from markscheme.report.formulas import shortened
+from markscheme.report.metrics import students_note
 from markscheme.report.numbers import p_value, percent, points, with_interval
 from markscheme.report.tables.table import ReportTable, one_line
 from markscheme.schema.findings import AgainstStudents, Board, WrongAnswer
@@ -15,6 +17,12 @@ _STANDING_NOTES = {
     True: "An exact standing is a count of the students' own totals.",
 }
 """By whether the standing is counted."""
+_ERRS = {
+    "like students": "like the students'",
+    "unlike students": "unlike the students'",
+    "not told from chance": "not clearly like or unlike theirs",
+    "too few errors": "too few to say",
+}
 _MOST_ERRORS = 5
 """How many wrong answers are listed for a run. The tables' note says so in words."""
 _MOST_IDS = 8
@@ -106,9 +114,16 @@ def _correlation(rho: Metric) -> str:
 
 
 def _difficulty(compared: Compared) -> ReportTable:
+    columns = zip(*(found.bands for _, found in compared), strict=True)
+    most_items = [max(band.accuracy.n for band in column) for column in columns]
     rows = []
     for label, found in compared:
-        by_band = [with_interval(band.accuracy) for band in found.bands]
+        by_band = []
+        for band, most in zip(found.bands, most_items, strict=True):
+            figure = with_interval(band.accuracy)
+            if 0 < band.accuracy.n < most:
+                figure += f" on {band.accuracy.n:,} of {most:,}"
+            by_band.append(figure)
         rows.append([label, _correlation(found.correlation), *by_band])
     _, first = compared[0]
     # A band's name is a word, a colon, and the rates that it covers.
@@ -133,7 +148,7 @@ def _errors(compared: Compared) -> ReportTable:
         likeness = found.likeness
         row = [
             label,
-            likeness.verdict,
+            _ERRS[likeness.verdict],
             str(likeness.excess.n),
             percent(likeness.of_erring),
             percent(likeness.chance),
@@ -151,7 +166,7 @@ def _errors(compared: Compared) -> ReportTable:
         title="Errors",
         headers=[
             "run",
-            "errs",
+            "its errors are",
             "items",
             "same error",
             "by chance",
@@ -178,7 +193,7 @@ def _wrong_answers(
     rows = []
     for label, found in compared:
         for error in errors_of(found)[:_MOST_ERRORS]:
-            answer = one_line(error.text)[:_LONGEST_ANSWER]
+            answer = shortened(one_line(error.text), _LONGEST_ANSWER)
             shares = [percent(error.students), percent(error.of_erring)]
             rows.append([label, error.id, answer, *shares])
     return ReportTable(
@@ -198,10 +213,12 @@ def student_tables(board: Board) -> list[ReportTable]:
         if entry.against_students:
             compared.append((entry.label, entry.against_students))
     standing = standing_table([(entry.label, entry.score) for entry in board.entries])
-    whose = f"Students: {board.students}."
+    whose = students_note(board.students)
     if not compared:
         # With only their totals, the page has no section on the students.
-        return [replace(standing, note=f"{standing.note} {whose}", topic="papers")]
+        return [
+            replace(standing, note=f"{standing.note} {whose}".strip(), topic="papers")
+        ]
     tables = [
         standing,
         _difficulty(compared),
@@ -221,6 +238,6 @@ def student_tables(board: Board) -> list[ReportTable]:
         ),
     ]
     return [
-        replace(table, note=f"{table.note} {whose}", topic="students")
+        replace(table, note=f"{table.note} {whose}".strip(), topic="students")
         for table in tables
     ]

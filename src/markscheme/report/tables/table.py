@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 # What Markdown could read as markup, such as the bar in "a|b".
 _MARKDOWN_SPECIAL = re.compile(r"([\\`*_\[\]<>|&$~#])")
@@ -23,6 +23,8 @@ _LATEX_ESCAPES = {
     "_": r"\_",
     "{": r"\{",
     "}": r"\}",
+    "†": r"\dag{}",
+    "‡": r"\ddag{}",
 }
 
 
@@ -40,6 +42,19 @@ class ReportTable:
     note: str = ""
     topic: str = ""
     """Which part of the page it belongs in."""
+
+    def without_alike(self, *headers: str) -> "ReportTable":
+        """The table less each of these columns of words that is alike in every row."""
+        kept = []
+        for index, header in enumerate(self.headers):
+            if header not in headers or len({row[index] for row in self.rows}) > 1:
+                kept.append(index)
+        return replace(
+            self,
+            headers=[self.headers[index] for index in kept],
+            rows=[[row[index] for index in kept] for row in self.rows],
+            left=sum(index < self.left for index in kept),
+        )
 
 
 def one_line(text: str) -> str:

@@ -7,6 +7,7 @@ from markscheme.marking.methods import top_of
 from markscheme.marking.methods.base import MARKS
 from markscheme.marking.methods.own_scales import SCALE_PREFIX
 from markscheme.marking.methods.right_or_wrong import ACCURACY
+from markscheme.report.coverage import attempts_marked, items_sat
 from markscheme.report.metrics import (
     COMPARED_HEADER,
     RANGE_HEADER,
@@ -15,6 +16,7 @@ from markscheme.report.metrics import (
     doubt_headers,
     headline_header,
     score_labels,
+    students_note,
 )
 from markscheme.report.numbers import number, span, with_interval
 from markscheme.report.options import option_findings, shuffled_items
@@ -23,9 +25,9 @@ from markscheme.report.tables.papers import lost_criteria_rows, papers_table
 from markscheme.report.tables.students import (
     standing_table,
 )
-from markscheme.report.tables.table import one_line
+from markscheme.report.tables.table import ReportTable, one_line
 from markscheme.report.tables.trust import CORRECTED_NOTE
-from markscheme.report.terminal.output import print_table, say
+from markscheme.report.terminal.output import print_table, say, show, text, titled
 from markscheme.schema.results import (
     COMPARED_ACCURACY,
     CORRECTED,
@@ -35,10 +37,8 @@ from markscheme.schema.results import (
 )
 
 _CRITERIA_SHOWN = 5
-_DOUBT_NOTE = (
-    "A doubtful mark may yet go either way. "
-    "'markscheme mark --judge' or 'markscheme serve' settles it."
-)
+_FEWEST_ITEMS = 5
+"""Under this, a row's interval is half the scale or more, whatever its score."""
 
 
 def _with_options(spec: str, options: Mapping[str, object]) -> str:
@@ -48,13 +48,8 @@ def _with_options(spec: str, options: Mapping[str, object]) -> str:
     return f"{spec} ({listed})"
 
 
-def _exam_line(run: RunScore) -> str:
-    notes = [
-        f"{run.edition} edition",
-        f"{run.items:,} of {count(run.exam_items, 'item')}",
-    ]
-    if run.subset:
-        notes.append(f"subset {run.subset}")
+def what_was_sat(run: RunScore) -> str:
+    notes = [f"{run.edition} edition", items_sat(run)]
     if run.described:
         notes.append("descriptions in place of images")
     elif not run.images:
@@ -62,6 +57,13 @@ def _exam_line(run: RunScore) -> str:
     if run.differs:
         notes.append("copy differs from the release")
     return f"{run.exam}: {', '.join(notes)}"
+
+
+def who_marked(run: RunScore) -> str:
+    judge = _with_options(run.judge or "", run.judge_options)
+    if run.judge_prompt:
+        judge += f": {run.judge_mode} mode, {run.judge_prompt} prompt"
+    return judge
 
 
 def _tally(counts: Mapping[str, int]) -> str:
@@ -93,7 +95,7 @@ def _show_heading(run: RunScore) -> None:
     if run.doubtful:
         title += f"  {count(run.doubtful, 'doubtful mark')}"
     say(title, "bold")
-    say(f"exam       {_exam_line(run)}")
+    say(f"exam       {what_was_sat(run)}")
     candidate = _with_options(run.candidate, run.candidate_options)
     if run.drawn_by_code:
         candidate += ": drawn by code"
@@ -101,12 +103,9 @@ def _show_heading(run: RunScore) -> None:
     for name, words in _conditions(run).items():
         say(f"{name:<11}{words}")
     if run.judge:
-        judge = _with_options(run.judge, run.judge_options)
-        if run.judge_prompt:
-            judge += f": {run.judge_mode} mode, {run.judge_prompt} prompt"
-        say(f"marked by  {judge}")
-    if run.students:
-        say(f"students   {run.students}")
+        say(f"marked by  {who_marked(run)}")
+    if students_note(run.students):
+        say(f"beside     {run.students}")
     say(f"attempts   {_tally(run.counts)}")
     say(f"outcomes   {_tally(run.outcomes)}")
     for role, spend in run.usage.items():
@@ -115,7 +114,8 @@ def _show_heading(run: RunScore) -> None:
     say()
 
 
-def _show_totals(run: RunScore) -> None:
+def labelled_metrics(run: RunScore) -> dict[str, str]:
+    """By name, the label of each metric that the run has."""
     labels = score_labels(with_macros=len(run.by["subject"]) > 1)
     if MARKS.name in run.headlines:
         labels = {MARKS.name: MARKS.label, **labels}
@@ -124,12 +124,15 @@ def _show_totals(run: RunScore) -> None:
         # A baseline's score has the name of its model, as in clip/NAME.
         if "/" in name or name.startswith(SCALE_PREFIX):
             labels[name] = name
+    return {name: label for name, label in labels.items() if name in run.metrics}
 
+
+def _show_totals(run: RunScore) -> None:
     is_open = run.doubtful or not run.complete
     rows = []
-    for name, label in labels.items():
-        metric = run.metrics.get(name)
-        if metric is None or (not metric.n and metric.least is None):
+    for name, label in labelled_metrics(run).items():
+        metric = run.metrics[name]
+        if not metric.n and metric.least is None:
             continue
         top = top_of(name)
         unit = "%" if metric.n and top == 1 else " "
@@ -146,7 +149,7 @@ def _show_totals(run: RunScore) -> None:
     headers = ["", "score", "95% interval", "items"]
     if is_open:
         headers.append(RANGE_HEADER)
-    print_table(headers, rows, note=_DOUBT_NOTE if run.doubtful else "")
+    print_table(headers, rows)
 
 
 def _show_corrected(run: RunScore) -> None:
@@ -160,7 +163,17 @@ def _show_corrected(run: RunScore) -> None:
         print_table(headers, rows, note=CORRECTED_NOTE)
 
 
-def _show_breakdown(run: RunScore, field: str, cells: Mapping[str, Cell]) -> None:
+def breakdown_table(run: RunScore, field: str, with_thin: bool = False) -> ReportTable:
+    """A row for each value of a field, but for those with too few items."""
+    cells = dict(run.by.get(field, {}))
+    thin = [name for name in cells if cells[name].metrics[MARKS.name].n < _FEWEST_ITEMS]
+    note = ""
+    if thin and not with_thin:
+        cells = {name: cell for name, cell in cells.items() if name not in thin}
+        note = (
+            f"Left out, with under {_FEWEST_ITEMS} items marked: {some(thin)}. "
+            f"'score --by {field}' shows all."
+        )
     headlines = list(run.headlines)
     has_students = STUDENT_ACCURACY in run.metrics
     # The students' figure is an accuracy, and must not pass for their share of marks.
@@ -176,7 +189,7 @@ def _show_breakdown(run: RunScore, field: str, cells: Mapping[str, Cell]) -> Non
             row.append(number(cell.metrics[COMPARED_ACCURACY].value))
         if has_students:
             row.append(number(cell.metrics[STUDENT_ACCURACY].value))
-        row.append(f"{cell.counts['marked']} of {sum(cell.counts.values())}")
+        row.append(attempts_marked(cell))
         if run.doubtful:
             row += doubt_cells(cell, headlines)
         rows.append(row)
@@ -189,7 +202,7 @@ def _show_breakdown(run: RunScore, field: str, cells: Mapping[str, Cell]) -> Non
     headers.append("marked")
     if run.doubtful:
         headers += doubt_headers(headlines)
-    print_table(headers, rows)
+    return ReportTable(name=field, title="", headers=headers, rows=rows, note=note)
 
 
 def _selects(given: str, field: str) -> bool:
@@ -229,13 +242,15 @@ def show_scores(runs: Sequence[RunScore], by: Sequence[str] = ()) -> None:
         _show_totals(run)
         _show_corrected(run)
         if sentences := option_findings("The candidate", run):
-            say("\n".join(sentences) + "\n")
+            show(*map(text, sentences), "")
         standing = standing_table([("", run)])
         if standing.rows:
             rows = [row[1:] for row in standing.rows]
             print_table(standing.headers[1:], rows, note=standing.note)
         for field, cells in run.by.items():
             if _is_wanted(field, cells, by):
-                _show_breakdown(run, field, cells)
+                table = breakdown_table(run, field, with_thin=bool(by))
+                if table.rows:
+                    show(*titled(table))
         if rows := lost_criteria_rows(run)[:_CRITERIA_SHOWN]:
             print_table(["criterion", "items", "marks lost"], rows, left=2)

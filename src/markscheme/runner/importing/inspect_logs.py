@@ -153,6 +153,7 @@ class _LogImport:
             candidate=ModelConfig(spec=f"inspect/{model}", options=options),
             images=self._note.images,
             subset=self._note.subset,
+            subset_size=self._exam.size_of(self._note.subset),
             answers_path=str(self._path.resolve()),
         )
 

@@ -23,6 +23,7 @@ def imported_info(exam: Exam, source: Path, subset: str | None = None) -> RunInf
         exam=exam.info,
         candidate=ModelConfig(spec=f"imported/{source.name}"),
         subset=subset,
+        subset_size=exam.size_of(subset),
         answers_path=str(source),
     )
 

@@ -1,30 +1,34 @@
 "use strict";
 // What the pages for marking by hand have in common.
 
-const unsentKey = (address, name) => `unsent ${address} ${name}`;
-
-// A mark is kept until the server has it, so that closing the page meanwhile loses nothing either.
-async function sendSafely(address, body) {
-  if (body.mark) localStorage.setItem(unsentKey(address, body.name), JSON.stringify(body));
-  const answer = await send(address, body);
-  if (body.mark) localStorage.removeItem(unsentKey(address, body.name));
-  return answer;
-}
-
-// Sends the mark that an earlier visit could not, and returns whether there was one.
-async function resend(address, name) {
-  const unsent = JSON.parse(localStorage.getItem(unsentKey(address, name)));
-  if (unsent) await sendSafely(address, unsent);
-  return Boolean(unsent);
-}
-
 function questionView(script) {
-  return el("div", { class: "card" }, el("h4", {}, `Question ${script.id}`),
+  return el("div", { class: "card pane question", tabindex: 0 }, el("h4", {}, `Question ${script.id}`),
     script.prompt.map((part, n) => (part.html == null ? picture(part.image, `Figure ${n + 1}`) : rendered(part.html))));
 }
 
+// The reply with its Markdown and maths rendered, or at a press just as it was written.
+function replyView(script, ...heading) {
+  const pretty = script.reply ? rendered(script.reply_html) : el("div", {}, "(empty)");
+  const reply = el("div", { class: "reply", tabindex: 0 }, pretty);
+  const change = button("Show as written", () => {
+    const isPretty = pretty.isConnected;
+    reply.replaceChildren(isPretty ? el("pre", {}, script.reply) : pretty);
+    change.textContent = isPretty ? "Show rendered" : "Show as written";
+    byId("fields").focus({ preventScroll: true });
+  }, { class: "link note" });
+  return el("div", { class: "card pane answer" }, el("h4", {}, ...heading, pretty.textContent !== script.reply && script.reply && change), reply);
+}
+
+// A long passage comes before what is asked about it, so the end is what has to be in sight.
+function showWhatIsAsked() {
+  const question = byId("work").querySelector(".desk:not(.drawn) .question");
+  const toTheEnd = () => question?.scrollTo(0, question.scrollHeight);
+  question?.addEventListener("load", toTheEnd, { capture: true });
+  toTheEnd();
+}
+
 function guideView(script) {
-  return script.guide.length > 0 && el("div", { class: "card" }, script.guide.map(([title, html]) => [el("h4", {}, title), rendered(html)]));
+  return script.guide.length > 0 && el("div", { class: "card pane guide", tabindex: 0 }, script.guide.map(([title, html]) => [el("h4", {}, title), rendered(html)]));
 }
 
 function noteInput(value = "") {
@@ -35,6 +39,6 @@ function noteInput(value = "") {
 
 function historyView(history) {
   const said = (mark) => (mark.points ? `points ${mark.points.join("")}${mark.scales.length ? `, scales ${mark.scales.join("")}` : ""}` : `${worthText(mark)}${mark.type_id == null ? "" : `, type ${mark.type_id}`}`);
-  return history.length > 0 && el("div", { class: "card" }, el("h4", {}, "Earlier marks"), history.map((mark) =>
+  return history.length > 0 && el("div", { class: "earlier" }, el("h4", {}, "Earlier marks"), history.map((mark) =>
     el("p", { class: "note" }, `${mark.when} UTC, ${mark.by}${mark.settles ? " settled it" : ""}: ${said(mark)}${mark.undone ? " (undone)" : ""}. ${mark.note}`)));
 }

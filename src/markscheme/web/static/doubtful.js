@@ -9,8 +9,9 @@ const ownMark = () => state.script.history.findLast((mark) => mark.by === state.
 async function step(request = {}, said = "") {
   if (busy) return false;
   busy = true;
-  const answer = await sendSafely(ADDRESS, { name, ...request });
+  const answer = await sendSafely(ADDRESS, { name, ...request }, state?.script?.id);
   busy = false;
+  drawRefused(ADDRESS, name, (stored) => step({}, stored ? "The mark is stored." : ""));
   if (answer.error) {
     const shown = (request.token || request.attempt) && (await step());
     tell(answer.error, true);
@@ -59,17 +60,16 @@ function wordsView({ key, read, judges }) {
 function scriptView(script) {
   const own = ownMark();
   const choice = (correct, label) => button(label, () => save(correct), { "aria-pressed": own?.correct === correct && (correct || !(own.marks > 0)) });
-  const marks = el("div", { class: "card" },
-    el("h4", {}, "The reply ", el("span", { class: "quiet" }, `in ${script.run}${script.repeat ? `, attempt ${script.repeat + 1}` : ""}`)),
-    el("pre", { tabindex: 0, class: "reply" }, script.reply || "(empty)"),
+  const reply = replyView(script, "The reply ", el("span", { class: "quiet" }, `in ${script.run}${script.repeat ? `, attempt ${script.repeat + 1}` : ""}`));
+  const controls = el("div", { class: "card pane controls" },
     wordsView(script),
     el("div", { id: "fields", tabindex: -1, class: "field", "aria-current": true, role: "group", "aria-label": "Does the answer earn the mark?" },
       takesTotal() ? "Is the answer wholly right (yes), or wholly wrong (no)?" : "Does the answer earn the mark?", el("div", { class: "choices" }, choice(true, "yes"), choice(false, "no"), own && button("Take back", withdraw))),
     takesTotal() && totalView(script, own),
     el("p", { class: "note" }, kbd("y"), kbd("n"), " mark it, ", kbd("←"), kbd("→"), " move, ", kbd("x"), " take back, ", kbd("u"), " undo, ", kbd("c"), " note, ", kbd("z"), " zoom."),
-    el("label", {}, "Note, which is saved with the mark", noteInput(own?.note)));
+    el("label", {}, "Note, which is saved with the mark", noteInput(own?.note)), historyView(script.history));
   return el("div", { class: "desk", "data-token": script.token },
-    el("div", {}, guideView(script), questionView(script)), el("div", {}, marks, historyView(script.history)));
+    el("div", {}, questionView(script), guideView(script)), el("div", {}, reply, controls));
 }
 
 function finishedView() {
@@ -83,8 +83,8 @@ function progressView() {
   return el("div", { class: "progress" }, el("progress", { value: state.done, max: state.size || 1, "aria-label": "Progress" }),
     el("b", { id: "tally" }, `${state.done} of ${state.size} checked`),
     judged > 0 && el("span", { class: "note" }, `Settled by a judge, and shown last: ${judged}.`),
-    state.size > 0 && el("span", { class: "moves" }, button("←", () => show(state.before), { "aria-label": "Previous" }),
-      state.number ? ` ${state.number} ` : " ", button("→", () => show(state.after), { "aria-label": "Next" })),
+    state.size > 0 && el("span", { class: "moves" }, button("←", () => show(state.before), { "aria-label": "Previous", "data-repeats": "" }),
+      state.number ? ` ${state.number} ` : " ", button("→", () => show(state.after), { "aria-label": "Next", "data-repeats": "" })),
     state.undo && button("Undo", undo));
 }
 
@@ -96,6 +96,7 @@ function draw() {
   byId("work").replaceChildren(el("div", {}, progressView(), misquotedView(), state.script ? scriptView(state.script) : finishedView()));
   window.scrollTo(0, 0);
   if (!state.script) return;
+  showWhatIsAsked();
   // A long reply gives its answer at the end.
   const reply = byId("work").querySelector(".reply");
   reply.scrollTop = reply.scrollHeight;
@@ -103,7 +104,7 @@ function draw() {
 }
 
 onKey((key) => {
-  if (busy || !state || !byId("welcome").hidden) return false;
+  if (busy || !state) return false;
   const correct = { y: true, 1: true, n: false, 0: false }[key];
   if (key === "u") undo();
   else if (["ArrowLeft", "k"].includes(key)) show(state.before);
@@ -123,6 +124,5 @@ window.addEventListener("hashchange", () => state && step(linked()));
 
 askName(async (given) => {
   name = given;
-  const resent = await resend(ADDRESS, name);
-  return step(linked(), resent ? "Your last mark has now been sent." : "");
+  return step(linked(), await resend(ADDRESS, name));
 });

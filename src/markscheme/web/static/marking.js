@@ -1,6 +1,7 @@
 "use strict";
+const ADDRESS = "/api/mark";
 const QUEUE = location.pathname.slice(1);
-let name, state, size = 0, busy = false;
+let name, state, busy = false;
 // The mark being made: a value for each field, the field that keys go to, and the digits of a type or of marks so far.
 let values = [], cursor = 0, digits = "", revising = false;
 
@@ -18,20 +19,39 @@ function startingValues(script) {
   return fieldsOf(script).map((_, n) => (given.length && given.every((each) => each[n] === given[0][n]) ? given[0][n] : null));
 }
 
+// The fields on which the people differ, where a disagreement is being settled.
+function disputed() {
+  const given = opinions().map((mark) => valuesOf(state.script, mark));
+  return values.map((_, n) => n).filter((n) => given.some((each) => each[n] !== given[0][n]));
+}
+
+// A mark that is begun is kept in the browser, so that a reload loses none of it.
+const draftKey = (token) => `draft ${QUEUE} ${state.name} ${token}`;
+const keepDraft = () => localStorage.setItem(draftKey(state.script.token), JSON.stringify({ values, cursor, note: byId("note").value }));
+
+function begin() {
+  const draft = state.script && JSON.parse(localStorage.getItem(draftKey(state.script.token)));
+  values = state.script ? startingValues(state.script) : [];
+  [cursor, digits] = [disputed()[0] ?? Math.max(0, values.indexOf(null)), ""];
+  if (draft?.values.length === values.length) ({ values, cursor } = draft);
+  draw(draft?.note);
+}
+
 async function step(request = {}, said = "") {
+  if (busy) return false;
   busy = true;
-  const answer = await sendSafely("/api/mark", { name, queue: QUEUE, size, ...request });
+  const answer = await sendSafely(ADDRESS, { name, queue: QUEUE, ...request }, state?.script?.id);
   busy = false;
+  drawRefused(ADDRESS, name, (stored) => step({}, stored ? "The mark is stored." : ""));
   if (answer.error) {
     if (request.token) await step();
     tell(answer.error, true);
     return false;
   }
+  if (request.mark) localStorage.removeItem(draftKey(request.token));
   state = answer;
-  values = state.script ? startingValues(state.script) : [];
-  [cursor, digits] = [Math.max(0, values.indexOf(null)), ""];
   tell(said);
-  draw();
+  begin();
   return true;
 }
 
@@ -44,18 +64,22 @@ function save() {
 }
 
 const undo = () => (state.undo ? step({ undo: state.undo }, "Undone. Change what you need, then press Enter.") : tell("There is nothing to undo."));
-const markMore = () => {
-  size = state.size + 25;
-  step();
-};
+const markMore = () => step({ size: state.size + 25, more: true });
+
+// In settling, the keys pass over what the people agree on.
+function fieldAfter(field) {
+  if (QUEUE === "settle") return disputed().find((n) => n > field) ?? field;
+  return Math.min(field + 1, values.length - 1);
+}
 
 function choose(field, value, finished = true) {
   if (busy) return;
   values[field] = value;
-  cursor = Math.min(field + 1, values.length - 1);
+  cursor = fieldAfter(field);
   if (finished) digits = "";
+  drawFields();
+  keepDraft();
   if (finished && !revising && !values.includes(null)) save();
-  else drawFields();
 }
 
 function fieldView(field, n) {
@@ -82,6 +106,7 @@ function amountView(field, n) {
   const box = el("input", { class: "amount", inputmode: "decimal", tabindex: -1, "aria-label": `Marks: ${field.label}`, value });
   box.addEventListener("input", () => {
     [cursor, digits, values[n]] = [n, box.value, amountIn(field, box.value)];
+    keepDraft();
   });
   box.addEventListener("keydown", (event) => {
     if (event.key !== "Enter") return;
@@ -101,7 +126,7 @@ function enter(field) {
     return drawFields();
   }
   tell("");
-  return cursor === values.length - 1 ? save() : choose(cursor, values[cursor]);
+  return fieldAfter(cursor) === cursor ? save() : choose(cursor, values[cursor]);
 }
 
 function amountKey(field, key) {
@@ -113,7 +138,10 @@ function amountKey(field, key) {
     if (fitting?.length === 0) enter(field);
     // A level is taken as soon as no other starts with the same digits.
     else if (values[cursor] != null && fitting?.every(([marks]) => marks === values[cursor])) choose(cursor, values[cursor]);
-    else drawFields();
+    else {
+      drawFields();
+      keepDraft();
+    }
   } else return false;
   return true;
 }
@@ -131,61 +159,74 @@ function keysHint(script) {
   ];
 }
 
-function drawFields() {
-  byId("fields").replaceChildren(...fieldsOf(state.script).flatMap(fieldView));
-  byId("fields").querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
+// On a phone, a new answer must first be read from the top, so only a list that scrolls by itself is moved.
+function drawFields(mayScrollPage = true) {
+  const fields = byId("fields");
+  fields.replaceChildren(...fieldsOf(state.script).flatMap(fieldView));
+  if (mayScrollPage || fields.scrollHeight > fields.clientHeight) fields.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
 }
 
-function scriptView(script) {
-  const question = questionView(script);
+function scriptView(script, noted) {
   const figure = (title, address) => el("figure", {}, el("figcaption", {}, el("h4", {}, title)), picture(address, title));
-  const note = noteInput(state.history.findLast((mark) => mark.by === state.name)?.note);
-  const marks = el("div", { class: "card" },
-    !script.drawing && [el("h4", {}, "The answer"), script.scan ? picture(script.scan, "The answer") : el("pre", { tabindex: 0, class: "reply" }, script.reply || "(empty)")],
+  const note = noteInput(noted ?? state.history.findLast((mark) => mark.by === state.name)?.note);
+  note.addEventListener("input", keepDraft);
+  const controls = el("div", { class: "card pane controls" },
     el("p", { class: "note" }, keysHint(script), kbd("c"), " note, ", kbd("z"), " zoom, ", kbd("u"), " undo."),
-    el("div", { id: "fields", tabindex: -1 }), el("label", {}, "Note", note), button("Save", save));
-  const left = script.drawing ? [el("div", { class: "card pair" }, figure("Drawing", script.drawing), figure("Reference", script.reference)), question] : [guideView(script), question];
-  return el("div", { class: script.drawing ? "desk drawn" : "desk", "data-token": script.token }, el("div", {}, left), el("div", {}, marks, historyView(state.history)));
+    el("div", { id: "fields", tabindex: -1 }), el("div", { class: "ending" }, el("label", {}, "Note", note), button("Save", save)), historyView(state.history));
+  let columns = [[el("div", { class: "card pair" }, figure("Drawing", script.drawing), figure("Reference", script.reference)), questionView(script)], [controls]];
+  if (!script.drawing) {
+    const answer = script.scan ? el("div", { class: "card pane answer scan" }, el("h4", {}, "The answer"), picture(script.scan, "The answer")) : replyView(script, "The answer");
+    columns = [[questionView(script), guideView(script)], [answer, controls]];
+  }
+  return el("div", { class: script.drawing ? "desk drawn" : "desk", "data-token": script.token }, columns.map((column) => el("div", {}, column)));
 }
 
 function finishedView() {
   const empty = { mark: "This folder has no written answers or drawings to mark.", pending: "No answer is waiting for a mark.", settle: "No two people have marked an answer differently." };
   const done = { mark: "Your sample is done. “markscheme agreement” compares it with the judge.", pending: empty.pending, settle: "Every disagreement is settled." };
-  return el("div", { class: "card finished" }, el("p", {}, (state.size ? done : empty)[QUEUE]), state.more && button("Mark 25 more (m)", markMore));
+  const said = state.tied ? "You have marked all that you can here." : (state.size ? done : empty)[QUEUE];
+  return el("div", { class: "card finished" }, el("p", {}, said), state.more && button("Mark 25 more (m)", markMore));
 }
 
-function draw() {
+function tiedView() {
+  return state.tied > 0 && el("p", { class: "cautions" }, `Answers that stay pending because you and others are tied on them: ${state.tied}. Settle them under `,
+    el("a", { href: "/settle" }, "Disagreements"), ", or have someone else mark them here.");
+}
+
+function draw(noted) {
   const disputes = state.disputes.length > 0 && el("nav", { "aria-label": "Disagreements" }, state.disputes.map(({ token, id, settled }) =>
     button(`${settled ? "✓ " : ""}${id}`, () => step({ token }), { class: "link", "aria-current": token === state.script?.token })));
   byId("work").replaceChildren(el("div", {},
     el("div", { class: "progress" }, el("progress", { value: state.done, max: state.size || 1, "aria-label": "Progress" }),
       el("b", { id: "tally" }, `${state.done} of ${state.size} ${QUEUE === "settle" ? "settled" : "marked"}`), state.undo && button("Undo", undo)),
-    disputes, state.script ? scriptView(state.script) : finishedView()));
+    disputes, tiedView(), state.script ? scriptView(state.script, noted) : finishedView()));
   window.scrollTo(0, 0);
   if (!state.script) return;
-  drawFields();
+  showWhatIsAsked();
+  drawFields(false);
   byId("fields").focus({ preventScroll: true });
 }
 
 function typeKey(key, move) {
   const ids = state.script.types.map(({ id }) => id);
-  if (/^\d$/.test(key)) digits = ids.some((id) => String(id).startsWith(digits + key)) ? digits + key : key;
+  if (key === "Backspace") digits = digits.slice(0, -1);
+  else if (/^\d$/.test(key)) digits = ids.some((id) => String(id).startsWith(digits + key)) ? digits + key : key;
   else if (move) digits = String(ids[Math.max(0, Math.min(ids.length - 1, ids.indexOf(values[0]) + move))]);
   else return false;
-  choose(0, ids.includes(Number(digits)) ? Number(digits) : null, false);
-  if (move) digits = "";
+  choose(0, digits && ids.includes(Number(digits)) ? Number(digits) : null, false);
+  if (move && key !== "Backspace") digits = "";
   return true;
 }
 
 onKey((key) => {
-  if (busy || !state || !byId("welcome").hidden) return false;
+  if (busy || !state) return false;
   const move = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1, Backspace: -1 }[key];
   const field = state.script && fieldsOf(state.script)[cursor];
   // On a criterion of other than one mark, a digit could be meant as its marks.
   const yesOrNo = (field?.top ?? 1) === 1 ? { y: 1, n: 0, 1: 1, 0: 0 } : { y: 1, n: 0 };
   const value = field?.choices === YES_NO ? yesOrNo[key] : field?.choices?.find(([, label]) => label === key)?.[0];
   if (key === "u") undo();
-  else if (!field) return key === "m" && state.more && !markMore();
+  else if (!field) return key === "m" && state.more && markMore();
   else if (key === "Enter") enter(field);
   else if (key === "c") byId("note").focus();
   else if (field.types) return typeKey(key, move);
@@ -200,7 +241,6 @@ onKey((key) => {
 });
 
 askName(async (given) => {
-  [name, size] = [given, 0];
-  const resent = await resend("/api/mark", name);
-  return step({}, resent ? "Your last mark has now been sent." : "");
+  name = given;
+  return step({}, await resend(ADDRESS, name));
 });

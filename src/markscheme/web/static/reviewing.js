@@ -1,109 +1,91 @@
 "use strict";
-const TITLES = {
-  passage: "Shared passage (a change reaches every item that shares it)", question: "Question",
-  options: "Options: one on each line, its label first", answer: "Answer", accept: "Others that earn the mark too: one on each line", model_answer: "Model answer", conditions: "Conditions for a judge",
-  marks: "Marks, if not 1", subject: "Subject", taxonomy: "Topic", difficulty: "Difficulty", image_type: "Image type",
-};
 const SIGNS = { draft: "○", accepted: "✓", rejected: "✗" };
-let name, state, busy = false;
+let name, state, form, figures;
+// The items stay in the order that they first had, though their flags go.
+const order = new Set();
+const listing = () => {
+  const byName = new Map(state.items.map((item) => [item.id, item]));
+  return [...order].map((id) => byName.get(id)).filter(Boolean);
+};
 
-// Only what differs from the item as it was shown.
-function edits() {
-  const form = byId("draft"), shown = state.item.fields, changed = {};
-  for (const field of Object.keys(TITLES)) {
-    if (form.elements[field] && form.elements[field].value !== shown[field]) changed[field] = form.elements[field].value;
-  }
-  const points = [...form.querySelectorAll(".point")].map((row) => ({ question: row.children[0].value, weight: row.children[1].value }));
-  return JSON.stringify(points) === JSON.stringify(shown.points) ? changed : { ...changed, points };
+const ask = (request) => send("/api/review", { name, id: state?.item.id, ...request });
+const isEmpty = (object) => Object.keys(object).length === 0;
+const hasUnsaved = () => Boolean(form) && (!isEmpty(form.edits()) || figures.waiting.size > 0);
+
+// Requests go one at a time. One that waited is dropped if another item has come up, since nobody has seen that.
+let queue = Promise.resolve();
+function inTurn(work, onAnyItem = false) {
+  const { id } = state.item;
+  queue = queue.then(() => (onAnyItem || state.item.id === id) && work());
 }
 
-async function step(request = {}, said = "") {
-  if (busy) return false;
-  busy = true;
-  const edit = byId("draft") ? edits() : {};
-  const changes = Object.keys(edit).length > 0 || request.status || request.figure;
-  const answer = await send("/api/review", { name, id: state?.item.id, ...(changes && { version: state.item.version, edit }), ...request });
-  busy = false;
-  // After an error the form stays as it was typed.
-  if (answer.error) return tell(answer.error, true);
-  tell(said || (changes ? `Saved ${state.item.id}.` : ""));
-  state = answer;
-  draw();
+// Sends the edits with the request, and returns whether they were stored.
+async function exchange(request, said) {
+  const [sent, edit, { id, version }] = [form.values(), form.edits(), state.item];
+  const changes = !isEmpty(edit) || request.status || request.figure;
+  let answer = await ask({ ...(changes && { version, edit }), ...request });
+  if (answer.error) return refused(answer.error);
+  const wentOn = () => !isEmpty(differing(form.values(), sent)) || (!request.figure && figures.waiting.size > 0);
+  if (wentOn() && answer.item.id !== id) answer = await ask({});
+  if (answer.error) return refused(answer.error);
+  const typedSince = wentOn();
+  if (typedSince && request.figure) carryOverLinks(sent, answer.item.fields);
+  tell(`${said ?? (changes ? `Saved ${id}.` : "")}${typedSince ? " What you have changed since is not saved yet." : ""}`);
+  show(answer, sent);
   return true;
 }
 
-const decide = (status) => step({ status }, `${state.item.id} is ${status === "draft" ? "a draft again" : status}.`);
-const move = (by) => step({ then: state.items[state.items.findIndex(({ id }) => id === state.item.id) + by]?.id });
-
-function textField(field, rows) {
-  const value = state.item.fields[field];
-  const box = rows ? el("textarea", { name: field, rows: Math.min(14, Math.max(rows, value.split("\n").length + Math.floor(value.length / 90))) }) : el("input", { name: field });
-  box.value = value;
-  return el("label", {}, TITLES[field], box);
+// A picture is a link in the question, which text that was typed meanwhile would overwrite.
+function carryOverLinks(sent, stored) {
+  const [before, now] = [sent.question.trim(), form.controls.question.value];
+  if (now !== sent.question && stored.question.startsWith(before)) form.controls.question.value = now + stored.question.slice(before.length);
 }
 
-function pointsView() {
-  const total = el("span", { class: "note" }), list = el("div", {});
-  const weights = () => [...list.querySelectorAll("input")];
-  const sum = () => weights().reduce((all, box) => all + Number(box.value.replace(",", ".")), 0);
-  const recount = () => (total.textContent = ` The weights add up to ${Number(sum().toFixed(4))}.`);
-  const add = ({ question, weight }) => {
-    const row = el("div", { class: "point" }, el("textarea", { rows: 2, "aria-label": "Scoring point" }, question),
-      el("input", { value: weight, inputmode: "decimal", "aria-label": "Weight" }),
-      button("✗", () => { row.remove(); recount(); }, { "aria-label": "Remove this point" }));
-    list.append(row);
+async function save(request = {}, said = undefined) {
+  let figure, withFigure = false;
+  while ((figure = await figures.take())) {
+    if (!(await exchange({ figure }))) return;
+    withFigure = true;
+  }
+  if (!withFigure || !isEmpty(request)) await exchange(request, said);
+}
+
+// After an error the form stays as it was typed.
+async function refused(error) {
+  tell(error, true);
+  const now = await ask({});
+  if (!now.error && now.item.version !== state.item.version) byId("refused").replaceChildren(conflictView(now));
+  return false;
+}
+
+function conflictView(now) {
+  const theirs = differing(formValues(now.item.fields), formValues(state.item.fields)), mine = form.edits();
+  const inWords = (value) => (typeof value === "string" ? value : value.map((row) => Object.values(row).join(" ")).join("\n")) || "(empty)";
+  const keepMine = () => {
+    show(now, form.stored);
+    return save();
   };
-  const rescale = () => {
-    const all = sum();
-    for (const box of weights()) box.value = Number((all ? Number(box.value.replace(",", ".")) / all : 1 / weights().length).toFixed(4));
-    weights()[0].value = Number((Number(weights()[0].value) + 1 - sum()).toFixed(4));
-    recount();
-  };
-  state.item.fields.points.forEach(add);
-  list.addEventListener("input", recount);
-  recount();
-  return [el("h4", {}, "Scoring points and weights"), list,
-    el("p", {}, button("Add a point", () => add({ question: "", weight: "" })), " ", button("Scale to 1", rescale), total)];
+  return el("div", { class: "cautions conflict", role: "alert" }, el("b", {}, `${now.item.id} as it is stored now (${now.item.status})`),
+    Object.entries(theirs).map(([field, value]) => [el("h4", {}, `${now.titles[field]}${field in mine ? ", which you changed too" : ""}`), el("pre", {}, inWords(value))]),
+    el("p", {}, !isEmpty(mine) && button("Save my changes over it", () => inTurn(keepMine)), " ", button("Take it as it is stored", discard)));
 }
 
-function menu(title, choices, chosen) {
-  const list = el("select", { "aria-label": title }, el("option", { value: "" }, `${title}…`), choices.map((choice) => el("option", {}, choice)));
-  const go = button("Do it", () => list.value && chosen(list.value), { "aria-label": `${title}: do it`, hidden: "" });
-  list.addEventListener("change", () => (go.hidden = !list.value));
-  return [list, go];
+const discard = () => inTurn(async () => {
+  let answer = await ask({});
+  // The item itself may be gone from the file.
+  if (answer.error) answer = await ask({ id: null });
+  tell(answer.error ?? "", Boolean(answer.error));
+  if (!answer.error) show(answer);
+});
+
+function nextDraft() {
+  const items = listing(), here = items.findIndex(({ id }) => id === state.item.id);
+  return [...items.slice(here + 1), ...items.slice(0, here)].find(({ status }) => status === "draft")?.id;
 }
 
-function figuresView(drawn) {
-  const others = state.items.map(({ id }) => id).filter((id) => id !== state.item.id);
-  const action = drawn ? "reference" : "attach", title = drawn ? "Replace the reference" : "Attach a picture";
-  const upload = el("input", { type: "file", accept: "image/*", "aria-label": `${title} from a file` });
-  upload.addEventListener("change", () => {
-    const reader = new FileReader();
-    reader.onload = () => step({ figure: { action, path: upload.files[0].name, upload: reader.result.split(",")[1] } });
-    if (upload.files[0]) reader.readAsDataURL(upload.files[0]);
-  });
-  return [el("h4", {}, "Figures"),
-    state.item.figures.map(([path, address, isReference]) => el("div", { class: "attached" }, el("img", { src: address, alt: "" }), el("span", { class: "clip" }, path),
-      !isReference && [menu("Move to", others, (to) => step({ figure: { action: "move", path, to } })), button("Remove", () => step({ figure: { action: "remove", path } }))])),
-    el("div", { class: "attached" }, menu(title, state.pictures, (path) => step({ figure: { action, path } })), upload)];
-}
-
-function draftView({ item }) {
-  const drawn = item.format === "drawing" || item.fields.points.length > 0;
-  const form = el("form", { id: "draft", class: "card" },
-    el("div", { class: "attached" }, button("Accept (a)", () => decide("accepted"), { class: "main" }), button("Reject (r)", () => decide("rejected")),
-      button("Save (s)", () => step()), item.status !== "draft" && button("Back to draft (d)", () => decide("draft"))),
-    item.fields.passage != null && textField("passage", 3), textField("question", 3),
-    drawn ? pointsView() : [textField("options", 2), textField("answer"), textField("accept", 1), textField("model_answer", 1), textField("conditions", 1)],
-    el("div", { class: "pair" }, (drawn ? ["subject", "taxonomy", "difficulty", "image_type", "marks"] : ["subject", "marks"]).map((field) => textField(field))),
-    figuresView(drawn));
-  form.addEventListener("submit", (event) => event.preventDefault());
-  form.addEventListener("keydown", (event) => {
-    if (event.key === "Escape") event.target.blur();
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) decide("accepted");
-  });
-  return form;
-}
+const decide = (status) => inTurn(() => save({ status, then: status === "draft" ? null : nextDraft() }, `${state.item.id} is ${status === "draft" ? "a draft again" : status}.`));
+const move = (by) => inTurn(() => save({ then: listing()[listing().findIndex(({ id }) => id === state.item.id) + by]?.id }), true);
+const saveNow = () => inTurn(save);
 
 function sourceView({ source, prompt, types }) {
   const share = (value) => (value == null ? "" : ` (${(100 * value).toFixed(1)}%)`);
@@ -116,32 +98,81 @@ function sourceView({ source, prompt, types }) {
   ];
 }
 
-function draw() {
-  const { items, item } = state, done = items.filter(({ status }) => status !== "draft").length;
+function actionsView({ status }) {
+  const saver = button("Save (s)", saveNow);
+  // The cursor stays in its box, where the next letters are text and not shortcuts.
+  saver.addEventListener("mousedown", (event) => event.preventDefault());
+  return [button("Accept (a)", () => decide("accepted"), { class: "main" }), button("Reject (r)", () => decide("rejected")), saver,
+    status !== "draft" && button("Back to draft (d)", () => decide("draft")), button("Discard changes", discard, { class: "link" })];
+}
+
+function headView({ items, item, common_flags: common }) {
+  const done = items.filter(({ status }) => status !== "draft").length;
   const history = Object.entries(item.history).filter(([, who]) => who).map(([what, who]) => `${what.replace("_", " ")} ${who}`);
-  const flags = [item.trouble, ...item.flags].filter(Boolean);
-  byId("work").replaceChildren(el("div", { class: "review", "data-id": item.id },
-    el("nav", { "aria-label": "Items" }, items.map(({ id, status, flagged }) =>
-      button(`${SIGNS[status]} ${id}${flagged ? " ⚑" : ""}`, () => step({ then: id }), { class: "link", "aria-current": id === item.id, title: status }))),
-    el("div", {},
-      el("div", { class: "progress" }, el("h1", {}, item.id), el("progress", { value: done, max: items.length, "aria-label": "Progress" }), el("b", { id: "tally" }, `${done} of ${items.length} reviewed`)),
-      el("p", { class: "note" }, [item.status, item.format, ...history].filter(Boolean).join(" · "), ". ", kbd("j"), kbd("k"), " next and previous, ", kbd("e"), " edit, ", kbd("Esc"), " leave a box, ", kbd("z"), " zoom."),
-      flags.length > 0 && el("aside", { class: "cautions" }, el("ul", {}, flags.map((flag) => el("li", {}, flag)))),
-      el("div", { class: "desk" }, el("div", {}, sourceView(item)), el("div", {}, draftView(state))))));
-  byId("work").querySelector("nav [aria-current=true]").scrollIntoView({ block: "nearest" });
+  const own = [item.trouble, ...item.flags.filter((flag) => !(flag in common))].filter(Boolean);
+  return [
+    el("div", { class: "progress" }, el("h1", {}, item.id), el("progress", { value: done, max: items.length, "aria-label": "Progress" }), el("b", { id: "tally" }, `${done} of ${items.length} reviewed`)),
+    el("p", { class: "note" }, [item.status, ...history].join(" · "), ". ", kbd("j"), kbd("k"), " next and previous, ", kbd("e"), " edit, ",
+      kbd("Ctrl"), kbd("Enter"), " accept from a box, ", kbd("Esc"), " leave it, ", kbd("z"), " zoom."),
+    item.flags.filter((flag) => flag in common).map((flag) => el("p", { class: "note common" }, `${flag} That goes for ${common[flag]} of the ${items.length} items.`)),
+    own.length > 0 && el("aside", { class: "cautions" }, el("ul", {}, own.map((flag) => el("li", {}, flag)))),
+  ];
+}
+
+function onFormKey(event) {
+  if (event.isComposing) return;
+  if (event.key === "Escape") event.target.blur();
+  if (event.key !== "Enter" || event.repeat) return;
+  if (event.ctrlKey || event.metaKey) decide("accepted");
+  else if (event.target.matches("input:not([type=file])")) saveNow();
+}
+
+function openItem({ item, titles }) {
+  const box = byId("draft")?.contains(document.activeElement) && typing({ target: document.activeElement }) && document.activeElement;
+  [form, figures] = [new DraftForm(item.fields, titles), new DraftFigures(saveNow)];
+  const card = el("form", { id: "draft", class: "card" }, el("div", { id: "actions" }), form.node, figures.node);
+  card.addEventListener("submit", (event) => event.preventDefault());
+  card.addEventListener("keydown", onFormKey);
+  byId("work").replaceChildren(el("div", { class: "review", "data-id": item.id }, el("nav", { id: "items", "aria-label": "Items" }),
+    el("div", {}, el("div", { id: "head" }), el("div", { class: "desk" }, el("div", { id: "source" }), el("div", {}, card)))));
+  if (!box) return;
+  // Someone who was in a box is still in one, so that no letter of theirs runs as a shortcut.
+  card.elements[box.name]?.focus();
+  if (!card.contains(document.activeElement)) card.elements.question.focus();
+}
+
+// With `since`, the form of an item that is still the same keeps what was typed after those values.
+function show(answer, since = null) {
+  if (since && answer.item.id === state.item.id) form.update(answer.item.fields, since);
+  else openItem(answer);
+  state = answer;
+  for (const { id } of state.items) order.add(id);
+  byId("refused").replaceChildren();
+  byId("items").replaceChildren(...listing().map(({ id, status, flagged }) =>
+    button(`${SIGNS[status]} ${id}${flagged ? " ⚑" : ""}`, () => inTurn(() => save({ then: id }), true), { class: "link", "aria-current": id === state.item.id, title: status, "data-repeats": "" })));
+  byId("head").replaceChildren(el("div", {}, headView(state)));
+  byId("source").replaceChildren(...sourceView(state.item).filter(Boolean));
+  byId("actions").replaceChildren(el("div", { class: "attached" }, actionsView(state.item)));
+  figures.draw(state);
+  const [list, current] = [byId("items"), byId("items").querySelector("[aria-current=true]")];
+  list.scrollTo(current.offsetLeft - list.clientWidth / 2, current.offsetTop - list.clientHeight / 2);
 }
 
 const KEYS = {
-  a: () => decide("accepted"), r: () => decide("rejected"), d: () => decide("draft"), s: () => step(),
+  a: () => decide("accepted"), r: () => decide("rejected"), d: () => decide("draft"), s: saveNow,
   j: () => move(1), k: () => move(-1), e: () => byId("draft").elements.question.focus(),
 };
 onKey((key) => {
-  if (!byId("draft") || !KEYS[key]) return false;
+  if (!form || !KEYS[key]) return false;
   KEYS[key]();
   return true;
 });
-window.addEventListener("beforeunload", (event) => byId("draft") && Object.keys(edits()).length > 0 && event.preventDefault());
-askName((given) => {
+window.addEventListener("beforeunload", (event) => hasUnsaved() && event.preventDefault());
+askName(async (given) => {
   name = given;
-  return step();
+  const answer = await ask({ id: null });
+  tell(answer.error ?? "", Boolean(answer.error));
+  // Under a new name, the draft that is open stays as it was typed.
+  if (!answer.error && !state) show(answer);
+  return !answer.error;
 });

@@ -30,17 +30,35 @@ async function send(address, body) {
   }
 }
 
+// The second click of a double click would land on whatever the first one brought up, unseen.
+const DOUBLE_CLICK = { milliseconds: 350, pixels: 8 };
+let lastClick = null;
+document.addEventListener("click", (event) => {
+  // A key that presses a button is a click with no count.
+  if (event.detail === 0) return;
+  const [before, button] = [lastClick, event.target.closest("button, a")];
+  lastClick = event;
+  if (!before || before.target.isConnected || !button || "repeats" in button.dataset) return;
+  const isSoon = event.timeStamp - before.timeStamp < DOUBLE_CLICK.milliseconds;
+  const isNear = Math.hypot(event.clientX - before.clientX, event.clientY - before.clientY) < DOUBLE_CLICK.pixels;
+  if (event.detail === 1 && !(isSoon && isNear)) return;
+  event.preventDefault();
+  event.stopPropagation();
+  lastClick = { target: before.target, timeStamp: event.timeStamp, clientX: event.clientX, clientY: event.clientY };
+}, { capture: true });
+
 // `start` gets the name, and returns whether the server took it.
 function askName(start) {
   const [form, who] = [byId("welcome"), byId("who")];
+  // The work is only hidden meanwhile, so nothing that was typed is lost.
   const show = () => {
-    byId("work").replaceChildren();
-    [form.hidden, who.hidden] = [false, true];
+    [form.hidden, who.hidden, byId("work").hidden] = [false, true, true];
+    form.elements.name.value ||= sessionStorage.getItem("name") ?? "";
     form.elements.name.select();
     form.elements.name.focus();
   };
   const begin = async (name) => {
-    form.hidden = true;
+    [form.hidden, byId("work").hidden] = [true, false];
     if (!(await start(name))) return show();
     sessionStorage.setItem("name", name);
     Object.assign(who, { hidden: false, textContent: name });
@@ -54,38 +72,33 @@ function askName(start) {
   else show();
 }
 
-function zoom(image) {
-  const dialog = byId("zoom");
-  Object.assign(dialog.querySelector("img"), { src: image.src, alt: image.alt, className: "" });
-  dialog.querySelector(".note").textContent = `${image.alt}. Z: the next image. + or a click: larger. Arrows: move.`;
-  if (!dialog.open) dialog.showModal();
-  dialog.querySelector(".pane").focus();
-}
-
 function zoomNext() {
   const all = [...byId("work").querySelectorAll(".picture img")];
-  const now = byId("zoom").open ? all.findIndex((image) => image.alt === byId("zoom").querySelector("img").alt) : -1;
+  const now = zoomed.open ? all.findIndex((image) => image.alt === zoomedImage.alt) : -1;
   if (now + 1 < all.length) zoom(all[now + 1]);
-  else byId("zoom").close();
+  else zoomed.close();
 }
 
 function picture(address, description) {
   if (!address) return el("p", { class: "note" }, `${description}: there is no image.`);
   const image = el("img", { alt: description, src: address });
-  return button(image, () => zoom(image), { class: "picture" });
+  const opener = button(image, () => {
+    // A dialog gives the focus back as it closes, and here Enter would then open it again.
+    opener.blur();
+    byId("fields")?.focus({ preventScroll: true });
+    zoom(image);
+  }, { class: "picture" });
+  return opener;
 }
-
-const enlarge = () => byId("zoom").querySelector("img").classList.toggle("large");
-byId("zoom").querySelector(".pane").tabIndex = 0;
-byId("zoom").querySelector("img").addEventListener("click", enlarge);
 
 // Calls `pressed` with each plain key that is not meant for a text box, a link or the enlarged image.
 function onKey(pressed) {
   document.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || typing(event)) return;
     const key = event.key.length === 1 ? event.key.normalize("NFKC").toLowerCase() : event.key;
+    if (byId("work").hidden) return;
     if (key === "z") return zoomNext();
-    if (byId("zoom").open) return "+=-".includes(key) && enlarge();
+    if (zoomed.open) return;
     if (["Enter", " "].includes(key) && event.target.matches("a, button, summary, input")) return;
     // A key that is held down would mark one answer after another.
     if (event.repeat && !key.startsWith("Arrow")) return;

@@ -1,10 +1,7 @@
-const PAGE = 50;
-const exams = JSON.parse(document.getElementById("data").textContent);
+// One item when it is opened: its question, and what each run answered and earned.
 
 const percent = (share) => (share == null ? "–" : `${(share * 100).toFixed(1)}%`);
 const tick = (good) => (good ? "✓" : "✗");
-const fold = (text) => text.normalize("NFKC").toLowerCase();
-const runsOf = (item) => item.versions.flatMap((version) => version.runs).sort((a, b) => a.run - b.run);
 const head = (...names) => el("thead", {}, el("tr", {}, names.map((name) => el("th", { scope: "col" }, name))));
 
 function picture(number, description) {
@@ -19,11 +16,7 @@ function picture(number, description) {
   };
   if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", load);
   else load();
-  button.addEventListener("click", () => {
-    const zoom = document.getElementById("zoom");
-    Object.assign(zoom.querySelector("img"), { src: image.src, alt: description });
-    zoom.showModal();
-  });
+  button.addEventListener("click", () => zoom(image));
   return place;
 }
 
@@ -39,7 +32,7 @@ function distribution(exam, version) {
   });
   return el("div", { class: "card" }, el("h4", {}, "Answer types"),
     el("table", {}, head("type", "answer", "students", "runs"), el("tbody", {}, rows)),
-    exam.students && el("p", { class: "note" }, `Students: ${exam.students}.`),
+    exam.students_note && el("p", { class: "note" }, exam.students_note),
     version.unreliable && el("p", { class: "note" }, "These shares do not add up, so those of wrong answers are unreliable."));
 }
 
@@ -77,8 +70,6 @@ function schemeView({ lines }) {
     lines[n - 1]?.rubric !== rubric && el("h4", {}, `${levels ? "Levels" : "Criteria"}${lines.at(-1).rubric ? ` of scheme ${rubric + 1}` : ""}`),
     ...steps.map(([marks, html]) => el("div", { class: "step" }, el("b", {}, marksText(marks)), rendered(html)))]);
 }
-
-const hasDoubt = ({ attempts }) => attempts.some(({ doubt }) => doubt);
 
 // Why the key is in doubt, or else who checked its mark and what that was.
 function keyView({ doubt, key_mark, correct, marks, by }) {
@@ -122,7 +113,7 @@ function attemptView(version, attempt, number, many, place) {
 function versionView(exam, item, version) {
   const sitters = version.runs.map(({ run }) => exam.runs[run]).join(", ");
   const question = el("div", { class: "card" },
-    el("p", { class: "note" }, [...item.tags, ...(version.out_of == null ? [] : [`${marksText(version.out_of)} marks`]), ...(item.versions.length > 1 ? [`as sat by ${sitters}`] : [])].join(" · ")),
+    el("p", { class: "note" }, [...item.tags.map(asShown), ...(version.out_of == null ? [] : [`${marksText(version.out_of)} marks`]), ...(item.versions.length > 1 ? [`as sat by ${sitters}`] : [])].join(" · ")),
     version.prompt.map((part) => (typeof part === "string" ? rendered(part) : picture(part, "Figure"))),
     version.instruction != null && [el("h4", {}, "Instruction"), el("pre", { tabindex: 0 }, version.instruction || "(none)")],
     version.key && [el("h4", {}, "Key"), rendered(version.key)],
@@ -137,95 +128,4 @@ function versionView(exam, item, version) {
     attempts.map((attempt, number) => attemptView(version, attempt, number, attempts.length > 1, { run: exam.names[run], id: item.id }))));
   return el("div", { class: version.drawn ? "version drawn" : "version" }, question,
     el("div", { class: "attempts" }, runs, version.types.length > 0 && distribution(exam, version)));
-}
-
-function chip(name, result) {
-  const value = result?.value;
-  const doubtful = result && hasDoubt(result);
-  const sign = value == null ? "·" : value === 1 ? "✓" : value === 0 ? "✗" : Math.min(99, Math.round(value * 100));
-  const shade = value == null ? "none" : `s${Math.floor(Math.max(0, value) * 4.999)}`;
-  return el("span", { class: `cell ${shade}`, title: name, role: "img", "aria-label": `${name}: ${percent(value)}${doubtful ? ", doubtful" : ""}` }, `${sign}${doubtful ? "?" : ""}`);
-}
-
-function questionText(item) {
-  const html = item.versions[0].prompt.filter((part) => typeof part === "string").join(" ");
-  return (item.text ??= rendered(html.replace(/<rt>.*?<\/rt>/g, "")).textContent);
-}
-
-function itemView(exam, item) {
-  const results = new Map(runsOf(item).map((result) => [result.run, result]));
-  const view = el("details", { class: "item" }, el("summary", {}, el("b", {}, item.id),
-    el("span", { class: "clip quiet" }, questionText(item).slice(0, 200)),
-    el("span", { class: "chips" }, exam.runs.map((name, run) => chip(name, results.get(run))))));
-  view.addEventListener("toggle", () => {
-    if (view.children.length === 1) view.append(...item.versions.map((version) => versionView(exam, item, version)));
-  });
-  return view;
-}
-
-const RESULTS = {
-  "": () => true,
-  lost: (runs) => runs.some(({ value }) => value != null && value < 1),
-  full: (runs) => runs.every(({ value }) => value === 1),
-  unmarked: (runs) => runs.some(({ attempts }) => attempts.some(({ status }) => status !== "marked")),
-  doubtful: (runs) => runs.some(hasDoubt),
-  checked: (runs) => runs.some(({ attempts }) => attempts.some(({ key_mark }) => key_mark)),
-  none: (runs) => runs.some(({ attempts }) => attempts.some(({ outcome }) => outcome && outcome !== "answered")),
-  split: (_, all) => {
-    const values = all.map(({ value }) => value).filter((value) => value != null);
-    return Math.max(...values) - Math.min(...values) >= 0.5;
-  },
-};
-
-function matches(item, { text, subject, run, result }) {
-  const all = runsOf(item);
-  const runs = all.filter((each) => run === "" || each.run === Number(run));
-  if (!runs.length || (subject && item.subject !== subject) || !RESULTS[result](runs, all)) return false;
-  const haystack = () => [item.id, ...item.tags, questionText(item),
-    ...runs.flatMap(({ attempts }) => attempts.flatMap(({ reply, reason }) => [reply, reason]))].join("\n");
-  return !text.trim() || fold(haystack()).includes(fold(text.trim()));
-}
-
-for (const article of document.querySelectorAll("article")) {
-  const exam = exams[article.dataset.exam];
-  const [form, list, more, tally] = [".filters", ".list", ".more", ".tally"].map((name) => article.querySelector(name));
-  let found = [];
-
-  const extend = (to) => {
-    list.append(...found.slice(list.children.length, to).map((item) => itemView(exam, item)));
-    more.hidden = list.children.length >= found.length;
-  };
-  const filter = () => {
-    const wanted = Object.fromEntries(new FormData(form));
-    found = exam.items.filter((item) => matches(item, wanted));
-    tally.textContent = `${found.length} of ${exam.items.length} items. Results are in the order ${exam.runs.join(", ")}.`;
-    list.replaceChildren();
-    extend(PAGE);
-  };
-  const showMore = () => {
-    const first = list.children.length;
-    extend(first + PAGE);
-    list.children[first].firstChild.focus();
-  };
-  const open = (id) => {
-    if (!found.some((item) => item.id === id)) {
-      form.reset();
-      filter();
-    }
-    const index = found.findIndex((item) => item.id === id);
-    extend(index + 1);
-    list.children[index].open = true;
-    list.children[index].firstChild.focus();
-    list.children[index].scrollIntoView();
-  };
-
-  for (const subject of new Set(exam.items.map((item) => item.subject))) {
-    if (subject) form.elements.subject.append(el("option", { value: subject }, subject));
-  }
-  form.elements.run.append(...exam.runs.map((name, run) => el("option", { value: run }, name)));
-  form.addEventListener("input", filter);
-  form.addEventListener("submit", (event) => event.preventDefault());
-  more.addEventListener("click", showMore);
-  article.addEventListener("click", ({ target }) => target.dataset.item && open(target.dataset.item));
-  filter();
 }

@@ -1,0 +1,1 @@
+"""Runs by subject, in the tables that the benchmarks' papers have."""
