@@ -11,6 +11,7 @@ import pytest
 from hypothesis import settings
 from services import KEY, Server
 
+import markscheme
 from markscheme import cli as command_line
 from markscheme.calls import batches, pacing
 from markscheme.errors import log
@@ -201,4 +202,27 @@ def visit(browser):
     yield opened
     for context in contexts:
         context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def show(browser):
+    """Opens the report offline, and fails the test on a script error or a request."""
+    context, faults = browser.new_context(offline=True), []
+
+    def opened(**options):
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda message: faults.append(message.text))
+        page.on(
+            "request",
+            lambda request: (
+                request.url.startswith(("file:", "data:")) or faults.append(request.url)
+            ),
+        )
+        page.goto(markscheme.write_report(**options).resolve().as_uri())
+        return page
+
+    yield opened
+    context.close()
     assert faults == []

@@ -7,33 +7,11 @@ import pytest
 from helpers import NASTY, drawing_exam, exam_file, expect, jsonl, picture, write
 from hypothesis import given
 from hypothesis import strategies as st
+from pages import listed
 from services import verdict
 
 import markscheme
 from markscheme.report.markup import to_html
-
-
-@pytest.fixture
-def show(browser):
-    """Opens the report offline, and fails the test on a script error or a request."""
-    context, faults = browser.new_context(offline=True), []
-
-    def opened(**options):
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda message: faults.append(message.text))
-        page.on(
-            "request",
-            lambda request: (
-                request.url.startswith(("file:", "data:")) or faults.append(request.url)
-            ),
-        )
-        page.goto(markscheme.write_report(**options).resolve().as_uri())
-        return page
-
-    yield opened
-    context.close()
-    assert faults == []
 
 
 @pytest.fixture
@@ -63,10 +41,6 @@ def questions():
             ),
             name=name,
         )
-
-
-def listed(page):
-    return page.locator(".item > summary > b").all_inner_texts()
 
 
 def test_filters_and_search(questions, show):

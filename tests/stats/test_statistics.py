@@ -2,6 +2,7 @@
 
 import csv
 import random
+from itertools import product
 from types import SimpleNamespace
 
 import numpy as np
@@ -18,7 +19,7 @@ from markscheme.analysis.students import against_students
 from markscheme.schema.attempts import AttemptRecord
 from markscheme.schema.marks import Answer, RightOrWrongMark
 from markscheme.stats import differences, standing
-from markscheme.stats.intervals import Cells
+from markscheme.stats.intervals import Cells, Repeats
 
 
 def cohorts():
@@ -148,6 +149,25 @@ def test_intervals_cover_in_simulation_with_clustered_items(name, sizes):
                 found = cells.estimate(values.ravel())
                 covered.append(((found.low <= truth) & (truth <= found.high)).mean())
     print(f"\n{name}: coverage from {min(covered):.1%} to {max(covered):.1%}", end="")
+    assert min(covered) >= 0.92
+
+
+@pytest.mark.parametrize("size", [2, 4, 8, 20])
+def test_intervals_cover_in_simulation_with_repeats_and_few_items(size):
+    dice, draws, covered = np.random.default_rng(2), 4000, []
+    items = np.arange(draws * size)
+    cells = Cells(items, items // size, items % size)
+    for level, spread, repeats in product((-3, -1, 0, 2), (0.01, 1, 3), (2, 3, 8)):
+        chances = expit(dice.normal(level, spread, len(items)))
+        values = dice.binomial(repeats, chances) / repeats
+        attempts = Repeats(np.full(len(items), repeats), values * (1 - values))
+        found = cells.estimate(values, repeats=attempts)
+        truth = expit(stats.norm(level, spread).ppf(np.arange(0.5, 999) / 999)).mean()
+        covered.append(((found.low <= truth) & (truth <= found.high)).mean())
+    print(
+        f"\n{size} items: coverage from {min(covered):.1%} to {max(covered):.1%}",
+        end="",
+    )
     assert min(covered) >= 0.92
 
 

@@ -1,6 +1,5 @@
 """The web app, over real sockets and in a real browser."""
 
-import http.client
 import json
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -18,6 +17,7 @@ from helpers import (
     says,
     write,
 )
+from pages import fetch, sign_in
 
 import markscheme
 
@@ -26,26 +26,6 @@ TYPES = [
     {"id": 12, "text": "muddled"},
     {"id": 99, "role": "other"},
 ]
-
-
-def fetch(app, path, body=None, **headers):
-    connection = http.client.HTTPConnection(
-        "127.0.0.1", urlsplit(app.url).port, timeout=30
-    )
-    kind = {} if body is None else {"Content-Type": "application/json"}
-    connection.request(
-        "POST" if kind else "GET", path, body and json.dumps(body), kind | headers
-    )
-    response = connection.getresponse()
-    return response.status, response.read(), response.headers
-
-
-def sign_in(visit, address, name):
-    page = visit(address)
-    expect(page.get_by_label("Your name")).to_be_focused()
-    page.keyboard.type(f"{name}\n")
-    expect(page.locator("#tally")).to_be_visible()
-    return page
 
 
 def mark_one(page, drawing, written):

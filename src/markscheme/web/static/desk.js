@@ -2,8 +2,7 @@
 // What the pages for marking by hand have in common.
 
 function questionView(script) {
-  return el("div", { class: "card pane question", tabindex: 0 }, el("h4", {}, `Question ${script.id}`),
-    script.prompt.map((part, n) => (part.html == null ? picture(part.image, `Figure ${n + 1}`) : rendered(part.html))));
+  return el("div", { class: "card pane question", tabindex: 0 }, el("h4", {}, `Question ${script.id}`), promptView(script.prompt));
 }
 
 // The reply with its Markdown and maths rendered, or at a press just as it was written.

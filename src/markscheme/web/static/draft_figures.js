@@ -18,13 +18,18 @@ class DraftFigures {
     this.waiting = new Map();
   }
 
-  // Returns the next change that was chosen and not yet sent, if there is one.
-  async take() {
-    const [[source, { file, ...change } = {}] = []] = this.waiting;
-    if (!source) return null;
-    this.waiting.delete(source);
-    source.value = "";
-    return file ? { ...change, upload: await base64Of(file) } : change;
+  // Gives `store` each change in turn, and returns whether all were stored. One that is refused stays chosen.
+  async storeAll(store) {
+    for (const [source, chosen] of this.waiting) {
+      const { file, ...change } = chosen;
+      this.waiting.delete(source);
+      if (await store(file ? { ...change, upload: await base64Of(file) } : change)) source.value = "";
+      else {
+        if (!this.waiting.has(source)) this.waiting.set(source, chosen);
+        return false;
+      }
+    }
+    return true;
   }
 
   menu(title, choices, changeFor) {
@@ -48,7 +53,11 @@ class DraftFigures {
     const others = items.map(({ id }) => id).filter((id) => id !== item.id);
     const [action, title] = item.fields.points.length > 0 ? ["reference", "Replace the reference"] : ["attach", "Attach a picture"];
     const upload = el("input", { type: "file", accept: "image/*", "aria-label": `${title} from a file` });
-    upload.addEventListener("change", () => upload.files[0] && this.now(upload, { action, path: upload.files[0].name, file: upload.files[0] }));
+    upload.addEventListener("change", () => {
+      const [file] = upload.files;
+      if (file) this.now(upload, { action, path: file.name, file });
+      else this.waiting.delete(upload);
+    });
     const attached = item.figures.map(([path, address, isReference]) => el("div", { class: "attached" }, el("img", { src: address, alt: "" }), el("span", { class: "clip" }, path),
       !isReference && [this.menu("Move to", others, (to) => ({ action: "move", path, to })), button("Remove", ({ target }) => this.now(target, { action: "remove", path }))]));
     this.node.replaceChildren(el("h4", {}, "Figures"), ...attached, el("div", { class: "attached" }, this.menu(title, pictures, (path) => ({ action, path })), upload));

@@ -42,11 +42,8 @@ function carryOverLinks(sent, stored) {
 }
 
 async function save(request = {}, said = undefined) {
-  let figure, withFigure = false;
-  while ((figure = await figures.take())) {
-    if (!(await exchange({ figure }))) return;
-    withFigure = true;
-  }
+  const withFigure = figures.waiting.size > 0;
+  if (!(await figures.storeAll((figure) => exchange({ figure })))) return;
   if (!withFigure || !isEmpty(request)) await exchange(request, said);
 }
 
@@ -93,13 +90,13 @@ function sourceView({ source, prompt, types }) {
     el("div", { class: "card" }, el("h4", {}, `Source${source.place ? `: ${source.place}` : ""}`),
       source.crops.map((address, n) => picture(address, `Source ${n + 1}`)),
       source.text && el("details", source.crops.length ? {} : { open: "" }, el("summary", { class: "link" }, "Its text, as it was read"), el("pre", { tabindex: 0 }, source.text))),
-    el("div", { class: "card" }, el("h4", {}, "As a candidate sees it"), prompt.map((part, n) => (part.html == null ? picture(part.image, `Figure ${n + 1}`) : rendered(part.html)))),
+    el("div", { class: "card" }, el("h4", {}, "As a candidate sees it"), promptView(prompt)),
     types.length > 0 && el("div", { class: "card" }, el("h4", {}, "Answer types"), types.map(([id, text, correct, value]) => el("p", { class: "note" }, `${correct ? "✓" : "✗"} ${id}: ${text}${share(value)}`))),
   ];
 }
 
 function actionsView({ status }) {
-  const saver = button("Save (s)", saveNow);
+  const saver = button("Save (s)", saveNow, { "data-repeats": "" });
   // The cursor stays in its box, where the next letters are text and not shortcuts.
   saver.addEventListener("mousedown", (event) => event.preventDefault());
   return [button("Accept (a)", () => decide("accepted"), { class: "main" }), button("Reject (r)", () => decide("rejected")), saver,

@@ -91,6 +91,12 @@ function picture(address, description) {
   return opener;
 }
 
+// A question as a candidate sees it, from its pieces of HTML and its pictures.
+function promptView(parts) {
+  let figures = 0;
+  return parts.map((part) => (part.html == null ? picture(part.image, `Figure ${++figures}`) : rendered(part.html)));
+}
+
 // Calls `pressed` with each plain key that is not meant for a text box, a link or the enlarged image.
 function onKey(pressed) {
   document.addEventListener("keydown", (event) => {
