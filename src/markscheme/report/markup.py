@@ -2,7 +2,7 @@
 
 Tables, lists, code, bold, maths and ruby are rendered. Everything else stays as it was
 typed: in an exam, `2*3*4` is a product, `___` a blank, and `> 5` no quotation. A reply
-also has its headings and inline code rendered, and never a link or an image.
+also has its headings, rules and inline code rendered, and never a link or an image.
 """
 
 import html
@@ -51,7 +51,7 @@ def _markdown(*rules: str) -> MarkdownIt:
 
 
 _OF_EXAMS = _markdown()
-_OF_REPLIES = _markdown("heading", "backticks")
+_OF_REPLIES = _markdown("heading", "backticks", "hr")
 
 
 def _with_stand_ins(text: str) -> tuple[str, Formulas]:

@@ -99,7 +99,7 @@ class DraftForm {
     const text = (field, rows) => [field, textControl(field, titles[field], rows)];
     const main = [
       ...(fields.passage == null ? [] : [text("passage", 3)]), text("question", 3), ["format", formatControl(titles.format, fields.format !== "")],
-      ["options", optionsControl(titles.options)], text("answer"), text("accept", 1), text("model_answer", 1), text("conditions", 1), ["points", pointsControl(titles.points)],
+      text("answer"), ["options", optionsControl(titles.options)], text("accept", 1), text("model_answer", 1), text("conditions", 1), ["points", pointsControl(titles.points)],
     ];
     const small = ["subject", "taxonomy", "difficulty", "image_type", "marks"].map((field) => text(field));
     this.controls = Object.fromEntries([...main, ...small]);

@@ -51,7 +51,10 @@ async function save(request = {}, said = undefined) {
 async function refused(error) {
   tell(error, true);
   const now = await ask({});
-  if (!now.error && now.item.version !== state.item.version) byId("refused").replaceChildren(conflictView(now));
+  if (!now.error && now.item.version !== state.item.version) {
+    byId("refused").replaceChildren(conflictView(now));
+    window.scrollTo(0, 0);
+  }
   return false;
 }
 
