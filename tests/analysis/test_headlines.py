@@ -1,5 +1,8 @@
 """What leads a leaderboard, which runs are a pair, and one verdict for a difference."""
 
+import json
+from dataclasses import asdict
+
 import pytest
 from helpers import exam_file, jsonl, picture, quiz, write
 
@@ -107,3 +110,31 @@ def test_difficulty_is_in_its_natural_order():
     exam = exam_file(*({"answer": "A", "difficulty": level} for level in levels))
     (run,) = markscheme.run(exam, answers=right_on(3, 3)).runs
     assert list(run.by["difficulty"]) == ["easy", "medium", "hard"]
+
+
+def test_one_label_on_two_candidates_does_not_cross_them():
+    for images in (True, False):
+        for who, right in (("big", 19), ("small", 5)):
+            sit(f"{who}-{images}", right, who=who, images=images, labels={"model": "m"})
+    assert [each.difference.value for each in board().contrasts] == [0, 0]
+
+
+def test_a_short_trial_does_not_lead_a_run_that_lacks_one_answer():
+    markscheme.run(quiz(40), answers=right_on(10, 10), limit=10, name="trial")
+    markscheme.run(quiz(40), answers=right_on(30, 39), name="nearly")
+    markscheme.run(quiz(40), answers=right_on(9, 40), name="whole")
+    assert [entry.label for entry in board().entries] == ["whole", "nearly", "trial"]
+
+
+@pytest.mark.parametrize(("answered", "said"), [(7, []), (20, ["on 20 items"])])
+def test_an_effect_on_part_of_the_exam_says_so_or_is_no_finding(answered, said):
+    exam, labels = illustrated(44), {"candidate": "m"}
+    markscheme.run(exam, answers=right_on(44, 44), labels=labels)
+    markscheme.run(exam, answers=right_on(0, answered), labels=labels, images=False)
+    effects = [each for each in findings(board()) if "the images" in each]
+    assert [each[-12:-1] for each in effects] == said
+
+
+def test_scores_are_plain_data():
+    scores = markscheme.run(quiz(1), answers={"q1": "A"})
+    assert json.loads(json.dumps(asdict(scores)))["folder"] == "results"

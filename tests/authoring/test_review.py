@@ -87,6 +87,7 @@ def test_an_edit_that_would_change_the_format_is_refused_in_the_forms_words(
         (TWO, {"answer": "C, D"}, "slots"),
         (TWO, {"format": "choice", "answer": "C"}, "choice"),
         (TWO | {"question": "Select all that apply."}, {"answer": "C"}, "slots"),
+        (TWO | {"question": "Select three-sided shapes."}, {"answer": "C, D"}, "slots"),
         ({}, {"answer": "5"}, "short"),
         ({}, {"conditions": "Any."}, "written"),
     ],
@@ -108,6 +109,11 @@ def test_flags_go_when_they_stop_being_true_and_come_when_they_start(review):
     assert "same text" in edit(app, options="A w\nB w")["item"]["flags"][1]
     edit(app, options="A w\nB x")
     assert stored()["review"]["flags"] == [lead_in]
+
+
+def test_a_choice_that_asks_for_two_is_cautioned(review):
+    (caution,) = ask(review(CHOICE | {"question": "２つ選べ。"}))["item"]["flags"]
+    assert "may ask for 2 options" in caution
 
 
 def test_every_phrase_by_which_a_flag_is_known_is_one_that_is_written():

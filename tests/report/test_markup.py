@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from markscheme.report.markup import to_html
+from markscheme.report.markup import reply_to_html, to_html
 
 TABLE = "| Metal | Density |\n| --- | ---: |\n| Iron | 7.9 |\n| Lead | 11.3 |"
 
@@ -91,3 +91,15 @@ def test_signs_that_mean_something_else_in_an_exam_stay_as_typed(text):
 def test_options_that_are_blocks_of_code():
     page = parsed("A. ```sh\ngit pull\n```\nB. ```sh\ngit push\n```")
     assert [words(code) for code in page.iter("pre")] == ["git pull", "git push"]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    ["2**3 + 3**2", "x ** 2 + y ** 2", r"$\cancel{5} 6$", r"$\sout{5}$", "costs $3-$4"],
+)
+def test_a_reply_that_rendering_would_falsify_stays_as_written(reply):
+    assert reply_to_html(reply) == reply
+
+
+def test_a_reply_keeps_the_sign_of_a_number():
+    assert 'data-sign="#"' in reply_to_html("# of apples = 3")

@@ -56,9 +56,10 @@ def test_names_stay_text_in_every_format(ablation, cli):
 def test_a_file_of_tables_is_replaced_and_no_other(ablation, cli):
     for name in ("t.md", "t.tex", "t.csv") * 2:
         assert cli("table", "--to", name).code == 0
-    write("paper.tex", "My paper.")
+    mine = cli("table", "--format", "latex").out + "My paper."
+    write("paper.tex", mine)
     assert cli("table", "--to", "paper.tex").code == 2
-    assert Path("paper.tex").read_text() == "My paper."
+    assert Path("paper.tex").read_text() == mine
 
 
 @pytest.mark.parametrize(
@@ -104,4 +105,15 @@ def test_peoples_marks_are_tabled_and_plotted_against_the_judges(server):
             by_hand.save("Ana", answer, PersonInput(correct=is_good))
     (table,) = markscheme.table(kind="people", plot="people.svg")
     assert figures(table) == [[0.5], [1]]
+    for name in ("people.svg", "people.pdf", "people.pdf"):
+        markscheme.table(plot=name)
     assert "<svg" in Path("people.svg").read_text("utf-8")
+    with pytest.raises(markscheme.InputError, match="left as it is"):
+        markscheme.table(plot=write("paper.pdf", b"%PDF-1.4 my paper"))
+
+
+def test_a_subject_called_mean_keeps_its_figure_in_csv(cli):
+    exam = exam_file(*({"answer": "1", "subject": s} for s in ("mean", "median")))
+    markscheme.run(exam, answers={"q1": "1", "q2": "2"})
+    (row,) = csv.DictReader(io.StringIO(cli("table", "--format", "csv").out))
+    assert (row["mean"], row["mean (2)"]) == ("100.0", "50.0")

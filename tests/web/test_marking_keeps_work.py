@@ -113,6 +113,21 @@ def test_undoing_and_saving_unchanged_keeps_a_settlement(served, visit):
     assert rows("correct", marker="settled") == [(False,)]
 
 
+def test_a_mark_undone_before_a_settlement_is_not_what_it_rests_on(served):
+    app = served(1)
+    token = json.loads(fetch(app, "/api/mark", {"name": "Ana"})[1])["script"]["token"]
+
+    def send(name, **asked):
+        return json.loads(fetch(app, "/api/mark", {"name": name, **asked})[1])
+
+    send("Ana", token=token, mark={"correct": True})
+    send("Ana", undo=send("Ana", token=token, mark={"correct": False})["undo"])
+    send("Ben", token=token, mark={"correct": False})
+    mark_next(app, "Cy", "settle", correct=False)
+    send("Ana", token=token, mark={"correct": True})
+    assert rows("correct", marker="settled") == [(False,)]
+
+
 def test_a_reload_keeps_a_half_marked_drawing(served, visit):
     markscheme.run(drawing_exam(1), answers="drawn")
     page = sign_in(visit, f"{served().url}mark", "Ana")

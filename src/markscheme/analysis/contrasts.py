@@ -20,18 +20,30 @@ _NAMING_LABELS = ("candidate", "model")
 """The labels by which a user can say whose a file of answers is."""
 
 
-def _stated_name(info: RunInfo) -> str | None:
-    """Who gave a run's supplied answers, if a label or the file itself says so.
+def _named_in_file(info: RunInfo) -> str | None:
+    """Who gave a run's supplied answers, if the file itself says so.
 
     A file's name says nothing, since every model's may be called preds.jsonl.
     """
-    for label in _NAMING_LABELS:
-        if label in info.labels:
-            return info.labels[label]
     source, _, name = info.candidate.spec.partition("/")
     if source == "inspect" or name != Path(info.answers_path or "").name:
         return name
     return None
+
+
+def _named_by_label(info: RunInfo) -> str | None:
+    return next((info.labels[n] for n in _NAMING_LABELS if n in info.labels), None)
+
+
+def _named_alike(first: RunInfo, second: RunInfo) -> bool:
+    """Whether both runs are stated to be one candidate's, and nothing denies it."""
+    stated = []
+    for info in (first, second):
+        stated.append((_named_in_file(info), _named_by_label(info)))
+    # One label may stand on all of a file's candidates.
+    if any(one and other and one != other for one, other in zip(*stated, strict=True)):
+        return False
+    return bool((set(stated[0]) & set(stated[1])) - {None})
 
 
 def _same_candidate(first: RunInfo, second: RunInfo, kind: ContrastKind) -> bool:
@@ -39,8 +51,7 @@ def _same_candidate(first: RunInfo, second: RunInfo, kind: ContrastKind) -> bool
         return first.candidate == second.candidate
     if first.candidate.options != second.candidate.options:
         return False
-    name = _stated_name(first)
-    if name is not None and name == _stated_name(second):
+    if _named_alike(first, second):
         return True
     # The very same answers can be marked by two editions.
     same_file = first.answers_path == second.answers_path

@@ -29,13 +29,24 @@ def is_sliver(score: RunScore, most: int) -> bool:
 
 
 def in_rank_order(entries: Sequence[Entry], metrics: Sequence[str]) -> list[Entry]:
-    """Complete runs first, then those with nearly all the items, then by score."""
+    """Complete runs on nearly all the items first, and like ones by score.
+
+    A short trial does not lead a full run that lacks only a few marks.
+    """
     most = fullest(entries)
 
     def rank(entry: Entry) -> list[float]:
         score = entry.score
         has_fewer = marked_items(score) < _NEARLY_ALL * most
-        ranks: list[float] = [is_sliver(score, most), not score.complete, has_fewer]
+        is_far_from_done = score.counts["marked"] < _NEARLY_ALL * sum(
+            score.counts.values()
+        )
+        ranks: list[float] = [
+            is_sliver(score, most),
+            is_far_from_done,
+            has_fewer,
+            not score.complete,
+        ]
         for name in metrics:
             metric = score.metrics.get(name)
             value = metric.value if metric else None

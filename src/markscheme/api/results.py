@@ -36,7 +36,7 @@ def score(folder: AnyPath = RESULTS, *, run: Names = (), marker: Names = ()) -> 
     with Store(path_of(folder)) as store:
         found = score_markings(store, markings(store, names(run), names(marker)))
     named = tuple(each.judge or KEY for each in found) if marker else ()
-    return Scores(found, folder=path_of(folder), markers=named)
+    return Scores(found, folder=str(path_of(folder)), markers=named)
 
 
 def compare(

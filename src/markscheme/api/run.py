@@ -240,7 +240,7 @@ def _scores_of(folder: Path, result: WorkResult) -> Scores:
         judges = [marker.name for marker in job.markers if marker.info.mode in JUDGING]
         runs += score(folder, run=job.run.name, marker=judges).runs
         named += judges
-    return Scores(runs, result.stopped, folder=folder, markers=tuple(named))
+    return Scores(runs, result.stopped, folder=str(folder), markers=tuple(named))
 
 
 def demo(out: AnyPath = "demo-results", *, progress: bool = True) -> Scores:
@@ -265,4 +265,4 @@ def demo(out: AnyPath = "demo-results", *, progress: bool = True) -> Scores:
     drawings = run("sample-drawings", answers=SAMPLE_DRAWINGS, **shared)
     write_report(out)
     stopped = questions.stopped or drawings.stopped
-    return Scores(questions.runs + drawings.runs, stopped, folder=path_of(out))
+    return Scores(questions.runs + drawings.runs, stopped, folder=str(path_of(out)))

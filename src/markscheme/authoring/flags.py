@@ -15,6 +15,8 @@ _MARKED_BY = (
     "answer", "model_answer", "conditions", "levels", "criteria", "alternatives",
     "points",
 )  # fmt: skip
+_LOST_FIGURE = "Its figure "
+"""An item has this flag once for each such figure, and a new picture answers one."""
 _FEWEST_IN_COMMON = 5
 """A flag is said once for the whole exam only if at least this many items have it."""
 
@@ -54,7 +56,6 @@ SETTLED_BY: dict[str, set[str]] = {
     "The model has not transcribed it": {"question"},
     "The model's reading differs": {"question", "options", "passage"},
     "It speaks of a separate booklet": {"new picture"},
-    "Its figure ": {"new picture"},
     "The reference itself fails point": {"points", "new picture"},
     "did not add up to 1, and were scaled": {"points"},
     "Its topic is not in the taxonomy": {"taxonomy"},
@@ -86,6 +87,9 @@ def refresh_flags(
     `before` and `after` are the item as it was loaded, or None where it did not load.
     """
     flags = [flag for flag in flags_of(item) if not _is_settled(flag, changed)]
+    lost_figures = [flag for flag in flags if flag.startswith(_LOST_FIGURE)]
+    if lost_figures and "new picture" in changed:
+        flags.remove(lost_figures[0])
     if after:
         found = [message for _, message in item_defects(after)]
         found_before = (

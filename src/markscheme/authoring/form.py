@@ -192,16 +192,31 @@ def apply_edit(exam: Fields, item: Fields, edit: Edit, loaded: Item | None) -> N
             item.pop(name, None)
 
 
+def _options_asked_for(item: Fields, loaded: Item) -> int | None:
+    wording = item.get("question", "")
+    if loaded.figures:
+        # The wording may stand in a crop of the page.
+        wording += "\n" + review_of(item).get("text", "")
+    return options_asked_for(wording)
+
+
+def format_cautions(item: Fields, loaded: Item) -> list[str]:
+    """What a person should know of a choice that seems to ask for several options.
+
+    It is no fault, since each option may be a pair, as in "Which two add up to 10?"
+    """
+    asked = _options_asked_for(item, loaded) if loaded.format == "choice" else None
+    if not asked:
+        return []
+    return [f"It may ask for {asked} options, and a choice takes one. See “Format”."]
+
+
 def check_key_size(item: Fields, loaded: Item) -> None:
     """Raises InputError if the key has more or fewer options than are asked for."""
     scheme = loaded.scheme
     if not (isinstance(scheme, Slots) and scheme.pick_any and scheme.key):
         return
-    wording = item.get("question", "")
-    if loaded.figures:
-        # The wording may stand in a crop of the page.
-        wording += "\n" + review_of(item).get("text", "")
-    asked = options_asked_for(wording)
+    asked = _options_asked_for(item, loaded)
     if asked and asked != len(scheme.key):
         raise InputError(
             f"answer: it has {count(len(scheme.key), 'option')}, and the question asks "

@@ -42,7 +42,7 @@ _HOW_MANY = re.compile(
     r"([2-5二三四五])\s*つ\s*、?選"
     # "Which two", "Select the TWO", "Tick 3"
     r"|\b(?:choose|select|pick|tick|which)(?: the| exactly)?[ *_]+"
-    r"(two|three|four|five|[2-5])\b",
+    r"(two|three|four|five|[2-5])(?![a-z\d-])",
     re.I,
 )
 # The space between options side by side: "A. up  B. down", "(1) 7 (2) 8", "① 酸 ② 塩"

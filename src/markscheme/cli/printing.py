@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import typer
@@ -47,7 +48,7 @@ def _print_summary(scores: Scores) -> None:
     from markscheme.store.folder import Store
 
     assert scores.folder is not None
-    with Store(scores.folder) as store:
+    with Store(Path(scores.folder)) as store:
         boards = boards_of(store, scores.runs, scores.markers)
     # The warnings go first, so that the results stay on the screen.
     log_warnings(boards)

@@ -303,20 +303,29 @@ class HandMarking:
             before = earlier[-1] if earlier else None
             if mark != before:
                 self.store.add_mark(marker, answer.attempt, mark)
-            settled_on = None if settles else self._when_settled(person, answer)
-            if settled_on and settled_on.verdict != mark.verdict:
+            settled_on = [] if settles else self._when_settled(person, answer)
+            if settled_on and all(each.verdict != mark.verdict for each in settled_on):
                 self.store.people.reopen(answer.place)
         return before
 
-    def _when_settled(self, person: str, answer: AnswerToMark) -> Mark | None:
-        """The person's mark as it was when the answer was settled, if it is."""
-        latest = settled_on = None
-        for change in self.store.people.history(answer.place, answer.attempt.basis):
-            if change.marker == person:
-                latest = change.mark
-            elif change.marker == SETTLED and not change.undone:
-                settled_on = latest
-        return settled_on
+    def _when_settled(self, person: str, answer: AnswerToMark) -> list[Mark]:
+        """The person's mark as it stood when the answer was settled, if it is.
+
+        Times are in seconds, so an undo in that very second leaves two that may have.
+        """
+        history = self.store.people.history(answer.place, answer.attempt.basis)
+        while history and (history[-1].marker != SETTLED or history[-1].undone):
+            history.pop()
+        standing = []
+        for change in reversed(history):
+            if change.marker != person:
+                continue
+            settled = history[-1].when
+            if change.undone_when is None or change.undone_when > settled:
+                return [*standing, change.mark]
+            if change.undone_when == settled:
+                standing.append(change.mark)
+        return standing
 
     def last_mark(
         self, person: str, settles: bool = False, of_key: bool = False

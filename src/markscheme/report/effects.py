@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from markscheme.errors import some
+from markscheme.errors import count, some
 from markscheme.marking.methods import METRICS
 from markscheme.report.numbers import open_points, points
 from markscheme.schema.findings import Contrast, Pair
@@ -38,14 +38,17 @@ def by_change(contrasts: Sequence[Contrast]) -> dict[str, list[Contrast]]:
     return groups
 
 
-def _sizes(contrasts: Sequence[Contrast]) -> str:
+def _sizes(contrasts: Sequence[Contrast], items: int) -> str:
     """As in "of A by +9.1 points, and of B by +4.5"."""
     clauses: list[str] = []
     for contrast in contrasts:
         size = points(contrast.difference)
         if len(contrasts) > _MOST_WITH_INTERVALS:
             size = size.partition(" ")[0]
-        clauses.append(f"of {contrast.first} by {size}{'' if clauses else ' points'}")
+        clause = f"of {contrast.first} by {size}{'' if clauses else ' points'}"
+        if contrast.difference.n < items:
+            clause += f" on {count(contrast.difference.n, 'item')}"
+        clauses.append(clause)
     *others, last = clauses
     return ", ".join([*others, f"and {last}"]) if others else last
 
@@ -66,12 +69,15 @@ def _could_be_chance(contrasts: Sequence[Contrast]) -> str:
     return ", which could be chance"
 
 
-def effect_findings(contrasts: Sequence[Contrast]) -> Iterator[str]:
-    """For each change, a sentence on the clear effects and one on all the others."""
+def effect_findings(contrasts: Sequence[Contrast], items: int) -> Iterator[str]:
+    """For each change, a sentence on the clear effects and one on all the others.
+
+    An effect that rests on fewer than the board's `items` says on how many.
+    """
     for change, group in by_change(contrasts).items():
         opening = f"{change} changes the {METRICS[group[0].metric].noun}"
         if clear := [contrast for contrast in group if contrast.distinct]:
-            yield f"{opening} {_sizes(clear)}.{_doubts(clear)}"
+            yield f"{opening} {_sizes(clear, items)}.{_doubts(clear)}"
         if unclear := [contrast for contrast in group if not contrast.distinct]:
             verdict = _could_be_chance(unclear)
-            yield f"{opening} {_sizes(unclear)}{verdict}.{_doubts(unclear)}"
+            yield f"{opening} {_sizes(unclear, items)}{verdict}.{_doubts(unclear)}"

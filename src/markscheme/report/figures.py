@@ -313,7 +313,9 @@ def people_plot(pairs: Sequence[Pairing], kind: str) -> bytes:
     """The plot of people's marks against each judge's, as a file of this kind."""
     out = io.BytesIO()
     with _drawing():
-        _people(pairs).savefig(out, format=kind, bbox_inches="tight")
+        _people(pairs).savefig(
+            out, format=kind, bbox_inches="tight", metadata={"Creator": "markscheme"}
+        )
     return out.getvalue()
 
 

@@ -11,7 +11,7 @@ FORMULA = re.compile(
     r"|\\\[(?P<bracketed_block>.{1,2000}?)\\\]"
     r"|\\\((?P<bracketed>.{1,500}?)\\\)"
     # As in $x + 1$, and not as in "$5 or $10".
-    r"|(?<!\\)\$(?!\s)(?P<inline>[^$\n]{1,500})(?<!\s)\$(?![0-9]+[\s.,])",
+    r"|(?<!\\)\$(?!\s)(?P<inline>[^$\n]{1,500})(?<!\s)\$(?![0-9]+(?:[\s.,]|$))",
     re.S,
 )
 _ELEMENTS = frozenset({
@@ -32,6 +32,8 @@ def _allowed_mathml(element: Element, depth: int = 0) -> str:
     """
     if depth > limits.NESTING:
         raise RecursionError
+    if element.tag == "menclose" and "strike" in element.get("notation", ""):
+        raise ValueError("Browsers would show what is struck out as if it stood.")
     tag = element.tag if element.tag in _ELEMENTS else "mrow"
     attributes = ""
     for name, value in element.attrib.items():
@@ -44,7 +46,7 @@ def _allowed_mathml(element: Element, depth: int = 0) -> str:
 
 
 def to_mathml(formula: re.Match[str]) -> str:
-    """A match of FORMULA as MathML, or as text where its LaTeX is broken."""
+    """A match of FORMULA as MathML, or as text where that would not be true to it."""
     from latex2mathml.converter import convert_to_element
 
     kind = formula.lastgroup or ""

@@ -25,9 +25,9 @@ _RUBY = re.compile(r"\n?(<ruby>.{1,600}?</ruby>)\n?", re.S)
 # The "A. " of an option that is a block of code, whose fence must start a line
 _CODE_AFTER_LABEL = re.compile(r"^([A-Z]\.) (?=```[^`\n]*$)", re.M)
 _ALLOWED_TAG = re.compile(r"&lt;(/?(?:ruby|rt|rp|sub|sup|u))&gt;")
-# Markdown's own rule finds no bold in Japanese such as **「あ」**は.
-_BOLD = re.compile(r"\*\*([^*\n]{1,300})\*\*")
-_DISPLAYED = re.compile(r'\s*(<math display="block">.*?</math>)\s*', re.S)
+# Markdown's own rule finds no bold in Japanese such as **「あ」**は. 2**3 is a power.
+_BOLD = re.compile(r"(?<![A-Za-z0-9)])\*\*(?!\s)([^*\n]{1,300})\*\*")
+_DISPLAYED = re.compile(r'(?:(?<!\s)\s+)?(<math display="block">.*?</math>)\s*', re.S)
 
 _LONGEST_RENDERED_REPLY = 100_000
 
@@ -84,6 +84,9 @@ def _adjust(token: Token) -> None:
         token.info = ""
     elif token.type.startswith("heading"):
         token.tag = "h5"
+        if token.markup == "#":
+            # It may be the "number" of "# of apples".
+            token.attrSet("data-sign", token.markup)
 
 
 def _rendered(text: str, markdown: MarkdownIt) -> str:

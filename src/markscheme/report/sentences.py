@@ -55,6 +55,14 @@ def _top_two(board: Board) -> Iterator[str]:
         yield pairs[0].statement
 
 
+def _effects(board: Board) -> Iterator[str]:
+    """What changed conditions do, where both runs have enough marks to say."""
+    most = fullest(board.entries)
+    slivers = {entry.label for entry in board.entries if is_sliver(entry.score, most)}
+    contrasts = [c for c in board.contrasts if slivers.isdisjoint((c.first, c.second))]
+    return effect_findings(contrasts, most)
+
+
 def _difficulty(found: AgainstStudents) -> str:
     rho = found.correlation
     if rho.value is None or rho.low is None or rho.high is None:
@@ -301,7 +309,7 @@ def findings(board: Board) -> list[str]:
     of_best = [*_marks(best), *_exact_standing(best), *_against_students(best)]
     for family in FAMILIES:
         of_best += _in_methods_words(best, family)
-    between = [*_top_two(board), *effect_findings(board.contrasts)]
+    between = [*_top_two(board), *_effects(board)]
     if not (of_best or between):
         of_best += _bare_score(best, board.metrics[0])
     found = [each for trend in board.trends for each in trends.sentences(trend)]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
-from pathlib import Path
 from typing import Any
 
 from markscheme.errors import count
@@ -304,7 +303,7 @@ class Scores:
     """Why the command that made these ended early, if it did."""
     needed: list[Needed] | None = None
     """Set by a dry run, which has no scores."""
-    folder: Path | None = field(default=None, compare=False)
+    folder: str | None = field(default=None, compare=False)
     """The results folder that holds the runs."""
     markers: tuple[str, ...] = field(default=(), compare=False)
     """The markers that were asked for by name, and so were scored alone."""

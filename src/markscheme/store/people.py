@@ -33,7 +33,11 @@ class MarkChange:
     marker: str
     mark: Mark
     when: str
-    undone: bool
+    undone_when: str | None
+
+    @property
+    def undone(self) -> bool:
+        return self.undone_when is not None
 
 
 def lot(seed: int, run: str, item: str, repeat: int) -> str:
@@ -142,7 +146,7 @@ class People:
         """Every mark that a person has given this answer, oldest first."""
         rows = self._query(
             """SELECT k.name, m.mark, m.texts, m.created,
-                m.id IN (SELECT mark FROM undone)
+                (SELECT created FROM undone WHERE mark = m.id)
             FROM markers k JOIN marks m ON m.marker = k.id
             WHERE k.run = ? AND m.item_id = ? AND m.repeat = ? AND m.basis = ?
             AND json_extract(m.mark, '$.by') IS NOT NULL ORDER BY m.id""",
@@ -150,6 +154,6 @@ class People:
             basis,
         )
         return [
-            MarkChange(name, mark_in(mark, texts), when, bool(undone))
+            MarkChange(name, mark_in(mark, texts), when, undone)
             for name, mark, texts, when, undone in rows
         ]

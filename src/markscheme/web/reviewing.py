@@ -18,7 +18,13 @@ from markscheme.authoring.folder import (
     review_of,
     status_of,
 )
-from markscheme.authoring.form import TITLES, Edit, form_fields, in_form_words
+from markscheme.authoring.form import (
+    TITLES,
+    Edit,
+    form_fields,
+    format_cautions,
+    in_form_words,
+)
 from markscheme.errors import InputError
 from markscheme.exams.figures import references
 from markscheme.people.marks import person_named
@@ -104,7 +110,7 @@ def _item_view(folder: ExamFolder, exam: Fields, item: Fields) -> dict[str, Any]
         "status": status_of(item),
         "format": loaded.format if loaded else None,
         "trouble": trouble,
-        "flags": flags_of(item),
+        "flags": flags_of(item) + (format_cautions(item, loaded) if loaded else []),
         "history": _history(item),
         "source": _source(item),
         "prompt": _prompt(loaded) if loaded else [],

@@ -14,32 +14,41 @@ from markscheme.report.evidence import with_people
 from markscheme.schema.tables import Table
 from markscheme.store.folder import Store
 
-# How `written` starts in each format
-_START_OF_OURS = re.compile(
-    r"\ufeff?(### .+\n\s*\| run \||\\begin\{table\}|exam,metric,run,)"
+_FIRST_LINE = {
+    "markdown": "<!-- Written by markscheme table -->\n\n",
+    "latex": "% Written by markscheme table\n",
+    "csv": "",
+}
+# What tells a file of ours from a user's own
+_START_OF_TABLES = re.compile(
+    r"\ufeff?((<!--|%) Written by markscheme table|exam,metric,run,detail,judge,)"
 )
+_MAKER_OF_PLOT = re.compile(r"/Creator \(markscheme\)|<dc:title>markscheme</dc:title>")
+
+
+def _check_replaceable(path: Path, is_ours: object, flag: str) -> None:
+    if path.is_dir() or (holds_something(path) and not is_ours):
+        raise InputError(
+            f"{path} exists and was not written by this command, so it was left as it "
+            f"is. Give {flag} another name, or remove it."
+        )
 
 
 def write_tables(
     tables: Sequence[Table], path: Path, format: str, intervals: bool
 ) -> None:
     """Writes the tables, in place of earlier ones but never of anything else."""
-    if path.is_dir() or (
-        holds_something(path) and not _START_OF_OURS.match(opening(path))
-    ):
-        raise InputError(
-            f"{path} exists and is not a file of tables, so it was left as it is. "
-            "Give --to another name, or remove it."
-        )
+    _check_replaceable(path, _START_OF_TABLES.match(opening(path)), "--to")
     # Without the mark of UTF-8, a spreadsheet misreads a CSV file's Japanese.
     with replacing(path, "utf-8-sig" if format == "csv" else "utf-8") as file:
-        file.write(written(tables, format, intervals))
+        file.write(_FIRST_LINE[format] + written(tables, format, intervals))
 
 
 def check_plot(path: Path) -> None:
     """Raises InputError unless a plot can be written to a file of this name."""
     if path.suffix.casefold() not in (".svg", ".pdf"):
         raise InputError("The name that --plot gives must end in .svg or .pdf.")
+    _check_replaceable(path, _MAKER_OF_PLOT.search(opening(path)), "--plot")
     if not importlib.util.find_spec("matplotlib"):
         raise missing_extra("--plot", "figures")
 

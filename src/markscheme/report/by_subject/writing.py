@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from markscheme.files.writing import as_text
@@ -118,7 +119,11 @@ def _csv_row(
     cells: dict[tuple[int, str], object] = {}
     for header, text in words.items():
         cells[0, header] = as_text(text)
-    for column, cell in zip(table.columns, row.cells, strict=True):
+    seen: Counter[str] = Counter()
+    for name, cell in zip(table.columns, row.cells, strict=True):
+        # A subject may be called "mean" or "all", as the last columns are.
+        seen[name] += 1
+        column = name if seen[name] == 1 else f"{name} ({seen[name]})"
         figures = {column: cell.figure.value}
         if intervals:
             figures |= {

@@ -36,6 +36,11 @@ function noteInput(value = "") {
   return note;
 }
 
+// A note that was begun while its mark is on the way would be lost, and its next letters would mark the next answer.
+function lockNote(locked = true) {
+  if (byId("note")) byId("note").disabled = locked;
+}
+
 function historyView(history) {
   const said = (mark) => (mark.points ? `points ${mark.points.join("")}${mark.scales.length ? `, scales ${mark.scales.join("")}` : ""}` : `${worthText(mark)}${mark.type_id == null ? "" : `, type ${mark.type_id}`}`);
   return history.length > 0 && el("div", { class: "earlier" }, el("h4", {}, "Earlier marks"), history.map((mark) =>

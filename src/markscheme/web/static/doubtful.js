@@ -9,7 +9,9 @@ const ownMark = () => state.script.history.findLast((mark) => mark.by === state.
 async function step(request = {}, said = "") {
   if (busy) return false;
   busy = true;
+  lockNote();
   const answer = await sendSafely(ADDRESS, { name, ...request }, state?.script?.id);
+  lockNote(false);
   busy = false;
   drawRefused(ADDRESS, name, (stored) => step({}, stored ? "The mark is stored." : ""));
   if (answer.error) {

@@ -122,7 +122,7 @@ class DraftForm {
 
   // Takes on the item as it is stored now. A field that was changed since `since` keeps what was typed.
   update(fields, since) {
-    const stored = formValues(fields), now = this.values(), typed = differing(now, since);
+    const stored = { passage: "", ...formValues(fields) }, now = this.values(), typed = differing(now, since);
     for (const [field, control] of Object.entries(this.controls)) {
       if (field in typed) this.stored[field] = stored[field];
       else {

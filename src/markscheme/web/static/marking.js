@@ -40,7 +40,9 @@ function begin() {
 async function step(request = {}, said = "") {
   if (busy) return false;
   busy = true;
+  lockNote();
   const answer = await sendSafely(ADDRESS, { name, queue: QUEUE, ...request }, state?.script?.id);
+  lockNote(false);
   busy = false;
   drawRefused(ADDRESS, name, (stored) => step({}, stored ? "The mark is stored." : ""));
   if (answer.error) {

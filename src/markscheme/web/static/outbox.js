@@ -1,7 +1,7 @@
 "use strict";
 // The marks that the server does not have. The browser keeps each until it is stored, or its marker discards it.
 
-const outboxPrefix = (address, name) => `unsent ${address} ${name.normalize("NFKC").trim().toLowerCase()} `;
+const outboxPrefix = (address, name) => `unsent ${address} ${name.normalize("NFKC").trim().toLowerCase()}\n`;
 
 function outbox(address, name) {
   // An earlier release kept one mark, under the name as it was typed.

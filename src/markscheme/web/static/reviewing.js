@@ -16,7 +16,10 @@ const hasUnsaved = () => Boolean(form) && (!isEmpty(form.edits()) || figures.wai
 let queue = Promise.resolve();
 function inTurn(work, onAnyItem = false) {
   const { id } = state.item;
-  queue = queue.then(() => (onAnyItem || state.item.id === id) && work());
+  queue = queue.then(() => (onAnyItem || state.item.id === id) && work()).catch((fault) => {
+    tell("That failed in this page. What you typed is still in the form.", true);
+    reportError(fault);
+  });
 }
 
 // Sends the edits with the request, and returns whether they were stored.
