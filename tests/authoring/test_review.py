@@ -63,6 +63,7 @@ def change_in_file(old, new):
         (TWO, {"answer": "A"}, "Answer: it has 1 option, and the question asks for 2"),
         (TWO, {"answer": "A, B, C"}, "it has 3 options"),
         (TWO | {"question": "２つ選べ。"}, {"answer": "C"}, "asks for 2"),
+        ({}, {"answer": "5", "model_answer": "Five."}, "this or “Model answer”"),
         (CHOICE, {"marks": "many"}, "Marks: "),
         (
             CHOICE | {"penalty": 1},
@@ -112,8 +113,12 @@ def test_flags_go_when_they_stop_being_true_and_come_when_they_start(review):
 
 
 def test_a_choice_that_asks_for_two_is_cautioned(review):
-    (caution,) = ask(review(CHOICE | {"question": "２つ選べ。"}))["item"]["flags"]
-    assert "may ask for 2 options" in caution
+    app, two = review(CHOICE), {"question": "２つ選べ。"}
+    seen = {"id": "q1", "version": ask(app)["item"]["version"]}
+    assert "may ask for 2" in ask(app, **seen, edit=two, status="accepted")["error"]
+    shown = edit(app, **two)["item"]
+    assert "may ask for 2" in shown["flags"][0]
+    assert "error" not in ask(app, id="q1", version=shown["version"], status="accepted")
 
 
 def test_every_phrase_by_which_a_flag_is_known_is_one_that_is_written():
@@ -191,6 +196,26 @@ def test_keys_are_typed_one_after_another_in_an_order_that_holds(review, visit):
     assert [item.scheme.key for item in load_exam("exam").items][1::2] == [
         ("A",),
         ("B",),
+    ]
+
+
+def test_a_key_typed_ahead_is_never_joined_to_the_last_one(review, visit):
+    page = sign_in(visit, review({}, {}, {}).url, "Ana")
+    answer = page.get_by_label("Answer", exact=True)
+    release = held_saves(page)
+    for key in ("56", "42"):
+        answer.press_sequentially(key)
+        page.keyboard.press("Control+Enter")
+    release()
+    expect(page.get_by_role("status")).to_contain_text("went into its boxes")
+    page.keyboard.type("7")
+    page.keyboard.press("Control+Enter")
+    page.get_by_role("button", name="Discard changes").click()
+    expect(answer).to_have_value("56")
+    assert [item.get("answer") for item in built_items("exam").values()] == [
+        "56",
+        None,
+        None,
     ]
 
 

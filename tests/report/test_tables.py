@@ -5,7 +5,7 @@ import io
 from pathlib import Path
 
 import pytest
-from helpers import essays, exam_file, picture, says, write
+from helpers import drawing_exam, essays, exam_file, picture, says, write
 from services import verdict
 
 import markscheme
@@ -69,6 +69,7 @@ def test_a_file_of_tables_is_replaced_and_no_other(ablation, cli):
         (("--by", "colour"), "here it can be"),
         (("--kind", "people"), "both a judge and people"),
         (("--published",), "no published table"),
+        (("--to", "t.md", "--format", "latex"), "a name for markdown"),
         (("--to", "t.docx"), "must end in"),
     ],
 )
@@ -91,7 +92,8 @@ def test_a_run_stands_among_genexams_published_rows(server, genexam_data, cli):
         (ours,) = (row for row in table.rows if not row.published)
         assert ours.judge == "openai/j" and len(table.rows) > 10
         assert len(table.columns) == 11
-    assert "another judge" in cli("table", "--published").said
+    said = cli("table", "--published").said
+    assert "another judge (openai/j), on only" in said and "250 of 250" not in said
 
 
 @pytest.mark.full
@@ -117,3 +119,19 @@ def test_a_subject_called_mean_keeps_its_figure_in_csv(cli):
     markscheme.run(exam, answers={"q1": "1", "q2": "2"})
     (row,) = csv.DictReader(io.StringIO(cli("table", "--format", "csv").out))
     assert (row["mean"], row["mean (2)"]) == ("100.0", "50.0")
+
+
+def test_a_missing_answer_does_not_hide_doubt(cli):
+    exam = exam_file(*[{"answer": "Paris"}] * 3)
+    markscheme.run(exam, answers={"q1": "Answer: Paris", "q2": "Answer: Lyon"})
+    assert "50.0†? (2/3)" in cli("table").said
+    assert "could end at 33.3 to 100.0" in cli("table", "--format", "csv").out
+
+
+def test_a_mean_over_subjects_is_not_shown_while_one_is_unmarked(server, cli):
+    exam = drawing_exam(2)
+    write(exam, exam.read_text().replace("Art", "Law", 1))
+    Path("drawn/q1.png").unlink()
+    server.respond = lambda call: verdict([1, 1])
+    ended = cli("run", exam, "--answers", "drawn", "--judge", "openai/j")
+    assert ") - - 1 of 2" in ended.said

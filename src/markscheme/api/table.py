@@ -18,6 +18,9 @@ def _format_for(given: str | None, to: Path | None) -> str | None:
     formats = list(_FORMAT_OF_SUFFIX.values())
     if given is None and to is not None:
         given = _FORMAT_OF_SUFFIX.get(to.suffix.casefold(), "")
+    implied = _FORMAT_OF_SUFFIX.get(to.suffix.casefold()) if to else None
+    if given in formats and implied not in (None, given):
+        raise InputError(f"{to} is a name for {implied}, not {given}. Change one.")
     if given is not None and given not in formats:
         raise InputError(
             f"--format must be one of {', '.join(formats)}, or else the name that "

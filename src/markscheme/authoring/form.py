@@ -33,6 +33,18 @@ _PLAIN_TEXTS = (
     "difficulty", "image_type",
 )  # fmt: skip
 _IMPLY_FORMAT = {"options", "answer", "accept", "model_answer", "conditions", "points"}
+_REWORDED = {
+    "set 'format'": "choose another 'format'",
+    "give one model answer, and any others under 'examples'": (
+        "fill in this or 'model_answer', and not both"
+    ),
+    "'conditions', a 'model_answer', 'levels', 'criteria' or 'types'": (
+        "'conditions' or a 'model_answer'"
+    ),
+    "Rewrite it, or set 'kind'": "Rewrite it, or change its kind in exam.yaml",
+    "Input should be": "it must be",
+}
+"""Advice that is for the file, and what it is on the form."""
 _QUOTED_FIELD = re.compile(f"'({'|'.join(TITLES)})'")
 _LEADING_FIELD = re.compile(r"^([a-z_]+)[\w.\[\]]*: ")
 
@@ -226,7 +238,8 @@ def check_key_size(item: Fields, loaded: Item) -> None:
 
 def in_form_words(message: str) -> str:
     """A message about an item of `exam.yaml`, with its fields named as on the form."""
-    message = message.replace("set 'format'", "choose another 'format'")
+    for of_file, of_form in _REWORDED.items():
+        message = message.replace(of_file, of_form)
     message = _QUOTED_FIELD.sub(lambda field: f"“{TITLES[field[1]]}”", message)
     leading = _LEADING_FIELD.match(message)
     if leading is None:

@@ -19,7 +19,13 @@ from markscheme.authoring.folder import (
     pictures_of,
     status_of,
 )
-from markscheme.authoring.form import Edit, apply_edit, check_key_size, in_form_words
+from markscheme.authoring.form import (
+    Edit,
+    apply_edit,
+    check_key_size,
+    format_cautions,
+    in_form_words,
+)
 from markscheme.errors import InputError
 from markscheme.exams.figures import REFERENCE, path_in, references
 from markscheme.files.writing import replacing_bytes
@@ -152,9 +158,12 @@ def _loaded_or_none(folder: ExamFolder, exam: Fields, item: Fields) -> Item | No
 
 
 def _check_can_be_sat(
-    folder: ExamFolder, exam: Fields, item: Fields, edit: Edit
+    folder: ExamFolder, exam: Fields, item: Fields, edit: Edit, cautioned: bool
 ) -> None:
-    """Raises InputError if an item does not load, or its key is missing or unfit."""
+    """Raises InputError if an item does not load, or its key is missing or unfit.
+
+    `cautioned` says that the person has been shown a caution about its format.
+    """
     is_accepted = status_of(item) == "accepted"
     try:
         loaded = folder.load_item(exam, as_draft(item))
@@ -162,6 +171,9 @@ def _check_can_be_sat(
             check_key_size(item, loaded)
     except InputError as error:
         raise InputError(in_form_words(str(error))) from None
+    is_unseen = is_accepted and not cautioned and edit.format is None
+    if is_unseen and (cautions := format_cautions(item, loaded)):
+        raise InputError(f"{cautions[0]} If it is a choice, save it as a draft first.")
     if is_accepted and not loaded.has_key:
         needed = "“Answer”"
         if loaded.format in ("written", "choice+reason"):
@@ -196,6 +208,7 @@ def revise(
         item = find_item(exam, name)
         stored_version = version_of(exam, item)
         before = _loaded_or_none(folder, exam, item)
+        cautioned = bool(before and format_cautions(item, before))
         apply_edit(exam, item, edit, before)
         receiver = _change_figure(folder, exam, item, figure) if figure else None
         edited = version_of(exam, item) != stored_version
@@ -217,4 +230,4 @@ def revise(
         if status:
             _set_status(item, status, person)
         if status_of(item) != "rejected":
-            _check_can_be_sat(folder, exam, item, edit)
+            _check_can_be_sat(folder, exam, item, edit, cautioned)

@@ -316,7 +316,7 @@ class HandMarking:
         history = self.store.people.history(answer.place, answer.attempt.basis)
         while history and (history[-1].marker != SETTLED or history[-1].undone):
             history.pop()
-        standing = []
+        standing: list[Mark] = []
         for change in reversed(history):
             if change.marker != person:
                 continue

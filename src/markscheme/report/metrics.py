@@ -88,6 +88,11 @@ def side_figure(score: RunScore, name: str) -> Metric:
     """What stands under one of `side_columns`."""
     if name == COMPARED_ACCURACY and STUDENT_ACCURACY in score.metrics:
         return compared_accuracy(score)
+    is_mean_of_subjects = any(name == metric.macro for metric in METRICS.values())
+    subjects = score.by["subject"].values()
+    if is_mean_of_subjects and not all(cell.counts["marked"] for cell in subjects):
+        # With a subject missing, it would mislead.
+        return NO_VALUE
     return score.metrics.get(name, NO_VALUE)
 
 

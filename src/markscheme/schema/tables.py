@@ -15,6 +15,8 @@ class TableCell:
     figure: Metric
     rests_on: str = ""
     """Its coverage, as in "3 of 14", where that is less than the whole."""
+    doubtful: int = 0
+    """How many of the marks behind it are doubtful."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,13 +27,16 @@ def cells_of(run: ComparedRun, measure: Measure, field: str, top: int = 1) -> Ce
     counted = breakdown.cells.sums((measure.repeats.count * applies)[members])
     wanted = breakdown.cells.sums((attempts * applies).astype(np.float64)[members])
     figures = cell_metrics(breakdown, measure, top)
+    score = run.entry.score
     cells = {}
     for place, (its_field, value) in enumerate(breakdown.names):
         if its_field in (field, WHOLE):
             rests_on = ""
             if counted[place] < wanted[place]:
                 rests_on = f"{counted[place]:,.0f} of {wanted[place]:,.0f}"
-            cells[value] = TableCell(figures[place], rests_on)
+            scored = score if its_field == WHOLE else score.by.get(field, {}).get(value)
+            doubtful = scored.doubtful if scored else 0
+            cells[value] = TableCell(figures[place], rests_on, doubtful)
     return cells
 
 

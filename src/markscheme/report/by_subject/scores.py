@@ -17,10 +17,10 @@ from markscheme.report.by_subject.cells import (
     values_of,
     with_fewer_items_noted,
 )
-from markscheme.report.coverage import items_sat
+from markscheme.report.coverage import attempts_marked, items_sat
 from markscheme.report.metrics import score_labels, students_note
 from markscheme.schema.findings import Board, Published
-from markscheme.schema.results import PERCENTILE, STUDENT_ACCURACY, Metric
+from markscheme.schema.results import PERCENTILE, STUDENT_ACCURACY, Metric, RunScore
 from markscheme.schema.tables import Table, TableCell, TableRow
 
 _YOURS = "‡"
@@ -131,6 +131,13 @@ def _published_rows(published: Published, metric: str) -> list[TableRow]:
     return rows
 
 
+def _judged_on(score: RunScore) -> str:
+    if score.complete:
+        return items_sat(score)
+    subset = f" at subset {score.subset}" if score.subset else ""
+    return f"only {attempts_marked(score)} attempts{subset}"
+
+
 def among_published(
     leaderboard: Leaderboard, published: Published, metric: str
 ) -> Table:
@@ -148,7 +155,7 @@ def among_published(
         return is_partial, -(overall.figure.value or 0)
 
     own = with_fewer_items_noted(own)
-    sat = dict.fromkeys(items_sat(entry.score) for entry in board.entries)
+    sat = dict.fromkeys(_judged_on(entry.score) for entry in board.entries)
     note = (
         f"{_YOURS} Judged by another judge ({some(_judges(own)) or 'none yet'}), on "
         f"{some(list(sat), 3)}. 'overall' is then the mean over subjects, and an "

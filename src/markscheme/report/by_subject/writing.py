@@ -35,7 +35,8 @@ def _is_thin(cell: TableCell) -> bool:
 
 
 def _is_doubtful(cell: TableCell) -> bool:
-    return cell.figure.least is not None and not cell.rests_on
+    # Unmarked attempts give a figure a range too.
+    return cell.figure.least is not None and bool(cell.doubtful or not cell.rests_on)
 
 
 def _cell_text(table: Table, row: TableRow, cell: TableCell, intervals: bool) -> str:
@@ -94,7 +95,7 @@ def _remarks(table: Table, row: TableRow) -> str:
     for column, cell in zip(table.columns, row.cells, strict=True):
         if cell.rests_on:
             remarks.append(f"{column}: on {cell.rests_on}")
-        elif _is_doubtful(cell):
+        if _is_doubtful(cell):
             least, most = cell.figure.least or 0, cell.figure.most or 0
             reach = " to ".join(_number(table, row, end) for end in (least, most))
             remarks.append(f"{column}: could end at {reach}")

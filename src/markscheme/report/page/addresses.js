@@ -16,6 +16,7 @@ function revealTopic(list, topic) {
 }
 
 function showAddress() {
+  zoomed.close();
   // A plain anchor, such as a section's, leaves the list as it is.
   if (location.hash && !location.hash.includes("=")) return;
   const view = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));

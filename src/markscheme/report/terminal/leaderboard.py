@@ -75,6 +75,9 @@ def _unanswered(scores: Sequence[RunScore]) -> Iterator[list[_Column]]:
         counts = [str(score.outcomes[outcome] or "") for score in scores]
         by_outcome.append(_Column(outcome, counts))
     yield by_outcome
+    if sum(any(column.cells) for column in by_outcome) == 1:
+        yield by_outcome
+        return
     yield [
         _column("no answer", scores, lambda s: sum(s.outcomes[o] for o in _NO_ANSWER))
     ]

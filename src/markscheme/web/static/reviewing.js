@@ -22,6 +22,10 @@ function inTurn(work, onAnyItem = false) {
   });
 }
 
+// Someone who types on after a verdict means it for the next item. Nothing is then saved until they have looked.
+let typedAhead = false;
+document.addEventListener("click", ({ target }) => target.closest("button") && (typedAhead = false), { capture: true });
+
 // Sends the edits with the request, and returns whether they were stored.
 async function exchange(request, said) {
   const [sent, edit, { id, version }] = [form.values(), form.edits(), state.item];
@@ -34,6 +38,8 @@ async function exchange(request, said) {
   const typedSince = wentOn();
   if (typedSince && request.figure) carryOverLinks(sent, answer.item.fields);
   tell(`${said ?? (changes ? `Saved ${id}.` : "")}${typedSince ? " What you have changed since is not saved yet." : ""}`);
+  typedAhead = typedSince && Boolean(request.status);
+  if (typedAhead) tell(`${said} What you typed since went into its boxes, and is not saved yet. Choose Save or Discard changes.`, true);
   show(answer, sent);
   return true;
 }
@@ -45,6 +51,7 @@ function carryOverLinks(sent, stored) {
 }
 
 async function save(request = {}, said = undefined) {
+  if (typedAhead) return;
   const withFigure = figures.waiting.size > 0;
   if (!(await figures.storeAll((figure) => exchange({ figure })))) return;
   if (!withFigure || !isEmpty(request)) await exchange(request, said);
