@@ -56,7 +56,7 @@ def command(
 
     \b
     Example:
-      markscheme table results --published --format latex
+      markscheme table results --intervals --format latex
     """
     from markscheme.report.by_subject.writing import as_report_table, written
 
