@@ -38,9 +38,8 @@ def in_rank_order(entries: Sequence[Entry], metrics: Sequence[str]) -> list[Entr
     def rank(entry: Entry) -> list[float]:
         score = entry.score
         has_fewer = marked_items(score) < _NEARLY_ALL * most
-        is_far_from_done = score.counts["marked"] < _NEARLY_ALL * sum(
-            score.counts.values()
-        )
+        attempts = sum(score.counts.values())
+        is_far_from_done = score.counts["marked"] < _NEARLY_ALL * attempts
         ranks: list[float] = [
             is_sliver(score, most),
             is_far_from_done,

@@ -15,17 +15,19 @@ _FORMAT_OF_SUFFIX = {".md": "markdown", ".tex": "latex", ".csv": "csv"}
 
 
 def _format_for(given: str | None, to: Path | None) -> str | None:
+    if given is None and to is None:
+        return None
     formats = list(_FORMAT_OF_SUFFIX.values())
-    if given is None and to is not None:
-        given = _FORMAT_OF_SUFFIX.get(to.suffix.casefold(), "")
     implied = _FORMAT_OF_SUFFIX.get(to.suffix.casefold()) if to else None
-    if given in formats and implied not in (None, given):
-        raise InputError(f"{to} is a name for {implied}, not {given}. Change one.")
-    if given is not None and given not in formats:
+    if given is None:
+        given = implied
+    if given not in formats:
         raise InputError(
             f"--format must be one of {', '.join(formats)}, or else the name that "
             f"--to gives must end in one of {', '.join(_FORMAT_OF_SUFFIX)}."
         )
+    if implied not in (None, given):
+        raise InputError(f"{to} is a name for {implied}, not {given}. Change one.")
     return given
 
 

@@ -217,8 +217,8 @@ def _summary(
     items = open_exam(folder.file).items if folder.file.exists() else ()
     flags = {}
     for fields in folder.read()["items"]:
-        if status_of(fields) == "draft" and flags_of(fields):
-            flags[fields["id"]] = flags_of(fields)
+        if status_of(fields) == "draft" and (standing := flags_of(fields)):
+            flags[fields["id"]] = standing
     coverage = dict.fromkeys(topics, 0)
     for item in items:
         if item.taxonomy:

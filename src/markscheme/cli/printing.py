@@ -35,10 +35,10 @@ def print_tables(tables: Iterable[ReportTable]) -> None:
 
 
 def log_warnings(boards: Sequence[Board]) -> None:
-    from markscheme.report.cautions import run_warnings
+    from markscheme.report.cautions import cautions
 
     for board in boards:
-        for warning in [*board.warnings, *run_warnings(board.entries)]:
+        for warning in cautions(board):
             log.warning(warning)
 
 

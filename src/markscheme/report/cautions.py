@@ -1,10 +1,10 @@
-"""The runs' warnings, each said once however many runs it is about."""
+"""A board's warnings, each said once however many runs it is about."""
 
 import re
 from collections.abc import Sequence
 
 from markscheme.errors import some
-from markscheme.schema.findings import Entry
+from markscheme.schema.findings import Board, Entry
 
 # The count in "8 doubtful marks, ..." or "Only 12 of the ..."
 _COUNT = re.compile(r"\d[\d,]*(?= )")
@@ -29,7 +29,7 @@ def _said_once(by_warning: dict[str, list[str]], runs: int) -> str:
     return f"{whose}: {warning}{likewise}"
 
 
-def run_warnings(entries: Sequence[Entry]) -> list[str]:
+def _run_warnings(entries: Sequence[Entry]) -> list[str]:
     """Each warning, after the runs that it is about."""
     kinds: dict[str, dict[str, list[str]]] = {}
     for entry in entries:
@@ -37,3 +37,8 @@ def run_warnings(entries: Sequence[Entry]) -> list[str]:
             by_warning = kinds.setdefault(_kind(warning), {})
             by_warning.setdefault(warning, []).append(entry.label)
     return [_said_once(by_warning, len(entries)) for by_warning in kinds.values()]
+
+
+def cautions(board: Board) -> list[str]:
+    """The warnings on the runs together, and then those on each."""
+    return [*board.warnings, *_run_warnings(board.entries)]

@@ -15,7 +15,7 @@ from markscheme.report.by_subject.scores import (
     scores_table,
 )
 from markscheme.report.by_subject.writing import as_report_table
-from markscheme.report.cautions import run_warnings
+from markscheme.report.cautions import cautions
 from markscheme.report.evidence import with_people
 from markscheme.report.tables.table import ReportTable
 from markscheme.schema.tables import Table, TableKind
@@ -82,8 +82,7 @@ def chosen_tables(
             tables += ablations(leaderboard, field)
         if "people" in wanted:
             tables += map(people_table, with_people(store, leaderboard))
-        board = leaderboard.board
-        for warning in [*board.warnings, *run_warnings(board.entries)]:
+        for warning in cautions(leaderboard.board):
             log.warning(warning)
     for kind in kinds:
         if not any(table.kind == kind for table in tables):
@@ -91,10 +90,16 @@ def chosen_tables(
     return tables
 
 
-def report_tables(leaderboard: Leaderboard) -> list[ReportTable]:
-    """The tables by subject that a report has, each named and given its place."""
+def report_tables(
+    leaderboard: Leaderboard, for_page: bool = False
+) -> list[ReportTable]:
+    """The tables by subject that a report has, each named and given its place.
+
+    The page has its own table of scores, unless they stand among published ones.
+    """
+    wants_scores = leaderboard.board.published or not for_page
     tables = []
-    for table in score_tables(leaderboard):
+    for table in score_tables(leaderboard) if wants_scores else ():
         is_published = any(row.published for row in table.rows)
         topic = "published by subject" if is_published else "subjects"
         tables.append((table, f"{table.metric}-by-subject", topic))

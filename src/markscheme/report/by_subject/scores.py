@@ -50,6 +50,15 @@ def _cells(run: ComparedRun, metric: str, field: str) -> Cells:
     return cells
 
 
+def _own_mean(run: ComparedRun, metric: str, field: str) -> Metric | None:
+    """The run's mean over subjects, with its interval, if that is over the columns."""
+    # An item with no subject counts in the run's own mean, and is in no column.
+    has_subjects = all(item.subject is not None for item in run.marking.items)
+    if field == "subject" and metric in METRICS and has_subjects:
+        return run.entry.score.metrics.get(METRICS[metric].macro)
+    return None
+
+
 def _mean_of(
     cells: Sequence[TableCell], whole: TableCell, macro: Metric | None
 ) -> TableCell:
@@ -60,23 +69,6 @@ def _mean_of(
     return replace(
         whole, figure=macro or Metric(fmean(values), None, None, whole.figure.n)
     )
-
-
-def _row(
-    run: ComparedRun, metric: str, field: str, values: Sequence[str], with_mean: bool
-) -> TableRow:
-    score = run.entry.score
-    found = _cells(run, metric, field)
-    cells = [found.get(value, EMPTY) for value in values]
-    if with_mean:
-        macro = None
-        if field == "subject" and metric in METRICS:
-            macro = score.metrics.get(METRICS[metric].macro)
-        # An item with no subject counts in the run's own mean, and is in no column.
-        if any(item.subject is None for item in run.marking.items):
-            macro = None
-        cells.append(_mean_of(cells, found[WHOLE], macro))
-    return TableRow(run.entry.label, score.judge, [*cells, found[WHOLE]])
 
 
 def _title(board: Board, metric: str, field: str) -> str:
@@ -102,7 +94,13 @@ def scores_table(
         if any(cell.figure.n or cell.rests_on for cell in cells):
             values.append(value)
     with_mean = len(values) > 1 and metric != PERCENTILE
-    rows = [_row(run, metric, field, values, with_mean) for run in runs]
+    rows = []
+    for run, its_cells in zip(runs, found, strict=True):
+        cells = [its_cells.get(value, EMPTY) for value in values]
+        whole = its_cells[WHOLE]
+        if with_mean:
+            cells.append(_mean_of(cells, whole, _own_mean(run, metric, field)))
+        rows.append(TableRow(run.entry.label, run.entry.score.judge, [*cells, whole]))
     notes = []
     if with_mean:
         notes.append("In 'mean' each column weighs the same, and 'all' is over items.")
@@ -146,8 +144,10 @@ def among_published(
     subjects = list(next(iter(published.by_subject[metric].values())))
     own = []
     for run in leaderboard.runs:
-        row = _row(run, metric, "subject", subjects, with_mean=True)
-        own.append(replace(row, cells=row.cells[:-1], detail=_YOURS))
+        found = _cells(run, metric, "subject")
+        cells = [found.get(subject, EMPTY) for subject in subjects]
+        cells.append(_mean_of(cells, found[WHOLE], _own_mean(run, metric, "subject")))
+        own.append(TableRow(run.entry.label, run.entry.score.judge, cells, _YOURS))
 
     def rank(row: TableRow) -> tuple[bool, float]:
         overall = row.cells[-1]

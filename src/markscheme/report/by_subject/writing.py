@@ -13,7 +13,6 @@ from markscheme.report.tables.table import ReportTable, as_latex, as_markdown
 from markscheme.schema.results import PERCENTILE
 from markscheme.schema.tables import Table, TableCell, TableRow
 
-FORMATS = ("markdown", "latex", "csv")
 _BRACKETS = "Round brackets count the marked answers or items behind a figure."
 _CSV_PLACES = 4
 
@@ -151,7 +150,7 @@ def _as_csv(tables: Sequence[Table], intervals: bool) -> str:
 
 
 def written(tables: Sequence[Table], format: str, intervals: bool) -> str:
-    """The tables in one of the `FORMATS`."""
+    """The tables as `markdown`, `latex` or `csv`."""
     if format == "csv":
         return _as_csv(tables, intervals)
     write = as_latex if format == "latex" else as_markdown

@@ -20,7 +20,7 @@ from markscheme.marking.methods.right_or_wrong import ACCURACY
 from markscheme.report import coverage, metrics, numbers, sentences, trends
 from markscheme.report.by_subject import people
 from markscheme.report.by_subject.choosing import report_tables
-from markscheme.report.cautions import run_warnings
+from markscheme.report.cautions import cautions
 from markscheme.report.evidence import evidence
 from markscheme.report.formulas import shortened
 from markscheme.report.items import ItemData
@@ -115,7 +115,7 @@ def _templates() -> Environment:
         number=numbers.number,
         span=numbers.span,
         findings=sentences.findings,
-        run_warnings=run_warnings,
+        warnings_of=cautions,
         tables_of=tables_of,
         report_tables=report_tables,
         people=people,

@@ -68,19 +68,18 @@ def _needed(board: Board, scores: Sequence[RunScore]) -> Iterator[_Column]:
     yield _column(header, scores, lambda score: _reach(score, board.metrics))
 
 
-def _unanswered(scores: Sequence[RunScore]) -> Iterator[list[_Column]]:
-    """The attempts with no answer: by their outcome, and then all together."""
+def _unanswered(scores: Sequence[RunScore]) -> tuple[list[_Column], list[_Column]]:
+    """The attempts with no answer: by their outcome, and in a single column."""
     by_outcome = []
     for outcome in _NO_ANSWER:
         counts = [str(score.outcomes[outcome] or "") for score in scores]
         by_outcome.append(_Column(outcome, counts))
-    yield by_outcome
     if sum(any(column.cells) for column in by_outcome) == 1:
-        yield by_outcome
-        return
-    yield [
-        _column("no answer", scores, lambda s: sum(s.outcomes[o] for o in _NO_ANSWER))
-    ]
+        return by_outcome, by_outcome
+    total = _column(
+        "no answer", scores, lambda s: sum(s.outcomes[o] for o in _NO_ANSWER)
+    )
+    return by_outcome, [total]
 
 
 def _optional(board: Board, scores: Sequence[RunScore]) -> Iterator[list[_Column]]:
